@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// findTestFile picks a test file that this platform builds, the same one every
+// time: the middle of go's listing.
+func findTestFile(ctx context.Context, dir string) (string, error) {
+	const format = `{{range .TestGoFiles}}{{$.Dir}}/{{println .}}{{end}}{{range .XTestGoFiles}}{{$.Dir}}/{{println .}}{{end}}`
+	out, err := goOutput(ctx, dir, "list", "-f", format, "./...")
+	if err != nil {
+		return "", err
+	}
+	if out == "" {
+		return "", fmt.Errorf("%s has no test files", dir)
+	}
+	files := strings.Split(out, "\n")
+	return filepath.Clean(files[len(files)/2]), nil
+}
+
+// edit appends a function to a Go file, and returns what restores the file's
+// bytes and modification time. The function's name is random, so that go's build
+// cache has not seen the result, even in an earlier benchmark.
+func edit(path string) (restore func() error, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	// Appending and truncating never rewrite the original bytes, so not even a
+	// full disk can lose them.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return nil, err
+	}
+	restore = func() error {
+		return errors.Join(os.Truncate(path, info.Size()), os.Chtimes(path, time.Time{}, info.ModTime()))
+	}
+	_, err = fmt.Fprintf(file, "\nfunc canonrunBenchmarkEdit%s() {}\n", rand.Text())
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, errors.Join(err, restore())
+	}
+	return restore, nil
+}
