@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+func explainCommand(flags *pflag.FlagSet) action {
+	makeOptions := buildFlags(flags, new(traceability.Flags))
+	return func(ctx context.Context, args []string, p process) (status, error) {
+		var text string
+		var err error
+		if len(args) == 0 {
+			text = report.Rules()
+		} else if rule, ok := finding.Lookup(finding.Code(strings.Trim(args[0], "[]"))); ok {
+			text = report.Rule(rule)
+		} else if text, err = explainTest(ctx, makeOptions(p), args[0]); err != nil {
+			return 0, err
+		}
+		_, err = io.WriteString(p.stdout, text)
+		return statusPassed, err
+	}
+}
+
+func explainTest(ctx context.Context, options gate.Options, name string) (string, error) {
+	if strings.Contains(name, "-") && !strings.ContainsAny(name, "./") { // No test's name has a dash.
+		return "", gate.Usagef("there is no code %q%s; `canonrun explain` lists them", name, finding.Suggest(name, finding.Names()))
+	}
+	collection, err := gate.Collect(ctx, options, true)
+	if err != nil {
+		return "", err
+	}
+	inv := collection.Inventory
+	var tests []inventory.Test
+	known := finding.Names()
+	for _, t := range inv.Tests {
+		if known = append(known, t.Name); names(name, t.ID) {
+			tests = append(tests, t)
+		}
+	}
+	var related []finding.Finding
+	for _, f := range inv.Findings {
+		if names(name, f.Test) {
+			related = append(related, f)
+		}
+	}
+	if len(tests)+len(related) > 0 {
+		return report.Why(tests, related, inv), nil
+	}
+	hint := finding.Suggest(name, known)
+	if hint == "" && !inv.Admitted {
+		hint = "; the suite is refused, and `canonrun --collect-only --static` says why"
+	}
+	return "", gate.Usagef("%q is neither a code nor a test under %s%s", name, collection.Root, hint)
+}
+
+// names reports whether the user's words name the id: all of it, or its end, or a subtest of it.
+func names(words, id string) bool {
+	for {
+		if id == words || strings.HasSuffix(id, "."+words) || strings.HasSuffix(id, "/"+words) {
+			return true
+		}
+		cut := strings.LastIndexByte(words, '/')
+		if cut < 0 {
+			return false
+		}
+		words = words[:cut]
+	}
+}

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+func dirFlag(flags *pflag.FlagSet) *string {
+	return flags.String("C", ".", "work as if started in `DIR`")
+}
+
+// buildFlags declares the flags that decide which files are built, and returns
+// a function that makes the gate's options once they are parsed.
+func buildFlags(flags *pflag.FlagSet, f *traceability.Flags) func(process) gate.Options {
+	dir := dirFlag(flags)
+	tags := flags.String("tags", "", "build with this comma-separated `LIST` of tags")
+	flags.BoolVar(&f.Race, "race", false, "turn the race detector on")
+	return func(p process) gate.Options {
+		f.Tags = admission.SplitTags(*tags)
+		options := p.options(*dir)
+		options.Flags = *f
+		flags.Visit(func(flag *pflag.Flag) { options.Given[flag.Name] = true })
+		return options
+	}
+}
+
+// options is a gate's with no flag given and nothing shown.
+func (p process) options(dir string) gate.Options {
+	var streams []fs.FileInfo
+	for _, stream := range []*os.File{p.stdout, p.stderr} {
+		if info, err := stream.Stat(); err == nil && info.Mode().IsRegular() {
+			streams = append(streams, info)
+		}
+	}
+	return gate.Options{Dir: dir, Environ: p.environ, Streams: streams, Version: version(), Given: map[string]bool{}, Observer: newProgress(p, silent)}
+}
+
+func gateCommand(flags *pflag.FlagSet) action {
+	var f traceability.Flags
+	collectOnly := flags.Bool("collect-only", false, "only admit the suite, and print the inventory as JSON")
+	static := flags.Bool("static", false, "with --collect-only: compile nothing, and run none of the project's code")
+	out := flags.String("out", "", "seal the evidence in this new `DIR` (CANONRUN_OUT; default .canonrun/runs/...)")
+	flags.BoolVar(&f.RequireClean, "require-clean", false, "refuse a tree that is not exactly a commit")
+	noCache := flags.Bool("no-cache", false, "link every binary afresh, and keep none")
+	makeOptions := buildFlags(flags, &f)
+	verbose := flags.Bool("v", false, "print all test output")
+	asJSON := flags.Bool("json", false, "stream go test's events to standard output")
+	flags.StringVar(&f.Run, "run", "", "run only the tests that match `REGEXP`")
+	flags.StringVar(&f.Skip, "skip", "", "leave out the tests that match `REGEXP`")
+	flags.BoolVar(&f.Short, "short", false, "tell long tests to shorten themselves")
+	flags.StringVar(&f.Timeout, "timeout", "", "end a binary after this `DURATION`; 0 for never (CANONRUN_TIMEOUT; default 10m)")
+	flags.StringVar(&f.Shuffle, "shuffle", "", "shuffle the tests: on, off or a `SEED`")
+	flags.BoolVar(&f.FailFast, "failfast", false, "start no test after the first failure")
+	flags.IntVar(&f.Parallel, "parallel", 0, "run at most `N` parallel tests of one binary at a time")
+	flags.IntVar(&f.Jobs, "p", 0, "build and run `N` packages at a time")
+	flags.StringVar(&f.Vet, "vet", "", "run this `LIST` of vet checks, all or off, in place of go test's")
+	count := flags.Int("count", 1, "accepted if `N` is 1: every test runs afresh, once")
+
+	return func(ctx context.Context, args []string, p process) (status, error) {
+		if f.Packages = args; flags.ArgsLenAtDash() >= 0 {
+			f.Packages, f.Args = args[:flags.ArgsLenAtDash()], args[flags.ArgsLenAtDash():]
+		}
+		switch {
+		case *count != 1:
+			return 0, gate.Usagef("--count can only be 1: each test is owed exactly one outcome")
+		case *static && !*collectOnly:
+			return 0, gate.Usagef("--static runs no test, so it needs --collect-only")
+		}
+		if err := misplacedCommand(f.Packages); err != nil {
+			return 0, err
+		}
+		options := makeOptions(p)
+		options.Out, options.NoCache = *out, *noCache
+		shown := packageLines
+		switch {
+		case *collectOnly:
+			shown = stagesOnly
+		case *asJSON:
+			shown = jsonEvents
+		case *verbose:
+			shown = allOutput
+		}
+		progress := newProgress(p, shown)
+		defer progress.stop()
+		if options.Observer = progress; *collectOnly {
+			return collect(ctx, options, *static, progress)
+		}
+		return runGate(ctx, options, progress)
+	}
+}
+
+// misplacedCommand catches a command that would otherwise be taken for a package.
+func misplacedCommand(packages []string) error {
+	if len(packages) > 0 && packages[0] != "" {
+		if _, ok := lookup(packages[0]); ok {
+			return gate.Usagef("the command comes before its flags: canonrun %s ...", packages[0])
+		}
+	}
+	return nil
+}
+
+func collect(ctx context.Context, options gate.Options, static bool, progress *progress) (status, error) {
+	collection, err := gate.Collect(ctx, options, static)
+	progress.stop()
+	if err != nil {
+		return 0, err
+	}
+	inv := collection.Inventory
+	data, err := evidence.Encode(inv)
+	if err == nil {
+		_, err = progress.stdout.Write(data)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("cannot print the inventory: %w", err)
+	}
+	fmt.Fprint(progress.stderr, report.Findings(inv.Findings, progress.style, "the inventory"), report.Collected(inv, collection.Root, progress.style))
+	if !inv.Admitted {
+		return statusRefused, nil
+	}
+	return statusPassed, nil
+}
+
+func runGate(ctx context.Context, options gate.Options, progress *progress) (status, error) {
+	result, err := gate.Run(ctx, options)
+	progress.stop()
+	if err != nil {
+		return 0, err
+	}
+	run := &result.Record.Run
+	fmt.Fprint(progress.stderr, report.Findings(run.Findings, progress.style, traceability.RunFile),
+		report.Summary(result.Record, progress.style, nearby(result.Folder)))
+	if packages := options.Flags.Packages; len(packages) > 0 && run.Verdict == traceability.Refused && !strings.ContainsAny(packages[0], "./") {
+		if near := finding.Nearest(packages[0], commandNames()); near != "" {
+			fmt.Fprintf(progress.stderr, "\nDid you mean the command `canonrun %s`?\n", near)
+		}
+	}
+	return verdictStatus(run.Verdict), nil
+}
+
+func verdictStatus(verdict traceability.Verdict) status {
+	switch verdict {
+	case traceability.Passed:
+		return statusPassed
+	case traceability.Refused:
+		return statusRefused
+	case traceability.Interrupted:
+		return statusSignal
+	}
+	return statusFailed
+}
+
+// nearby shortens a path that lies under the working directory.
+func nearby(path string) string {
+	if cwd, err := tree.Resolve("."); err == nil {
+		if rel, inside := tree.Relative(cwd, path); inside {
+			return filepath.FromSlash(rel)
+		}
+	}
+	return path
+}

@@ -1,0 +1,78 @@
+// Canonrun proves that every test that was written is a test that ran.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/toolchain"
+)
+
+// A status is the process's exit status.
+type status int
+
+const (
+	statusPassed  status = 0
+	statusFailed  status = 1
+	statusRefused status = 2
+	statusBroken  status = 3
+	// statusSignal is added to the number of the signal that interrupted a run.
+	statusSignal status = 128
+)
+
+// A process is what a command gets from the outside.
+type process struct {
+	environ               []string
+	stdin, stdout, stderr *os.File
+}
+
+func (p process) getenv(name string) string { return toolchain.Getenv(p.environ, name) }
+
+func main() {
+	os.Exit(int(run(interruptible(), os.Args[1:], process{os.Environ(), os.Stdin, os.Stdout, os.Stderr})))
+}
+
+// interruptible returns a context that the first signal ends. Later ones change
+// nothing, so that the children are always ended and the evidence sealed.
+func interruptible() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+		if s != syscall.SIGHUP || !signal.Ignored(s) { // nohup means what it says.
+			signal.Notify(signals, s)
+		}
+	}
+	// A closed pipe becomes a failed write. Ignoring the signal would be inherited by tests.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		number, _ := (<-signals).(syscall.Signal)
+		cancel(gate.Interrupt{Signal: number})
+	}()
+	return ctx
+}
+
+func run(ctx context.Context, args []string, p process) status {
+	result, err := dispatch(ctx, args, p)
+	if interrupt, ok := errors.AsType[gate.Interrupt](context.Cause(ctx)); ok && (err != nil || result == statusSignal) {
+		if err != nil {
+			fmt.Fprintln(p.stderr, "canonrun:", interrupt)
+		}
+		return statusSignal + status(interrupt.Signal)
+	}
+	if err == nil || errors.Is(err, pflag.ErrHelp) {
+		return result
+	}
+	fmt.Fprintln(p.stderr, "canonrun:", report.Safe(err.Error()))
+	if _, usage := errors.AsType[gate.UsageError](err); usage {
+		return statusRefused
+	}
+	return statusBroken
+}

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/runner"
+)
+
+// A detail says how much of a run is shown while it happens.
+type detail int
+
+const (
+	silent detail = iota
+	stagesOnly
+	packageLines
+	allOutput
+	jsonEvents
+)
+
+// progress shows a run: plain lines, and on a terminal a status line below
+// them. A failed write never changes the verdict, so none is checked.
+type progress struct {
+	process
+	detail detail
+	style  report.Style
+	live   bool
+
+	mu          sync.Mutex
+	began       time.Time
+	stage       string
+	done, steps int
+	drawn       bool
+	// midLine says that test output has left the cursor in the middle of a line.
+	midLine bool
+	ticker  *time.Timer
+}
+
+const redrawEvery = 100 * time.Millisecond
+
+func newProgress(p process, d detail) *progress {
+	terminal := term.IsTerminal(int(p.stderr.Fd())) && p.getenv("TERM") != "dumb"
+	g := &progress{process: p, detail: d, began: time.Now(), live: terminal && d != silent}
+	g.style.Colour = terminal && p.getenv("NO_COLOR") == ""
+	if g.live {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.ticker = time.AfterFunc(redrawEvery, g.redraw)
+	}
+	return g
+}
+
+func (g *progress) redraw() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.live {
+		return
+	}
+	g.ticker.Reset(redrawEvery)
+	if g.midLine {
+		return
+	}
+	line := fmt.Sprintf("%.1fs %s", time.Since(g.began).Seconds(), g.stage)
+	if g.steps > 0 {
+		line += fmt.Sprintf(" %d/%d", g.done, g.steps)
+	}
+	if width, _, err := term.GetSize(int(g.stderr.Fd())); err == nil && width > 0 && len(line) >= width {
+		line = strings.ToValidUTF8(line[:width-1], "")
+	}
+	fmt.Fprint(g.stderr, "\r\x1b[K", g.style.Paint(report.Faint, line))
+	g.drawn = true
+}
+
+// lock takes the screen, with the status line erased.
+func (g *progress) lock() (unlock func()) {
+	g.mu.Lock()
+	if g.drawn {
+		fmt.Fprint(g.stderr, "\r\x1b[K")
+		g.drawn = false
+	}
+	return g.mu.Unlock
+}
+
+func (g *progress) stop() {
+	defer g.lock()()
+	g.live = false
+}
+
+func (g *progress) Stage(name string, steps int) {
+	defer g.lock()()
+	g.stage, g.done, g.steps = name, 0, steps
+	if !g.live && g.detail != silent && steps > 0 {
+		fmt.Fprintf(g.stderr, "%s %s\n", name, finding.Count(steps, "package"))
+	}
+}
+
+func (g *progress) Step(done int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.done = max(g.done, done)
+}
+
+func (g *progress) Note(text string) {
+	defer g.lock()()
+	fmt.Fprintln(g.stderr, report.SafeLine(text))
+}
+
+func (g *progress) BuildEvents() io.Writer {
+	return &events.Lines{Each: func(line []byte) error {
+		g.Event(line, events.Event{})
+		return nil
+	}}
+}
+
+// streams reports whether -v output is shown as it comes. That of several
+// packages would interleave, so each is shown when it is done, as go does.
+func (g *progress) streams() bool { return g.detail == allOutput && g.steps == 1 }
+
+func (g *progress) Event(line []byte, e events.Event) {
+	switch {
+	case g.detail == jsonEvents:
+		defer g.lock()()
+		_, _ = g.stdout.Write(line)
+	case g.streams():
+		defer g.lock()()
+		g.print(e)
+	}
+}
+
+func (g *progress) print(e events.Event) {
+	if e.Action == events.Output && e.Output != "" {
+		fmt.Fprint(g.stdout, report.Safe(e.Output))
+		g.midLine = !strings.HasSuffix(e.Output, "\n")
+	}
+}
+
+func (g *progress) Finished(x runner.Execution, log *events.Log, replay io.Reader) {
+	defer g.lock()()
+	g.done++
+	if g.detail == allOutput && !g.streams() {
+		for reader := events.NewReader(replay); ; {
+			e, err := reader.Next()
+			if err != nil {
+				break
+			}
+			g.print(e)
+		}
+	}
+	if g.detail != packageLines {
+		return
+	}
+	// The verdict is the join's: this line says only how the binary itself ended.
+	word := g.style.Paint(report.Green, "done")
+	if !x.Exit.OK() || x.Exit.HeldOutput || slices.ContainsFunc(log.Tests, func(t *events.Test) bool { return t.End == events.Fail || t.End == "" }) {
+		word = g.style.Paint(report.Red, "FAIL")
+	}
+	fmt.Fprintf(g.stderr, "%s  %s  %s in %.2fs\n", word, report.SafeLine(x.Package), finding.Count(len(log.Tests), "test"), x.Elapsed)
+}

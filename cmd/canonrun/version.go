@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/pflag"
+)
+
+func versionCommand(*pflag.FlagSet) action {
+	return func(_ context.Context, _ []string, p process) (status, error) {
+		_, err := fmt.Fprintf(p.stdout, "canonrun %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		return statusPassed, err
+	}
+}
+
+// version is what go stamped into the binary: a tag or a pseudo-version, with
+// +dirty where that is true.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}

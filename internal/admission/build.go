@@ -1,0 +1,114 @@
+package admission
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/toolchain"
+)
+
+var goPosition = regexp.MustCompile(`(?m)^([^\s#:][^:\n]*\.go):(\d+)(?::(\d+))?: `)
+
+// buildFailed places go's output at the first position that it names, else at file.
+func buildFailed(message, output, file string) finding.Finding {
+	f := finding.New(finding.BuildFailed, message).At(file, 0).Showing(output)
+	if m := goPosition.FindStringSubmatch(output); m != nil && !strings.HasPrefix(m[1], "/") && !strings.HasPrefix(m[1], "../") {
+		f.File = m[1]
+		f.Line, _ = strconv.Atoi(m[2])
+		f.Column, _ = strconv.Atoi(m[3])
+	}
+	return f
+}
+
+// Unloadable reports a module or workspace that go refuses as a whole.
+func Unloadable(unit *toolchain.Unit, problem string) finding.Finding {
+	return buildFailed("go cannot load "+unit.File, unit.Relocate(problem), unit.File)
+}
+
+// Loaded reports what go finds wrong with a package before it compiles it.
+func Loaded(p *inventory.Package, loaded *toolchain.Package) []finding.Finding {
+	if len(loaded.Errors) == 0 || slices.ContainsFunc(p.Files, func(f *inventory.File) bool { return f.Built && f.Syntax != nil }) {
+		return nil // A parse-error already says it.
+	}
+	return []finding.Finding{buildFailed("go cannot load "+p.ImportPath, strings.Join(loaded.Errors, "\n"), p.Dir)}
+}
+
+// Built reports each cause of a failed build once.
+func Built(failures []toolchain.BuildFailure) []finding.Finding {
+	var found []finding.Finding
+	for _, failure := range failures {
+		culprit, _, _ := strings.Cut(cmp.Or(failure.Culprit, failure.Stopped[0].ImportPath), " [")
+		message := culprit + " does not build, or fails vet"
+		if len(failure.Stopped) > 1 {
+			message += fmt.Sprintf(", which stops %d packages", len(failure.Stopped))
+		}
+		found = append(found, buildFailed(message, failure.Output, failure.Stopped[0].Dir))
+	}
+	return found
+}
+
+// Listed compares a binary's listing with what its package declares.
+func Listed(p *inventory.Package, listing runner.Listing) []finding.Finding {
+	missing, extra := difference(p.Listing(), listing.Names)
+	if listing.Exit.OK() && len(missing)+len(extra) == 0 {
+		return nil
+	}
+	file, suspect := likelyCause(p, len(missing) == 0)
+	if !listing.Exit.OK() {
+		return []finding.Finding{finding.New(finding.ListingFailed,
+			fmt.Sprintf("the binary of %s %s when asked to list its tests", p.ImportPath, listing.Exit)).At(file, suspect.Line).Showing(listing.Output)}
+	}
+	message := fmt.Sprintf("the binary of %s does not list what its source declares", p.ImportPath)
+	if len(missing) > 0 {
+		message += "; missing: " + finding.Some(missing)
+	}
+	if len(extra) > 0 {
+		message += "; extra: " + finding.Some(extra)
+	}
+	if suspect.Cause != "" {
+		message += "; likely cause: " + suspect.Cause
+	} else if len(listing.Names) == 0 {
+		message += "; likely cause: an init in this package or one that it imports exits"
+	}
+	return []finding.Finding{finding.New(finding.ListingMismatch, message).At(file, suspect.Line).Showing(listing.Output)}
+}
+
+// likelyCause falls back to the package's first test file.
+func likelyCause(p *inventory.Package, repeats bool) (string, inventory.Suspect) {
+	first := p.Dir
+	for _, f := range slices.Backward(p.Files) {
+		if f.Built {
+			first = f.Path
+		}
+	}
+	for _, f := range p.Files {
+		for _, suspect := range f.Suspects {
+			if f.Built && suspect.Repeats == repeats {
+				return f.Path, suspect
+			}
+		}
+	}
+	return first, inventory.Suspect{}
+}
+
+// difference compares two sorted multisets.
+func difference(declared, listed []string) (missing, extra []string) {
+	for len(declared) > 0 && len(listed) > 0 {
+		switch order := strings.Compare(declared[0], listed[0]); {
+		case order < 0:
+			missing, declared = append(missing, declared[0]), declared[1:]
+		case order > 0:
+			extra, listed = append(extra, listed[0]), listed[1:]
+		default:
+			declared, listed = declared[1:], listed[1:]
+		}
+	}
+	return append(missing, declared...), append(extra, listed...)
+}

@@ -1,0 +1,95 @@
+package admission
+
+import (
+	"fmt"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+)
+
+// Package applies the static rules to one package.
+func Package(p *inventory.Package) []finding.Finding {
+	found := duplicates(p)
+	for _, f := range p.Files {
+		if f.Syntax != nil {
+			e := finding.New(finding.ParseError, f.Syntax.Message).At(f.Path, f.Syntax.Line)
+			e.Column = f.Syntax.Column
+			found = append(found, e)
+		}
+		if f.Empty {
+			found = append(found, finding.New(finding.EmptyTestFile, "this test file declares nothing").At(f.Path, 1))
+		}
+		for _, t := range f.Tests {
+			if e, ok := unreachable(f, t); ok {
+				found = append(found, e.At(t.File, t.Line).About(t.ID))
+			}
+		}
+	}
+	return found
+}
+
+func unreachable(f *inventory.File, t *inventory.Test) (finding.Finding, bool) {
+	switch {
+	case f.Unexplained && f.UsesToolTags():
+		return finding.New(finding.AmbientFlags,
+			fmt.Sprintf("an ambient GOEXPERIMENT or processor level hides %s, which is behind //go:build %s", t.Name, f.Constraint)), true
+	case f.Unexplained && f.Syntax == nil:
+		return finding.New(finding.UnreachableTest, t.Name+" is not built: go leaves its file out, although no constraint does").
+			Fix("See what `go list -e -test -json` says in its folder."), true
+	case len(f.Worlds) > 0:
+		return finding.Finding{}, false
+	}
+	e := finding.New(finding.UnreachableTest, fmt.Sprintf("%s is never built: %s", t.Name, f.WhyUnreachable()))
+	if f.Hidden != "" {
+		e = e.Fix("Rename or move the file so that go sees it, or move it under testdata if it is a fixture.")
+	}
+	return e, true
+}
+
+// duplicates finds names that one binary would hold twice. Twice in one package is the compiler's to refuse.
+func duplicates(p *inventory.Package) []finding.Finding {
+	type declaration struct {
+		file *inventory.File
+		line int
+	}
+	internal := map[string][]declaration{}
+	for _, f := range p.Files {
+		for _, t := range f.Tests {
+			if !f.External && t.Listed {
+				internal[t.Name] = append(internal[t.Name], declaration{f, t.Line})
+			}
+		}
+	}
+	var found []finding.Finding
+	for _, f := range p.Files {
+		for _, t := range f.Tests {
+			for _, other := range internal[t.Name] {
+				if f.External && t.Listed && f.BuiltWith(other.file) {
+					found = append(found, finding.New(finding.DuplicateTest,
+						fmt.Sprintf("%s is also declared at %s:%d", t.Name, other.file.Path, other.line)).At(t.File, t.Line).About(t.ID))
+					break
+				}
+			}
+		}
+	}
+	return found
+}
+
+// Something refuses a run that would prove nothing.
+func Something(suite *inventory.Suite) []finding.Finding {
+	left := map[inventory.Outcome]int{}
+	for t := range suite.Tests() {
+		if t.Owed() {
+			return nil
+		}
+		left[t.LeftOut.Outcome]++
+	}
+	message := "no test is declared under the root"
+	switch {
+	case left[inventory.NotSelected] > 0:
+		message = "the command line selects no test that runs"
+	case len(left) > 0:
+		message = fmt.Sprintf("no test runs here: %d excluded, %d compile-only", left[inventory.Excluded], left[inventory.CompileOnly])
+	}
+	return []finding.Finding{finding.New(finding.NoTests, message)}
+}

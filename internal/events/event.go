@@ -1,0 +1,107 @@
+// Package events reads the stream that `go test -json` writes, and folds one
+// binary's part of it into what each test reported.
+package events
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// An Action is the kind of an event. Unknown ones are kept and passed over.
+type Action string
+
+// The actions that canonrun reads.
+const (
+	Run         Action = "run"
+	Pass        Action = "pass"
+	Fail        Action = "fail"
+	Skip        Action = "skip"
+	Output      Action = "output"
+	BuildOutput Action = "build-output"
+	BuildFail   Action = "build-fail"
+)
+
+// An Event holds the fields of one line that canonrun reads.
+type Event struct {
+	Action  Action
+	Package string
+	Test    string
+	Elapsed float64
+	Output  string
+	// ImportPath and FailedBuild name the package of a build event.
+	ImportPath  string
+	FailedBuild string
+}
+
+// MaxLine bounds one event. The converter cuts output at 1 KiB and names at
+// 4 KiB, but a compiler's message comes whole.
+const MaxLine = 16 << 20
+
+// Decode reads one line.
+func Decode(line []byte) (Event, error) {
+	var e Event
+	if err := json.Unmarshal(line, &e); err != nil {
+		return e, fmt.Errorf("not a go test event: %w", err)
+	}
+	return e, nil
+}
+
+// A Reader yields the events of a stream.
+type Reader struct {
+	scanner *bufio.Scanner
+	// Count is the number of events read so far.
+	Count int
+}
+
+// NewReader reads events from r.
+func NewReader(r io.Reader) *Reader {
+	scanner := bufio.NewScanner(r)
+	scanner.Buffer(make([]byte, 64<<10), MaxLine)
+	return &Reader{scanner: scanner}
+}
+
+// Next returns the next event, or io.EOF.
+func (r *Reader) Next() (Event, error) {
+	if !r.scanner.Scan() {
+		if err := r.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+			return Event{}, fmt.Errorf("line %d is longer than the limit of %d MiB", r.Count+1, MaxLine>>20)
+		} else if err != nil {
+			return Event{}, err
+		}
+		return Event{}, io.EOF
+	}
+	r.Count++
+	e, err := Decode(r.scanner.Bytes())
+	if err != nil {
+		return e, fmt.Errorf("line %d: %w", r.Count, err)
+	}
+	return e, nil
+}
+
+// Lines is a writer that hands on whole lines, each with its newline. A line
+// is valid only during the call.
+type Lines struct {
+	Each    func(line []byte) error
+	partial []byte
+}
+
+func (l *Lines) Write(data []byte) (int, error) {
+	for line := range bytes.Lines(data) {
+		whole := line[len(line)-1] == '\n'
+		if !whole || len(l.partial) > 0 {
+			l.partial = append(l.partial, line...)
+			line = l.partial
+		}
+		if whole {
+			l.partial = l.partial[:0]
+			if err := l.Each(line); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return len(data), nil
+}

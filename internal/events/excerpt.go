@@ -1,0 +1,47 @@
+package events
+
+import (
+	"fmt"
+	"strings"
+)
+
+// excerptHalf is how much an Excerpt keeps of each end: a panic says the most
+// at its start, and a failed assertion at the end.
+const excerptHalf = 8 << 10
+
+// An Excerpt keeps the start and the end of output of any length.
+type Excerpt struct {
+	head, tail []byte
+	total      int64
+}
+
+func (x *Excerpt) Write(data []byte) (int, error) {
+	x.Add(string(data))
+	return len(data), nil
+}
+
+// Add appends text.
+func (x *Excerpt) Add(text string) {
+	x.total += int64(len(text))
+	n := min(len(text), excerptHalf-len(x.head))
+	x.head, x.tail = append(x.head, text[:n]...), append(x.tail, text[n:]...)
+	if len(x.tail) > 2*excerptHalf {
+		x.tail = append(x.tail[:0], x.tail[len(x.tail)-excerptHalf:]...)
+	}
+}
+
+// String is valid UTF-8, and says how much it leaves out.
+func (x *Excerpt) String() string {
+	text := string(x.head) + string(x.tail)
+	if len(x.tail) > excerptHalf || x.total > int64(len(text)) {
+		head, tail := string(x.head), string(x.tail[len(x.tail)-excerptHalf:])
+		if i := strings.LastIndexByte(head, '\n'); i > excerptHalf/2 {
+			head = head[:i]
+		}
+		if i := strings.IndexByte(tail, '\n'); i >= 0 && i < excerptHalf/2 {
+			tail = tail[i+1:]
+		}
+		text = fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", head, x.total-int64(len(head)+len(tail)), tail)
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}

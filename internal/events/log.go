@@ -1,0 +1,185 @@
+package events
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// outputBudget bounds the output that one Log keeps. Past it, a test keeps
+	// only shortOutput bytes; the stream itself still has everything.
+	outputBudget = 2 << 20
+	shortOutput  = 200
+	// longName is about the length from which a result line no longer fits the
+	// converter's 4 KiB buffer, although the line that starts the test did.
+	longName = 4000
+)
+
+// A Test is one start of a test or subtest, and what it reported.
+type Test struct {
+	// Name is the full name, such as "TestA/sub".
+	Name     string
+	Parent   *Test
+	Children []*Test
+	// End is Pass, Fail or Skip, or empty if the test never ended.
+	End     Action
+	Elapsed float64
+	// Output is an excerpt, kept only for a test that did not pass.
+	Output string
+	// Unstarted says that the end came without a start.
+	Unstarted bool
+	// ResultLost says that the test's result line came as plain output.
+	ResultLost bool
+
+	output *Excerpt
+}
+
+// A Log is the fold of one binary's events. The zero value is ready for Add.
+type Log struct {
+	// Tests holds the tests that have no running parent, in the order in which they started.
+	Tests []*Test
+	// End is the binary's closing word, or empty if it gave none.
+	End Action
+	// Output is what belongs to no test.
+	Output Excerpt
+	// TimedOut says that the binary's own -test.timeout went off.
+	TimedOut bool
+
+	open map[string][]*Test
+	kept int
+}
+
+// Add folds in one event.
+func (l *Log) Add(e Event) {
+	ends := e.Action == Pass || e.Action == Fail || e.Action == Skip
+	switch {
+	case e.Action == Output:
+		l.addOutput(e)
+	case ends && e.Test == "":
+		l.End = e.Action
+	case ends:
+		l.end(e)
+	case e.Action == Run:
+		l.start(e.Test)
+	}
+}
+
+// key is the name under which a test's end arrives: the converter cuts it at
+// " (", which the name of a fuzz corpus file may hold.
+func key(name string) string {
+	name, _, _ = strings.Cut(name, " (")
+	return name
+}
+
+func (l *Log) running(name string) *Test {
+	if open := l.open[key(name)]; len(open) > 0 {
+		return open[len(open)-1]
+	}
+	return nil
+}
+
+// start hangs a subtest under the longest prefix that is running, since a
+// slash in a name does not imply nesting.
+func (l *Log) start(name string) *Test {
+	t := &Test{Name: name}
+	for i := strings.LastIndexByte(name, '/'); i >= 0 && t.Parent == nil; i = strings.LastIndexByte(name[:i], '/') {
+		t.Parent = l.running(name[:i])
+	}
+	if t.Parent == nil {
+		l.Tests = append(l.Tests, t)
+	} else {
+		t.Parent.Children = append(t.Parent.Children, t)
+	}
+	if l.open == nil {
+		l.open = map[string][]*Test{}
+	}
+	l.open[key(name)] = append(l.open[key(name)], t)
+	return t
+}
+
+func (l *Log) end(e Event) {
+	t := l.running(e.Test)
+	if t == nil {
+		t = l.start(e.Test)
+		t.Unstarted = true
+	}
+	if open := l.open[key(e.Test)]; len(open) == 1 {
+		delete(l.open, key(e.Test))
+	} else {
+		l.open[key(e.Test)] = open[:len(open)-1]
+	}
+	t.End, t.Elapsed = e.Action, e.Elapsed
+	if t.End != Pass {
+		l.keepOutput(t)
+	}
+	t.output = nil
+}
+
+func (l *Log) addOutput(e Event) {
+	if strings.HasPrefix(e.Output, "panic: test timed out after ") {
+		l.TimedOut = true
+	}
+	t := l.running(e.Test)
+	if t == nil {
+		l.Output.Add(e.Output)
+		return
+	}
+	if isFraming(e.Output, t.Name) {
+		return
+	}
+	if strings.Contains(e.Output, "\x16--- ") {
+		t.ResultLost = true
+	}
+	if t.output == nil {
+		t.output = new(Excerpt)
+	}
+	t.output.Add(e.Output)
+}
+
+// isFraming reports whether the line only repeats an event of the named test.
+func isFraming(line, name string) bool {
+	if rest, ok := strings.CutPrefix(line, "=== "); ok {
+		_, rest, _ = strings.Cut(rest, " ")
+		return strings.TrimSpace(rest) == name
+	}
+	if rest, ok := strings.CutPrefix(strings.TrimLeft(line, " "), "--- "); ok {
+		_, rest, _ = strings.Cut(rest, ": ")
+		return strings.HasPrefix(rest, name+" (")
+	}
+	return false
+}
+
+func (l *Log) keepOutput(t *Test) {
+	if t.output == nil {
+		return
+	}
+	t.Output = t.output.String()
+	if l.kept > outputBudget && len(t.Output) > shortOutput {
+		t.Output = strings.ToValidUTF8(t.Output[:shortOutput], "") + "\n[... the rest is left out ...]\n"
+	}
+	l.kept += len(t.Output)
+}
+
+// Close settles the tests that never ended. Call it after the last Add.
+func (l *Log) Close() {
+	for _, root := range l.Tests {
+		root.Walk(func(t *Test) {
+			if t.End == "" {
+				l.keepOutput(t)
+				t.output = nil
+				return
+			}
+			// The parent's own result covers a subtest whose name is too long to report.
+			t.Children = slices.DeleteFunc(t.Children, func(c *Test) bool { return c.End == "" && len(c.Name) > longName })
+		})
+	}
+	l.open = nil
+}
+
+// Walk visits the test, then everything under it.
+func (t *Test) Walk(visit func(*Test)) {
+	visit(t)
+	for _, child := range t.Children {
+		child.Walk(visit)
+	}
+}

@@ -1,0 +1,119 @@
+// Package evidence publishes and opens checksummed folders that land whole or
+// not at all.
+package evidence
+
+import (
+	"bytes"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// SumsFile lists every other file of a sealed folder, as `sha256sum -c` reads it.
+const SumsFile = "SHA256SUMS"
+
+// draftPrefix starts the name of a folder that is still being written.
+const draftPrefix = ".canonrun-draft-"
+
+// ErrTaken means that the folder to seal into already holds something.
+var ErrTaken = errors.New("already exists, and evidence is never overwritten: name a new folder with --out")
+
+// A Draft is a folder that is being written beside its final place.
+type Draft struct {
+	// Dir is where the files are until Seal, and Target where they are after it.
+	Dir, Target string
+}
+
+// Begin starts a draft for target, which must be absent or an empty folder.
+func Begin(target string) (*Draft, error) {
+	if err := vacant(target); err != nil {
+		return nil, err
+	}
+	d := &Draft{Dir: filepath.Join(filepath.Dir(target), draftPrefix+rand.Text()), Target: target}
+	if err := os.MkdirAll(d.Dir, 0o777); err != nil {
+		return nil, unwritable(err)
+	}
+	return d, nil
+}
+
+func unwritable(err error) error {
+	return fmt.Errorf("cannot write the evidence: %w; name a writable folder with --out or CANONRUN_OUT", err)
+}
+
+func vacant(target string) error {
+	info, err := os.Lstat(target)
+	if err != nil {
+		return nil // If it is more than absent, creating the draft says why.
+	}
+	if info.IsDir() {
+		if entries, err := os.ReadDir(target); err == nil && len(entries) == 0 {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s %w", target, ErrTaken)
+}
+
+// Create opens a new file of the draft. The name has forward slashes.
+func (d *Draft) Create(name string) (*os.File, error) {
+	path := filepath.Join(d.Dir, filepath.FromSlash(name))
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	return os.Create(path)
+}
+
+// Write adds a whole file.
+func (d *Draft) Write(name string, data []byte) error {
+	file, err := d.Create(name)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}
+
+// Seal adds the checksums, flushes everything to disk and moves the draft into place.
+func (d *Draft) Seal() error {
+	var sums bytes.Buffer
+	err := fs.WalkDir(os.DirFS(d.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		sum, err := d.flush(name)
+		fmt.Fprintf(&sums, "%x  %s\n", sum, name)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := d.Write(SumsFile, sums.Bytes()); err != nil {
+		return err
+	}
+	if _, err := d.flush(SumsFile); err != nil {
+		return err
+	}
+	if err := vacant(d.Target); err != nil {
+		return err
+	}
+	_ = os.Remove(d.Target) // An empty folder at most; Rename reports what is in the way.
+	return os.Rename(d.Dir, d.Target)
+}
+
+// flush writes a file through to the disk and returns its SHA-256.
+func (d *Draft) flush(name string) ([]byte, error) {
+	file, err := os.OpenFile(filepath.Join(d.Dir, filepath.FromSlash(name)), os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hash.Sum(nil), errors.Join(err, file.Sync(), file.Close())
+}
+
+// Discard removes a draft that was not sealed.
+func (d *Draft) Discard() { _ = os.RemoveAll(d.Dir) } // Nothing reads a draft.

@@ -1,0 +1,83 @@
+package evidence
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+)
+
+// Encode renders a document in its one canonical form. It first replaces the
+// document's nil slices and maps with empty ones, so that no list is null.
+func Encode[T any](document *T) ([]byte, error) {
+	fillEmpty(reflect.ValueOf(document))
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(document)
+	return out.Bytes(), err
+}
+
+func fillEmpty(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		if !v.IsNil() {
+			fillEmpty(v.Elem())
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if field := v.Field(i); field.CanSet() {
+				fillEmpty(field)
+			}
+		}
+	case reflect.Slice:
+		if v.IsNil() {
+			v.Set(reflect.MakeSlice(v.Type(), 0, 0))
+		}
+		for i := range v.Len() {
+			fillEmpty(v.Index(i))
+		}
+	case reflect.Map:
+		if v.IsNil() {
+			v.Set(reflect.MakeMap(v.Type()))
+		}
+	}
+}
+
+// Decode reads a document of the given schema, such as "canonrun-run/v1". Its
+// errors tell a truncated document from an invalid one and from a newer one.
+func Decode[T any](data []byte, schema string) (*T, error) {
+	var head struct {
+		Schema string `json:"schema"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	switch err := decoder.Decode(&head); {
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, fmt.Errorf("truncated JSON: the document stops after %d bytes", len(data))
+	case err != nil:
+		return nil, fmt.Errorf("invalid JSON: %w", err)
+	}
+	if family, _, _ := strings.Cut(schema, "/"); head.Schema != schema && strings.HasPrefix(head.Schema, family+"/") {
+		return nil, fmt.Errorf("this release reads %s, not %q: use the release that wrote it (\"canonrun\" in run.json), or a later one", schema, head.Schema)
+	} else if head.Schema != schema {
+		return nil, fmt.Errorf("its schema is %q, not %s", head.Schema, schema)
+	}
+	document := new(T)
+	if err := json.Unmarshal(data, document); err != nil {
+		return nil, fmt.Errorf("invalid JSON: %w", err)
+	}
+	return document, nil
+}
+
+// WriteDocument adds a document to a draft.
+func WriteDocument[T any](d *Draft, name string, document *T) error {
+	data, err := Encode(document)
+	if err != nil {
+		return err
+	}
+	return d.Write(name, data)
+}

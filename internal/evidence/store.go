@@ -1,0 +1,90 @@
+package evidence
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// StoreDir is the folder under the root that takes runs when no other is named.
+const StoreDir = ".canonrun"
+
+const (
+	keptRuns = 20
+	// abandonedAfter is the age at which a draft can only be that of a killed run.
+	abandonedAfter = 48 * time.Hour
+)
+
+var runName = regexp.MustCompile(`^\d{8}T\d{6}\.\d{3}Z-\w+$`)
+
+// A Store is a root's default place for runs.
+type Store struct{ Root string }
+
+func (s Store) runs() string { return filepath.Join(s.Root, StoreDir, "runs") }
+
+// Begin starts the draft of a new run, in a store that git ignores.
+func (s Store) Begin(started time.Time, id string) (*Draft, error) {
+	draft, err := Begin(filepath.Join(s.runs(), started.UTC().Format("20060102T150405.000Z")+"-"+id))
+	if err != nil {
+		return nil, err
+	}
+	ignore := filepath.Join(s.Root, StoreDir, ".gitignore")
+	if info, err := os.Lstat(ignore); err != nil || info.Size() == 0 {
+		if err := os.WriteFile(ignore, []byte("*\n"), 0o666); err != nil {
+			draft.Discard()
+			return nil, unwritable(err)
+		}
+	}
+	return draft, nil
+}
+
+// Runs returns the folders of the sealed runs, oldest first.
+func (s Store) Runs() []string {
+	entries, _ := os.ReadDir(s.runs()) // No folder, no runs.
+	var runs []string
+	for _, entry := range entries {
+		if entry.IsDir() && runName.MatchString(entry.Name()) {
+			runs = append(runs, filepath.Join(s.runs(), entry.Name()))
+		}
+	}
+	return runs
+}
+
+// Prune removes all but the newest runs, and abandoned drafts. What it cannot
+// remove is left for the next run.
+func (s Store) Prune() {
+	runs := s.Runs()
+	for _, run := range runs[:max(0, len(runs)-keptRuns)] {
+		// The rename keeps a half-removed run from ever standing under a run's name.
+		doomed := filepath.Join(s.runs(), draftPrefix+filepath.Base(run))
+		if os.Rename(run, doomed) == nil {
+			_ = os.RemoveAll(doomed)
+		}
+	}
+	entries, _ := os.ReadDir(s.runs())
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), draftPrefix) && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(s.runs(), entry.Name()))
+		}
+	}
+}
+
+// IsOutput reports whether a folder with this name and these entries is one
+// that canonrun wrote: a store, a draft or a sealed run.
+func IsOutput(name string, entries []os.DirEntry) bool {
+	if name == StoreDir || strings.HasPrefix(name, draftPrefix) {
+		return true
+	}
+	found := 0
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case name == SumsFile || name == "run.json" || name == "traceability.json":
+			found++
+		case strings.HasSuffix(name, ".go"):
+			return false
+		}
+	}
+	return found == 3
+}

@@ -1,0 +1,89 @@
+// Package finding defines a problem in the user's project as a value, and
+// explains each of its codes.
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Severity says whether a finding stops the gate.
+type Severity string
+
+// The severities. Off never appears on a reported finding.
+const (
+	Error Severity = "error"
+	Warn  Severity = "warn"
+	Off   Severity = "off"
+)
+
+// A Finding is one problem in the user's project.
+type Finding struct {
+	Code     Code     `json:"code"`
+	Severity Severity `json:"severity"`
+	// File is relative to the root, with forward slashes.
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column,omitempty"`
+	// Test is a test's id, followed by "/name" for a subtest.
+	Test    string `json:"test"`
+	Message string `json:"message"`
+	Remedy  string `json:"remedy"`
+	// Output is an excerpt of what the test, binary or compiler printed.
+	Output string `json:"output,omitempty"`
+}
+
+// New returns a finding with its code's default severity and remedy.
+func New(code Code, message string) Finding {
+	rule, _ := Lookup(code)
+	return Finding{Code: code, Severity: rule.Severity, Message: message, Remedy: rule.Remedy}
+}
+
+// At places the finding. Line is 0 for a whole file or folder.
+func (f Finding) At(file string, line int) Finding {
+	f.File, f.Line = file, line
+	return f
+}
+
+// About names the test that the finding concerns.
+func (f Finding) About(test string) Finding {
+	f.Test = test
+	return f
+}
+
+// Fix replaces the code's general remedy with one for this case.
+func (f Finding) Fix(remedy string) Finding {
+	f.Remedy = remedy
+	return f
+}
+
+// Showing attaches output.
+func (f Finding) Showing(output string) Finding {
+	f.Output = output
+	return f
+}
+
+// Stops reports whether the finding keeps the gate from passing.
+func (f Finding) Stops() bool { return f.Severity == Error }
+
+// Position is "file:line:col", as far as it is known.
+func (f Finding) Position() string {
+	if f.Line == 0 {
+		return f.File
+	}
+	return fmt.Sprintf("%s:%d:%d", f.File, f.Line, max(f.Column, 1))
+}
+
+// AnyStops reports whether some finding keeps the gate from passing.
+func AnyStops(findings []Finding) bool { return slices.ContainsFunc(findings, Finding.Stops) }
+
+// Sorted orders findings by position, in place, and drops repeats.
+func Sorted(findings []Finding) []Finding {
+	order := func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.Code, b.Code), cmp.Compare(a.Test, b.Test), cmp.Compare(a.Message, b.Message))
+	}
+	slices.SortStableFunc(findings, order)
+	return slices.CompactFunc(findings, func(a, b Finding) bool { return order(a, b) == 0 })
+}

@@ -1,0 +1,111 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+// build links each test binary once, or finds it in the cache.
+func (g *gate) build(ctx context.Context) (err error) {
+	g.Observer.Stage("building", len(g.packages))
+	dir := toolchain.CacheDir(g.Environ)
+	if g.NoCache {
+		dir = ""
+	}
+	if g.cache, err = toolchain.OpenCache(dir); err != nil {
+		return err
+	}
+	if g.cache.Problem != nil {
+		g.notef("keeping no binaries: %v; set CANONRUN_CACHE to a writable folder", g.cache.Problem)
+	}
+	builder := toolchain.Builder{Cache: g.cache, Events: io.MultiWriter(g.journal, g.Observer.BuildEvents()), Progress: g.Observer.Step}
+	built, err := builder.Build(ctx, g.packages)
+	if err != nil {
+		return err
+	}
+	g.seen.Binaries = traceability.Binaries{Linked: built.Linked, Kept: built.Kept}
+	g.report(admission.Built(built.Failures)...)
+	for _, p := range g.packages {
+		if binary := built.Binaries[p.Dir]; binary != "" {
+			g.targets = append(g.targets, runner.Target{
+				Package: p.ImportPath, Dir: p.Dir, Folder: filepath.Join(g.root, filepath.FromSlash(p.Dir)), Binary: binary,
+				Env: p.Unit.TestEnviron(p.Dir), Declared: g.suite.Package(p.Dir).Listing(),
+			})
+		}
+	}
+	return nil
+}
+
+// list requires each binary to hold exactly what its source declares.
+func (g *gate) list(ctx context.Context) error {
+	g.Observer.Stage("listing", len(g.targets))
+	g.runner = &runner.Runner{
+		Jobs: g.flags.Jobs, Timeout: g.timeout, Flags: g.testFlags(), Args: g.flags.Args, FailFast: g.flags.FailFast,
+		Mark: "CANONRUN_OF_" + strings.ToUpper(g.seen.RunID),
+	}
+	listings, err := g.runner.List(ctx, g.targets, g.Observer.Step)
+	if err != nil {
+		return err
+	}
+	g.seen.Listings, g.listingChecked = listings, true
+	for _, listing := range listings {
+		g.listingChecked = g.listingChecked && listing.Exit.OK()
+		g.report(admission.Listed(g.suite.Package(listing.Dir), listing)...)
+	}
+	g.runner.EndStrays()
+	g.seen.Rescans.AfterListing, err = g.snapshot.Rescan(ctx)
+	g.report(admission.Drift(g.seen.Rescans.AfterListing)...)
+	return err
+}
+
+// run runs the very binaries that were listed, the slowest first.
+func (g *gate) run(ctx context.Context) (err error) {
+	g.Observer.Stage("running", len(g.targets))
+	if err := g.findConverters(ctx); err != nil {
+		return err
+	}
+	timings := g.cache.Timings(g.root)
+	slices.SortStableFunc(g.targets, func(a, b runner.Target) int {
+		return cmp.Or(cmp.Compare(timings.Expected(b.Dir), timings.Expected(a.Dir)), len(b.Declared)-len(a.Declared))
+	})
+	g.seen.Executions, err = g.runner.Run(ctx, g.targets, runner.Session{Journal: g.journal, Watcher: g.Observer, Spool: g.cache.Work})
+	g.seen.Strays = g.runner.EndStrays()
+	if err != nil {
+		return err
+	}
+	if g.flags.Run == "" && g.flags.Skip == "" {
+		for _, x := range g.seen.Executions {
+			timings[x.Dir] = x.Elapsed
+		}
+		g.cache.KeepTimings(g.root, timings)
+	}
+	g.seen.Rescans.AfterRun, err = g.snapshot.Rescan(ctx)
+	return err
+}
+
+// findConverters gives each binary the test2json of its own toolchain.
+func (g *gate) findConverters(ctx context.Context) (err error) {
+	byGoRoot, byDir := map[string]string{}, map[string]string{}
+	for _, p := range g.packages {
+		goroot := p.Unit.Env["GOROOT"]
+		if byGoRoot[goroot] == "" {
+			if byGoRoot[goroot], err = p.Unit.Converter(ctx); err != nil {
+				return err
+			}
+		}
+		byDir[p.Dir] = byGoRoot[goroot]
+	}
+	for i := range g.targets {
+		g.targets[i].Converter = byDir[g.targets[i].Dir]
+	}
+	return nil
+}

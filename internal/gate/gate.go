@@ -1,0 +1,198 @@
+// Package gate calls the stages in order: scan, inventory, static admission,
+// build, list, run, join and seal.
+package gate
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// An Interrupt is the cause of a context that a signal has ended.
+type Interrupt struct{ Signal syscall.Signal }
+
+func (i Interrupt) Error() string { return "stopped by a signal (" + i.Signal.String() + ")" }
+
+// A gate holds what the stages hand to each other.
+type gate struct {
+	Options
+	root     string
+	patterns []inventory.Pattern
+	filter   inventory.Filter
+	flags    traceability.Flags
+	timeout  time.Duration
+	// static says that nothing is compiled or run.
+	static bool
+
+	snapshot *tree.Snapshot
+	ambient  toolchain.Env
+	suite    *inventory.Suite
+	// packages holds the selected packages that go builds.
+	packages []*toolchain.Package
+	cache    *toolchain.Cache
+	runner   *runner.Runner
+	targets  []runner.Target
+	journal  *runner.Journal
+
+	findings       []finding.Finding
+	admitted       bool
+	listingChecked bool
+	seen           traceability.Observations
+}
+
+// A Collection is the result of admission alone.
+type Collection struct {
+	Root      string
+	Inventory *inventory.Inventory
+}
+
+// Collect admits the suite and writes nothing to the tree. If static, it also
+// compiles nothing and runs none of the project's code.
+func Collect(ctx context.Context, options Options, static bool) (Collection, error) {
+	g, err := newGate(options)
+	if err != nil {
+		return Collection{}, err
+	}
+	defer g.close()
+	stages := []stage{g.scan, g.takeInventory}
+	if g.static = static; !static {
+		stages = append(stages, g.build, g.list)
+	}
+	err = g.admit(ctx, stages)
+	return Collection{Root: g.root, Inventory: g.inventory()}, err
+}
+
+// A Result is a sealed run.
+type Result struct {
+	Record *traceability.Record
+	Folder string
+}
+
+// Run admits the suite, runs it and seals the evidence, of a refusal or an
+// interrupt too. An error means that nothing was sealed.
+func Run(ctx context.Context, options Options) (Result, error) {
+	g, err := newGate(options)
+	if err != nil {
+		return Result{}, err
+	}
+	defer g.close()
+	draft, err := g.beginEvidence()
+	if err != nil {
+		return Result{}, err
+	}
+	defer draft.Discard()
+	stream, err := draft.Create(traceability.EventsFile)
+	if err != nil {
+		return Result{}, err
+	}
+	defer stream.Close()
+	g.journal.To = stream
+
+	if err = g.admit(ctx, []stage{g.scan, g.takeInventory, g.build, g.list}); err == nil && g.admitted {
+		err = g.run(ctx)
+	}
+	if interrupt, ok := errors.AsType[Interrupt](context.Cause(ctx)); ok {
+		g.seen.Signal, err = interrupt.Signal.String(), nil
+	}
+	if err = errors.Join(err, stream.Close()); err != nil {
+		return Result{}, err
+	}
+	return g.seal(draft)
+}
+
+func newGate(options Options) (*gate, error) {
+	g := &gate{Options: options, flags: options.Flags, journal: &runner.Journal{To: io.Discard}}
+	cwd, err := tree.Resolve(options.Dir)
+	if err != nil {
+		return nil, Usagef("cannot work in %s: %w", options.Dir, err)
+	}
+	g.Dir, g.root = cwd, tree.FindRoot(cwd, toolchain.Getenv(g.Environ, "GOWORK") != "off")
+	for _, text := range g.flags.Packages {
+		pattern, err := inventory.NewPattern(text, g.root, cwd)
+		if err != nil {
+			return nil, UsageError{err}
+		}
+		g.patterns = append(g.patterns, pattern)
+	}
+	if g.filter, err = inventory.NewFilter(g.flags.Run, g.flags.Skip); err != nil {
+		return nil, UsageError{err}
+	}
+	if err := admission.TestArgs(g.flags.Args); err != nil {
+		return nil, UsageError{err}
+	}
+	g.seen = traceability.Observations{Schema: traceability.ObservationsSchema, Context: traceability.Context{
+		RunID: strings.ToLower(rand.Text()[:12]), Canonrun: g.Version, StartedAt: now(), Root: g.root,
+	}}
+	// Settling without the ambient flags finds a mistake before any work is done.
+	if err := g.settleFlags(admission.GoFlags{}); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+func (g *gate) close() {
+	if g.runner != nil {
+		g.runner.EndStrays()
+	}
+	if g.cache != nil {
+		g.cache.Close()
+	}
+}
+
+// A stage reports all its findings. An error means that canonrun cannot go on.
+type stage func(context.Context) error
+
+// admit runs stages until one refuses.
+func (g *gate) admit(ctx context.Context, stages []stage) error {
+	for _, stage := range stages {
+		err := stage(ctx)
+		if changed, ok := errors.AsType[*tree.ChangedError](err); ok {
+			g.report(admission.Drift([]tree.Change{{Path: changed.Path, Verb: tree.Changed, Class: tree.GoSource}})...)
+			return nil
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err != nil || g.refused() {
+			return err
+		}
+	}
+	g.admitted = true
+	return nil
+}
+
+func (g *gate) report(findings ...finding.Finding) { g.findings = append(g.findings, findings...) }
+
+func (g *gate) refused() bool { return finding.AnyStops(g.findings) }
+
+func (g *gate) inventory() *inventory.Inventory {
+	inv := inventory.New(g.suite)
+	inv.Admitted, inv.ListingChecked, inv.Complete = g.admitted, g.listingChecked, g.complete()
+	inv.Findings = finding.Sorted(g.findings)
+	if g.snapshot != nil {
+		inv.Sources, inv.Links = g.snapshot.Sums(), map[string]string{}
+		for _, e := range g.snapshot.Irregular() {
+			if e.Kind == tree.Link {
+				inv.Links[e.Path] = e.Target
+			}
+		}
+	}
+	return inv
+}
+
+func (g *gate) notef(format string, args ...any) { g.Observer.Note(fmt.Sprintf(format, args...)) }

@@ -1,0 +1,158 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+const defaultTimeout = 10 * time.Minute
+
+// Options is what the command line and the process give the gate.
+type Options struct {
+	// Dir is the working directory, or that of -C.
+	Dir     string
+	Environ []string
+	// Streams holds the files that standard output and error go to.
+	Streams []fs.FileInfo
+	Version string
+
+	// Flags holds the command line's values, and Given the names of those that it set.
+	Flags   traceability.Flags
+	Given   map[string]bool
+	Out     string
+	NoCache bool
+
+	Observer Observer
+}
+
+// An Observer follows the gate's progress. It may be called from several goroutines.
+type Observer interface {
+	runner.Watcher
+	// Stage announces work of so many steps, and Step how many of them are done.
+	Stage(name string, steps int)
+	Step(done int)
+	// Note gets a remark that is no finding.
+	Note(text string)
+	// BuildEvents takes go's events about packages that do not build.
+	BuildEvents() io.Writer
+}
+
+// A UsageError is a mistake in the command line or in canonrun's own variables.
+type UsageError struct{ error }
+
+func (e UsageError) Unwrap() error { return e.error }
+
+// Usagef makes a UsageError.
+func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// settleFlags applies the environment and the defaults to what the command line left open.
+func (g *gate) settleFlags(ambient admission.GoFlags) error {
+	f := &g.flags
+	timeout := ""
+	if g.Given["timeout"] {
+		timeout = g.Flags.Timeout
+	}
+	timeout = cmp.Or(timeout, toolchain.Getenv(g.Environ, "CANONRUN_TIMEOUT"), ambient.Test["timeout"], defaultTimeout.String())
+	var err error
+	if g.timeout, err = time.ParseDuration(timeout); err != nil || g.timeout < 0 {
+		return Usagef("the timeout %q is not a duration: write one like 90s or 10m, or 0 for none", timeout)
+	}
+	f.Timeout = g.timeout.String()
+	for name, value := range ambient.Test {
+		if g.Given[name] {
+			continue
+		}
+		switch name {
+		case "race":
+			f.Race, err = strconv.ParseBool(value)
+		case "failfast":
+			f.FailFast, err = strconv.ParseBool(value)
+		case "parallel":
+			f.Parallel, err = strconv.Atoi(value)
+		case "p":
+			f.Jobs, err = strconv.Atoi(value)
+		case "shuffle":
+			f.Shuffle = value
+		}
+		if err != nil {
+			return Usagef("GOFLAGS gives -%s the value %q, which go would not accept either: correct it", name, value)
+		}
+	}
+	if f.Jobs < 0 || f.Parallel < 0 {
+		return Usagef("-p and --parallel take a number of at least 1")
+	}
+	f.Jobs = cmp.Or(f.Jobs, runtime.GOMAXPROCS(0))
+	return g.settleShuffle()
+}
+
+// settleShuffle draws the seed here, so that one recorded number repeats the whole run.
+func (g *gate) settleShuffle() error {
+	switch seed := &g.flags.Shuffle; *seed {
+	case "", "off":
+		*seed = ""
+	case "on":
+		*seed = strconv.FormatInt(time.Now().UnixNano(), 10)
+	default:
+		if _, err := strconv.ParseInt(*seed, 10, 64); err != nil {
+			return Usagef("--shuffle takes on, off or a seed, not %q", *seed)
+		}
+	}
+	return nil
+}
+
+// complete reports that the command line cannot have dropped tests or checks.
+func (g *gate) complete() bool {
+	f := g.flags
+	return g.everyPackage() && f.Run == "" && f.Skip == "" && len(f.Tags) == 0 && !f.Short && f.Vet == ""
+}
+
+// testFlags are the flags that go test would pass on to a binary.
+func (g *gate) testFlags() []string {
+	f := g.flags
+	var flags []string
+	add := func(name, value string, on bool) {
+		if on {
+			flags = append(flags, "-test."+name+"="+value)
+		}
+	}
+	add("run", f.Run, f.Run != "")
+	add("skip", f.Skip, f.Skip != "")
+	add("short", "true", f.Short)
+	add("failfast", "true", f.FailFast)
+	add("shuffle", f.Shuffle, f.Shuffle != "")
+	add("parallel", strconv.Itoa(f.Parallel), f.Parallel > 0)
+	return flags
+}
+
+// recordedEnvironment holds only variables that bear on a result and are no secrets.
+func (g *gate) recordedEnvironment() map[string]string {
+	recorded := map[string]string{}
+	for _, name := range []string{
+		"GOFLAGS", "GOEXPERIMENT", "GOTOOLCHAIN", "GOFIPS140", "GOAMD64", "GOARM64", "CGO_ENABLED",
+		"GOWORK", "GODEBUG", "GORACE", "GOMAXPROCS", "GOGC", "GOMEMLIMIT", "GOTRACEBACK", "TZ", "CI",
+	} {
+		if value := cmp.Or(g.ambient[name], toolchain.Getenv(g.Environ, name)); value != "" {
+			recorded[name] = value
+		}
+	}
+	if g.ambient["GOCACHEPROG"] != "" {
+		recorded["GOCACHEPROG"] = "set" // Its arguments can hold a token.
+	}
+	return recorded
+}
+
+// testEnviron is what tests inherit.
+func (g *gate) testEnviron() []string {
+	return append(slices.Clip(g.Environ), "CANONRUN_ROOT="+g.root, "CANONRUN_RUN_ID="+g.seen.RunID, "CANONRUN_COMMIT="+g.seen.Attested())
+}

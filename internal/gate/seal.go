@@ -1,0 +1,64 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+// out is the folder that the user named for the evidence, or "".
+func (g *gate) out() string {
+	out := cmp.Or(g.Out, toolchain.Getenv(g.Environ, "CANONRUN_OUT"))
+	if out == "" || filepath.IsAbs(out) {
+		return out
+	}
+	return filepath.Join(g.Dir, out)
+}
+
+// beginEvidence comes before any work, so that no run is made that cannot be kept.
+func (g *gate) beginEvidence() (*evidence.Draft, error) {
+	if g.out() == "" {
+		return evidence.Store{Root: g.root}.Begin(g.seen.StartedAt, g.seen.RunID)
+	}
+	draft, err := evidence.Begin(filepath.Clean(g.out()))
+	if errors.Is(err, evidence.ErrTaken) {
+		return nil, UsageError{err}
+	}
+	return draft, err
+}
+
+// seal stores the observations, derives the record from those very files, and publishes both.
+func (g *gate) seal(draft *evidence.Draft) (Result, error) {
+	g.Observer.Stage("sealing", 0)
+	g.seen.FinishedAt, g.seen.Flags, g.seen.Environment = now(), g.flags, g.recordedEnvironment()
+	err := errors.Join(
+		evidence.WriteDocument(draft, traceability.InventoryFile, g.inventory()),
+		evidence.WriteDocument(draft, traceability.ObservationsFile, &g.seen),
+	)
+	if err != nil {
+		return Result{}, err
+	}
+	record, err := traceability.Replay(os.DirFS(draft.Dir))
+	if err != nil {
+		return Result{}, err
+	}
+	documents, err := record.Documents()
+	for _, document := range documents {
+		err = errors.Join(err, draft.Write(document.Name, document.Data))
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	if err := draft.Seal(); err != nil {
+		return Result{}, err
+	}
+	if g.out() == "" {
+		evidence.Store{Root: g.root}.Prune()
+	}
+	return Result{Record: record, Folder: draft.Target}, nil
+}

@@ -1,0 +1,118 @@
+// Package inventory says which tests the sources declare, where each can be
+// built, and which of them a run owes an outcome.
+package inventory
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+// Schema names the format of an Inventory.
+const Schema = "canonrun-inventory/v1"
+
+// DefaultRole is the role of every test where none is configured.
+const DefaultRole = "default"
+
+// A Kind is a sort of test.
+type Kind string
+
+// The kinds.
+const (
+	KindTest      Kind = "test"
+	KindFuzz      Kind = "fuzz"
+	KindExample   Kind = "example"
+	KindBenchmark Kind = "benchmark"
+)
+
+// An Outcome is what became of a declared test. Only Passed verifies anything.
+type Outcome string
+
+// The outcomes. The inventory gives the last three, and a run the others.
+const (
+	Passed      Outcome = "passed"
+	Failed      Outcome = "failed"
+	Flaky       Outcome = "flaky"
+	Skipped     Outcome = "skipped"
+	Unfinished  Outcome = "unfinished"
+	NotRun      Outcome = "not-run"
+	Blocked     Outcome = "blocked"
+	Excluded    Outcome = "excluded"
+	NotSelected Outcome = "not-selected"
+	CompileOnly Outcome = "compile-only"
+)
+
+// Outcomes returns every outcome, in the order in which reports show them.
+func Outcomes() []Outcome {
+	return []Outcome{Passed, Failed, Flaky, Skipped, Unfinished, NotRun, Blocked, Excluded, NotSelected, CompileOnly}
+}
+
+// A Test is one declaration. Files for different platforms may declare one id,
+// so its key is the id with the file.
+type Test struct {
+	ID      string `json:"id"`
+	Package string `json:"package"`
+	Name    string `json:"name"`
+	Kind    Kind   `json:"kind"`
+	Role    string `json:"role"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	// LeftOut is nil for a test that the run owes an outcome.
+	LeftOut *LeftOut `json:"left_out,omitempty"`
+
+	// Listed says that a binary that holds the test names it in its listing.
+	Listed bool `json:"-"`
+}
+
+// Dir is the folder of the test's package. Unlike the import path, which two
+// modules may share, it names one binary.
+func (t *Test) Dir() string { return path.Dir(t.File) }
+
+// Owed reports whether the run must give the test an outcome.
+func (t *Test) Owed() bool { return t.LeftOut == nil }
+
+// LeftOut says why a test is not run.
+type LeftOut struct {
+	Outcome Outcome `json:"outcome"`
+	Reason  string  `json:"reason"`
+}
+
+// An Inventory is the result of admission: the same for the same tree and settings.
+type Inventory struct {
+	Schema string `json:"schema"`
+	// CollectionOnly is always true: an inventory is never evidence of a run.
+	CollectionOnly bool `json:"collection_only"`
+	Admitted       bool `json:"admitted"`
+	ListingChecked bool `json:"listing_checked"`
+	Complete       bool `json:"complete"`
+	// TestIDs is what the binaries of the selection list.
+	TestIDs    []string       `json:"test_ids"`
+	RoleCounts map[string]int `json:"role_counts"`
+	Tests      []Test         `json:"tests"`
+	// Sources maps each file in scope to its SHA-256, and Links each link to its target.
+	Sources  map[string]string `json:"sources"`
+	Links    map[string]string `json:"links"`
+	Findings []finding.Finding `json:"findings"`
+}
+
+// New returns the inventory of a suite, which may be nil if none was read.
+func New(suite *Suite) *Inventory {
+	inv := &Inventory{Schema: Schema, CollectionOnly: true, RoleCounts: map[string]int{}}
+	if suite == nil {
+		return inv
+	}
+	for t := range suite.Tests() {
+		inv.Tests = append(inv.Tests, *t)
+		if t.Listed && (t.Owed() || t.LeftOut.Outcome == CompileOnly) {
+			inv.TestIDs = append(inv.TestIDs, t.ID)
+			inv.RoleCounts[t.Role]++
+		}
+	}
+	slices.Sort(inv.TestIDs)
+	slices.SortStableFunc(inv.Tests, func(a, b Test) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File))
+	})
+	return inv
+}

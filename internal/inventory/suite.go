@@ -1,0 +1,158 @@
+package inventory
+
+import (
+	"context"
+	"iter"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// A Suite is everything that a tree's sources declare.
+type Suite struct {
+	// Packages holds every folder with Go code of the project's own, sorted.
+	Packages []*Package
+}
+
+// A Package is one folder.
+type Package struct {
+	Dir, ImportPath string
+	// Module is nil if no go.mod covers the folder.
+	Module *tree.Module
+	// Files holds the test files, sorted.
+	Files []*File
+	// Selected says that the run is about this package.
+	Selected bool
+
+	goFiles []string
+}
+
+// A File is one test file.
+type File struct {
+	Path string
+	// External says that its package clause ends in _test.
+	External bool
+	// Constraint is its build constraint in canonical form, or empty.
+	Constraint string
+	Role       string
+	Tests      []*Test
+	HasMain    bool
+	// Empty says that it has no declaration, import or directive.
+	Empty  bool
+	Syntax *SyntaxError
+	// Suspects holds the places that could keep a binary from listing its tests.
+	Suspects []Suspect
+
+	// Hidden says why go never looks at the file, whatever the settings.
+	Hidden string
+	// Worlds holds the settings under which go builds the file.
+	Worlds []World
+	// Built says that go builds it in this run.
+	Built bool
+	// Unexplained says that go does not, although its constraint holds.
+	Unexplained bool
+}
+
+// A SyntaxError is the first one of a file.
+type SyntaxError struct {
+	Line, Column int
+	Message      string
+}
+
+// Parse reads the declarations of every test file. It is purely syntactic.
+func Parse(ctx context.Context, source tree.Source, modules tree.Modules) (*Suite, error) {
+	suite := &Suite{Packages: Folders(source, modules)}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, p := range suite.Packages {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return p.parse(source)
+		})
+	}
+	return suite, group.Wait()
+}
+
+// Folders returns the packages of a tree, going by the names of its files alone.
+func Folders(source tree.Source, modules tree.Modules) []*Package {
+	var pkgs []*Package
+	byDir := map[string]*Package{}
+	for _, name := range source.Paths() {
+		if !tree.IsOwnGo(name) {
+			continue
+		}
+		dir := path.Dir(name)
+		p := byDir[dir]
+		if p == nil {
+			p = &Package{Dir: dir, ImportPath: dir, Module: modules.Of(dir)}
+			if p.Module != nil {
+				p.ImportPath = p.Module.ImportPath(dir)
+			}
+			byDir[dir], pkgs = p, append(pkgs, p)
+		}
+		p.goFiles = append(p.goFiles, name)
+	}
+	slices.SortFunc(pkgs, func(a, b *Package) int { return strings.Compare(a.Dir, b.Dir) })
+	return pkgs
+}
+
+// HasTestFiles is known before the package is parsed.
+func (p *Package) HasTestFiles() bool { return slices.ContainsFunc(p.goFiles, isTestFile) }
+
+func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }
+
+// Files yields every test file with its package.
+func (s *Suite) Files() iter.Seq2[*Package, *File] {
+	return func(yield func(*Package, *File) bool) {
+		for _, p := range s.Packages {
+			for _, f := range p.Files {
+				if !yield(p, f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Tests yields every declared test.
+func (s *Suite) Tests() iter.Seq[*Test] {
+	return func(yield func(*Test) bool) {
+		for _, f := range s.Files() {
+			for _, t := range f.Tests {
+				if !yield(t) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Package returns the package in a folder, or nil.
+func (s *Suite) Package(dir string) *Package {
+	i, found := slices.BinarySearchFunc(s.Packages, dir, func(p *Package, dir string) int { return strings.Compare(p.Dir, dir) })
+	if !found {
+		return nil
+	}
+	return s.Packages[i]
+}
+
+// Listing returns the names that the package's binary must list, sorted, with repeats.
+func (p *Package) Listing() []string {
+	var names []string
+	for _, f := range p.Files {
+		for _, t := range f.Tests {
+			if f.Built && t.Listed {
+				names = append(names, t.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}

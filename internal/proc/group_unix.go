@@ -1,0 +1,73 @@
+//go:build unix
+
+package proc
+
+import (
+	"slices"
+	"syscall"
+	"time"
+)
+
+// A process is one that is alive, and no zombie.
+type process struct {
+	pid, group int
+	// name is the program alone: arguments can hold secrets.
+	name string
+	// mark is the value of the variable that it was found by.
+	mark string
+}
+
+func signalGroup(group int, signal syscall.Signal) {
+	_ = syscall.Kill(-group, signal) // An empty group is what the caller wants.
+}
+
+// endGroup ends and names what is left of a group whose leader has exited.
+func endGroup(group int) []string {
+	survivors := end(func() []process {
+		if syscall.Kill(-group, 0) != nil {
+			return nil
+		}
+		return slices.DeleteFunc(processes(), func(p process) bool { return p.group != group })
+	})
+	var names []string
+	for _, p := range survivors {
+		names = append(names, p.name)
+	}
+	return names
+}
+
+// EndMarked ends the processes whose environment holds the variable, which
+// finds those that left their group. It returns their names by the variable's
+// value. Only Linux shows the environment of other processes.
+func EndMarked(variable string) map[string][]string {
+	byValue := map[string][]string{}
+	for _, p := range end(func() []process { return marked(variable) }) {
+		byValue[p.mark] = append(byValue[p.mark], p.name)
+	}
+	return byValue
+}
+
+// end gives the processes that find returns a moment to exit, then kills them.
+func end(find func() []process) []process {
+	if goneWithin(settle, find) {
+		return nil
+	}
+	survivors := find()
+	goneWithin(stopGrace, func() []process {
+		left := find()
+		for _, p := range left {
+			_ = syscall.Kill(p.pid, syscall.SIGKILL) // It may be gone already.
+		}
+		return left
+	})
+	return survivors
+}
+
+func goneWithin(limit time.Duration, find func() []process) bool {
+	for deadline := time.Now().Add(limit); len(find()) > 0; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}

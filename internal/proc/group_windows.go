@@ -1,0 +1,25 @@
+package proc
+
+import (
+	"context"
+	"os/exec"
+	"strconv"
+	"syscall"
+)
+
+func ownGroup() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+// signalGroup ends the process and its descendants: Windows has no gentler signal for them.
+func signalGroup(pid int, _ syscall.Signal) {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*stopGrace)
+	defer cancel()
+	_ = exec.CommandContext(ctx, "taskkill", "/T", "/F", "/PID", strconv.Itoa(pid)).Run() // It may be gone already.
+}
+
+// endGroup finds nothing: Windows forgets a tree once its top has exited.
+func endGroup(int) []string { return nil }
+
+// EndMarked finds nothing: only Linux shows the environment of other processes.
+func EndMarked(string) map[string][]string { return nil }

@@ -1,0 +1,92 @@
+package proc
+
+import (
+	"context"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// pipeCapacity is the most that an exited child can have left unread in a pipe.
+const pipeCapacity = 1 << 20
+
+// output copies a child's pipes to their writers.
+type output struct {
+	readers, writers []*os.File
+	copying          sync.WaitGroup
+	writing          atomic.Int32 // copies that are inside a Write now
+	copied           atomic.Int64
+	failure          atomic.Pointer[error]
+}
+
+// pipe returns the child's end of a new pipe.
+func (o *output) pipe(to io.Writer) (*os.File, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	o.readers, o.writers = append(o.readers, r), append(o.writers, w)
+	o.copying.Go(func() { _, _ = io.Copy(lenient{o, to}, r) }) // It ends with EOF or with close.
+	return w, nil
+}
+
+// lenient notes a failed write and goes on, so that the child never blocks on a full pipe.
+type lenient struct {
+	*output
+	to io.Writer
+}
+
+func (l lenient) Write(data []byte) (int, error) {
+	l.writing.Add(1)
+	defer l.writing.Add(-1)
+	if _, err := l.to.Write(data); err != nil {
+		l.failure.CompareAndSwap(nil, &err)
+	}
+	l.copied.Add(int64(len(data)))
+	return len(data), nil
+}
+
+// release closes this process's copies of the child's ends, and returns a
+// channel that is closed when all output has been copied.
+func (o *output) release() <-chan struct{} {
+	for _, w := range o.writers {
+		w.Close()
+	}
+	drained := make(chan struct{})
+	go func() {
+		o.copying.Wait()
+		close(drained)
+	}()
+	return drained
+}
+
+// held waits for the output to end, and reports whether it is still open after
+// patience. A slow reader of ours, such as a pager, is not the child's fault:
+// patience starts again while what the child left is still being written.
+func (o *output) held(ctx context.Context, drained <-chan struct{}, patience time.Duration) bool {
+	for most := o.copied.Load() + pipeCapacity; ; patience = settle {
+		select {
+		case <-drained:
+			return false
+		case <-ctx.Done():
+			return false
+		case <-time.After(patience):
+		}
+		if o.writing.Load() == 0 || o.copied.Load() > most {
+			return true
+		}
+	}
+}
+
+func (o *output) close() error {
+	for _, r := range o.readers {
+		r.Close()
+	}
+	o.copying.Wait()
+	if err := o.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}

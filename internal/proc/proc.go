@@ -1,0 +1,177 @@
+// Package proc runs child processes, each in a process group of its own and
+// under a deadline, and ends whatever they leave behind.
+package proc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	// stopGrace is how long a process has between a request to stop and the kill.
+	stopGrace = 2 * time.Second
+	// settle is how long a process that is already on its way out may take
+	// before it counts as a survivor.
+	settle = 250 * time.Millisecond
+)
+
+// A Command describes one child.
+type Command struct {
+	// Args starts with the program.
+	Args []string
+	Dir  string
+	// Env is the whole environment; of repeated names the last counts.
+	Env   []string
+	Stdin io.Reader
+	// Stdout also takes standard error, through the same pipe, if Stderr is nil.
+	Stdout, Stderr io.Writer
+	// Deadline ends the child with a goroutine dump; zero means never.
+	Deadline time.Duration
+	// Linger is how long the output may stay open after the child has exited.
+	Linger time.Duration
+}
+
+// An Exit says how a child ended.
+type Exit struct {
+	// Code is -1 if a signal ended the child.
+	Code   int    `json:"code"`
+	Signal string `json:"signal,omitempty"`
+	// TimedOut and Stopped say that canonrun ended it: at its deadline, or on an interrupt.
+	TimedOut bool `json:"timed_out,omitempty"`
+	Stopped  bool `json:"stopped,omitempty"`
+	// HeldOutput says that another process kept its output open.
+	HeldOutput bool `json:"held_output,omitempty"`
+	// Survivors names the processes that outlived it and were ended.
+	Survivors []string `json:"survivors,omitempty"`
+}
+
+// OK reports whether the child exited by itself with status 0.
+func (e Exit) OK() bool { return e.Code == 0 && !e.TimedOut && !e.Stopped }
+
+func (e Exit) String() string {
+	switch {
+	case e.TimedOut:
+		return "ran past its deadline and was ended"
+	case e.Stopped:
+		return "was interrupted"
+	case e.Signal != "":
+		return "was ended by a signal (" + e.Signal + ")"
+	}
+	return fmt.Sprintf("exited with status %d", e.Code)
+}
+
+// Run runs the command to its end. When it returns, the child's process group
+// is empty and nothing more is written to its writers. An error means that the
+// child did not start, or that its output could not be written.
+func Run(ctx context.Context, c Command) (Exit, error) {
+	if err := ctx.Err(); err != nil {
+		return Exit{}, err
+	}
+	var out output
+	cmd, err := start(c, &out)
+	drained := out.release()
+	if err != nil {
+		return Exit{}, errors.Join(err, out.close())
+	}
+	exit := await(ctx, cmd, c.Deadline)
+	if !exit.TimedOut && !exit.Stopped {
+		exit.HeldOutput = out.held(ctx, drained, max(c.Linger, settle))
+	}
+	exit.Survivors = endGroup(cmd.Process.Pid)
+	// A process that left the group may hold the pipe for ever.
+	out.held(context.WithoutCancel(ctx), drained, settle)
+	return exit, out.close()
+}
+
+func start(c Command, out *output) (*exec.Cmd, error) {
+	stdout, err := out.pipe(c.Stdout)
+	if err != nil {
+		return nil, err
+	}
+	stderr := stdout
+	if c.Stderr != nil {
+		if stderr, err = out.pipe(c.Stderr); err != nil {
+			return nil, err
+		}
+	}
+	for try := 0; ; try++ {
+		cmd := exec.Command(c.Args[0], c.Args[1:]...)
+		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Stdin, stdout, stderr
+		cmd.SysProcAttr, cmd.WaitDelay = ownGroup(), settle
+		// A program that was just written is busy while a sibling is between fork and exec.
+		if err := cmd.Start(); !errors.Is(err, syscall.ETXTBSY) || try == 100 {
+			return cmd, err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func await(ctx context.Context, cmd *exec.Cmd, deadline time.Duration) Exit {
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // ProcessState holds the answer.
+		close(exited)
+	}()
+	var expired <-chan time.Time
+	if deadline > 0 {
+		expired = time.After(deadline)
+	}
+	var exit Exit
+	select {
+	case <-exited:
+	case <-expired:
+		exit.TimedOut = true
+		signalGroup(cmd.Process.Pid, syscall.SIGQUIT)
+	case <-ctx.Done():
+		exit.Stopped = true
+		signalGroup(cmd.Process.Pid, syscall.SIGTERM)
+	}
+	select {
+	case <-exited:
+	case <-time.After(stopGrace):
+		signalGroup(cmd.Process.Pid, syscall.SIGKILL)
+		_ = cmd.Process.Kill() // It may have left its group.
+		<-exited
+	}
+	exit.Code = cmd.ProcessState.ExitCode()
+	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		exit.Signal = status.Signal().String()
+	}
+	return exit
+}
+
+// A Failure is a program that ran and did not exit 0.
+type Failure struct {
+	Command string
+	Exit    Exit
+	Stderr  string
+}
+
+func (f *Failure) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("%s %s: %s", f.Command, f.Exit, f.Stderr), ": ")
+}
+
+// Output runs the command and returns its standard output, with a *Failure if
+// it did not exit 0.
+func Output(ctx context.Context, c Command) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	c.Stdout, c.Stderr = &stdout, &stderr
+	exit, err := Run(ctx, c)
+	switch {
+	case err != nil:
+		return nil, err
+	case exit.Stopped:
+		return nil, ctx.Err()
+	case !exit.OK():
+		name := strings.Join(c.Args[:min(2, len(c.Args))], " ")
+		return stdout.Bytes(), &Failure{Command: name, Exit: exit, Stderr: strings.TrimSpace(stderr.String())}
+	}
+	return stdout.Bytes(), nil
+}

@@ -1,0 +1,51 @@
+package proc
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// ownGroup also has the kernel end the child if canonrun itself is killed.
+func ownGroup() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+func processes() []process {
+	entries, _ := os.ReadDir("/proc") // Without /proc there is nothing to name.
+	var all []process
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		data, err := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		// The line is "pid (name) state parent group ...", and the name may hold anything.
+		stat := string(data)
+		open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+		if err != nil || open < 0 || end < open {
+			continue
+		}
+		if fields := strings.Fields(stat[end+1:]); len(fields) > 2 && fields[0] != "Z" {
+			group, _ := strconv.Atoi(fields[2])
+			all = append(all, process{pid: pid, group: group, name: stat[open+1 : end]})
+		}
+	}
+	return all
+}
+
+func marked(variable string) []process {
+	var found []process
+	for _, p := range processes() {
+		environ, _ := os.ReadFile("/proc/" + strconv.Itoa(p.pid) + "/environ") // Other users' are closed.
+		for entry := range strings.SplitSeq(string(environ), "\x00") {
+			if value, ok := strings.CutPrefix(entry, variable+"="); ok {
+				p.mark = value
+				found = append(found, p)
+				break
+			}
+		}
+	}
+	return found
+}

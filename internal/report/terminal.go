@@ -1,0 +1,78 @@
+// Package report renders a finished record, a file for each format.
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// A Style says whether text for a terminal may use colour.
+type Style struct{ Colour bool }
+
+// A Tint is an SGR parameter.
+type Tint string
+
+// The tints.
+const (
+	Red    Tint = "31"
+	Green  Tint = "32"
+	Yellow Tint = "33"
+	Bold   Tint = "1"
+	Faint  Tint = "2"
+)
+
+// Paint colours text that is already safe.
+func (s Style) Paint(tint Tint, text string) string {
+	if !s.Colour || text == "" {
+		return text
+	}
+	return "\x1b[" + string(tint) + "m" + text + "\x1b[0m"
+}
+
+var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
+// Safe keeps a user's text from acting on a terminal: it drops colour codes and
+// spells out every other control character, except for newline and tab.
+func Safe(text string) string {
+	if !strings.ContainsFunc(text, isUnsafe) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range strings.ReplaceAll(colourCode.ReplaceAllString(text, ""), "\r\n", "\n") {
+		switch {
+		case !isUnsafe(r) || r == unicode.ReplacementChar:
+			out.WriteRune(r)
+		case r < 0x100:
+			fmt.Fprintf(&out, `\x%02x`, r)
+		default:
+			fmt.Fprintf(&out, `\u%04x`, r)
+		}
+	}
+	return out.String()
+}
+
+func isUnsafe(r rune) bool {
+	return r != '\n' && r != '\t' && unicode.IsControl(r) || r == unicode.ReplacementChar || r > 0x600 && unicode.Is(unicode.Bidi_Control, r)
+}
+
+// SafeLine is Safe for text that must stay on one line.
+func SafeLine(text string) string { return strings.ReplaceAll(Safe(text), "\n", `\n`) }
+
+// indent makes output a block. It shows the first and last lines of a long one.
+func indent(output string) string {
+	const head, tail, width = 40, 40, 500
+	lines := strings.Split(strings.TrimRight(Safe(output), "\n"), "\n")
+	if left := len(lines) - head - tail; left > 1 {
+		lines = append(append(lines[:head:head], fmt.Sprintf("[... %d lines left out ...]", left)), lines[len(lines)-tail:]...)
+	}
+	var out strings.Builder
+	for _, line := range lines {
+		if len(line) > width {
+			line = strings.ToValidUTF8(line[:width], "") + " [...]"
+		}
+		out.WriteString(strings.TrimRight("    "+strings.TrimPrefix(line, "    "), " ") + "\n")
+	}
+	return out.String()
+}

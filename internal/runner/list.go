@@ -1,0 +1,72 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/proc"
+)
+
+const (
+	// leastListingTime keeps a short -timeout from refusing a binary that is merely slow to start.
+	leastListingTime = 10 * time.Second
+	// unlimitedListingTime applies under -timeout=0.
+	unlimitedListingTime = 10 * time.Minute
+)
+
+// A Listing is what one binary said that it holds.
+type Listing struct {
+	Package string    `json:"package"`
+	Dir     string    `json:"dir"`
+	Exit    proc.Exit `json:"exit"`
+	// Names is sorted, with repeats.
+	Names []string `json:"names"`
+	// Output is an excerpt, kept if the listing failed or is not what was declared.
+	Output string `json:"output,omitempty"`
+}
+
+// List asks each binary for its tests. It tells progress how many are done.
+func (r *Runner) List(ctx context.Context, targets []Target, progress func(done int)) ([]Listing, error) {
+	listings := make([]Listing, len(targets))
+	var done atomic.Int32
+	err := r.each(ctx, targets, func(ctx context.Context, i int) error {
+		listings[i] = r.list(ctx, targets[i])
+		progress(int(done.Add(1)))
+		return nil
+	})
+	return listings, err
+}
+
+func (r *Runner) list(ctx context.Context, t Target) Listing {
+	listing := Listing{Package: t.Package, Dir: t.Dir}
+	var all *printed
+	all, listing.Exit = r.ask(ctx, t, ".")
+	if listing.Names = slices.Sorted(slices.Values(all.lines)); listing.Exit.OK() && slices.Equal(listing.Names, t.Declared) {
+		return listing
+	}
+	// What init and TestMain print by themselves is what a listing of nothing prints.
+	noise := new(printed)
+	if listing.Exit.OK() {
+		noise, _ = r.ask(ctx, t, "^$")
+	}
+	if listing.Names = names(all.lines, noise, t.Declared); !listing.Exit.OK() || !slices.Equal(listing.Names, t.Declared) {
+		listing.Output = all.excerpt.String()
+	}
+	return listing
+}
+
+func (r *Runner) ask(ctx context.Context, t Target, pattern string) (*printed, proc.Exit) {
+	out := &printed{room: 2*len(t.Declared) + spareLines}
+	command := r.command(t, "-test.list="+pattern)
+	command.Stdout, command.Deadline = out, max(cmp.Or(r.Timeout, unlimitedListingTime), leastListingTime)
+	exit, err := proc.Run(ctx, command)
+	if err != nil {
+		out.excerpt.Add(err.Error())
+		exit.Code = -1
+	}
+	out.endLine()
+	return out, exit
+}

@@ -1,0 +1,169 @@
+package runner
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/proc"
+)
+
+// An Execution is one run of one binary.
+type Execution struct {
+	Package string    `json:"package"`
+	Dir     string    `json:"dir"`
+	Exit    proc.Exit `json:"exit"`
+	Elapsed float64   `json:"elapsed"`
+	// FirstEvent, counted from 0, and Events locate its lines in events.jsonl.
+	FirstEvent int `json:"first_event"`
+	Events     int `json:"events"`
+}
+
+// A Watcher follows a run. Its methods are called from several goroutines.
+type Watcher interface {
+	// Event gets each line as it happens.
+	Event(line []byte, e events.Event)
+	// Finished gets an execution with the fold of its events, and those again.
+	Finished(x Execution, log *events.Log, replay io.Reader)
+}
+
+// A Session is where a run's events go.
+type Session struct {
+	Journal *Journal
+	Watcher Watcher
+	// Spool is a folder for the events of binaries that are still running.
+	Spool string
+}
+
+// Run runs the binaries, starting them in the order given. After an interrupt
+// it returns what did run, with the context's error.
+func (r *Runner) Run(ctx context.Context, targets []Target, s Session) ([]Execution, error) {
+	var mu sync.Mutex
+	var executions []Execution
+	var failed atomic.Bool
+	err := r.each(ctx, targets, func(ctx context.Context, i int) error {
+		if r.FailFast && failed.Load() {
+			return nil
+		}
+		x, log, err := r.execute(ctx, targets[i], s)
+		if err != nil {
+			return err
+		}
+		if !x.Exit.OK() || log.End == events.Fail {
+			failed.Store(true)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		executions = append(executions, x)
+		return nil
+	})
+	slices.SortFunc(executions, func(a, b Execution) int { return a.FirstEvent - b.FirstEvent })
+	return executions, err
+}
+
+func (r *Runner) execute(ctx context.Context, t Target, s Session) (Execution, *events.Log, error) {
+	x, log := Execution{Package: t.Package, Dir: t.Dir}, new(events.Log)
+	spool, err := os.CreateTemp(s.Spool, "events")
+	if err != nil {
+		return x, nil, err
+	}
+	defer os.Remove(spool.Name())
+	defer spool.Close()
+	buffered := bufio.NewWriterSize(spool, 64<<10)
+	err = convert(ctx, t, func(to io.Writer) (err error) {
+		x.Exit, x.Elapsed, err = r.runBinary(ctx, t, to)
+		return err
+	}, func(line []byte) error {
+		e, err := events.Decode(line)
+		if err != nil {
+			return err
+		}
+		x.Events++
+		log.Add(e)
+		s.Watcher.Event(line, e)
+		_, err = buffered.Write(line)
+		return err
+	})
+	if err = errors.Join(err, buffered.Flush()); err != nil {
+		return x, nil, fmt.Errorf("running %s: %w", t.Package, err)
+	}
+	log.Close()
+	size, err := spool.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return x, nil, err
+	}
+	if x.FirstEvent, err = s.Journal.add(io.NewSectionReader(spool, 0, size), x.Events); err != nil {
+		return x, nil, err
+	}
+	s.Watcher.Finished(x, log, io.NewSectionReader(spool, 0, size))
+	return x, log, nil
+}
+
+// convert passes what produce writes through the toolchain's test2json. The
+// converter outlasts an interrupt, so that the last events are not lost.
+func convert(ctx context.Context, t Target, produce func(io.Writer) error, each func(line []byte) error) error {
+	input, feed, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	converted := make(chan error)
+	go func() {
+		var stderr events.Excerpt
+		exit, err := proc.Run(context.WithoutCancel(ctx), proc.Command{
+			Args: []string{t.Converter, "-t", "-p", t.Package}, Env: t.Env,
+			Stdin: input, Stdout: &events.Lines{Each: each}, Stderr: &stderr, Linger: time.Minute,
+		})
+		input.Close() // Should the converter die, writes to it must fail and not block.
+		if err == nil && !exit.OK() {
+			err = fmt.Errorf("test2json %s: %s", exit, stderr.String())
+		}
+		converted <- err
+	}()
+	err = errors.Join(produce(feed), feed.Close())
+	return errors.Join(<-converted, err)
+}
+
+// marker starts each line that package testing means for the converter.
+const marker = "\x16"
+
+// runBinary writes the binary's output, then the closing lines that go test adds.
+func (r *Runner) runBinary(ctx context.Context, t Target, to io.Writer) (proc.Exit, float64, error) {
+	command := r.command(t, append([]string{"-test.v=test2json"}, r.Flags...)...)
+	command.Stdout = to
+	// go's own limits: -test.timeout covers neither TestMain nor a child that holds the output.
+	if command.Linger = time.Minute; r.Timeout > 0 {
+		command.Linger = max(5*time.Second, r.Timeout/10)
+		command.Deadline = r.Timeout + max(time.Minute, command.Linger)
+	}
+	began := time.Now()
+	exit, err := proc.Run(ctx, command)
+	elapsed := time.Since(began).Round(time.Millisecond).Seconds()
+	if err != nil {
+		return exit, elapsed, err
+	}
+	// An empty name keeps the closing event from taking that of a test that is still open.
+	closing := marker + "=== NAME  \n"
+	switch {
+	case exit.HeldOutput:
+		closing += fmt.Sprintf("*** Test I/O incomplete %v after exiting.\n", command.Linger)
+	case exit.TimedOut:
+		closing += fmt.Sprintf("*** Test killed: ran too long (%v).\n", command.Deadline)
+	case exit.Signal != "":
+		closing += "signal: " + exit.Signal + "\n"
+	}
+	if exit.OK() && !exit.HeldOutput {
+		closing += fmt.Sprintf("ok  \t%s\t%.3fs\n", t.Package, elapsed)
+	} else {
+		closing += fmt.Sprintf("%sFAIL\t%s\t%.3fs\n", marker, t.Package, elapsed)
+	}
+	_, err = io.WriteString(to, closing)
+	return exit, elapsed, err
+}

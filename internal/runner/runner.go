@@ -1,0 +1,70 @@
+// Package runner lists and runs test binaries the way go test does.
+package runner
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/canonrun/canonrun/internal/proc"
+)
+
+// A Target is one test binary.
+type Target struct {
+	// Package is the import path, and Dir the folder relative to the root.
+	Package, Dir string
+	// Folder is Dir as an absolute path.
+	Folder string
+	Binary string
+	Env    []string
+	// Converter is the test2json of the toolchain that built the binary.
+	Converter string
+	// Declared holds the names that the source says it will list, sorted.
+	Declared []string
+}
+
+// A Runner holds what is the same for every binary of a run.
+type Runner struct {
+	Jobs int
+	// Timeout is go test's -timeout; zero means none.
+	Timeout time.Duration
+	// Flags are the -test flags of a run, and Args the user's own, which a listing gets too.
+	Flags, Args []string
+	// FailFast starts no further binary after a failure.
+	FailFast bool
+	// Mark names a variable, unique to the run, by which its descendants are found.
+	Mark string
+}
+
+func (r *Runner) command(t Target, flags ...string) proc.Command {
+	return proc.Command{
+		// Without -test.paniconexit0, os.Exit(0) in a test would be a pass.
+		Args: slices.Concat([]string{t.Binary, "-test.paniconexit0", "-test.timeout=" + r.Timeout.String()}, flags, r.Args),
+		Dir:  t.Folder,
+		Env:  append(slices.Clip(t.Env), r.Mark+"="+t.Dir),
+	}
+}
+
+// each does the work for every target, Jobs at a time and starting in order.
+func (r *Runner) each(ctx context.Context, targets []Target, work func(ctx context.Context, i int) error) error {
+	group, inner := errgroup.WithContext(ctx)
+	group.SetLimit(r.Jobs)
+	for i := range targets {
+		group.Go(func() error {
+			if inner.Err() != nil {
+				return nil
+			}
+			return work(inner, i)
+		})
+	}
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+// EndStrays ends the descendants that left their process groups, and names
+// them by the folder of the package that started them.
+func (r *Runner) EndStrays() map[string][]string { return proc.EndMarked(r.Mark) }

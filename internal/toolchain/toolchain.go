@@ -1,0 +1,210 @@
+// Package toolchain runs every go command, from one environment, and keeps the
+// test binaries that it links.
+package toolchain
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/version"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+const (
+	// oldestGo is the first release whose go test reports build failures as events.
+	oldestGo = "go1.24"
+	// queryDeadline leaves room to download a toolchain or every module.
+	queryDeadline = 30 * time.Minute
+	buildDeadline = 6 * time.Hour
+)
+
+// Env holds values of `go env`.
+type Env map[string]string
+
+// linkSettings are the variables that can change a binary without changing any build id.
+var linkSettings = []string{
+	"GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOEXPERIMENT", "GOFIPS140", "CGO_ENABLED", "CC", "CXX", "GO_EXTLINK_ENABLED",
+	"GO386", "GOAMD64", "GOARM", "GOARM64", "GOMIPS", "GOMIPS64", "GOPPC64", "GORISCV64", "GOWASM",
+}
+
+// Ambient returns go's effective settings outside any module. A variable that
+// is empty in the environment falls back to the `go env -w` file, so only go can say.
+func Ambient(ctx context.Context, environ []string) (Env, error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return nil, fmt.Errorf("no go command on PATH: install Go %s or later", strings.TrimPrefix(oldestGo, "go"))
+	}
+	outside := filepath.VolumeName(os.TempDir()) + string(filepath.Separator)
+	return goEnv(ctx, outside, append(slices.Clip(environ), "GOWORK=off"))
+}
+
+func goEnv(ctx context.Context, dir string, environ []string) (Env, error) {
+	args := append([]string{"go", "env", "-json", "GOFLAGS", "GO111MODULE", "GOTOOLCHAIN", "GOTOOLDIR", "GOHOSTOS", "GOHOSTARCH",
+		"GOCACHE", "GOCACHEPROG", "GOMODCACHE", "GOEXE"}, linkSettings...)
+	out, err := proc.Output(ctx, proc.Command{Args: args, Dir: dir, Env: environ, Deadline: queryDeadline})
+	if err != nil {
+		return nil, err
+	}
+	var env Env
+	if err := json.Unmarshal(out, &env); err != nil || env["GOVERSION"] == "" {
+		return nil, fmt.Errorf("the go command on PATH does not say its version: install Go %s or later", strings.TrimPrefix(oldestGo, "go"))
+	}
+	return env, nil
+}
+
+// Release is the toolchain's language version, such as "go1.26".
+func (e Env) Release() string {
+	for word := range strings.FieldsSeq(e["GOVERSION"]) { // It may be "devel go1.27-abcdef ...".
+		if lang := version.Lang(word); lang != "" {
+			return lang
+		}
+	}
+	return ""
+}
+
+// Settings are the same for load, build, list and run.
+type Settings struct {
+	// Environ is what tests inherit.
+	Environ []string
+	// GOFLAGS replaces the ambient value for canonrun's own go commands.
+	GOFLAGS []string
+	Tags    []string
+	Race    bool
+	// Vet is go test's -vet value, or empty for its default.
+	Vet string
+	// Jobs is go's -p, or 0 for its default.
+	Jobs int
+}
+
+// buildFlags select and compile files.
+func (s Settings) buildFlags() []string {
+	var flags []string
+	if len(s.Tags) > 0 {
+		flags = append(flags, "-tags="+strings.Join(s.Tags, ","))
+	}
+	if s.Race {
+		flags = append(flags, "-race")
+	}
+	return flags
+}
+
+func (s Settings) jobFlags() []string {
+	if s.Jobs == 0 {
+		return nil
+	}
+	return []string{"-p=" + strconv.Itoa(s.Jobs)}
+}
+
+// A Unit is what one go command can see: a workspace, or a module outside any.
+// Its go.mod or go.work may switch the toolchain.
+type Unit struct {
+	Settings
+	Root string
+	// File is the go.work or go.mod, relative to the root.
+	File    string
+	Modules []*tree.Module
+	// Env is set by Load.
+	Env Env
+}
+
+// Units groups modules by the go command that sees them.
+func Units(root string, modules []*tree.Module, settings Settings) []*Unit {
+	var units []*Unit
+	for _, module := range modules {
+		file := module.Work
+		if file == "" || Getenv(settings.Environ, "GOWORK") == "off" {
+			file = filepath.ToSlash(filepath.Join(module.Dir, "go.mod"))
+		}
+		i := slices.IndexFunc(units, func(u *Unit) bool { return u.File == file })
+		if i < 0 {
+			i, units = len(units), append(units, &Unit{Settings: settings, Root: root, File: file})
+		}
+		units[i].Modules = append(units[i].Modules, module)
+	}
+	return units
+}
+
+// Getenv looks a variable up in an environment, where the last entry counts.
+func Getenv(environ []string, name string) string {
+	for _, entry := range slices.Backward(environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func (u *Unit) abs(name string) string { return filepath.Join(u.Root, filepath.FromSlash(name)) }
+
+func (u *Unit) dir() string { return filepath.Dir(u.abs(u.File)) }
+
+// goEnviron is the environment of canonrun's own go commands.
+func (u *Unit) goEnviron() []string {
+	work := "off"
+	if filepath.Base(u.File) == "go.work" {
+		work = u.abs(u.File)
+	}
+	godebug := strings.TrimPrefix(Getenv(u.Environ, "GODEBUG")+",gotestjsonbuildtext=0", ",")
+	// The space keeps an empty GOFLAGS from falling back to the `go env -w` file.
+	return append(slices.Clip(u.Environ), "GOFLAGS="+strings.Join(u.GOFLAGS, " ")+" ", "GOWORK="+work, "GO111MODULE=on",
+		"GOPACKAGESDRIVER=off", "GODEBUG="+godebug, "PWD="+u.dir())
+}
+
+func (u *Unit) command(args ...string) proc.Command {
+	return proc.Command{Args: append([]string{"go"}, args...), Dir: u.dir(), Env: u.goEnviron(), Deadline: queryDeadline}
+}
+
+// TestEnviron is the environment that go test gives a binary in the package's folder.
+func (u *Unit) TestEnviron(dir string) []string {
+	path := filepath.Join(u.Env["GOROOT"], "bin")
+	if rest := Getenv(u.Environ, "PATH"); rest != "" {
+		path += string(os.PathListSeparator) + rest
+	}
+	return append(slices.Clip(u.Environ), "PATH="+path, "PWD="+u.abs(dir))
+}
+
+// Converter returns the toolchain's own test2json, which go builds on first use.
+func (u *Unit) Converter(ctx context.Context) (string, error) {
+	command := u.command("tool", "-n", "test2json")
+	command.Env = append(command.Env, "GOFLAGS= ", "GOOS="+u.Env["GOHOSTOS"], "GOARCH="+u.Env["GOHOSTARCH"])
+	var err error
+	for range 2 { // A first build can name a temporary file.
+		var out []byte
+		if out, err = proc.Output(ctx, command); err != nil {
+			break
+		}
+		path := strings.TrimSpace(string(out))
+		if _, err = os.Stat(path); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("cannot find go's test2json: %w", err)
+}
+
+// ToolTags returns the tags that go sets by itself for a platform, such as
+// amd64.v1 and the experiments that are on. Ambient values do not count.
+func (u *Unit) ToolTags(ctx context.Context, goos, goarch string, env []string) []string {
+	command := u.command("list", "-e", "-f", `{{join context.ToolTags " "}}`, "unsafe")
+	command.Env = slices.Concat(command.Env, []string{"GOENV=off", "GOEXPERIMENT=", "GOAMD64=", "GOARM64=", "GOARM=", "GO386="},
+		env, []string{"GOOS=" + goos, "GOARCH=" + goarch})
+	out, _ := proc.Output(ctx, command) // A platform that go does not know has no tags.
+	return strings.Fields(string(out))
+}
+
+// Parses reports whether the toolchain's own parser accepts a file.
+func (u *Unit) Parses(ctx context.Context, name string) bool {
+	gofmt := filepath.Join(u.Env["GOROOT"], "bin", "gofmt")
+	_, err := proc.Output(ctx, proc.Command{Args: []string{gofmt, "-l", u.abs(name)}, Env: u.Environ, Deadline: time.Minute})
+	// Without a gofmt to ask, the build has the last word.
+	_, rejected := errors.AsType[*proc.Failure](err)
+	return !rejected
+}

@@ -1,0 +1,202 @@
+package traceability
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/runner"
+)
+
+func about(row *Row, code finding.Code, message string) finding.Finding {
+	return finding.New(code, message).At(row.File, row.Line).About(row.ID)
+}
+
+// judge reports what is wrong with one start of a test and its subtests.
+func (j *join) judge(row *Row, root *events.Test, x runner.Execution) {
+	if root.End == events.Fail {
+		j.report(j.failure(row, root))
+	}
+	root.Walk(func(t *events.Test) {
+		report := func(code finding.Code, message, output string) {
+			j.report(about(row, code, t.Name+message).About(row.Package + "." + t.Name).Showing(output))
+		}
+		switch {
+		case t.Unstarted:
+			report(finding.UnexpectedOutcome, " reported a result without having started", "")
+		case t.End == events.Skip:
+			report(finding.SkippedTest, strings.TrimSuffix(" skipped: "+skipReason(t), ": "), "")
+		case t.End == events.Fail && t.Parent != nil && (t.Parent.End == events.Pass || t.Parent.End == events.Skip):
+			// Only a run nested with testing.RunTests, or a forged line, can do this.
+			report(finding.UnexpectedOutcome, " failed, although its parent did not", t.Output)
+		case t.End != "" || x.Exit.Stopped:
+		case t.ResultLost:
+			report(finding.MissingOutcome, " has no result: go's converter loses the one that follows a multiple of 4,096 bytes of output with no newline", "")
+		case t == root && root.End == "":
+			report(finding.MissingOutcome, " started and never ended"+stillRunning(t), trail(t))
+		case t.Parent.End != "" && root.End != events.Fail:
+			report(finding.MissingOutcome, " started and never ended", trail(t))
+		}
+	})
+}
+
+func stillRunning(root *events.Test) string {
+	var open []string
+	root.Walk(func(t *events.Test) {
+		if t != root && t.End == "" && len(t.Children) == 0 {
+			open = append(open, t.Name)
+		}
+	})
+	if len(open) == 0 {
+		return ""
+	}
+	return ", nor did " + finding.Some(open)
+}
+
+// trail is the output of a test and of its subtests that failed or never ended.
+func trail(root *events.Test) string {
+	var out events.Excerpt
+	root.Walk(func(t *events.Test) {
+		if t.Output == "" || t.End == events.Skip {
+			return
+		}
+		if len(root.Children) > 0 {
+			out.Add("--- " + t.Name + "\n")
+		}
+		out.Add(strings.TrimSuffix(t.Output, "\n") + "\n")
+	})
+	return out.String()
+}
+
+func (j *join) failure(row *Row, root *events.Test) finding.Finding {
+	var leaves []*events.Test
+	var names []string
+	root.Walk(func(t *events.Test) {
+		if t.End == events.Fail && !slices.ContainsFunc(t.Children, func(c *events.Test) bool { return c.End == events.Fail }) {
+			leaves, names = append(leaves, t), append(names, t.Name)
+		}
+	})
+	target := root.Name
+	if len(leaves) == 1 {
+		target = leaves[0].Name
+	}
+	f := about(row, finding.TestFailed, finding.Some(names)+" failed").Showing(trail(root)).Fix("Rerun: " + j.rerun(row.Package, target))
+	for _, output := range []string{leaves[0].Output, root.Output} {
+		if file, line := j.failingLine(path.Dir(row.File), output); line > 0 {
+			return f.At(file, line)
+		}
+	}
+	return f
+}
+
+var (
+	loggedAt   = regexp.MustCompile(`(?m)^ {4}(?:\S*/)?([^\s/:]+\.go):(\d+): `)
+	stackFrame = regexp.MustCompile(`(?m)^\t.*/([^\s/:]+\.go):(\d+)( \+0x[0-9a-f]+)?$`)
+)
+
+// failingLine finds where in its own package a test failed: the top of a
+// panic's stack, else the last thing that it logged.
+func (j *join) failingLine(dir, output string) (string, int) {
+	var places [][]string
+	if strings.Contains("\n"+output, "\npanic: ") {
+		places = slices.DeleteFunc(stackFrame.FindAllStringSubmatch(output, -1), func(m []string) bool { return !strings.HasSuffix(m[1], "_test.go") })
+	}
+	logged := loggedAt.FindAllStringSubmatch(output, -1)
+	slices.Reverse(logged)
+	for _, m := range append(places, logged...) {
+		if file := path.Join(dir, m[1]); j.inv.Sources[file] != "" {
+			line, _ := strconv.Atoi(m[2])
+			return file, line
+		}
+	}
+	return "", 0
+}
+
+// rerun is a command that runs one test, or with no name one package, as this run did.
+func (j *join) rerun(pkg, name string) string {
+	flags := j.seen.Flags
+	words := []string{"canonrun"}
+	if len(flags.Tags) > 0 {
+		words = append(words, "--tags="+strings.Join(flags.Tags, ","))
+	}
+	if flags.Race {
+		words = append(words, "--race")
+	}
+	if flags.Short {
+		words = append(words, "--short")
+	}
+	if flags.Shuffle != "" {
+		words = append(words, "--shuffle="+flags.Shuffle)
+	}
+	if name != "" {
+		words = append(words, "--run", "^"+strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^")+"$")
+	}
+	if words = append(words, pkg); len(flags.Args) > 0 {
+		words = append(append(words, "--"), flags.Args...)
+	}
+	for i, word := range words {
+		words[i] = finding.ShellWord(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// skipReason is the first line of the last thing that the test logged.
+func skipReason(t *events.Test) string {
+	if t.End != events.Skip {
+		return "all its subtests skipped"
+	}
+	places := loggedAt.FindAllStringIndex(t.Output, -1)
+	if len(places) == 0 {
+		return ""
+	}
+	reason, _, _ := strings.Cut(t.Output[places[len(places)-1][1]:], "\n")
+	return strings.ToValidUTF8(strings.TrimSpace(reason[:min(len(reason), 200)]), "")
+}
+
+// howItEnded says why a binary may have left tests unstarted.
+func howItEnded(x runner.Execution, log *events.Log) string {
+	switch {
+	case log.TimedOut && !x.Exit.OK():
+		return "the binary timed out"
+	case !x.Exit.OK():
+		return "the binary " + x.Exit.String()
+	case log.End == "":
+		return "the binary exited with status 0 before it had finished"
+	}
+	return "the binary finished without it; does TestMain set -test flags, or a test replace os.Stdout?"
+}
+
+// packageFailure trusts neither the exit status nor the events alone. A failed
+// test explains status 1, and the status 2 of its own panic.
+func (j *join) packageFailure(x runner.Execution, log *events.Log) (finding.Finding, bool) {
+	explained := slices.ContainsFunc(log.Tests, func(t *events.Test) bool { return t.End == events.Fail && len(j.owed[x.Dir][t.Name]) > 0 })
+	var problem string
+	switch {
+	case x.Exit.HeldOutput:
+		problem = "exited, but a process that it started kept its output open"
+		if len(x.Exit.Survivors) > 0 {
+			problem += ": " + finding.Some(x.Exit.Survivors)
+		}
+	case log.TimedOut && !x.Exit.OK():
+		problem = "timed out after " + j.seen.Flags.Timeout
+	case !x.Exit.OK() && (!explained || x.Exit.Code != 1 && x.Exit.Code != 2):
+		problem = x.Exit.String()
+	case explained:
+	case log.End == events.Fail:
+		problem = "reported a failure, although it exited with status 0"
+	case log.End != events.Pass && len(j.owed[x.Dir]) > 0:
+		problem = "exited with status 0 before it had finished"
+	}
+	f := finding.New(finding.PackageFailed, fmt.Sprintf("the binary of %s %s", x.Package, problem))
+	return f.At(x.Dir, 0).Showing(ownOutput(log)).Fix("Rerun: " + j.rerun(x.Package, "")), problem != ""
+}
+
+var closingLine = regexp.MustCompile(`(?m)^(PASS|FAIL|(ok  |FAIL)\t.*)\n`)
+
+// ownOutput is what the binary printed outside any test.
+func ownOutput(log *events.Log) string { return closingLine.ReplaceAllString(log.Output.String(), "") }

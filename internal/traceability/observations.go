@@ -1,0 +1,98 @@
+// Package traceability joins a run's observations into rows, findings and the
+// one verdict. The join is a pure function of the stored files: it reads no
+// clock, environment or process, so that it can be replayed anywhere.
+package traceability
+
+import (
+	"time"
+
+	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// The files of a sealed run. The first three are observations, and the others
+// are derived from them.
+const (
+	InventoryFile    = "inventory.json"
+	EventsFile       = "events.jsonl"
+	ObservationsFile = "raw/observations.json"
+	RunFile          = "run.json"
+	TraceabilityFile = "traceability.json"
+	SummaryFile      = "inventory-summary.json"
+)
+
+// The schemas of this package's documents.
+const (
+	ObservationsSchema = "canonrun-observations/v1"
+	RunSchema          = "canonrun-run/v1"
+	TraceabilitySchema = "canonrun-traceability/v1"
+	SummarySchema      = "canonrun-inventory-summary/v1"
+)
+
+// Observations holds what a run saw, besides its inventory and events.
+type Observations struct {
+	Schema string `json:"schema"`
+	Context
+	// Signal names the signal that interrupted the run, if one did.
+	Signal     string             `json:"signal,omitempty"`
+	Listings   []runner.Listing   `json:"listings"`
+	Executions []runner.Execution `json:"executions"`
+	// Strays maps a package's folder to the processes that had left its process group.
+	Strays  map[string][]string `json:"strays"`
+	Rescans Rescans             `json:"rescans"`
+}
+
+// Rescans holds what differed from the scan at each later look.
+type Rescans struct {
+	AfterListing []tree.Change `json:"after_listing"`
+	AfterRun     []tree.Change `json:"after_run"`
+}
+
+// A Context says when, where and how a run was made.
+type Context struct {
+	RunID string `json:"run_id"`
+	// Canonrun is the release that made the run.
+	Canonrun   string    `json:"canonrun"`
+	StartedAt  time.Time `json:"started_at"`
+	FinishedAt time.Time `json:"finished_at"`
+	Root       string    `json:"root"`
+	tree.Checkout
+	Toolchain Toolchain `json:"toolchain"`
+	Flags     Flags     `json:"flags"`
+	// Environment holds only variables of a fixed list.
+	Environment map[string]string `json:"environment"`
+	Binaries    Binaries          `json:"binaries"`
+}
+
+// Toolchain names the Go that built the tests.
+type Toolchain struct {
+	Version  string `json:"version"`
+	Platform string `json:"platform"`
+	Cgo      bool   `json:"cgo"`
+	// Switched maps each go.mod or go.work that chose another version to that version.
+	Switched map[string]string `json:"switched"`
+}
+
+// Binaries counts the test binaries that were linked, and those kept from an earlier run.
+type Binaries struct {
+	Linked int `json:"linked"`
+	Kept   int `json:"kept"`
+}
+
+// Flags holds the effective settings, wherever they came from.
+type Flags struct {
+	Packages     []string `json:"packages"`
+	Run          string   `json:"run"`
+	Skip         string   `json:"skip"`
+	Tags         []string `json:"tags"`
+	Race         bool     `json:"race"`
+	Short        bool     `json:"short"`
+	Timeout      string   `json:"timeout"`
+	Shuffle      string   `json:"shuffle"`
+	FailFast     bool     `json:"failfast"`
+	Parallel     int      `json:"parallel"`
+	Jobs         int      `json:"p"`
+	Vet          string   `json:"vet"`
+	RequireClean bool     `json:"require_clean"`
+	Args         []string `json:"args"`
+}

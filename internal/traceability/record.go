@@ -1,0 +1,99 @@
+package traceability
+
+import (
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+)
+
+// A Verdict is the one conclusion of a run.
+type Verdict string
+
+// The verdicts.
+const (
+	Passed      Verdict = "passed"
+	Failed      Verdict = "failed"
+	Refused     Verdict = "refused"
+	Interrupted Verdict = "interrupted"
+)
+
+// A Record is everything that is derived from a run's observations.
+type Record struct {
+	Run          Run
+	Traceability Traceability
+	Summary      Summary
+}
+
+// Run is run.json.
+type Run struct {
+	Schema  string  `json:"schema"`
+	Verdict Verdict `json:"verdict"`
+	// Complete is false if the command line can have dropped tests or checks.
+	Complete bool `json:"complete"`
+	// Counts has every outcome, and adds up to the number of declared tests.
+	Counts   Counts            `json:"counts"`
+	Findings []finding.Finding `json:"findings"`
+	Context
+}
+
+// Counts maps each outcome to its number of tests.
+type Counts map[inventory.Outcome]int
+
+// Traceability is traceability.json.
+type Traceability struct {
+	Schema   string `json:"schema"`
+	Complete bool   `json:"complete"`
+	Tests    []Row  `json:"tests"`
+}
+
+// A Row is what became of one declared test.
+type Row struct {
+	ID      string            `json:"id"`
+	Outcome inventory.Outcome `json:"outcome"`
+	// Reason says why a test was left out or skipped.
+	Reason  string         `json:"reason,omitempty"`
+	Package string         `json:"package"`
+	Name    string         `json:"name"`
+	Kind    inventory.Kind `json:"kind"`
+	Role    string         `json:"role"`
+	File    string         `json:"file"`
+	Line    int            `json:"line"`
+	// SHA256 is that of the file.
+	SHA256   string    `json:"sha256"`
+	Attempts []Attempt `json:"attempts"`
+	Subtests []Subtest `json:"subtests"`
+}
+
+// An Attempt is one start of a test.
+type Attempt struct {
+	Outcome inventory.Outcome `json:"outcome"`
+	Elapsed float64           `json:"elapsed"`
+}
+
+// A Subtest hangs under its test, and is never counted as one.
+type Subtest struct {
+	// Name is what follows the test's own name and a slash.
+	Name    string            `json:"name"`
+	Outcome inventory.Outcome `json:"outcome"`
+	Elapsed float64           `json:"elapsed"`
+}
+
+// A Document is one derived file.
+type Document struct {
+	Name string
+	Data []byte
+}
+
+// Documents renders the record's canonical files.
+func (r *Record) Documents() ([]Document, error) {
+	run, err := evidence.Encode(&r.Run)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := evidence.Encode(&r.Traceability)
+	if err != nil {
+		return nil, err
+	}
+	summary, err := evidence.Encode(&r.Summary)
+	return []Document{{RunFile, run}, {TraceabilityFile, rows}, {SummaryFile, summary}}, err
+}

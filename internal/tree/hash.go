@@ -1,0 +1,156 @@
+package tree
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"sync"
+	"syscall"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
+)
+
+// MaxSource bounds a file that is read whole. The largest generated Go files
+// in public repositories are a tenth of it.
+const MaxSource = 256 << 20
+
+// A Source is a set of files: the tree as it was hashed, or a commit.
+type Source interface {
+	// Paths is sorted, with forward slashes, relative to the root.
+	Paths() []string
+	Read(name string) ([]byte, error)
+}
+
+// A ChangedError says that a file is no longer the one that was hashed.
+type ChangedError struct{ Path string }
+
+func (e *ChangedError) Error() string { return e.Path + " changed while it was being read" }
+
+type digest struct {
+	quick xxh3.Uint128
+	// sha256 is empty in a rescan.
+	sha256 string
+}
+
+// Hash hashes the files that have no hash yet. One that has vanished since the
+// walk leaves the snapshot.
+func (s *Snapshot) Hash(ctx context.Context) error { return s.hash(ctx, s.entries, true) }
+
+func (s *Snapshot) hash(ctx context.Context, entries map[string]*Entry, full bool) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	buffers := sync.Pool{New: func() any { return new([64 << 10]byte) }}
+	for _, e := range entries {
+		if !e.readable || e.digest != nil {
+			continue
+		}
+		group.Go(func() (err error) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			buffer := buffers.Get().(*[64 << 10]byte)
+			defer buffers.Put(buffer)
+			if e.digest, err = hashFile(s.abs(e.Path), buffer[:], full); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return unreadable(err)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for name, e := range entries {
+		if e.readable && e.digest == nil {
+			delete(entries, name)
+		}
+	}
+	return nil
+}
+
+func hashFile(path string, buffer []byte, full bool) (*digest, error) {
+	file, _, err := OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	quick, slow := xxh3.New(), sha256.New()
+	to := io.Writer(quick)
+	if full {
+		to = io.MultiWriter(quick, slow)
+	}
+	// The wrapper hides File.WriteTo, which would allocate a buffer of its own.
+	if _, err := io.CopyBuffer(to, struct{ io.Reader }{file}, buffer); err != nil {
+		return nil, err
+	}
+	d := &digest{quick: quick.Sum128()}
+	if full {
+		d.sha256 = hex.EncodeToString(slow.Sum(nil))
+	}
+	return d, nil
+}
+
+// OpenRegular opens a file and returns its size. It never waits on a pipe.
+func OpenRegular(path string) (*os.File, int64, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s is not a regular file", path)
+	}
+	if err != nil {
+		file.Close()
+		return nil, 0, err
+	}
+	return file, info.Size(), nil
+}
+
+// ReadRegular reads a whole file of at most limit bytes.
+func ReadRegular(path string, limit int64) ([]byte, error) {
+	file, size, err := OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if size > limit {
+		return nil, fmt.Errorf("%s has %d bytes, more than the limit of %d MiB", path, size, limit>>20)
+	}
+	data := make([]byte, size)
+	n, err := io.ReadFull(file, data)
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return data[:n], err
+}
+
+// Read returns the very bytes that were hashed, or a *ChangedError.
+func (s *Snapshot) Read(name string) ([]byte, error) {
+	e := s.entries[name]
+	if e == nil || e.digest == nil {
+		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+	}
+	data, err := ReadRegular(s.abs(name), MaxSource)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && xxh3.Hash128(data) != e.digest.quick {
+		return nil, &ChangedError{Path: name}
+	}
+	return data, err
+}
+
+// Sums maps each hashed file to its SHA-256.
+func (s *Snapshot) Sums() map[string]string {
+	sums := map[string]string{}
+	for name, e := range s.entries {
+		if e.digest != nil {
+			sums[name] = e.digest.sha256
+		}
+	}
+	return sums
+}

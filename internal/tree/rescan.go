@@ -1,0 +1,157 @@
+package tree
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Inputs is what go says that it reads under the root.
+type Inputs struct {
+	Files map[string]bool
+	// Dirs holds the packages' folders.
+	Dirs map[string]bool
+	// Embeds holds the //go:embed patterns, relative to the root.
+	Embeds []string
+}
+
+// Settle brings the scope in line with what go compiles: it takes in the
+// inputs that the walk left out, and lets go of ignored sources that are none.
+// New entries may be links, and have no hash yet.
+func (s *Snapshot) Settle(inputs Inputs) {
+	s.inputs = inputs
+	for name, e := range s.entries {
+		if e.ignored && strings.HasSuffix(name, ".go") && !inputs.Files[name] {
+			s.dormant[name] = true
+			delete(s.entries, name)
+		}
+	}
+	for name := range inputs.Files {
+		if s.entries[name] == nil && !s.isOwn(name) {
+			s.adopted[name] = true
+		}
+	}
+	s.addAdopted(s.entries)
+}
+
+// addAdopted also adds the linked folders through which go reaches those files.
+func (s *Snapshot) addAdopted(into map[string]*Entry) {
+	for file := range s.adopted {
+		for name := file; name != "." && into[name] == nil; name = path.Dir(name) {
+			if info, err := os.Lstat(s.abs(name)); err == nil && !info.IsDir() {
+				into[name] = s.entry(name, info.Mode())
+			}
+		}
+	}
+}
+
+// A Class says how much a changed file matters.
+type Class string
+
+// The classes, from the most weighty.
+const (
+	GoSource   Class = "go-source"
+	BuildInput Class = "build-input"
+	Fixture    Class = "fixture"
+	Tracked    Class = "tracked"
+	Other      Class = "other"
+)
+
+// A Verb says what happened to a file.
+type Verb string
+
+// The verbs.
+const (
+	Came    Verb = "came"
+	Went    Verb = "went"
+	Changed Verb = "changed"
+)
+
+// A Change is one difference between the scan and a rescan.
+type Change struct {
+	Path  string `json:"path"`
+	Verb  Verb   `json:"change"`
+	Class Class  `json:"class"`
+}
+
+// Rescan walks and hashes the tree again, and returns what differs, sorted.
+func (s *Snapshot) Rescan(ctx context.Context) ([]Change, error) {
+	now := map[string]*Entry{}
+	if err := s.walk(ctx, ".", now, false); err != nil {
+		return nil, err
+	}
+	s.addAdopted(now)
+	verbs := map[string]Verb{}
+	for name := range now {
+		if s.entries[name] == nil {
+			delete(now, name) // A new file needs no hash, and may be huge.
+			verbs[name] = Came
+		}
+	}
+	s.dropOutOfScope(ctx, verbs)
+	if err := s.hash(ctx, now, false); err != nil {
+		return nil, err
+	}
+	for name, before := range s.entries {
+		if after := now[name]; after == nil {
+			verbs[name] = Went
+		} else if !before.same(after) {
+			verbs[name] = Changed
+		}
+	}
+	var changes []Change
+	for _, name := range slices.Sorted(maps.Keys(verbs)) {
+		// go itself adds checksums to this file whenever it loads a workspace.
+		if path.Base(name) != "go.work.sum" {
+			changes = append(changes, Change{Path: name, Verb: verbs[name], Class: s.class(name)})
+		}
+	}
+	return changes, nil
+}
+
+func (e *Entry) same(other *Entry) bool {
+	return e.Kind == other.Kind && e.Target == other.Target && e.readable == other.readable &&
+		(!e.readable || e.digest.quick == other.digest.quick)
+}
+
+func (s *Snapshot) dropOutOfScope(ctx context.Context, came map[string]Verb) {
+	maps.DeleteFunc(came, func(name string, _ Verb) bool { return s.dormant[name] })
+	if !s.hasGit || len(came) == 0 {
+		return
+	}
+	for _, name := range (Git{Dir: s.Root, Env: s.Env}).ignored(ctx, slices.Collect(maps.Keys(came))) {
+		if !s.inputs.Dirs[path.Dir(name)] || !isGoInput(name) && !isOtherSource(name) {
+			delete(came, name)
+		}
+	}
+}
+
+func (s *Snapshot) class(name string) Class {
+	inPackage := s.inputs.Dirs[path.Dir(name)]
+	visible := inPackage || !slices.ContainsFunc(strings.Split(name, "/"), IsHiddenName)
+	switch input := s.inputs.Files[name] || visible && isGoInput(name); {
+	case input && strings.HasSuffix(name, ".go"):
+		return GoSource
+	case input, inPackage && isOtherSource(name), s.isEmbedded(name):
+		return BuildInput
+	case IsFixture(name):
+		return Fixture
+	case s.tracked[name]:
+		return Tracked
+	}
+	return Other
+}
+
+func (s *Snapshot) isEmbedded(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		for _, pattern := range s.inputs.Embeds {
+			if matched, _ := path.Match(pattern, name); matched {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,207 @@
+package tree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+)
+
+// A Scope says which part of the disk is the project.
+type Scope struct {
+	Root string
+	Env  []string
+	// Own holds absolute paths that canonrun or go write to, such as caches.
+	Own []string
+	// Streams holds the files that canonrun's own output is redirected to.
+	Streams []fs.FileInfo
+}
+
+// A Kind is the type of an entry.
+type Kind int
+
+// The kinds of entries. Folders are not entries.
+const (
+	Regular Kind = iota
+	Link
+	Special
+)
+
+// An Entry is one path in scope.
+type Entry struct {
+	Path string
+	Kind Kind
+	// Target is a link's own text, with forward slashes.
+	Target string
+	// Inside says that a link ends at something that exists under the root.
+	Inside bool
+	// Document says that a link leads from one document to another under the root.
+	Document bool
+
+	// readable says that there is content to hash: a file, or a link to one inside.
+	readable bool
+	// ignored marks a file that git ignores, but that go may compile.
+	ignored bool
+	digest  *digest
+}
+
+// A Snapshot is the tree as the scan found it.
+type Snapshot struct {
+	Scope
+	Checkout Checkout
+
+	entries          map[string]*Entry
+	tracked, ignored map[string]bool
+	hasGit           bool
+	// streams holds the paths at which the walk met the Streams.
+	streams map[string]bool
+	// outputs holds the folders that canonrun wrote.
+	outputs []string
+	// dormant holds ignored sources that go turned out not to compile, and
+	// adopted what go compiles although the walk leaves it out.
+	dormant, adopted map[string]bool
+	inputs           Inputs
+}
+
+// Walk lists the tree. It reads no file.
+func Walk(ctx context.Context, scope Scope) (*Snapshot, error) {
+	s := &Snapshot{
+		Scope: scope, tracked: map[string]bool{}, ignored: map[string]bool{}, streams: map[string]bool{},
+		dormant: map[string]bool{}, adopted: map[string]bool{},
+	}
+	top := s.askGit(ctx, ".")
+	s.Checkout, s.hasGit = top.Checkout, top.answered
+	s.entries = map[string]*Entry{}
+	if err := s.walk(ctx, ".", s.entries, true); err != nil {
+		return nil, err
+	}
+	s.Checkout.Dirty = slices.DeleteFunc(s.Checkout.Dirty, func(name string) bool {
+		return s.streams[name] || s.isOwn(name) || slices.ContainsFunc(s.outputs, func(dir string) bool { return Under(name, dir) })
+	})
+	slices.Sort(s.Checkout.Dirty)
+	return s, nil
+}
+
+func (s *Snapshot) abs(name string) string { return filepath.Join(s.Root, filepath.FromSlash(name)) }
+
+// askGit notes what the checkout at dir, the root's or a submodule's, tracks and ignores.
+func (s *Snapshot) askGit(ctx context.Context, dir string) status {
+	state := Git{Dir: s.abs(dir), Env: s.Env}.status(ctx)
+	for _, name := range state.tracked {
+		s.tracked[path.Join(dir, name)] = true
+	}
+	for _, name := range state.ignored {
+		s.ignored[path.Join(dir, name)] = true
+	}
+	return state
+}
+
+func (s *Snapshot) isOwn(name string) bool {
+	return slices.ContainsFunc(s.Own, func(own string) bool {
+		rel, inside := Relative(s.Root, own)
+		return inside && rel != "." && Under(name, rel)
+	})
+}
+
+func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry, first bool) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	children, err := os.ReadDir(s.abs(dir))
+	if dir != "." && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return unreadable(err)
+	}
+	// A sealed run among the fixtures is a fixture.
+	if dir != "." && evidence.IsOutput(path.Base(dir), children) && (!IsFixture(dir) || IsHiddenName(path.Base(dir))) {
+		s.outputs = append(s.outputs, dir)
+		return nil
+	}
+	if first && dir != "." && slices.ContainsFunc(children, func(c fs.DirEntry) bool { return c.Name() == ".git" }) {
+		s.askGit(ctx, dir)
+	}
+	for _, child := range children {
+		name := path.Join(dir, child.Name())
+		switch {
+		case child.Name() == ".git":
+		case child.IsDir():
+			if s.ignored[name] || s.isOwn(name) {
+				continue
+			}
+			if err := s.walk(ctx, name, into, first); err != nil {
+				return err
+			}
+		case s.ignored[name] && !isGoInput(name), s.isStream(name, child), slices.Contains(s.Own, s.abs(name)):
+		default:
+			into[name] = s.entry(name, child.Type())
+		}
+	}
+	return nil
+}
+
+func unreadable(err error) error {
+	return fmt.Errorf("cannot scan the tree: %w; make it readable, or have git ignore it", err)
+}
+
+func (s *Snapshot) isStream(name string, child fs.DirEntry) bool {
+	if len(s.Streams) == 0 || isGoInput(name) {
+		return false
+	}
+	info, err := child.Info()
+	if err == nil && slices.ContainsFunc(s.Streams, func(stream fs.FileInfo) bool { return os.SameFile(info, stream) }) {
+		s.streams[name] = true
+	}
+	return s.streams[name]
+}
+
+func (s *Snapshot) entry(name string, mode fs.FileMode) *Entry {
+	e := &Entry{Path: name, ignored: s.ignored[name]}
+	switch {
+	case mode.IsRegular():
+		e.readable = true
+	case mode&fs.ModeSymlink == 0:
+		e.Kind = Special
+	default:
+		e.Kind = Link
+		target, _ := os.Readlink(s.abs(name)) // If it is gone, it leads nowhere.
+		e.Target = filepath.ToSlash(target)
+		end, err := filepath.EvalSymlinks(s.abs(name))
+		if rel, inside := Relative(s.Root, end); err == nil && inside {
+			info, err := os.Stat(end)
+			e.readable = err == nil && info.Mode().IsRegular()
+			e.Inside = e.readable || err == nil && info.IsDir()
+			e.Document = e.readable && isDocument(name) && isDocument(rel)
+		}
+	}
+	return e
+}
+
+// Irregular returns the links and special files, sorted.
+func (s *Snapshot) Irregular() []Entry {
+	var found []Entry
+	for _, name := range s.names(func(e *Entry) bool { return e.Kind != Regular }) {
+		found = append(found, *s.entries[name])
+	}
+	return found
+}
+
+// Paths returns the files that have content, sorted.
+func (s *Snapshot) Paths() []string { return s.names(func(e *Entry) bool { return e.readable }) }
+
+func (s *Snapshot) names(keep func(*Entry) bool) []string {
+	var names []string
+	for name, e := range s.entries {
+		if keep(e) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
