@@ -31,6 +31,9 @@ type command struct {
 func commands() []command {
 	return []command{
 		{"", "[packages] [-- test flags]", "Admit the suite, run it, and seal the evidence.", 0, -1, gateCommand},
+		{"init", "", "Write canonrun.toml and canonrun.lock for the tree as it is.", 0, 0, initCommand},
+		{"lock", "", "Bring canonrun.lock up to date.", 0, 0, lockCommand},
+		{"diff", "BASE", "Say what happened to the tests since a git ref or a sealed run.", 1, 1, diffCommand},
 		{"explain", "CODE-or-TEST", "Say why a rule exists and how to meet it, or why a test runs or does not.", 0, 1, explainCommand},
 		{"clean", "", "Remove the kept test binaries.", 0, 0, cleanCommand},
 		{"version", "", "Print the release.", 0, 0, versionCommand},

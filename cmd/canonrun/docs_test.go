@@ -37,7 +37,7 @@ func TestFindingsPageMatchesTheRules(t *testing.T) {
 		"A finding prints as `file:line:col: severity: message [code]`, then its remedy. An error stops the gate; a warning does\n" +
 		"not. `canonrun explain CODE` prints the same text as this page.\n")
 	for _, rule := range finding.Rules() {
-		fmt.Fprintf(&page, "\n## %s\n\n*%s.* %s %s\n\n**Remedy:** %s\n", rule.Code, rule.Severity, rule.What, rule.Why, rule.Remedy)
+		fmt.Fprintf(&page, "\n## %s\n\n*%s.* %s %s\n\n**Remedy:** %s %s\n", rule.Code, rule.Severity, rule.What, rule.Why, rule.Remedy, rule.Yields)
 	}
 	golden(t, "../../docs/findings.md", page.String())
 }

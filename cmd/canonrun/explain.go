@@ -66,7 +66,7 @@ func explainTest(ctx context.Context, options gate.Options, name string) (string
 // names reports whether the user's words name the id: all of it, or its end, or a subtest of it.
 func names(words, id string) bool {
 	for {
-		if id == words || strings.HasSuffix(id, "."+words) || strings.HasSuffix(id, "/"+words) {
+		if inventory.Names(words, id) {
 			return true
 		}
 		cut := strings.LastIndexByte(words, '/')

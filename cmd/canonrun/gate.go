@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -27,6 +28,7 @@ func dirFlag(flags *pflag.FlagSet) *string {
 // a function that makes the gate's options once they are parsed.
 func buildFlags(flags *pflag.FlagSet, f *traceability.Flags) func(process) gate.Options {
 	dir := dirFlag(flags)
+	flags.StringVar(&f.Profile, "profile", "", "use the manifest's profile of this `NAME`")
 	tags := flags.String("tags", "", "build with this comma-separated `LIST` of tags")
 	flags.BoolVar(&f.Race, "race", false, "turn the race detector on")
 	return func(p process) gate.Options {
@@ -54,6 +56,8 @@ func gateCommand(flags *pflag.FlagSet) action {
 	collectOnly := flags.Bool("collect-only", false, "only admit the suite, and print the inventory as JSON")
 	static := flags.Bool("static", false, "with --collect-only: compile nothing, and run none of the project's code")
 	out := flags.String("out", "", "seal the evidence in this new `DIR` (CANONRUN_OUT; default .canonrun/runs/...)")
+	flags.StringSliceVar(&f.Roles, "role", nil, "run only the tests of the role of this `NAME`; may be repeated")
+	flags.StringVar(&f.Base, "base", "", "refuse what weakened the suite since the merge base with `REF` and has no recorded reason")
 	flags.BoolVar(&f.RequireClean, "require-clean", false, "refuse a tree that is not exactly a commit")
 	noCache := flags.Bool("no-cache", false, "link every binary afresh, and keep none")
 	makeOptions := buildFlags(flags, &f)
@@ -141,7 +145,13 @@ func runGate(ctx context.Context, options gate.Options, progress *progress) (sta
 		return 0, err
 	}
 	run := &result.Record.Run
-	fmt.Fprint(progress.stderr, report.Findings(run.Findings, progress.style, traceability.RunFile),
+	findings := slices.Clone(run.Findings)
+	for i := range findings {
+		if options.Given["C"] { // The evidence cannot know where its reader stands.
+			findings[i].Remedy = strings.Replace(findings[i].Remedy, "Rerun: canonrun", "Rerun: canonrun -C "+finding.ShellWord(options.Dir), 1)
+		}
+	}
+	fmt.Fprint(progress.stderr, report.Findings(findings, progress.style, traceability.RunFile),
 		report.Summary(result.Record, progress.style, nearby(result.Folder)))
 	if packages := options.Flags.Packages; len(packages) > 0 && run.Verdict == traceability.Refused && !strings.ContainsAny(packages[0], "./") {
 		if near := finding.Nearest(packages[0], commandNames()); near != "" {

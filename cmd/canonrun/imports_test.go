@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"internal/gate"},
 	{"internal/report"},
 	{"internal/traceability"},
-	{"internal/admission"},
+	{"internal/admission", "internal/drift", "internal/adopt"},
 	{"internal/runner"},
 	{"internal/service"},
 	{"internal/inventory"},

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/canonrun/canonrun/internal/gate"
 	"github.com/canonrun/canonrun/internal/report"
@@ -35,6 +36,15 @@ type process struct {
 }
 
 func (p process) getenv(name string) string { return toolchain.Getenv(p.environ, name) }
+
+// interactive reports whether standard error is a terminal that can be drawn on.
+func (p process) interactive() bool {
+	return term.IsTerminal(int(p.stderr.Fd())) && p.getenv("TERM") != "dumb"
+}
+
+func (p process) style() report.Style {
+	return report.Style{Colour: p.interactive() && p.getenv("NO_COLOR") == ""}
+}
 
 func main() {
 	os.Exit(int(run(interruptible(), os.Args[1:], process{os.Environ(), os.Stdin, os.Stdout, os.Stderr})))
@@ -70,8 +80,12 @@ func run(ctx context.Context, args []string, p process) status {
 	if err == nil || errors.Is(err, pflag.ErrHelp) {
 		return result
 	}
+	refusal, refused := errors.AsType[gate.Refusal](err)
+	if refused {
+		fmt.Fprintln(p.stderr, report.Findings(refusal.Findings, p.style(), "`canonrun --collect-only --static`"))
+	}
 	fmt.Fprintln(p.stderr, "canonrun:", report.Safe(err.Error()))
-	if _, usage := errors.AsType[gate.UsageError](err); usage {
+	if _, usage := errors.AsType[gate.UsageError](err); usage || refused {
 		return statusRefused
 	}
 	return statusBroken

@@ -48,9 +48,7 @@ type progress struct {
 const redrawEvery = 100 * time.Millisecond
 
 func newProgress(p process, d detail) *progress {
-	terminal := term.IsTerminal(int(p.stderr.Fd())) && p.getenv("TERM") != "dumb"
-	g := &progress{process: p, detail: d, began: time.Now(), live: terminal && d != silent}
-	g.style.Colour = terminal && p.getenv("NO_COLOR") == ""
+	g := &progress{process: p, detail: d, style: p.style(), began: time.Now(), live: p.interactive() && d != silent}
 	if g.live {
 		g.mu.Lock()
 		defer g.mu.Unlock()

@@ -3,6 +3,7 @@ package admission
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,7 +20,7 @@ var goPosition = regexp.MustCompile(`(?m)^([^\s#:][^:\n]*\.go):(\d+)(?::(\d+))?:
 // buildFailed places go's output at the first position that it names, else at file.
 func buildFailed(message, output, file string) finding.Finding {
 	f := finding.New(finding.BuildFailed, message).At(file, 0).Showing(output)
-	if m := goPosition.FindStringSubmatch(output); m != nil && !strings.HasPrefix(m[1], "/") && !strings.HasPrefix(m[1], "../") {
+	if m := goPosition.FindStringSubmatch(output); m != nil && filepath.IsLocal(m[1]) && !strings.Contains(m[1], "$WORK") {
 		f.File = m[1]
 		f.Line, _ = strconv.Atoi(m[2])
 		f.Column, _ = strconv.Atoi(m[3])
@@ -60,10 +61,16 @@ func Listed(p *inventory.Package, listing runner.Listing) []finding.Finding {
 	if listing.Exit.OK() && len(missing)+len(extra) == 0 {
 		return nil
 	}
-	file, suspect := likelyCause(p, len(missing) == 0)
+	file, suspect := likelyCause(p, len(missing) == 0 && len(extra) > 0 && slices.Contains(p.Listing(), extra[0]))
+	report := func(code finding.Code, message string, names []string) []finding.Finding {
+		f := finding.New(code, message).At(file, suspect.Line).Showing(listing.Output)
+		for _, name := range names {
+			f.Subjects = append(f.Subjects, p.ImportPath+"."+name)
+		}
+		return []finding.Finding{f}
+	}
 	if !listing.Exit.OK() {
-		return []finding.Finding{finding.New(finding.ListingFailed,
-			fmt.Sprintf("the binary of %s %s when asked to list its tests", p.ImportPath, listing.Exit)).At(file, suspect.Line).Showing(listing.Output)}
+		return report(finding.ListingFailed, fmt.Sprintf("the binary of %s %s when asked to list its tests", p.ImportPath, listing.Exit), p.Listing())
 	}
 	message := fmt.Sprintf("the binary of %s does not list what its source declares", p.ImportPath)
 	if len(missing) > 0 {
@@ -72,12 +79,12 @@ func Listed(p *inventory.Package, listing runner.Listing) []finding.Finding {
 	if len(extra) > 0 {
 		message += "; extra: " + finding.Some(extra)
 	}
-	if suspect.Cause != "" {
+	if suspect.Cause != "" && (suspect.Repeats || len(missing) > 0) {
 		message += "; likely cause: " + suspect.Cause
 	} else if len(listing.Names) == 0 {
 		message += "; likely cause: an init in this package or one that it imports exits"
 	}
-	return []finding.Finding{finding.New(finding.ListingMismatch, message).At(file, suspect.Line).Showing(listing.Output)}
+	return report(finding.ListingMismatch, message, slices.Concat(missing, extra))
 }
 
 // likelyCause falls back to the package's first test file.

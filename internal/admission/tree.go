@@ -15,13 +15,17 @@ func Irregular(entries []tree.Entry) []finding.Finding {
 	for _, e := range entries {
 		switch {
 		case e.Kind == tree.Special:
-			found = append(found, finding.New(finding.SpecialFile, "this is a pipe, socket or device, not a file").At(e.Path, 0))
+			f := finding.New(finding.SpecialFile, "this is a pipe, socket or device, not a file").At(e.Path, 0)
+			f.Firm = e.Hangs
+			found = append(found, f)
 		case e.Document:
 		case e.Inside:
 			found = append(found, finding.New(finding.Symlink, "this is a symbolic link to "+e.Target).At(e.Path, 0))
 		default:
-			found = append(found, finding.New(finding.Symlink,
-				fmt.Sprintf("this is a symbolic link to %s, which is no file or folder under the root", e.Target)).At(e.Path, 0))
+			f := finding.New(finding.Symlink, fmt.Sprintf("this is a symbolic link to %s, which is no file or folder under the root", e.Target)).
+				At(e.Path, 0).Fix("Remove the link, have git ignore it, or exclude it in canonrun.toml. No waiver can excuse it.")
+			f.Firm = true
+			found = append(found, f)
 		}
 	}
 	return found
@@ -39,7 +43,9 @@ func Drift(changes []tree.Change) []finding.Finding {
 			tree.GoSource: "Go source", tree.BuildInput: "build input", tree.Fixture: "fixture", tree.Tracked: "tracked file", tree.Other: "file",
 		}[c.Class]
 		verb := map[tree.Verb]string{tree.Came: "appeared", tree.Went: "disappeared", tree.Changed: "changed"}[c.Verb]
-		found = append(found, finding.New(code, fmt.Sprintf("this %s %s after the tree was scanned", noun, verb)).At(c.Path, 0))
+		f := finding.New(code, fmt.Sprintf("this %s %s after the tree was scanned", noun, verb)).At(c.Path, 0)
+		f.Firm = c.Class == tree.GoSource
+		found = append(found, f)
 	}
 	return found
 }

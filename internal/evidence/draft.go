@@ -34,6 +34,10 @@ func Begin(target string) (*Draft, error) {
 	if err := vacant(target); err != nil {
 		return nil, err
 	}
+	// A folder that cannot make way, such as a mount point, must show before the work is done.
+	if err := os.Remove(target); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot put the evidence in place of %s: %w; name a new folder inside a writable one with --out", target, err)
+	}
 	d := &Draft{Dir: filepath.Join(filepath.Dir(target), draftPrefix+rand.Text()), Target: target}
 	if err := os.MkdirAll(d.Dir, 0o777); err != nil {
 		return nil, unwritable(err)

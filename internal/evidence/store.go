@@ -65,16 +65,19 @@ func (s Store) Prune() {
 	}
 	entries, _ := os.ReadDir(s.runs())
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), draftPrefix) && time.Since(info.ModTime()) > abandonedAfter {
+		if info, err := entry.Info(); err == nil && IsDraft(entry.Name()) && time.Since(info.ModTime()) > abandonedAfter {
 			_ = os.RemoveAll(filepath.Join(s.runs(), entry.Name()))
 		}
 	}
 }
 
+// IsDraft reports whether a file or folder of this name is still being written, or was abandoned.
+func IsDraft(name string) bool { return strings.HasPrefix(name, draftPrefix) }
+
 // IsOutput reports whether a folder with this name and these entries is one
-// that canonrun wrote: a store, a draft or a sealed run.
+// that canonrun wrote: a store or a sealed run.
 func IsOutput(name string, entries []os.DirEntry) bool {
-	if name == StoreDir || strings.HasPrefix(name, draftPrefix) {
+	if name == StoreDir {
 		return true
 	}
 	found := 0

@@ -19,6 +19,19 @@ const (
 	DuplicateTest   Code = "duplicate-test"
 	EmptyTestFile   Code = "empty-test-file"
 
+	BadManifest    Code = "bad-manifest"
+	UnassignedTest Code = "unassigned-test"
+	EmptyRole      Code = "empty-role"
+	StaleWaiver    Code = "stale-waiver"
+
+	BadLock       Code = "bad-lock"
+	TestAdded     Code = "test-added"
+	TestRemoved   Code = "test-removed"
+	TestChanged   Code = "test-changed"
+	RoleDrift     Code = "role-drift"
+	PackageDrift  Code = "package-drift"
+	ManifestDrift Code = "manifest-drift"
+
 	AmbientFlags    Code = "ambient-flags"
 	BuildFailed     Code = "build-failed"
 	ListingFailed   Code = "listing-failed"
@@ -32,10 +45,36 @@ const (
 	LeakedProcess     Code = "leaked-process"
 )
 
+// Yields says what can excuse the findings of a code.
+type Yields int
+
+// What a code yields to.
+const (
+	ToPolicy Yields = iota
+	// ToNamedWaiver: to no rule, and only to a waiver that names tests or paths.
+	ToNamedWaiver
+	Never
+)
+
+// Decided says by when it is certain whether a code has findings, and so
+// whether a waiver of it is still needed.
+type Decided int
+
+// The moments.
+const (
+	// ByChance: it depends on the machine or on luck, so finding none proves nothing.
+	ByChance Decided = iota
+	Statically
+	ByListing
+	ByRunning
+)
+
 // A Rule is the one source of a code's default severity, help and documentation.
 type Rule struct {
 	Code     Code
 	Severity Severity
+	Yields   Yields
+	Decided  Decided
 	// What the finding means, Why the rule exists, and the usual Remedy.
 	What, Why, Remedy string
 }
@@ -59,4 +98,14 @@ func Names() []string {
 		names[i] = string(rule.Code)
 	}
 	return names
+}
+
+func (y Yields) String() string {
+	switch y {
+	case ToNamedWaiver:
+		return "It yields only to a waiver that names its tests or paths."
+	case Never:
+		return "No rule or waiver can excuse it."
+	}
+	return "A rule can change its severity, and a waiver can excuse it."
 }

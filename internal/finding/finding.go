@@ -32,6 +32,20 @@ type Finding struct {
 	Remedy  string `json:"remedy"`
 	// Output is an excerpt of what the test, binary or compiler printed.
 	Output string `json:"output,omitempty"`
+	// Waiver is set if one excuses the finding.
+	Waiver *Waiver `json:"waiver,omitempty"`
+
+	// Firm says that no rule or waiver can excuse this one, whatever its code.
+	Firm bool `json:"-"`
+	// Subjects holds the ids of the tests that a finding about several concerns.
+	Subjects []string `json:"-"`
+}
+
+// A Waiver says why a finding is excused.
+type Waiver struct {
+	Reason  string `json:"reason"`
+	Owner   string `json:"owner,omitempty"`
+	Expires string `json:"expires,omitempty"`
 }
 
 // New returns a finding with its code's default severity and remedy.
@@ -65,7 +79,7 @@ func (f Finding) Showing(output string) Finding {
 }
 
 // Stops reports whether the finding keeps the gate from passing.
-func (f Finding) Stops() bool { return f.Severity == Error }
+func (f Finding) Stops() bool { return f.Severity == Error && f.Waiver == nil }
 
 // Position is "file:line:col", as far as it is known.
 func (f Finding) Position() string {

@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -36,9 +39,11 @@ func (g *gate) build(ctx context.Context) (err error) {
 	g.report(admission.Built(built.Failures)...)
 	for _, p := range g.packages {
 		if binary := built.Binaries[p.Dir]; binary != "" {
+			declared := g.suite.Package(p.Dir)
+			owed, all := declared.Owed(g.filter)
 			g.targets = append(g.targets, runner.Target{
 				Package: p.ImportPath, Dir: p.Dir, Folder: filepath.Join(g.root, filepath.FromSlash(p.Dir)), Binary: binary,
-				Env: p.Unit.TestEnviron(p.Dir), Declared: g.suite.Package(p.Dir).Listing(),
+				Env: p.Unit.TestEnviron(p.Dir), Declared: declared.Listing(), Owed: owed, All: all,
 			})
 		}
 	}
@@ -49,7 +54,7 @@ func (g *gate) build(ctx context.Context) (err error) {
 func (g *gate) list(ctx context.Context) error {
 	g.Observer.Stage("listing", len(g.targets))
 	g.runner = &runner.Runner{
-		Jobs: g.flags.Jobs, Timeout: g.timeout, Flags: g.testFlags(), Args: g.flags.Args, FailFast: g.flags.FailFast,
+		Jobs: g.flags.Jobs, Timeout: g.timeout, Flags: g.testFlags(), Args: g.flags.Args, Filter: g.filter, FailFast: g.flags.FailFast,
 		Mark: "CANONRUN_OF_" + strings.ToUpper(g.seen.RunID),
 	}
 	listings, err := g.runner.List(ctx, g.targets, g.Observer.Step)
@@ -60,6 +65,11 @@ func (g *gate) list(ctx context.Context) error {
 	for _, listing := range listings {
 		g.listingChecked = g.listingChecked && listing.Exit.OK()
 		g.report(admission.Listed(g.suite.Package(listing.Dir), listing)...)
+	}
+	if g.listingChecked && g.complete() {
+		g.report(g.policy.Unused(func(w *manifest.Waiver, rule finding.Rule) bool {
+			return rule.Decided == finding.ByListing && !g.reaches(w, func(t *inventory.Test) bool { return !t.Owed() && t.LeftOut.Outcome == inventory.Excluded })
+		})...)
 	}
 	g.runner.EndStrays()
 	g.seen.Rescans.AfterListing, err = g.snapshot.Rescan(ctx)
@@ -98,7 +108,7 @@ func (g *gate) findConverters(ctx context.Context) (err error) {
 	for _, p := range g.packages {
 		goroot := p.Unit.Env["GOROOT"]
 		if byGoRoot[goroot] == "" {
-			if byGoRoot[goroot], err = p.Unit.Converter(ctx); err != nil {
+			if byGoRoot[goroot], err = p.Unit.Converter(ctx, g.cache.Work); err != nil {
 				return err
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -37,9 +39,18 @@ type gate struct {
 	// static says that nothing is compiled or run.
 	static bool
 
+	config
+	profile manifest.Profile
+	policy  *admission.Policy
+	// lenient says that only what keeps the suite from being read ends admission.
+	lenient bool
+
+	modules  tree.Modules
 	snapshot *tree.Snapshot
 	ambient  toolchain.Env
-	suite    *inventory.Suite
+	// release is the N of the newest Go 1.N in use.
+	release int
+	suite   *inventory.Suite
 	// packages holds the selected packages that go builds.
 	packages []*toolchain.Package
 	cache    *toolchain.Cache
@@ -49,6 +60,7 @@ type gate struct {
 
 	findings       []finding.Finding
 	admitted       bool
+	lockChecked    bool
 	listingChecked bool
 	seen           traceability.Observations
 }
@@ -67,7 +79,7 @@ func Collect(ctx context.Context, options Options, static bool) (Collection, err
 		return Collection{}, err
 	}
 	defer g.close()
-	stages := []stage{g.scan, g.takeInventory}
+	stages := []stage{g.checkManifest, g.scan, g.takeInventory}
 	if g.static = static; !static {
 		stages = append(stages, g.build, g.list)
 	}
@@ -101,7 +113,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	defer stream.Close()
 	g.journal.To = stream
 
-	if err = g.admit(ctx, []stage{g.scan, g.takeInventory, g.build, g.list}); err == nil && g.admitted {
+	if err = g.admit(ctx, []stage{g.checkManifest, g.scan, g.takeInventory, g.build, g.list}); err == nil && g.admitted {
 		err = g.run(ctx)
 	}
 	if interrupt, ok := errors.AsType[Interrupt](context.Cause(ctx)); ok {
@@ -136,11 +148,7 @@ func newGate(options Options) (*gate, error) {
 	g.seen = traceability.Observations{Schema: traceability.ObservationsSchema, Context: traceability.Context{
 		RunID: strings.ToLower(rand.Text()[:12]), Canonrun: g.Version, StartedAt: now(), Root: g.root,
 	}}
-	// Settling without the ambient flags finds a mistake before any work is done.
-	if err := g.settleFlags(admission.GoFlags{}); err != nil {
-		return nil, err
-	}
-	return g, nil
+	return g, g.configure(readConfig(g.root))
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
@@ -176,13 +184,26 @@ func (g *gate) admit(ctx context.Context, stages []stage) error {
 	return nil
 }
 
-func (g *gate) report(findings ...finding.Finding) { g.findings = append(g.findings, findings...) }
+// report returns the findings as the policy leaves them.
+func (g *gate) report(findings ...finding.Finding) []finding.Finding {
+	findings = g.policy.Apply(findings)
+	g.findings = append(g.findings, findings...)
+	return findings
+}
 
-func (g *gate) refused() bool { return finding.AnyStops(g.findings) }
+func (g *gate) refused() bool { return len(g.obstacles(g.findings)) > 0 }
+
+// obstacles returns those of the findings that end admission.
+func (g *gate) obstacles(findings []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
+		return !f.Stops() || g.lenient && !f.Firm && f.Code != finding.BadManifest
+	})
+}
 
 func (g *gate) inventory() *inventory.Inventory {
 	inv := inventory.New(g.suite)
 	inv.Admitted, inv.ListingChecked, inv.Complete = g.admitted, g.listingChecked, g.complete()
+	inv.LockChecked, inv.Profile = g.lockChecked, g.flags.Profile
 	inv.Findings = finding.Sorted(g.findings)
 	if g.snapshot != nil {
 		inv.Sources, inv.Links = g.snapshot.Sums(), map[string]string{}

@@ -6,12 +6,14 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -26,53 +28,48 @@ type load struct {
 // takeInventory sets what the walk found beside what go builds, and applies the static rules.
 func (g *gate) takeInventory(ctx context.Context) error {
 	g.Observer.Stage("taking the inventory", 0)
-	settings, err := g.readAmbient(ctx)
+	settings, err := g.readAmbient()
 	if err != nil {
 		return err
 	}
-	modules, err := tree.ReadModules(g.root, g.snapshot)
+	if g.modules, err = tree.ReadModules(g.root, g.snapshot); err != nil {
+		return err
+	}
+	loads, err := g.load(ctx, toolchain.Units(g.root, g.covered(), settings))
 	if err != nil {
 		return err
 	}
-	loads, err := g.load(ctx, toolchain.Units(g.root, g.covered(modules), settings))
-	if err != nil {
-		return err
-	}
-	if links := g.settleScope(loads); finding.AnyStops(links) {
+	if links := g.settleScope(loads); len(g.obstacles(links)) > 0 {
 		return nil
 	}
 	if err := g.snapshot.Hash(ctx); err != nil {
 		return err
 	}
-	suite, err := inventory.Parse(ctx, g.snapshot, modules)
+	suite, err := inventory.Parse(ctx, g.snapshot, g.modules, g.manifest)
 	if err != nil {
 		return err
 	}
 	g.suite = suite
 	g.selectPackages()
 	g.resolve(ctx, loads, settings)
-	g.admitStatically(loads)
-	return nil
+	return g.admitStatically(ctx, loads)
 }
 
 // readAmbient judges go's ambient settings, and returns those that every go command gets.
-func (g *gate) readAmbient(ctx context.Context) (settings toolchain.Settings, err error) {
-	if g.ambient, err = toolchain.Ambient(ctx, g.Environ); err != nil {
-		return settings, err
-	}
-	g.flags = g.Flags
+func (g *gate) readAmbient() (toolchain.Settings, error) {
 	goFlags, refused := admission.ReadGoFlags(g.ambient["GOFLAGS"], g.flags.Tags, g.flags.Short)
 	if err := g.settleFlags(goFlags); err != nil {
-		return settings, err
+		return toolchain.Settings{}, err
 	}
 	g.report(refused...)
-	g.report(admission.Ambient(admission.Environment{Root: g.root, Environ: g.Environ, Go: g.ambient, Race: g.flags.Race, Runs: !g.static})...)
+	g.report(admission.Ambient(admission.Environment{Root: g.root, Environ: g.environ(), Go: g.ambient, Race: g.flags.Race, Runs: !g.static})...)
 	g.seen.Toolchain = traceability.Toolchain{
 		Version: g.ambient["GOVERSION"], Platform: g.ambient["GOOS"] + "/" + g.ambient["GOARCH"],
 		Cgo: g.ambient["CGO_ENABLED"] == "1", Switched: map[string]string{},
 	}
 	return toolchain.Settings{
 		Environ: g.testEnviron(), GOFLAGS: goFlags.Build, Tags: g.flags.Tags, Race: g.flags.Race, Vet: g.flags.Vet, Jobs: g.flags.Jobs,
+		BuildFlags: g.flags.BuildFlags, Excluded: g.manifest.Exclude.Match,
 	}, nil
 }
 
@@ -86,11 +83,16 @@ func (g *gate) selects(p *inventory.Package) bool {
 
 // covered returns the modules that go must load: those with selected tests, and
 // those that go test would build in the root whether or not they have any.
-func (g *gate) covered(modules tree.Modules) []*tree.Module {
+func (g *gate) covered() []*tree.Module {
 	var covered []*tree.Module
-	for _, p := range inventory.Folders(g.snapshot, modules) {
+	for _, p := range inventory.Folders(g.snapshot, g.modules) {
 		m := p.Module
 		if m != nil && g.selects(p) && !slices.Contains(covered, m) && (p.HasTestFiles() || m.Dir == "." || m.Work == "go.work" || !g.everyPackage()) {
+			covered = append(covered, m)
+		}
+	}
+	for i := range g.modules {
+		if m := &g.modules[i]; g.everyPackage() && !slices.Contains(covered, m) && g.snapshot.IgnoresTestsOf(m, g.modules) {
 			covered = append(covered, m)
 		}
 	}
@@ -120,33 +122,27 @@ func (g *gate) settleScope(loads []load) []finding.Finding {
 		inputs.Embeds = append(inputs.Embeds, l.Inputs.Embeds...)
 	}
 	g.snapshot.Settle(inputs)
-	links := admission.Irregular(g.snapshot.Irregular())
-	g.report(links...)
-	return links
+	return g.report(admission.Irregular(g.snapshot.Irregular())...)
 }
 
 func (g *gate) selectPackages() {
 	for _, p := range g.suite.Packages {
-		p.Selected = g.selects(p)
-	}
-	for _, pattern := range g.patterns {
-		if !slices.ContainsFunc(g.suite.Packages, pattern.Matches) {
-			g.report(finding.New(finding.NoTests, pattern.Text+" matches no package under the root"))
-		}
+		p.Selected = g.selects(p) && (len(g.flags.Roles) == 0 ||
+			slices.ContainsFunc(p.Files, func(f *inventory.File) bool { return len(f.Tests) > 0 && slices.Contains(g.flags.Roles, f.Role) }))
 	}
 }
 
 // resolve works out where each test is built, and which are owed here.
 func (g *gate) resolve(ctx context.Context, loads []load, settings toolchain.Settings) {
 	here := inventory.World{
-		Profile: defaultProfile, Platform: g.seen.Toolchain.Platform, Race: g.flags.Race, Cgo: g.seen.Toolchain.Cgo,
+		Profile: g.profile.Name, Platform: g.seen.Toolchain.Platform, Race: g.flags.Race, Cgo: g.seen.Toolchain.Cgo,
 		Release: inventory.Minor(g.ambient.Release()),
 	}
-	asked := &toolchain.Unit{Settings: settings, Root: g.root, File: "go.mod"}
-	profiles := []inventory.Profile{reachOf(ctx, asked, defaultProfile, nil)}
-	if len(g.flags.Tags) > 0 {
-		here.Profile = commandLineProfile
-		profiles = append(profiles, reachOf(ctx, asked, commandLineProfile, g.flags.Tags))
+	profiles := g.manifest.AllProfiles()
+	if !slices.Equal(g.flags.Tags, g.profile.Tags) {
+		commandLine := g.profile
+		commandLine.Name, commandLine.Tags = "--tags", g.flags.Tags
+		here.Profile, profiles = commandLine.Name, append(profiles, commandLine)
 	}
 	builds := map[*tree.Module]inventory.Build{}
 	newest := here.Release
@@ -170,28 +166,28 @@ func (g *gate) resolve(ctx context.Context, loads []load, settings toolchain.Set
 		}
 		g.excuseNewerSyntax(ctx, l.unit)
 	}
-	g.suite.Reach(profiles, newest)
+	g.release = newest
+	g.suite.Reach(profiles, newest, g.toolTags(ctx, settings))
 	g.suite.Resolve(func(p *inventory.Package) inventory.Build {
 		if build, ok := builds[p.Module]; ok {
 			return build
 		}
 		return inventory.Build{World: here}
-	}, g.filter)
+	}, inventory.Selection{Filter: g.filter, Roles: g.flags.Roles})
 }
 
-const (
-	defaultProfile     = "default"
-	commandLineProfile = "--tags"
-)
-
-func reachOf(ctx context.Context, unit *toolchain.Unit, name string, tags []string) inventory.Profile {
-	known := map[string][]string{}
-	return inventory.Profile{Name: name, Tags: tags, Platforms: inventory.DefaultPlatforms(), ToolTags: func(goos, goarch string) []string {
-		if _, ok := known[goos+goarch]; !ok {
-			known[goos+goarch] = unit.ToolTags(ctx, goos, goarch, nil)
+// toolTags asks go once for each profile and platform.
+func (g *gate) toolTags(ctx context.Context, settings toolchain.Settings) inventory.ToolTags {
+	settings.Environ = g.Environ
+	unit := &toolchain.Unit{Settings: settings, Root: g.root, File: "go.mod"}
+	known := map[[3]string][]string{}
+	return func(profile manifest.Profile, goos, goarch string) []string {
+		key := [3]string{strings.Join(profile.Environ(), "\x00"), goos, goarch}
+		if _, ok := known[key]; !ok {
+			known[key] = unit.ToolTags(ctx, goos, goarch, profile.Environ())
 		}
-		return known[goos+goarch]
-	}}
+		return known[key]
+	}
 }
 
 // excuseNewerSyntax withdraws the syntax errors that come only from canonrun's
@@ -209,28 +205,5 @@ func (g *gate) excuseNewerSyntax(ctx context.Context, unit *toolchain.Unit) {
 		if needs > max(ours, theirs) || theirs > ours && unit.Parses(ctx, f.Path) {
 			f.Syntax = nil
 		}
-	}
-}
-
-// admitStatically judges only the selected packages.
-func (g *gate) admitStatically(loads []load) {
-	for _, l := range loads {
-		if l.Problem != "" {
-			g.report(admission.Unloadable(l.unit, l.Problem))
-		}
-		for _, loaded := range l.Packages {
-			if p := g.suite.Package(loaded.Dir); p != nil && p.Selected && slices.Contains(l.unit.Modules, p.Module) {
-				g.packages = append(g.packages, loaded)
-				g.report(admission.Loaded(p, loaded)...)
-			}
-		}
-	}
-	for _, p := range g.suite.Packages {
-		if p.Selected {
-			g.report(admission.Package(p)...)
-		}
-	}
-	if !g.refused() {
-		g.report(admission.Something(g.suite)...)
 	}
 }

@@ -16,8 +16,6 @@ import (
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-const defaultTimeout = 10 * time.Minute
-
 // Options is what the command line and the process give the gate.
 type Options struct {
 	// Dir is the working directory, or that of -C.
@@ -58,12 +56,14 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 
 // settleFlags applies the environment and the defaults to what the command line left open.
 func (g *gate) settleFlags(ambient admission.GoFlags) error {
+	g.flags = g.Flags
 	f := &g.flags
+	f.Profile, f.BuildFlags = g.profile.Name, g.profile.BuildFlags
 	timeout := ""
 	if g.Given["timeout"] {
 		timeout = g.Flags.Timeout
 	}
-	timeout = cmp.Or(timeout, toolchain.Getenv(g.Environ, "CANONRUN_TIMEOUT"), ambient.Test["timeout"], defaultTimeout.String())
+	timeout = cmp.Or(timeout, toolchain.Getenv(g.Environ, "CANONRUN_TIMEOUT"), g.profile.Timeout, ambient.Test["timeout"], runner.DefaultTimeout.String())
 	var err error
 	if g.timeout, err = time.ParseDuration(timeout); err != nil || g.timeout < 0 {
 		return Usagef("the timeout %q is not a duration: write one like 90s or 10m, or 0 for none", timeout)
@@ -89,6 +89,11 @@ func (g *gate) settleFlags(ambient admission.GoFlags) error {
 			return Usagef("GOFLAGS gives -%s the value %q, which go would not accept either: correct it", name, value)
 		}
 	}
+	if !g.Given["tags"] {
+		f.Tags = g.profile.Tags
+	}
+	f.Race = f.Race || g.profile.Race && !g.Given["race"]
+	f.Short = f.Short || g.profile.Short && !g.Given["short"]
 	if f.Jobs < 0 || f.Parallel < 0 {
 		return Usagef("-p and --parallel take a number of at least 1")
 	}
@@ -114,7 +119,8 @@ func (g *gate) settleShuffle() error {
 // complete reports that the command line cannot have dropped tests or checks.
 func (g *gate) complete() bool {
 	f := g.flags
-	return g.everyPackage() && f.Run == "" && f.Skip == "" && len(f.Tags) == 0 && !f.Short && f.Vet == ""
+	return g.everyPackage() && f.Run == "" && f.Skip == "" && len(f.Roles) == 0 && f.Vet == "" &&
+		slices.Equal(f.Tags, g.profile.Tags) && f.Short == g.profile.Short && (f.Race || !g.profile.Race)
 }
 
 // testFlags are the flags that go test would pass on to a binary.
@@ -142,7 +148,7 @@ func (g *gate) recordedEnvironment() map[string]string {
 		"GOFLAGS", "GOEXPERIMENT", "GOTOOLCHAIN", "GOFIPS140", "GOAMD64", "GOARM64", "CGO_ENABLED",
 		"GOWORK", "GODEBUG", "GORACE", "GOMAXPROCS", "GOGC", "GOMEMLIMIT", "GOTRACEBACK", "TZ", "CI",
 	} {
-		if value := cmp.Or(g.ambient[name], toolchain.Getenv(g.Environ, name)); value != "" {
+		if value := cmp.Or(g.ambient[name], toolchain.Getenv(g.environ(), name)); value != "" {
 			recorded[name] = value
 		}
 	}
@@ -152,7 +158,10 @@ func (g *gate) recordedEnvironment() map[string]string {
 	return recorded
 }
 
+// environ is the process's environment under the profile's.
+func (g *gate) environ() []string { return slices.Concat(g.Environ, g.profile.Environ()) }
+
 // testEnviron is what tests inherit.
 func (g *gate) testEnviron() []string {
-	return append(slices.Clip(g.Environ), "CANONRUN_ROOT="+g.root, "CANONRUN_RUN_ID="+g.seen.RunID, "CANONRUN_COMMIT="+g.seen.Attested())
+	return append(g.environ(), "CANONRUN_ROOT="+g.root, "CANONRUN_RUN_ID="+g.seen.RunID, "CANONRUN_COMMIT="+g.seen.Attested())
 }

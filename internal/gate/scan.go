@@ -2,9 +2,12 @@ package gate
 
 import (
 	"context"
+	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -12,7 +15,10 @@ import (
 // scan walks the tree, and reads it only if it holds nothing to refuse.
 func (g *gate) scan(ctx context.Context) (err error) {
 	g.Observer.Stage("scanning", 0)
-	g.snapshot, err = tree.Walk(ctx, tree.Scope{Root: g.root, Env: g.Environ, Own: g.ownPaths(), Streams: g.Streams})
+	// This go command runs outside any module, so it reads nothing of the tree.
+	var noGo error
+	g.ambient, noGo = toolchain.Ambient(ctx, g.environ())
+	g.snapshot, err = tree.Walk(ctx, tree.Scope{Root: g.root, Env: g.Environ, Own: g.ownPaths(), Streams: g.Streams, Excluded: g.excluded})
 	if err != nil {
 		return err
 	}
@@ -24,19 +30,30 @@ func (g *gate) scan(ctx context.Context) (err error) {
 	if g.refused() {
 		return nil
 	}
+	if noGo != nil {
+		return noGo
+	}
 	return g.snapshot.Hash(ctx)
+}
+
+// excluded spares the files that say what the rest of the tree is.
+func (g *gate) excluded(name string, isDir bool) bool {
+	if isDir {
+		return g.manifest.Exclude.Covers(name)
+	}
+	return g.manifest.Exclude.Match(name) && !slices.Contains([]string{manifest.FileName, manifest.LockName, "go.mod", "go.sum", "go.work"}, path.Base(name))
 }
 
 // ownPaths holds the caches, which CI systems often want under the root.
 func (g *gate) ownPaths() []string {
-	paths := append(toolchain.CacheFolders(toolchain.CacheDir(g.Environ)), toolchain.Getenv(g.Environ, "GOCACHE"), toolchain.Getenv(g.Environ, "GOMODCACHE"))
-	for _, gopath := range filepath.SplitList(toolchain.Getenv(g.Environ, "GOPATH")) {
-		paths = append(paths, filepath.Join(gopath, "pkg"))
+	paths := append(toolchain.CacheFolders(toolchain.CacheDir(g.Environ)), g.ambient["GOCACHE"], g.ambient["GOTELEMETRYDIR"])
+	if modules := g.ambient["GOMODCACHE"]; modules != "" {
+		paths = append(paths, modules, filepath.Join(filepath.Dir(modules), "sumdb"))
 	}
 	var own []string
-	for _, path := range paths {
-		if filepath.IsAbs(path) {
-			own = append(own, resolveExisting(path))
+	for _, dir := range paths {
+		if filepath.IsAbs(dir) {
+			own = append(own, resolveExisting(dir))
 		}
 	}
 	return own

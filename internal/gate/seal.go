@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -35,11 +36,19 @@ func (g *gate) beginEvidence() (*evidence.Draft, error) {
 // seal stores the observations, derives the record from those very files, and publishes both.
 func (g *gate) seal(draft *evidence.Draft) (Result, error) {
 	g.Observer.Stage("sealing", 0)
+	if _, err := os.Stat(filepath.Join(draft.Dir, traceability.EventsFile)); err != nil {
+		return Result{}, fmt.Errorf("the evidence was removed during the run, by a test perhaps; name a folder outside the root with --out: %w", err)
+	}
 	g.seen.FinishedAt, g.seen.Flags, g.seen.Environment = now(), g.flags, g.recordedEnvironment()
 	err := errors.Join(
 		evidence.WriteDocument(draft, traceability.InventoryFile, g.inventory()),
 		evidence.WriteDocument(draft, traceability.ObservationsFile, &g.seen),
 	)
+	for name, data := range map[string][]byte{traceability.ManifestFile: g.manifestText, traceability.LockFile: g.lockText} {
+		if data != nil {
+			err = errors.Join(err, draft.Write(name, data))
+		}
+	}
 	if err != nil {
 		return Result{}, err
 	}

@@ -3,6 +3,7 @@ package inventory
 import (
 	"fmt"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
@@ -79,6 +80,48 @@ func (f Filter) Selects(name string) bool {
 		}
 	}
 	return f.run == nil
+}
+
+// Only returns the -run pattern that selects exactly these top-level tests, and
+// of their subtests those that the filter does.
+func (f Filter) Only(names []string) string {
+	alternatives := f.run
+	if alternatives == nil {
+		alternatives = [][]*regexp.Regexp{nil}
+	}
+	var patterns []string
+	for _, levels := range alternatives {
+		var quoted []string
+		for _, name := range names {
+			if levels == nil || levels[0].MatchString(name) {
+				quoted = append(quoted, regexp.QuoteMeta(name))
+			}
+		}
+		pattern := "^(" + strings.Join(quoted, "|") + ")$"
+		for _, level := range levels[min(1, len(levels)):] {
+			pattern += "/" + level.String()
+		}
+		patterns = append(patterns, pattern)
+	}
+	return strings.Join(patterns, "|")
+}
+
+// Batches splits names so that the pattern of each part fits a command line.
+// Linux allows 128 KiB for one argument, and Windows 32 KiB for all.
+func (f Filter) Batches(names []string) [][]string {
+	limit := 100 << 10
+	if runtime.GOOS == "windows" {
+		limit = 24 << 10
+	}
+	batches, size := [][]string{{}}, 0
+	for _, name := range names {
+		cost := (len(name) + 1) * max(1, len(f.run))
+		if size += cost; size > limit {
+			batches, size = append(batches, nil), cost
+		}
+		batches[len(batches)-1] = append(batches[len(batches)-1], name)
+	}
+	return batches
 }
 
 // SubtestName rewrites a name as t.Run does.

@@ -6,15 +6,13 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
 )
 
 // Schema names the format of an Inventory.
 const Schema = "canonrun-inventory/v1"
-
-// DefaultRole is the role of every test where none is configured.
-const DefaultRole = "default"
 
 // A Kind is a sort of test.
 type Kind string
@@ -59,6 +57,10 @@ type Test struct {
 	Role    string `json:"role"`
 	File    string `json:"file"`
 	Line    int    `json:"line"`
+	// Constraint is the file's //go:build expression.
+	Constraint string `json:"constraint,omitempty"`
+	// Fingerprint digests the test's code, short of its name, formatting and comments.
+	Fingerprint string `json:"fingerprint"`
 	// LeftOut is nil for a test that the run owes an outcome.
 	LeftOut *LeftOut `json:"left_out,omitempty"`
 
@@ -73,10 +75,25 @@ func (t *Test) Dir() string { return path.Dir(t.File) }
 // Owed reports whether the run must give the test an outcome.
 func (t *Test) Owed() bool { return t.LeftOut == nil }
 
+// BuiltWhen is the test's constraint, with what the name of its file adds.
+func (t *Test) BuiltWhen() string {
+	if suffix := platformSuffix(t.File); suffix != "" {
+		return strings.TrimSpace(t.Constraint + " *_" + suffix + "_test.go")
+	}
+	return t.Constraint
+}
+
+// Names reports whether a user's words name an id: all of it, or its end.
+func Names(words, id string) bool {
+	return id == words || strings.HasSuffix(id, "."+words) || strings.HasSuffix(id, "/"+words)
+}
+
 // LeftOut says why a test is not run.
 type LeftOut struct {
 	Outcome Outcome `json:"outcome"`
 	Reason  string  `json:"reason"`
+	// Profiles names the other profiles that build the test, if this one does not.
+	Profiles []string `json:"profiles,omitempty"`
 }
 
 // An Inventory is the result of admission: the same for the same tree and settings.
@@ -87,6 +104,9 @@ type Inventory struct {
 	Admitted       bool `json:"admitted"`
 	ListingChecked bool `json:"listing_checked"`
 	Complete       bool `json:"complete"`
+	// LockChecked is false where there is no manifest.
+	LockChecked bool   `json:"lock_checked"`
+	Profile     string `json:"profile"`
 	// TestIDs is what the binaries of the selection list.
 	TestIDs    []string       `json:"test_ids"`
 	RoleCounts map[string]int `json:"role_counts"`
@@ -103,16 +123,35 @@ func New(suite *Suite) *Inventory {
 	if suite == nil {
 		return inv
 	}
-	for t := range suite.Tests() {
-		inv.Tests = append(inv.Tests, *t)
+	inv.Tests = suite.Sorted()
+	for _, t := range inv.Tests {
 		if t.Listed && (t.Owed() || t.LeftOut.Outcome == CompileOnly) {
 			inv.TestIDs = append(inv.TestIDs, t.ID)
 			inv.RoleCounts[t.Role]++
 		}
 	}
-	slices.Sort(inv.TestIDs)
-	slices.SortStableFunc(inv.Tests, func(a, b Test) int {
-		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File))
-	})
 	return inv
+}
+
+// Sorted returns a copy of every declared test, by id and file.
+func (s *Suite) Sorted() []Test {
+	pointers := slices.SortedStableFunc(s.Tests(), func(a, b *Test) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File)) })
+	tests := make([]Test, len(pointers))
+	for i, t := range pointers {
+		tests[i] = *t
+	}
+	return tests
+}
+
+// OtherProfiles counts the tests that belong to each other profile.
+func (inv *Inventory) OtherProfiles() map[string]int {
+	counts := map[string]int{}
+	for _, t := range inv.Tests {
+		if !t.Owed() {
+			for _, profile := range t.LeftOut.Profiles {
+				counts[profile]++
+			}
+		}
+	}
+	return counts
 }

@@ -10,10 +10,12 @@ import (
 	"go/scanner"
 	"go/token"
 	"path"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -27,7 +29,7 @@ type parsed struct {
 // line disregards //line directives: a finding must point into the real file.
 func (f parsed) line(pos token.Pos) int { return f.fset.PositionFor(pos, false).Line }
 
-func (p *Package) parse(source tree.Source) error {
+func (p *Package) parse(source tree.Source, m *manifest.Manifest) error {
 	for _, name := range p.goFiles {
 		if !isTestFile(name) {
 			continue
@@ -41,14 +43,20 @@ func (p *Package) parse(source tree.Source) error {
 			continue // No Go at all, such as the ._ file that macOS puts beside a real one.
 		}
 		f.Hidden = p.hidden(f)
-		p.declare(f)
-		p.Files = append(p.Files, f.File)
+		if role := m.RoleOf(name); role != nil {
+			f.Role = role.Name
+		}
+		if p.declare(f); m.Exclude.Match(name) {
+			p.excluded = append(p.excluded, f.File)
+		} else {
+			p.Files = append(p.Files, f.File)
+		}
 	}
 	return nil
 }
 
 func parseFile(name string, data []byte) parsed {
-	f := parsed{File: &File{Path: name, Role: DefaultRole}, fset: token.NewFileSet()}
+	f := parsed{File: &File{Path: name}, fset: token.NewFileSet()}
 	// AllErrors keeps the parser going, for syntax that is newer than it is.
 	var err error
 	f.syntax, err = parser.ParseFile(f.fset, name, data, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
@@ -121,7 +129,7 @@ func (p *Package) hidden(f parsed) string {
 
 // declare follows go's own rules. A test with a wrong signature is none: go refuses to build it.
 func (p *Package) declare(f parsed) {
-	var examples map[string]bool
+	var examples map[string]string
 	for _, decl := range f.syntax.Decls {
 		fn, ok := decl.(*ast.FuncDecl)
 		if !ok || fn.Recv != nil {
@@ -132,6 +140,7 @@ func (p *Package) declare(f parsed) {
 			f.Tests = append(f.Tests, &Test{
 				ID: p.ImportPath + "." + name, Package: p.ImportPath, Name: name, Kind: kind, Role: f.Role,
 				File: f.Path, Line: f.line(fn.Pos()), Listed: listed,
+				Constraint: f.Constraint, Fingerprint: fingerprint(fn, examples[name]),
 			})
 		}
 		switch {
@@ -148,10 +157,10 @@ func (p *Package) declare(f parsed) {
 			add(KindBenchmark, true)
 		case hasPrefix(name, "Example"):
 			if examples == nil {
-				examples = checkedExamples(f.syntax)
+				examples = exampleOutputs(f.syntax)
 			}
-			if checked, valid := examples[name]; valid {
-				add(KindExample, checked)
+			if output, valid := examples[name]; valid {
+				add(KindExample, output != "")
 			}
 		}
 	}
@@ -181,14 +190,16 @@ func testParameter(fn *ast.FuncType) string {
 	return ""
 }
 
-// checkedExamples maps each example to whether it has an output comment.
-func checkedExamples(file *ast.File) map[string]bool {
+// exampleOutputs maps each example to what its output comment demands, or to "" if it has none.
+func exampleOutputs(file *ast.File) map[string]string {
 	// go/doc assembles a playground program for each example of a _test package,
 	// which is costly and of no use here.
 	plain := &ast.File{Name: ast.NewIdent("p"), Decls: file.Decls, Comments: file.Comments}
-	checked := map[string]bool{}
+	outputs := map[string]string{}
 	for _, example := range doc.Examples(plain) {
-		checked["Example"+example.Name] = example.Output != "" || example.EmptyOutput
+		if outputs["Example"+example.Name] = ""; example.Output != "" || example.EmptyOutput {
+			outputs["Example"+example.Name] = strconv.FormatBool(example.Unordered) + strings.TrimSpace(example.Output)
+		}
 	}
-	return checked
+	return outputs
 }

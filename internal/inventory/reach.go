@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"fmt"
 	"go/build"
 	"go/version"
@@ -10,25 +11,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// DefaultPlatforms returns the platforms of a profile that names none.
-func DefaultPlatforms() []string {
-	return []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
-}
+	"github.com/canonrun/canonrun/internal/manifest"
+)
 
 // futureReleases is how far past the toolchain in use a test may wait for its Go.
 const futureReleases = 2
 
-// A Profile is what reachability needs to know of one.
-type Profile struct {
-	Name      string
-	Tags      []string
-	Platforms []string
-	// ToolTags returns the tags that go sets by itself, such as amd64.v1. It is
-	// called only for a constraint that could depend on them.
-	ToolTags func(goos, goarch string) []string
-}
+// ToolTags returns the tags that go sets by itself under a profile, such as
+// amd64.v1. It is called only for a constraint that could depend on them.
+type ToolTags func(profile manifest.Profile, goos, goarch string) []string
 
 // A World is one choice of everything that selects files.
 type World struct {
@@ -46,44 +38,53 @@ func Minor(v string) int {
 
 // Reach works out the worlds of each test file. The answer does not depend on
 // the host. toolchain is the N of the Go 1.N in use.
-func (s *Suite) Reach(profiles []Profile, toolchain int) {
-	type key struct {
-		name, constraint string
-		oldest           int
-	}
-	known := map[key][]World{}
+func (s *Suite) Reach(profiles []manifest.Profile, toolchain int, toolTags ToolTags) {
+	known := map[condition][]World{}
 	for p, f := range s.Files() {
 		if f.Hidden != "" {
 			continue
 		}
-		k := key{name: platformName(f.Path), constraint: f.Constraint, oldest: 16} // go's reading of a missing go line
-		if p.Module.Go != "" {
-			k.oldest = Minor(p.Module.Go)
-		}
-		if _, ok := known[k]; !ok {
-			known[k] = nil
+		c := p.conditionOf(f, toolchain)
+		if _, ok := known[c]; !ok {
+			known[c] = nil
 			for _, profile := range profiles {
-				known[k] = append(known[k], profile.worlds(k.name, k.constraint, k.oldest, max(k.oldest, toolchain)+futureReleases)...)
+				known[c] = append(known[c], c.worlds(profile, toolTags)...)
 			}
 		}
-		f.Worlds = known[k]
+		f.Worlds = known[c]
 	}
 }
 
-const plainName = "x_test.go"
-
-// platformName returns a short file name that selects the same platforms.
-func platformName(file string) string {
-	if name := path.Base(file); !matches(build.Context{GOOS: "none", GOARCH: "none"}, name, "") {
-		stem, _, _ := strings.Cut(name, ".")
-		words := strings.Split(stem, "_")
-		return "x_" + strings.Join(words[max(1, len(words)-3):], "_") + ".go"
-	}
-	return plainName
+// Reaches reports whether a profile would build one of the package's files, tool tags aside.
+func (p *Package) Reaches(f *File, profile manifest.Profile, toolchain int) bool {
+	return len(p.conditionOf(f, toolchain).worlds(profile, func(manifest.Profile, string, string) []string { return nil })) > 0
 }
 
-// NamedForPlatform reports whether the file's name alone limits where it is built.
-func (f *File) NamedForPlatform() bool { return platformName(f.Path) != plainName }
+// A condition is all that decides where a file is built.
+type condition struct {
+	suffix, constraint string
+	oldest, newest     int
+}
+
+func (p *Package) conditionOf(f *File, toolchain int) condition {
+	oldest := Minor(cmp.Or(p.Module.Go, "1.16")) // go's reading of a missing go line
+	return condition{platformSuffix(f.Path), f.Constraint, oldest, max(oldest, toolchain) + futureReleases}
+}
+
+var systems, architectures = manifest.Systems(), manifest.Architectures()
+
+// platformSuffix returns the words that limit a test file to a platform, such as "linux_arm64", or "".
+func platformSuffix(file string) string {
+	stem, _, _ := strings.Cut(path.Base(file), ".")
+	words := strings.Split(strings.TrimSuffix(stem, "_test"), "_")[1:]
+	switch n := len(words); {
+	case n >= 2 && slices.Contains(systems, words[n-2]) && slices.Contains(architectures, words[n-1]):
+		return words[n-2] + "_" + words[n-1]
+	case n >= 1 && (slices.Contains(systems, words[n-1]) || slices.Contains(architectures, words[n-1])):
+		return words[n-1]
+	}
+	return ""
+}
 
 var toolTag = regexp.MustCompile(`\b(goexperiment|386|amd64|arm|arm64|mips\w*|ppc64\w*|riscv64|wasm)\.\w|boringcrypto`)
 
@@ -91,22 +92,23 @@ var toolTag = regexp.MustCompile(`\b(goexperiment|386|amd64|arm|arm64|mips\w*|pp
 // GOAMD64 or their kin.
 func (f *File) UsesToolTags() bool { return toolTag.MatchString(f.Constraint) }
 
-func (p Profile) worlds(name, constraint string, oldest, newest int) []World {
+func (when condition) worlds(p manifest.Profile, toolTags ToolTags) []World {
+	name, constraint, oldest, newest := "x_"+when.suffix+"_test.go", when.constraint, when.oldest, when.newest
 	var releases []string
 	for n := 1; n <= newest; n++ {
 		releases = append(releases, fmt.Sprintf("go1.%d", n))
 	}
 	var worlds []World
-	for _, platform := range p.Platforms {
+	for _, platform := range p.TestedPlatforms() {
 		c := build.Context{Compiler: "gc"}
 		c.GOOS, c.GOARCH, _ = strings.Cut(platform, "/")
 		if toolTag.MatchString(constraint) {
-			c.ToolTags = p.ToolTags(c.GOOS, c.GOARCH)
+			c.ToolTags = toolTags(p, c.GOOS, c.GOARCH)
 		}
 		for choice := range 4 {
 			w := World{Profile: p.Name, Platform: platform, Race: choice&1 != 0, Cgo: choice&2 != 0}
-			if c.CgoEnabled, c.BuildTags = w.Cgo, p.Tags; w.Race {
-				c.BuildTags = append(slices.Clip(p.Tags), "race")
+			if c.CgoEnabled, c.BuildTags = w.Cgo, p.BuildTags(); w.Race {
+				c.BuildTags = append(c.BuildTags, "race")
 			}
 			matched := false
 			for w.Release = oldest; w.Release <= newest; w.Release++ {
@@ -144,11 +146,11 @@ func (f *File) WhyUnreachable() string {
 	case f.Hidden != "":
 		return f.Hidden
 	case f.Constraint == "":
-		return "its file is named for a platform that is not tested"
-	case f.NamedForPlatform():
-		return "no tested platform and tags satisfy both its file's name and //go:build " + f.Constraint
+		return "its file is named for " + platformSuffix(f.Path) + ", which is no platform of any profile"
+	case platformSuffix(f.Path) != "":
+		return "no profile satisfies both its file's name and //go:build " + f.Constraint
 	}
-	return "no tested platform and tags satisfy //go:build " + f.Constraint
+	return "no profile satisfies //go:build " + f.Constraint
 }
 
 // whyNotIn says what sets the file's worlds apart from here, or "" if nothing does.
@@ -162,7 +164,7 @@ func (f *File) whyNotIn(here World) string {
 		why  func() string
 	}{
 		{func(w World) bool { return w.Profile == here.Profile }, func() string {
-			return "it belongs to profile " + strings.Join(distinct(worlds, func(w World) string { return w.Profile }), ", ")
+			return "it belongs to profile " + strings.Join(f.otherProfiles(here), ", ")
 		}},
 		{func(w World) bool { return w.Platform == here.Platform }, func() string {
 			return "it is built only on " + strings.Join(distinct(worlds, func(w World) string { return w.Platform }), ", ")
@@ -179,6 +181,16 @@ func (f *File) whyNotIn(here World) string {
 		worlds = slices.DeleteFunc(slices.Clone(worlds), func(w World) bool { return !aspect.same(w) })
 	}
 	return ""
+}
+
+// otherProfiles names the profiles that build the file, unless that of here does.
+func (f *File) otherProfiles(here World) []string {
+	profiles := distinct(f.Worlds, func(w World) string { return w.Profile })
+	if slices.Contains(profiles, here.Profile) {
+		return nil
+	}
+	slices.Sort(profiles)
+	return profiles
 }
 
 func with(on bool) string {

@@ -1,5 +1,7 @@
 package inventory
 
+import "slices"
+
 // A Build is how one module is built in this run.
 type Build struct {
 	World World
@@ -8,32 +10,78 @@ type Build struct {
 	Files map[string]bool
 }
 
+// A Selection is what the command line asks for within the selected packages.
+type Selection struct {
+	Filter Filter
+	// Roles is empty for every role.
+	Roles []string
+}
+
 // Resolve settles which tests the run owes an outcome, and gives every other
 // one its reason. It follows Reach.
-func (s *Suite) Resolve(buildOf func(*Package) Build, filter Filter) {
-	for p, f := range s.Files() {
+func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
+	for _, p := range s.Packages {
 		build := buildOf(p)
-		var whyNot string
-		if f.Built = build.Files[f.Path]; !f.Built {
-			whyNot = f.whyNotIn(build.World)
-			f.Unexplained = whyNot == "" && build.Files != nil
+		// A binary cannot run one of two namesakes, so a role selects names.
+		inRole := map[string]bool{}
+		for _, f := range slices.Concat(p.Files, p.excluded) {
+			f.Built = build.Files[f.Path]
+			for _, t := range f.Tests {
+				inRole[t.Name] = inRole[t.Name] || len(selection.Roles) == 0 || f.Built && slices.Contains(selection.Roles, t.Role)
+			}
 		}
-		if f.Unexplained {
-			whyNot = "go does not build its file here"
-		}
-		for _, t := range f.Tests {
-			switch {
-			case whyNot != "":
-				t.LeftOut = &LeftOut{Outcome: Excluded, Reason: whyNot}
-			case !p.Selected:
-				t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "the command line does not name its package"}
-			case !filter.Selects(t.Name):
-				t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--run or --skip leaves it out"}
-			case t.Kind == KindBenchmark:
-				t.LeftOut = &LeftOut{Outcome: CompileOnly, Reason: "benchmarks are compiled, not run"}
-			case !t.Listed:
-				t.LeftOut = &LeftOut{Outcome: CompileOnly, Reason: "go only compiles an example that has no output comment"}
+		for _, f := range p.Files {
+			excluded := f.exclusion(build)
+			for _, t := range f.Tests {
+				switch {
+				case excluded != nil:
+					t.LeftOut = excluded
+				case !p.Selected:
+					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "the command line does not select its package"}
+				case !inRole[t.Name]:
+					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--role does not name its role"}
+				case !selection.Filter.Selects(t.Name):
+					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--run or --skip leaves it out"}
+				case t.Kind == KindBenchmark:
+					t.LeftOut = &LeftOut{Outcome: CompileOnly, Reason: "benchmarks are compiled, not run"}
+				case !t.Listed:
+					t.LeftOut = &LeftOut{Outcome: CompileOnly, Reason: "go only compiles an example that has no output comment"}
+				}
 			}
 		}
 	}
+}
+
+// exclusion says why the file is not built here, or is nil.
+func (f *File) exclusion(build Build) *LeftOut {
+	if f.Built {
+		return nil
+	}
+	why := f.whyNotIn(build.World)
+	if f.Unexplained = why == "" && build.Files != nil; f.Unexplained {
+		why = "go does not build its file here"
+	}
+	if why == "" {
+		return nil
+	}
+	return &LeftOut{Outcome: Excluded, Reason: why, Profiles: f.otherProfiles(build.World)}
+}
+
+// Owed returns the names that the package's binary is to run, sorted. all says
+// that the filter alone makes it run just those.
+func (p *Package) Owed(filter Filter) (names []string, all bool) {
+	all = true
+	for _, f := range slices.Concat(p.Files, p.excluded) {
+		for _, t := range f.Tests {
+			switch {
+			case !f.Built || !t.Listed || t.Kind == KindBenchmark || !filter.Selects(t.Name):
+			case t.Owed() && !slices.Contains(p.excluded, f):
+				names = append(names, t.Name)
+			default:
+				all = false
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), all
 }

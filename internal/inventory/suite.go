@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -29,7 +30,10 @@ type Package struct {
 	// Selected says that the run is about this package.
 	Selected bool
 
-	goFiles []string
+	// excluded holds the test files that the manifest excludes. go builds them
+	// with the others, so the binary lists tests that are not to run.
+	excluded []*File
+	goFiles  []string
 }
 
 // A File is one test file.
@@ -39,9 +43,10 @@ type File struct {
 	External bool
 	// Constraint is its build constraint in canonical form, or empty.
 	Constraint string
-	Role       string
-	Tests      []*Test
-	HasMain    bool
+	// Role is empty if none matches the file.
+	Role    string
+	Tests   []*Test
+	HasMain bool
 	// Empty says that it has no declaration, import or directive.
 	Empty  bool
 	Syntax *SyntaxError
@@ -65,8 +70,10 @@ type SyntaxError struct {
 }
 
 // Parse reads the declarations of every test file. It is purely syntactic.
-func Parse(ctx context.Context, source tree.Source, modules tree.Modules) (*Suite, error) {
-	suite := &Suite{Packages: Folders(source, modules)}
+func Parse(ctx context.Context, source tree.Source, modules tree.Modules, m *manifest.Manifest) (*Suite, error) {
+	suite := &Suite{Packages: slices.DeleteFunc(Folders(source, modules), func(p *Package) bool {
+		return !slices.ContainsFunc(p.goFiles, func(name string) bool { return !m.Exclude.Match(name) })
+	})}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, p := range suite.Packages {
@@ -74,7 +81,7 @@ func Parse(ctx context.Context, source tree.Source, modules tree.Modules) (*Suit
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			return p.parse(source)
+			return p.parse(source, m)
 		})
 	}
 	return suite, group.Wait()
@@ -146,7 +153,7 @@ func (s *Suite) Package(dir string) *Package {
 // Listing returns the names that the package's binary must list, sorted, with repeats.
 func (p *Package) Listing() []string {
 	var names []string
-	for _, f := range p.Files {
+	for _, f := range slices.Concat(p.Files, p.excluded) {
 		for _, t := range f.Tests {
 			if f.Built && t.Listed {
 				names = append(names, t.Name)

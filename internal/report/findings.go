@@ -17,7 +17,7 @@ const (
 )
 
 // Findings renders findings grouped by code: warnings first, so that what stops
-// the gate stands at the end of a log. where says where the rest can be read.
+// the gate stands at the end of a log. Waived ones are left out. where says where the rest can be read.
 func Findings(findings []finding.Finding, style Style, where string) string {
 	var out strings.Builder
 	for _, group := range grouped(findings) {
@@ -61,7 +61,7 @@ func grouped(findings []finding.Finding) [][]finding.Finding {
 		for _, rule := range finding.Rules() {
 			var group []finding.Finding
 			for _, f := range findings {
-				if f.Code == rule.Code && f.Stops() == stops {
+				if f.Code == rule.Code && f.Stops() == stops && f.Waiver == nil {
 					group = append(group, f)
 				}
 			}
@@ -84,11 +84,14 @@ func headline(f finding.Finding, style Style) string {
 
 // findingCounts is like "2 errors, 1 warning", or empty.
 func findingCounts(findings []finding.Finding) string {
-	errors, warnings := 0, 0
+	errors, warnings, waived := 0, 0, 0
 	for _, f := range findings {
-		if f.Stops() {
+		switch {
+		case f.Waiver != nil:
+			waived++
+		case f.Stops():
 			errors++
-		} else {
+		default:
 			warnings++
 		}
 	}
@@ -98,6 +101,9 @@ func findingCounts(findings []finding.Finding) string {
 	}
 	if warnings > 0 {
 		parts = append(parts, finding.Count(warnings, "warning"))
+	}
+	if waived > 0 {
+		parts = append(parts, fmt.Sprint(waived, " waived"))
 	}
 	return strings.Join(parts, ", ")
 }

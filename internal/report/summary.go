@@ -2,11 +2,14 @@ package report
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -33,7 +36,24 @@ func (b *block) line(label, text string) {
 	}
 }
 
-const partial = `the command line can have dropped tests or checks ("complete": false)`
+// scope says what the run did not cover.
+func (b *block) scope(complete, lockChecked bool, profile string, others map[string]int, findings []finding.Finding) {
+	if !complete {
+		b.line("partial", `the command line can have dropped tests or checks ("complete": false)`)
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(others)) {
+		parts = append(parts, fmt.Sprintf("%s in profile %s", finding.Count(others[name], "test"), name))
+	}
+	if len(parts) > 0 {
+		b.line("profile", profile+"; not run here: "+strings.Join(parts, ", "))
+	} else if profile != manifest.DefaultProfile {
+		b.line("profile", profile)
+	}
+	if !lockChecked && !finding.AnyStops(findings) {
+		b.line("lock", "not checked, as there is no manifest; `canonrun init` writes one")
+	}
+}
 
 // Summary is the last thing in a run's log. folder is where the evidence lies.
 func Summary(record *traceability.Record, style Style, folder string) string {
@@ -45,9 +65,7 @@ func Summary(record *traceability.Record, style Style, folder string) string {
 	}
 	b.headline(tint, string(run.Verdict), outcomeCounts(run.Counts))
 	b.line("findings", findingCounts(run.Findings))
-	if !run.Complete {
-		b.line("partial", partial)
-	}
+	b.scope(run.Complete, run.LockChecked, run.Flags.Profile, run.OtherProfiles, run.Findings)
 	took := run.FinishedAt.Sub(run.StartedAt).Round(10 * time.Millisecond).String()
 	if run.Binaries != (traceability.Binaries{}) {
 		took += fmt.Sprintf(" with %s; binaries: %d linked, %d kept", run.Toolchain.Version, run.Binaries.Linked, run.Binaries.Kept)
@@ -77,9 +95,7 @@ func Collected(inv *inventory.Inventory, root string, style Style) string {
 		b.headline(Red, "refused", tests)
 	}
 	b.line("findings", findingCounts(inv.Findings))
-	if !inv.Complete {
-		b.line("partial", partial)
-	}
+	b.scope(inv.Complete, inv.LockChecked, inv.Profile, inv.OtherProfiles(), inv.Findings)
 	if inv.ListingChecked {
 		b.line("listing", "checked against the binaries; no test has run")
 	} else {

@@ -10,12 +10,8 @@ import (
 	"github.com/canonrun/canonrun/internal/proc"
 )
 
-const (
-	// leastListingTime keeps a short -timeout from refusing a binary that is merely slow to start.
-	leastListingTime = 10 * time.Second
-	// unlimitedListingTime applies under -timeout=0.
-	unlimitedListingTime = 10 * time.Minute
-)
+// leastListingTime keeps a short -timeout from refusing a binary that is merely slow to start.
+const leastListingTime = 10 * time.Second
 
 // A Listing is what one binary said that it holds.
 type Listing struct {
@@ -61,7 +57,7 @@ func (r *Runner) list(ctx context.Context, t Target) Listing {
 func (r *Runner) ask(ctx context.Context, t Target, pattern string) (*printed, proc.Exit) {
 	out := &printed{room: 2*len(t.Declared) + spareLines}
 	command := r.command(t, "-test.list="+pattern)
-	command.Stdout, command.Deadline = out, max(cmp.Or(r.Timeout, unlimitedListingTime), leastListingTime)
+	command.Stdout, command.Deadline = out, max(cmp.Or(r.Timeout, DefaultTimeout), leastListingTime)
 	exit, err := proc.Run(ctx, command)
 	if err != nil {
 		out.excerpt.Add(err.Error())

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/canonrun/canonrun/internal/events"
 )
@@ -76,7 +75,7 @@ func names(lines []string, noise *printed, declared []string) []string {
 		if name := gluedName(line, wanted); name != "" && noise.written {
 			wanted[name]--
 			found = append(found, name)
-		} else if testName.MatchString(line) && !endsUnmatchedNoise(line, printedAnyway) {
+		} else if _, isDeclared := wanted[line]; isDeclared || testName.MatchString(line) && !takeNoise(printedAnyway) {
 			found = append(found, line)
 		}
 	}
@@ -94,10 +93,11 @@ func gluedName(line string, wanted map[string]int) string {
 	return ""
 }
 
-// endsUnmatchedNoise recognises the second half of a line of noise that the names split in two.
-func endsUnmatchedNoise(line string, noise map[string]int) bool {
-	for whole, left := range noise {
-		if left > 0 && strings.HasSuffix(whole, line) {
+// takeNoise uses up a line of noise that the listing did not repeat to the letter.
+func takeNoise(noise map[string]int) bool {
+	for line, left := range noise {
+		if left > 0 {
+			noise[line]--
 			return true
 		}
 	}

@@ -50,26 +50,33 @@ func (r *Runner) Run(ctx context.Context, targets []Target, s Session) ([]Execut
 	var executions []Execution
 	var failed atomic.Bool
 	err := r.each(ctx, targets, func(ctx context.Context, i int) error {
-		if r.FailFast && failed.Load() {
-			return nil
+		t, batches := targets[i], [][]string{nil}
+		if !t.All {
+			batches = r.Filter.Batches(t.Owed)
 		}
-		x, log, err := r.execute(ctx, targets[i], s)
-		if err != nil {
-			return err
+		for _, only := range batches {
+			if r.FailFast && failed.Load() {
+				return nil
+			}
+			x, log, err := r.execute(ctx, t, only, s)
+			if err != nil {
+				return err
+			}
+			if !x.Exit.OK() || log.End == events.Fail {
+				failed.Store(true)
+			}
+			mu.Lock()
+			executions = append(executions, x)
+			mu.Unlock()
 		}
-		if !x.Exit.OK() || log.End == events.Fail {
-			failed.Store(true)
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		executions = append(executions, x)
 		return nil
 	})
 	slices.SortFunc(executions, func(a, b Execution) int { return a.FirstEvent - b.FirstEvent })
 	return executions, err
 }
 
-func (r *Runner) execute(ctx context.Context, t Target, s Session) (Execution, *events.Log, error) {
+// execute runs the named tests, or with nil all that the filter selects.
+func (r *Runner) execute(ctx context.Context, t Target, only []string, s Session) (Execution, *events.Log, error) {
 	x, log := Execution{Package: t.Package, Dir: t.Dir}, new(events.Log)
 	spool, err := os.CreateTemp(s.Spool, "events")
 	if err != nil {
@@ -79,7 +86,7 @@ func (r *Runner) execute(ctx context.Context, t Target, s Session) (Execution, *
 	defer spool.Close()
 	buffered := bufio.NewWriterSize(spool, 64<<10)
 	err = convert(ctx, t, func(to io.Writer) (err error) {
-		x.Exit, x.Elapsed, err = r.runBinary(ctx, t, to)
+		x.Exit, x.Elapsed, err = r.runBinary(ctx, t, only, to)
 		return err
 	}, func(line []byte) error {
 		e, err := events.Decode(line)
@@ -135,8 +142,12 @@ func convert(ctx context.Context, t Target, produce func(io.Writer) error, each 
 const marker = "\x16"
 
 // runBinary writes the binary's output, then the closing lines that go test adds.
-func (r *Runner) runBinary(ctx context.Context, t Target, to io.Writer) (proc.Exit, float64, error) {
-	command := r.command(t, append([]string{"-test.v=test2json"}, r.Flags...)...)
+func (r *Runner) runBinary(ctx context.Context, t Target, only []string, to io.Writer) (proc.Exit, float64, error) {
+	flags := append([]string{"-test.v=test2json"}, r.Flags...)
+	if only != nil {
+		flags = append(flags, "-test.run="+r.Filter.Only(only)) // The last one counts.
+	}
+	command := r.command(t, flags...)
 	command.Stdout = to
 	// go's own limits: -test.timeout covers neither TestMain nor a child that holds the output.
 	if command.Linger = time.Minute; r.Timeout > 0 {

@@ -8,8 +8,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/proc"
 )
+
+// DefaultTimeout is go test's.
+const DefaultTimeout = 10 * time.Minute
 
 // A Target is one test binary.
 type Target struct {
@@ -23,6 +27,9 @@ type Target struct {
 	Converter string
 	// Declared holds the names that the source says it will list, sorted.
 	Declared []string
+	// Owed holds the names that it is to run. Unless All, it holds others that the filter selects too.
+	Owed []string
+	All  bool
 }
 
 // A Runner holds what is the same for every binary of a run.
@@ -32,6 +39,8 @@ type Runner struct {
 	Timeout time.Duration
 	// Flags are the -test flags of a run, and Args the user's own, which a listing gets too.
 	Flags, Args []string
+	// Filter is what Flags says with -test.run and -test.skip.
+	Filter inventory.Filter
 	// FailFast starts no further binary after a failure.
 	FailFast bool
 	// Mark names a variable, unique to the run, by which its descendants are found.

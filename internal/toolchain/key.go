@@ -27,16 +27,22 @@ type compiled struct {
 
 const compiledFields = "ImportPath,Dir,BuildID,DefaultGODEBUG,Standard,Imports,CgoFiles,CgoLDFLAGS,CgoPkgConfig,IgnoredGoFiles,IgnoredOtherFiles"
 
+var stampsCommit = regexp.MustCompile(`-buildvcs($|=[1tT])`)
+
 // keys returns, by folder, a digest of everything that goes into a package's
 // test binary and its vet checks. A package has no key if it does not compile,
 // or if its link reads files that go does not track.
 func (u *Unit) keys(ctx context.Context, pkgs []*Package) (map[string]string, error) {
 	keys := map[string]string{}
 	settings, err := u.settingsDigest()
-	if err != nil {
+	if err != nil || strings.Contains(strings.Join(u.BuildFlags, " "), "-extld") {
 		return keys, nil // Without keys every binary is linked afresh.
 	}
 	args := slices.Concat([]string{"list", "-e", "-test", "-deps", "-export", "-json=" + compiledFields}, u.buildFlags(), u.jobFlags())
+	// go list stamps the commit into a test's main package, which go test does only when told to.
+	if !slices.ContainsFunc(slices.Concat(u.GOFLAGS, u.BuildFlags), stampsCommit.MatchString) {
+		args = append(args, "-buildvcs=false")
+	}
 	for _, batch := range batches(pkgs) {
 		command := u.command(slices.Concat(args, importPaths(batch))...)
 		command.Deadline = buildDeadline

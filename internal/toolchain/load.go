@@ -112,6 +112,7 @@ func (u *Unit) loadApart(ctx context.Context, patterns []string) ([]*packages.Pa
 
 // digest folds a package, its test variants and its generated main, which share a folder.
 func (u *Unit) digest(roots []*packages.Package) Loaded {
+	roots = u.withoutExcluded(roots)
 	loaded := Loaded{Inputs: u.inputs(roots)}
 	byDir := map[string]*Package{}
 	for _, root := range roots {
@@ -145,6 +146,22 @@ func (u *Unit) digest(roots []*packages.Package) Loaded {
 		loaded.Packages = append(loaded.Packages, byDir[dir])
 	}
 	return loaded
+}
+
+// withoutExcluded drops the folders whose Go files are all excluded. They stay inputs where others import them.
+func (u *Unit) withoutExcluded(roots []*packages.Package) []*packages.Package {
+	wanted := map[string]bool{"": true}
+	for _, root := range roots {
+		dir, _ := tree.Relative(u.Root, root.Dir)
+		// go names no file of a package that it cannot make sense of.
+		wanted[root.Dir] = wanted[root.Dir] || len(root.Errors) > 0 && !u.Excluded(path.Join(dir, "_.go"))
+		for _, file := range root.GoFiles {
+			if name, _ := tree.Relative(u.Root, file); filepath.Dir(file) == root.Dir && !u.Excluded(name) {
+				wanted[root.Dir] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(roots, func(root *packages.Package) bool { return !wanted[root.Dir] })
 }
 
 func (u *Unit) inputs(roots []*packages.Package) tree.Inputs {

@@ -49,7 +49,7 @@ func Ambient(ctx context.Context, environ []string) (Env, error) {
 
 func goEnv(ctx context.Context, dir string, environ []string) (Env, error) {
 	args := append([]string{"go", "env", "-json", "GOFLAGS", "GO111MODULE", "GOTOOLCHAIN", "GOTOOLDIR", "GOHOSTOS", "GOHOSTARCH",
-		"GOCACHE", "GOCACHEPROG", "GOMODCACHE", "GOEXE"}, linkSettings...)
+		"GOCACHE", "GOCACHEPROG", "GOMODCACHE", "GOTELEMETRYDIR", "GOEXE"}, linkSettings...)
 	out, err := proc.Output(ctx, proc.Command{Args: args, Dir: dir, Env: environ, Deadline: queryDeadline})
 	if err != nil {
 		return nil, err
@@ -79,6 +79,10 @@ type Settings struct {
 	GOFLAGS []string
 	Tags    []string
 	Race    bool
+	// BuildFlags are the profile's further flags.
+	BuildFlags []string
+	// Excluded says whether the manifest takes a file out of scope.
+	Excluded func(name string) bool
 	// Vet is go test's -vet value, or empty for its default.
 	Vet string
 	// Jobs is go's -p, or 0 for its default.
@@ -87,7 +91,7 @@ type Settings struct {
 
 // buildFlags select and compile files.
 func (s Settings) buildFlags() []string {
-	var flags []string
+	flags := slices.Clone(s.BuildFlags)
 	if len(s.Tags) > 0 {
 		flags = append(flags, "-tags="+strings.Join(s.Tags, ","))
 	}
@@ -172,22 +176,29 @@ func (u *Unit) TestEnviron(dir string) []string {
 	return append(slices.Clip(u.Environ), "PATH="+path, "PWD="+u.abs(dir))
 }
 
-// Converter returns the toolchain's own test2json, which go builds on first use.
-func (u *Unit) Converter(ctx context.Context) (string, error) {
-	command := u.command("tool", "-n", "test2json")
-	command.Env = append(command.Env, "GOFLAGS= ", "GOOS="+u.Env["GOHOSTOS"], "GOARCH="+u.Env["GOHOSTARCH"])
-	var err error
-	for range 2 { // A first build can name a temporary file.
-		var out []byte
-		if out, err = proc.Output(ctx, command); err != nil {
-			break
-		}
-		path := strings.TrimSpace(string(out))
-		if _, err = os.Stat(path); err == nil {
+// Converter returns the toolchain's own test2json, which go builds on first
+// use. Where go does not keep it, as under GOCACHEPROG, it is built into scratch.
+func (u *Unit) Converter(ctx context.Context, scratch string) (string, error) {
+	ask := func(args ...string) (string, error) {
+		command := u.command(args...)
+		command.Env = append(command.Env, "GOFLAGS= ", "GOOS="+u.Env["GOHOSTOS"], "GOARCH="+u.Env["GOHOSTARCH"])
+		out, err := proc.Output(ctx, command)
+		return strings.TrimSpace(string(out)), err
+	}
+	if path, err := ask("tool", "-n", "test2json"); err == nil {
+		if _, err := os.Stat(path); err == nil {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("cannot find go's test2json: %w", err)
+	dir, err := os.MkdirTemp(scratch, "converter")
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, filepath.Base(u.tool("test2json")))
+	if _, err := ask("build", "-o", path, "cmd/test2json"); err != nil {
+		return "", fmt.Errorf("cannot build go's test2json: %w", err)
+	}
+	return path, nil
 }
 
 // ToolTags returns the tags that go sets by itself for a platform, such as

@@ -11,6 +11,7 @@ import (
 	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner"
 )
 
@@ -18,7 +19,10 @@ import (
 type join struct {
 	inv  *inventory.Inventory
 	seen *Observations
-	rows []Row
+	// manifest and lock are empty if the run had none that could be read.
+	manifest *manifest.Manifest
+	lock     *manifest.Lock
+	rows     []Row
 	// owed holds the rows that need an outcome, by folder and name. A name has
 	// two where both a package and its external tests declare it.
 	owed map[string]map[string][]*Row
@@ -164,13 +168,15 @@ func (j *join) record() *Record {
 			j.reportSurvivors(dir, j.seen.Strays[dir])
 		}
 	}
-	findings := finding.Sorted(slices.Concat(j.inv.Findings, j.findings, admission.Drift(j.seen.Rescans.AfterRun)))
+	findings := finding.Sorted(slices.Concat(j.inv.Findings, j.applyPolicy(slices.Concat(j.findings, admission.Drift(j.seen.Rescans.AfterRun)))))
+	removed := j.linkPredecessors()
 	return &Record{
 		Run: Run{
 			Schema: RunSchema, Verdict: j.verdict(findings), Complete: j.inv.Complete,
-			Counts: countOutcomes(j.rows), Findings: findings, Context: j.seen.Context,
+			Counts: countOutcomes(j.rows), OtherProfiles: j.inv.OtherProfiles(), LockChecked: j.inv.LockChecked,
+			Findings: findings, Context: j.seen.Context,
 		},
-		Traceability: Traceability{Schema: TraceabilitySchema, Complete: j.inv.Complete, Tests: j.rows},
+		Traceability: Traceability{Schema: TraceabilitySchema, Complete: j.inv.Complete, Tests: j.rows, Removed: removed},
 		Summary:      summarize(j.rows, j.inv.Complete),
 	}
 }

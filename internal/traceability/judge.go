@@ -1,6 +1,7 @@
 package traceability
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner"
 )
 
@@ -121,14 +123,24 @@ func (j *join) failingLine(dir, output string) (string, int) {
 func (j *join) rerun(pkg, name string) string {
 	flags := j.seen.Flags
 	words := []string{"canonrun"}
-	if len(flags.Tags) > 0 {
+	profile, _ := j.manifest.Profile(flags.Profile)
+	if flags.Profile != manifest.DefaultProfile {
+		words = append(words, "--profile="+flags.Profile)
+	}
+	if !slices.Equal(flags.Tags, profile.Tags) {
 		words = append(words, "--tags="+strings.Join(flags.Tags, ","))
 	}
-	if flags.Race {
-		words = append(words, "--race")
+	if flags.Race != profile.Race {
+		words = append(words, strings.TrimSuffix(fmt.Sprint("--race=", flags.Race), "=true"))
 	}
-	if flags.Short {
-		words = append(words, "--short")
+	if flags.Short != profile.Short {
+		words = append(words, strings.TrimSuffix(fmt.Sprint("--short=", flags.Short), "=true"))
+	}
+	if flags.Vet != "" {
+		words = append(words, "--vet="+flags.Vet)
+	}
+	if flags.Timeout != cmp.Or(profile.Timeout, runner.DefaultTimeout.String()) {
+		words = append(words, "--timeout="+flags.Timeout)
 	}
 	if flags.Shuffle != "" {
 		words = append(words, "--shuffle="+flags.Shuffle)

@@ -6,16 +6,19 @@ package traceability
 import (
 	"time"
 
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// The files of a sealed run. The first three are observations, and the others
-// are derived from them.
+// The files of a sealed run. Those before RunFile are observations, and the
+// others are derived from them.
 const (
 	InventoryFile    = "inventory.json"
 	EventsFile       = "events.jsonl"
 	ObservationsFile = "raw/observations.json"
+	ManifestFile     = "raw/" + manifest.FileName
+	LockFile         = "raw/" + manifest.LockName
 	RunFile          = "run.json"
 	TraceabilityFile = "traceability.json"
 	SummaryFile      = "inventory-summary.json"
@@ -81,6 +84,10 @@ type Binaries struct {
 
 // Flags holds the effective settings, wherever they came from.
 type Flags struct {
+	Profile      string   `json:"profile"`
+	Roles        []string `json:"roles"`
+	Base         string   `json:"base"`
+	BuildFlags   []string `json:"build_flags"`
 	Packages     []string `json:"packages"`
 	Run          string   `json:"run"`
 	Skip         string   `json:"skip"`

@@ -31,8 +31,12 @@ type Run struct {
 	// Complete is false if the command line can have dropped tests or checks.
 	Complete bool `json:"complete"`
 	// Counts has every outcome, and adds up to the number of declared tests.
-	Counts   Counts            `json:"counts"`
-	Findings []finding.Finding `json:"findings"`
+	Counts Counts `json:"counts"`
+	// OtherProfiles counts the excluded tests that belong to each other profile.
+	OtherProfiles map[string]int `json:"other_profiles"`
+	// LockChecked is false where there is no manifest.
+	LockChecked bool              `json:"lock_checked"`
+	Findings    []finding.Finding `json:"findings"`
 	Context
 }
 
@@ -44,6 +48,8 @@ type Traceability struct {
 	Schema   string `json:"schema"`
 	Complete bool   `json:"complete"`
 	Tests    []Row  `json:"tests"`
+	// Removed holds the tests that left with no successor.
+	Removed []Predecessor `json:"removed"`
 }
 
 // A Row is what became of one declared test.
@@ -59,9 +65,11 @@ type Row struct {
 	File    string         `json:"file"`
 	Line    int            `json:"line"`
 	// SHA256 is that of the file.
-	SHA256   string    `json:"sha256"`
-	Attempts []Attempt `json:"attempts"`
-	Subtests []Subtest `json:"subtests"`
+	SHA256 string `json:"sha256"`
+	// Predecessors holds what the test was before, the latest first.
+	Predecessors []Predecessor `json:"predecessors"`
+	Attempts     []Attempt     `json:"attempts"`
+	Subtests     []Subtest     `json:"subtests"`
 }
 
 // An Attempt is one start of a test.

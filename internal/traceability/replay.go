@@ -29,6 +29,9 @@ func Replay(run fs.FS) (*Record, error) {
 	}
 	defer stream.Close()
 	j := newJoin(inv, seen)
+	if err := j.readPolicy(run); err != nil {
+		return nil, err
+	}
 	reader := events.NewReader(stream)
 	for _, x := range seen.Executions {
 		log, err := fold(reader, x)

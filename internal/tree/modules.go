@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -137,4 +138,27 @@ func (m *Module) Ignores(dir string) bool {
 		}
 		return strings.Contains(below, "/"+strings.Trim(ignore, "/")+"/")
 	})
+}
+
+// IgnoresTestsOf reports whether a folder that git ignores holds test files
+// which go would take for the module's.
+func (s *Snapshot) IgnoresTestsOf(m *Module, modules Modules) bool {
+	found := false
+	for dir := range s.ignored {
+		if modules.Of(dir) != m || IsFixture(dir) {
+			continue
+		}
+		_ = filepath.WalkDir(s.abs(dir), func(name string, entry fs.DirEntry, err error) error { // go reports what cannot be read.
+			if err != nil {
+				return nil
+			}
+			base := entry.Name()
+			if entry.IsDir() && (found || IsHiddenName(base) || base == "testdata" || base == "vendor" || exists(filepath.Join(name, "go.mod"))) {
+				return fs.SkipDir
+			}
+			found = found || strings.HasSuffix(base, "_test.go")
+			return nil
+		})
+	}
+	return found
 }

@@ -19,6 +19,8 @@ type Scope struct {
 	Env  []string
 	// Own holds absolute paths that canonrun or go write to, such as caches.
 	Own []string
+	// Excluded says whether the manifest takes a file, or a folder with all below it, out of scope.
+	Excluded func(name string, isDir bool) bool
 	// Streams holds the files that canonrun's own output is redirected to.
 	Streams []fs.FileInfo
 }
@@ -41,6 +43,8 @@ type Entry struct {
 	Target string
 	// Inside says that a link ends at something that exists under the root.
 	Inside bool
+	// Hangs says that go would wait for ever on this special file.
+	Hangs bool
 	// Document says that a link leads from one document to another under the root.
 	Document bool
 
@@ -69,7 +73,7 @@ type Snapshot struct {
 	inputs           Inputs
 }
 
-// Walk lists the tree. It reads no file.
+// Walk lists the tree. It reads no file but the root's go.work.
 func Walk(ctx context.Context, scope Scope) (*Snapshot, error) {
 	s := &Snapshot{
 		Scope: scope, tracked: map[string]bool{}, ignored: map[string]bool{}, streams: map[string]bool{},
@@ -77,6 +81,15 @@ func Walk(ctx context.Context, scope Scope) (*Snapshot, error) {
 	}
 	top := s.askGit(ctx, ".")
 	s.Checkout, s.hasGit = top.Checkout, top.answered
+	// go compiles the members of the workspace, whatever git thinks of them.
+	if work, err := ReadRegular(s.abs("go.work"), MaxSource); err == nil {
+		uses, _ := workUses(work)
+		for _, use := range uses {
+			for dir := path.Clean(filepath.ToSlash(use)); dir != "." && filepath.IsLocal(dir); dir = path.Dir(dir) {
+				delete(s.ignored, dir)
+			}
+		}
+	}
 	s.entries = map[string]*Entry{}
 	if err := s.walk(ctx, ".", s.entries, true); err != nil {
 		return nil, err
@@ -130,7 +143,9 @@ func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry,
 	for _, child := range children {
 		name := path.Join(dir, child.Name())
 		switch {
-		case child.Name() == ".git":
+		case evidence.IsDraft(child.Name()):
+			s.outputs = append(s.outputs, name)
+		case child.Name() == ".git", s.Excluded(name, child.IsDir()):
 		case child.IsDir():
 			if s.ignored[name] || s.isOwn(name) {
 				continue
@@ -147,7 +162,7 @@ func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry,
 }
 
 func unreadable(err error) error {
-	return fmt.Errorf("cannot scan the tree: %w; make it readable, or have git ignore it", err)
+	return fmt.Errorf("cannot scan the tree: %w; make it readable, have git ignore it, or exclude it in canonrun.toml", err)
 }
 
 func (s *Snapshot) isStream(name string, child fs.DirEntry) bool {
@@ -167,7 +182,7 @@ func (s *Snapshot) entry(name string, mode fs.FileMode) *Entry {
 	case mode.IsRegular():
 		e.readable = true
 	case mode&fs.ModeSymlink == 0:
-		e.Kind = Special
+		e.Kind, e.Hangs = Special, isGoInput(name)
 	default:
 		e.Kind = Link
 		target, _ := os.Readlink(s.abs(name)) // If it is gone, it leads nowhere.

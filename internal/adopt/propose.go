@@ -1,0 +1,179 @@
+// Package adopt proposes a manifest for a tree that has none.
+package adopt
+
+import (
+	"go/build/constraint"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// roleWords are the names of folders and file suffixes that say what sort of test lies there.
+var roleWords = []string{"e2e", "acceptance", "integration", "functional", "smoke", "robustness", "interop"}
+
+// Roles proposes a role for each of the usual words that the tree uses, and one for the rest.
+func Roles(suite *inventory.Suite) []manifest.Role {
+	paths := map[string]manifest.Globs{}
+	for _, f := range suite.Files() {
+		if len(f.Tests) > 0 {
+			word, pattern := roleOf(f.Path)
+			paths[word] = append(paths[word], pattern)
+		}
+	}
+	m := new(manifest.Manifest)
+	for _, word := range append(slices.Clone(roleWords), "unit") {
+		if patterns := slices.Compact(slices.Sorted(slices.Values(paths[word]))); len(patterns) > 0 {
+			m.Roles = append(m.Roles, manifest.Role{Name: word, Paths: patterns})
+		}
+	}
+	// An earlier role can take all the tests of a later one.
+	filled := map[string]bool{}
+	for t := range suite.Tests() {
+		filled[m.RoleOf(t.File).Name] = true
+	}
+	roles := slices.DeleteFunc(m.Roles, func(r manifest.Role) bool { return !filled[r.Name] })
+	if len(roles) > 0 {
+		roles[len(roles)-1].Paths = manifest.Globs{"**"}
+	}
+	return roles
+}
+
+func roleOf(file string) (word, pattern string) {
+	elements := strings.Split(path.Dir(file), "/")
+	for i, element := range elements {
+		if slices.Contains(roleWords, element) {
+			return element, manifest.Literal(path.Join(elements[:i+1]...)) + "/**"
+		}
+	}
+	for _, word := range roleWords {
+		if name := path.Base(file); name == word+"_test.go" || strings.HasSuffix(name, "_"+word+"_test.go") {
+			return word, "**/*" + word + "_test.go"
+		}
+	}
+	return "unit", "**"
+}
+
+// Profiles proposes those that reach the tests which the default one does not.
+// toolchain is the N of the Go 1.N in use.
+func Profiles(suite *inventory.Suite, toolchain int) []manifest.Profile {
+	profiles := []manifest.Profile{{Name: manifest.DefaultProfile}}
+	for p, f := range suite.Files() {
+		if len(f.Tests) == 0 || f.Hidden != "" || len(f.Worlds) > 0 {
+			continue
+		}
+		reaches := func(profile manifest.Profile) bool { return p.Reaches(f, profile, toolchain) }
+		if !slices.ContainsFunc(profiles, reaches) {
+			profiles = extend(profiles, tagSets(f.Constraint), reaches)
+		}
+	}
+	if len(profiles[0].Platforms) == 0 {
+		return profiles[1:]
+	}
+	return profiles
+}
+
+// extend adds the fewest tags that reach a file, and failing that a platform too.
+func extend(profiles []manifest.Profile, sets [][]string, reaches func(manifest.Profile) bool) []manifest.Profile {
+	for _, platform := range append([]string{""}, otherPlatforms()...) {
+		for _, tags := range sets {
+			candidate := manifest.Profile{Name: strings.Join(tags, "-"), Tags: tags}
+			i := slices.IndexFunc(profiles, func(p manifest.Profile) bool { return slices.Equal(p.Tags, tags) })
+			if i >= 0 {
+				candidate = profiles[i]
+			} else if candidate.Name == manifest.DefaultProfile {
+				candidate.Name += "-tag"
+			}
+			if platform != "" {
+				candidate.Platforms = append(candidate.TestedPlatforms(), platform)
+			}
+			switch {
+			case !reaches(candidate):
+			case i >= 0:
+				profiles[i] = candidate
+				return profiles
+			default:
+				return append(profiles, candidate)
+			}
+		}
+	}
+	return profiles
+}
+
+// otherPlatforms holds a real port for each further system and architecture.
+func otherPlatforms() []string {
+	return strings.Fields(`linux/386 linux/arm freebsd/amd64 openbsd/amd64 netbsd/amd64 js/wasm wasip1/wasm android/arm64 ios/arm64
+		windows/386 linux/riscv64 linux/ppc64le linux/s390x linux/loong64 linux/ppc64 linux/mips linux/mipsle linux/mips64 linux/mips64le
+		dragonfly/amd64 solaris/amd64 illumos/amd64 aix/ppc64 plan9/amd64 zos/s390x`)
+}
+
+var notChosen = regexp.MustCompile(`^(ignore|unix|cgo|race|msan|asan|gc|gccgo|boringcrypto)$|\.`)
+
+// tagSets returns the subsets of a constraint's own tags, the smallest first.
+func tagSets(text string) [][]string {
+	sets := [][]string{nil}
+	expr, err := constraint.Parse("//go:build " + text)
+	if err != nil {
+		return sets
+	}
+	var tags []string
+	expr.Eval(func(tag string) bool { // It visits every tag.
+		if !notChosen.MatchString(tag) && !looksLikePlatform(tag) && !slices.Contains(tags, tag) && len(tags) < 6 {
+			tags = append(tags, tag)
+		}
+		return false
+	})
+	for _, tag := range slices.Sorted(slices.Values(tags)) {
+		for _, set := range sets {
+			sets = append(sets, append(slices.Clip(set), tag))
+		}
+	}
+	slices.SortStableFunc(sets, func(a, b []string) int { return len(a) - len(b) })
+	return sets
+}
+
+// looksLikePlatform also catches a slip such as linxu, which a profile would make look intended.
+func looksLikePlatform(tag string) bool {
+	near := finding.Nearest(tag, []string{"linux", "darwin", "windows", "freebsd"})
+	return slices.Contains(manifest.Systems(), tag) || slices.Contains(manifest.Architectures(), tag) || near != "" && strings.HasPrefix(tag, near[:3])
+}
+
+// Waivable reports whether init may waive findings of a code. What concerns the
+// machine, and what shows that tests are lost right now, it leaves standing.
+func Waivable(rule finding.Rule) bool {
+	return rule.Severity == finding.Error && rule.Yields != finding.Never && !slices.Contains([]finding.Code{
+		finding.ListingMismatch, finding.MissingOutcome, finding.UnexpectedOutcome, finding.AmbientFlags, finding.NoTests, finding.StaleWaiver,
+	}, rule.Code)
+}
+
+// mostTests is how many tests a waiver names before it names their files.
+const mostTests = 40
+
+// Waivers proposes one waiver for each code among the findings.
+func Waivers(findings []finding.Finding) []manifest.Waiver {
+	var waivers []manifest.Waiver
+	for _, rule := range finding.Rules() {
+		var tests, files []string
+		for _, f := range findings {
+			if f.Code == rule.Code {
+				tests, files = append(tests, f.Test), append(files, manifest.Literal(f.File))
+			}
+		}
+		w := manifest.Waiver{Rule: rule.Code, Reason: "was so when canonrun was adopted"}
+		tests = slices.Compact(slices.Sorted(slices.Values(tests)))
+		switch {
+		case len(files) == 0:
+			continue
+		case tests[0] != "" && len(tests) <= mostTests && rule.Code != finding.UnreachableTest:
+			w.Tests = tests
+		default:
+			w.Paths = slices.Compact(slices.Sorted(slices.Values(files)))
+		}
+		waivers = append(waivers, w)
+	}
+	return waivers
+}

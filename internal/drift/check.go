@@ -1,0 +1,146 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+func pinnedInLock(t *inventory.Test) bool { return t.Fingerprint != "" }
+
+// Check refuses every difference between the lock and the tree, in the folders that are selected.
+func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []finding.Finding {
+	var found []finding.Finding
+	sameManifest := slices.Contains(lock.Digests, s.Manifest.Digest())
+	if !sameManifest {
+		found = append(found, finding.New(finding.ManifestDrift, "the manifest no longer means what it did when it was locked").At(manifest.FileName, 0))
+	}
+	for _, shift := range s.shifts(lock) {
+		code := finding.PackageDrift
+		if shift.Role {
+			code = finding.RoleDrift
+		}
+		if shift.Dir == "" || selected(shift.Dir) {
+			found = append(found, finding.New(code, shift.Text).At(shift.Path, 0).Fix(relock))
+		}
+	}
+	c := Compare(s.lockedTests(lock), s.Tests)
+	for _, t := range c.Added {
+		if selected(t.Dir()) {
+			found = append(found, finding.New(finding.TestAdded, t.ID+" is not in the lock").At(t.File, t.Line).About(t.ID))
+		}
+	}
+	for _, p := range c.Kept {
+		if t := p.New; sameManifest && s.Manifest.Pins(t.Role) && p.Old.Role == t.Role && p.Old.Fingerprint == "" && selected(t.Dir()) {
+			found = append(found, finding.New(finding.TestChanged, t.ID+" is pinned, but the lock has no fingerprint of it").At(t.File, t.Line).About(t.ID).Fix(relock))
+		}
+	}
+	changes := c.Changes(pinnedInLock)
+	for i, change := range changes {
+		// A move that changed the role or the constraint is reported as that.
+		explained := change.Fate == manifest.Moved && i+1 < len(changes) && changes[i+1].Old == change.Old
+		if !explained && (selected(change.Old.Dir()) || change.New != nil && selected(change.New.Dir())) {
+			found = append(found, change.finding("since the lock was written"))
+		}
+	}
+	return found
+}
+
+const relock = "Run `canonrun lock`, and commit the lock."
+
+func (c Change) finding(since string) finding.Finding {
+	code, what := finding.TestRemoved, "was "+string(c.Fate)
+	switch {
+	case c.Fate == manifest.Reassigned:
+		code, what = finding.RoleDrift, "went"
+	case c.Fate == manifest.Edited:
+		code, what = finding.TestChanged, "is pinned, and was edited"
+	case c.Fate == manifest.Constrained:
+		code, what = finding.PackageDrift, "changed its build constraint"
+	case c.Fate == manifest.Moved && !c.Weakens:
+		code = finding.PackageDrift
+	}
+	f := finding.New(code, fmt.Sprintf("%s %s %s %s", c.Old.ID, what, c.Details(), since)).At(c.Old.File, 0).About(c.Old.ID)
+	if c.New != nil {
+		f = f.At(c.New.File, c.New.Line)
+	}
+	if !c.Weakens {
+		return f.Fix(relock)
+	}
+	return f.Fix("Undo that, or record why with `canonrun lock --reason TEXT`.")
+}
+
+// A Base is an earlier state of the suite: a commit or a sealed run.
+type Base struct {
+	// Name is how messages refer to it.
+	Name  string
+	Tests []inventory.Test
+	// Manifest and Lock are nil if it had none.
+	Manifest *manifest.Manifest
+	Lock     *manifest.Lock
+}
+
+// changesSince reads roles as they were only if the base had a manifest to give any.
+func (s State) changesSince(base Base, renamed []string) (*Comparison, []Change) {
+	c := Compare(base.Tests, s.Tests)
+	for _, pair := range renamed {
+		_ = c.Declare(pair) // It may concern only the lock, which has checked it.
+	}
+	c.Recognise()
+	changes := c.Changes(func(t *inventory.Test) bool { return base.Manifest != nil && base.Manifest.Pins(t.Role) })
+	return c, slices.DeleteFunc(changes, func(c Change) bool { return c.Fate == manifest.Reassigned && base.Manifest == nil })
+}
+
+// CheckBase refuses what has weakened the suite since the base without a
+// disposition. It reads the base's sources, so no edit of the lock hides anything.
+func (s State) CheckBase(base Base, lock *manifest.Lock, selected func(dir string) bool) []finding.Finding {
+	var found []finding.Finding
+	_, changes := s.changesSince(base, nil)
+	for _, change := range unexplained(changes, base.newIn(lock)) {
+		if !selected(change.Old.Dir()) {
+			continue
+		}
+		remedy := fmt.Sprintf("Undo that, or record why with `canonrun lock --base %s --reason TEXT`.", finding.ShellWord(base.Name))
+		if lock == nil {
+			remedy += " That needs a manifest, which `canonrun init` writes."
+		}
+		found = append(found, change.finding("since "+base.Name).Fix(remedy))
+	}
+	return found
+}
+
+// newIn returns the lock's dispositions that the base did not have: an old one
+// cannot explain a later change.
+func (b Base) newIn(lock *manifest.Lock) []manifest.Disposition {
+	if lock == nil {
+		return nil
+	}
+	old := map[manifest.Disposition]bool{}
+	if b.Lock != nil {
+		for _, d := range b.Lock.Dispositions {
+			old[d] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(lock.Dispositions), func(d manifest.Disposition) bool { return old[d] })
+}
+
+// unexplained returns the changes that weaken the suite and have no disposition.
+func unexplained(changes []Change, dispositions []manifest.Disposition) []Change {
+	byID := map[string][]manifest.Disposition{}
+	for _, d := range dispositions {
+		byID[d.ID] = append(byID[d.ID], d)
+	}
+	left := func(d manifest.Disposition) bool { return d.Fate.Leaves() && d.To != d.ID }
+	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
+		if !c.Weakens {
+			return true
+		}
+		if c.New == nil || c.Old.ID != c.New.ID {
+			return slices.ContainsFunc(byID[c.Old.ID], left) // One reason covers all that came with a new id.
+		}
+		return slices.ContainsFunc(byID[c.Old.ID], func(d manifest.Disposition) bool { return d.Fate == c.Fate && d.To == c.To() })
+	})
+}

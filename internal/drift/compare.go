@@ -1,0 +1,206 @@
+// Package drift compares two states of a suite: a lock with the tree, or the
+// tree with a commit or a sealed run.
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// A Pair is one test, before and after.
+type Pair struct{ Old, New *inventory.Test }
+
+// A Comparison matches the tests of two states.
+type Comparison struct {
+	Added, Removed []*inventory.Test
+	// Kept holds the tests that are in both, changed or not.
+	Kept []Pair
+}
+
+// Compare matches tests by id and file, and then those that changed only their file.
+func Compare(before, after []inventory.Test) *Comparison {
+	c := new(Comparison)
+	for i := range before {
+		c.Removed = append(c.Removed, &before[i])
+	}
+	for i := range after {
+		c.Added = append(c.Added, &after[i])
+	}
+	c.pairBy(func(t *inventory.Test) string { return t.ID + "\x00" + t.File })
+	// A test that several platforms declare stays with its platform, or its code.
+	c.pairBy(func(t *inventory.Test) string { return t.ID + "\x00" + t.BuiltWhen() })
+	c.pairBy(func(t *inventory.Test) string { return t.ID })
+	return c
+}
+
+// Recognise pairs removed and added tests that are plainly one: the same name
+// in the same file of a renamed module, or the same code. The old tests need fingerprints.
+func (c *Comparison) Recognise() {
+	c.pairBy(func(t *inventory.Test) string { return t.File + "\x00" + t.Name })
+	for _, also := range []func(*inventory.Test) string{
+		func(t *inventory.Test) string { return t.Name + "\x00" + path.Base(t.File) },
+		func(t *inventory.Test) string { return t.Name },
+		func(t *inventory.Test) string { return t.File },
+		func(*inventory.Test) string { return "" },
+	} {
+		c.pairBy(func(t *inventory.Test) string {
+			if t.Fingerprint == "" {
+				return ""
+			}
+			return t.Fingerprint + also(t)
+		})
+	}
+}
+
+// pairBy pairs a removed and an added test if they alone share a key.
+func (c *Comparison) pairBy(key func(*inventory.Test) string) {
+	type group struct{ removed, added []*inventory.Test }
+	groups := map[string]group{}
+	for _, t := range c.Removed {
+		g := groups[key(t)]
+		groups[key(t)] = group{append(g.removed, t), g.added}
+	}
+	for _, t := range c.Added {
+		if g, ok := groups[key(t)]; ok {
+			groups[key(t)] = group{g.removed, append(g.added, t)}
+		}
+	}
+	paired := func(t *inventory.Test) bool {
+		k := key(t)
+		return k != "" && len(groups[k].removed) == 1 && len(groups[k].added) == 1
+	}
+	for _, t := range c.Removed {
+		if paired(t) {
+			c.Kept = append(c.Kept, Pair{t, groups[key(t)].added[0]})
+		}
+	}
+	c.Removed, c.Added = slices.DeleteFunc(c.Removed, paired), slices.DeleteFunc(c.Added, paired)
+}
+
+// Declare pairs tests as the user says, in the form OLD=NEW. Each side is an id
+// or the end of one, or both are import paths.
+func (c *Comparison) Declare(renamed string) error {
+	from, to, _ := strings.Cut(renamed, "=")
+	if from == "" || to == "" {
+		return fmt.Errorf("--renamed %s: write OLD=NEW", renamed)
+	}
+	before := len(c.Kept)
+	c.pairBy(func(t *inventory.Test) string {
+		if t.Package == from || t.Package == to {
+			return t.Name + "\x00" + t.BuiltWhen()
+		}
+		return ""
+	})
+	if len(c.Kept) > before {
+		return nil
+	}
+	oldID, err := oneID(c.Removed, from, "gone from the tree")
+	if err != nil {
+		return err
+	}
+	newID, err := oneID(c.Added, to, "new to the lock")
+	if err != nil {
+		return err
+	}
+	for _, also := range []func(*inventory.Test) string{(*inventory.Test).BuiltWhen, func(*inventory.Test) string { return "" }} {
+		c.pairBy(func(t *inventory.Test) string {
+			if t.ID == oldID || t.ID == newID {
+				return "=" + also(t)
+			}
+			return ""
+		})
+	}
+	return nil
+}
+
+func oneID(tests []*inventory.Test, words, state string) (string, error) {
+	var ids []string
+	for _, t := range tests {
+		if t.ID == words {
+			return t.ID, nil
+		}
+		if inventory.Names(words, t.ID) && !slices.Contains(ids, t.ID) {
+			ids = append(ids, t.ID)
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return "", fmt.Errorf("--renamed: no test %s is %s", words, state)
+	case 1:
+		return ids[0], nil
+	}
+	return "", fmt.Errorf("--renamed: %s could be %s: write the whole id", words, strings.Join(ids, " or "))
+}
+
+// A Change is one thing that happened to a test that was there before.
+type Change struct {
+	Fate manifest.Fate
+	// New is nil for a removed test.
+	Pair
+	// Weakens says that it needs a reason.
+	Weakens bool
+}
+
+// To is the value that the test has after the change.
+func (c Change) To() string {
+	switch c.Fate {
+	case manifest.Removed:
+		return ""
+	case manifest.Reassigned:
+		return c.New.Role
+	case manifest.Constrained:
+		return c.New.BuiltWhen()
+	case manifest.Edited:
+		return c.New.Fingerprint
+	}
+	return c.New.ID
+}
+
+// Changes lists what differs, by the old id. pinned says of an old test whether an edit weakens the suite.
+func (c *Comparison) Changes(pinned func(*inventory.Test) bool) []Change {
+	var changes []Change
+	for _, t := range c.Removed {
+		changes = append(changes, Change{manifest.Removed, Pair{Old: t}, true})
+	}
+	for _, p := range c.Kept {
+		note := func(fate manifest.Fate, happened, weakens bool) {
+			if happened {
+				changes = append(changes, Change{fate, p, weakens})
+			}
+		}
+		renamed := p.Old.Name != p.New.Name
+		note(manifest.Renamed, renamed, true)
+		note(manifest.Moved, !renamed && (p.Old.ID != p.New.ID || p.Old.File != p.New.File), p.Old.ID != p.New.ID)
+		note(manifest.Reassigned, p.Old.Role != p.New.Role, true)
+		note(manifest.Constrained, p.Old.BuiltWhen() != p.New.BuiltWhen(), p.New.BuiltWhen() != "")
+		note(manifest.Edited, p.Old.Fingerprint != "" && p.Old.Fingerprint != p.New.Fingerprint, pinned(p.Old))
+	}
+	slices.SortStableFunc(changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.Old.ID, b.Old.ID), cmp.Compare(a.Old.File, b.Old.File))
+	})
+	return changes
+}
+
+// Details says how the test changed, to follow its old id.
+func (c Change) Details() string {
+	switch c.Fate {
+	case manifest.Removed:
+		return "from " + c.Old.File
+	case manifest.Reassigned:
+		return fmt.Sprintf("from role %s to %s", cmp.Or(c.Old.Role, "(none)"), cmp.Or(c.New.Role, "(none)"))
+	case manifest.Constrained:
+		return fmt.Sprintf("from %s to %s", cmp.Or(c.Old.BuiltWhen(), "always built"), cmp.Or(c.New.BuiltWhen(), "always built"))
+	case manifest.Edited:
+		return "in " + c.New.File
+	}
+	if c.Old.ID == c.New.ID {
+		return fmt.Sprintf("from %s to %s", c.Old.File, c.New.File)
+	}
+	return "to " + c.New.ID
+}

@@ -1,0 +1,73 @@
+package drift
+
+import (
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// DiffSchema names the format of a Diff.
+const DiffSchema = "canonrun-diff/v1"
+
+// A Diff says what happened to the tests since a base.
+type Diff struct {
+	Schema string `json:"schema"`
+	Base   string `json:"base"`
+
+	Added       []Entry `json:"added"`
+	Removed     []Entry `json:"removed"`
+	Renamed     []Entry `json:"renamed"`
+	Moved       []Entry `json:"moved"`
+	Edited      []Entry `json:"edited"`
+	Reassigned  []Entry `json:"reassigned"`
+	Constrained []Entry `json:"constrained"`
+	// Loosened holds a sentence for each way in which the manifest now lets more through.
+	Loosened []string `json:"loosened"`
+}
+
+// An Entry is one test of a Diff: as it is now, or as it was if it is removed.
+type Entry struct {
+	ID   string `json:"id"`
+	File string `json:"file"`
+	// OldID and OldFile are set where they differ.
+	OldID   string `json:"old_id,omitempty"`
+	OldFile string `json:"old_file,omitempty"`
+	Details string `json:"details,omitempty"`
+	// Reason is the one that the lock records, if it does.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Diff compares the tree with a base. lock may be nil.
+func (s State) Diff(base Base, lock *manifest.Lock) *Diff {
+	reasons := map[[2]string]string{}
+	var renamed []string
+	for _, d := range base.newIn(lock) {
+		if reasons[[2]string{string(d.Fate), d.ID}] = d.Reason; d.Fate.Leaves() && d.To != "" && d.To != d.ID {
+			renamed = append(renamed, d.ID+"="+d.To)
+		}
+	}
+	c, changes := s.changesSince(base, renamed)
+	diff := &Diff{Schema: DiffSchema, Base: base.Name, Loosened: loosened(base.Manifest, s.Manifest)}
+	for _, t := range c.Added {
+		diff.Added = append(diff.Added, entryOf(t))
+	}
+	lists := map[manifest.Fate]*[]Entry{
+		manifest.Removed: &diff.Removed, manifest.Renamed: &diff.Renamed, manifest.Moved: &diff.Moved,
+		manifest.Edited: &diff.Edited, manifest.Reassigned: &diff.Reassigned, manifest.Constrained: &diff.Constrained,
+	}
+	for _, change := range changes {
+		e := entryOf(change.Old)
+		if change.New != nil {
+			if e = entryOf(change.New); change.Old.ID != e.ID {
+				e.OldID = change.Old.ID
+			}
+			if change.Old.File != e.File {
+				e.OldFile = change.Old.File
+			}
+		}
+		e.Details, e.Reason = change.Details(), reasons[[2]string{string(change.Fate), change.Old.ID}]
+		*lists[change.Fate] = append(*lists[change.Fate], e)
+	}
+	return diff
+}
+
+func entryOf(t *inventory.Test) Entry { return Entry{ID: t.ID, File: t.File} }

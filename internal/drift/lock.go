@@ -1,0 +1,183 @@
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// A State is the tree as it is.
+type State struct {
+	Manifest *manifest.Manifest
+	// Lock is what a lock of it holds, short of dispositions.
+	Lock  *manifest.Lock
+	Tests []inventory.Test
+}
+
+// NewState takes the facts of a suite. links holds the tree's links.
+func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite, links []tree.Entry) State {
+	lock := &manifest.Lock{Digests: []string{m.Digest()}}
+	for _, module := range modules {
+		lock.Modules = append(lock.Modules, manifest.Module{Dir: module.Dir, Path: module.Path})
+	}
+	for _, p := range suite.Packages {
+		if len(p.Files) > 0 {
+			lock.Packages = append(lock.Packages, manifest.Package{Dir: p.Dir, HasMain: slices.ContainsFunc(p.Files, func(f *inventory.File) bool { return f.HasMain })})
+		}
+		for _, f := range p.Files {
+			lock.Files = append(lock.Files, manifest.File{Path: f.Path, Role: f.Role, Constraint: f.Constraint, Support: len(f.Tests) == 0})
+		}
+	}
+	tests := suite.Sorted()
+	for _, t := range tests {
+		locked := manifest.Test{ID: t.ID, File: t.File}
+		if m.Pins(t.Role) {
+			locked.Fingerprint = t.Fingerprint
+		}
+		lock.Tests = append(lock.Tests, locked)
+	}
+	for _, e := range links {
+		if e.Kind == tree.Link && !e.Document {
+			lock.Links = append(lock.Links, manifest.Link{Path: e.Path, Target: e.Target})
+		}
+	}
+	return State{Manifest: m, Lock: lock, Tests: tests}
+}
+
+// index keys facts. Of two versions that a merge left, it takes the one that is true now.
+func index[K, T comparable](facts []T, key func(T) K, now map[K]T) map[K]T {
+	byKey := make(map[K]T, len(facts))
+	for _, fact := range facts {
+		if _, taken := byKey[key(fact)]; !taken || now[key(fact)] == fact {
+			byKey[key(fact)] = fact
+		}
+	}
+	return byKey
+}
+
+// both indexes the facts of one kind, as locked and as they are now.
+func both[K, T comparable](locked, now []T, key func(T) K) (before, after map[K]T) {
+	after = index(now, key, nil)
+	return index(locked, key, after), after
+}
+
+func filePath(f manifest.File) string { return f.Path }
+
+func testKey(t manifest.Test) string { return t.ID + "\x00" + t.File }
+
+// lockedTests returns the lock's tests in the form that Compare takes.
+func (s State) lockedTests(lock *manifest.Lock) []inventory.Test {
+	files, _ := both(lock.Files, s.Lock.Files, filePath)
+	locked, _ := both(lock.Tests, s.Lock.Tests, testKey)
+	names := map[string]string{}
+	for _, t := range s.Tests {
+		names[t.ID] = t.Name
+	}
+	tests := make([]inventory.Test, 0, len(locked))
+	for _, key := range slices.Sorted(maps.Keys(locked)) {
+		t := locked[key]
+		name := cmp.Or(names[t.ID], nameIn(t, lock.Modules))
+		tests = append(tests, inventory.Test{
+			ID: t.ID, Package: strings.TrimSuffix(t.ID, "."+name), Name: name, File: t.File,
+			Role: files[t.File].Role, Constraint: files[t.File].Constraint, Fingerprint: t.Fingerprint,
+		})
+	}
+	return tests
+}
+
+// nameIn takes the import path off an id. A dot alone does not show where that ends.
+func nameIn(t manifest.Test, locked []manifest.Module) string {
+	modules := make(tree.Modules, len(locked))
+	for i, m := range locked {
+		modules[i] = tree.Module{Dir: m.Dir, Path: m.Path}
+	}
+	if m := modules.Of(path.Dir(t.File)); m != nil {
+		if name, ok := strings.CutPrefix(t.ID, m.ImportPath(path.Dir(t.File))+"."); ok {
+			return name
+		}
+	}
+	return t.ID[strings.LastIndexByte(t.ID, '.')+1:]
+}
+
+// A Shift is a change to the suite's structure, which needs no reason.
+type Shift struct {
+	// Path is the file or folder, and Dir the package that it concerns, or empty for all.
+	Path, Dir string
+	Text      string
+	// Role says that a support file changed its role.
+	Role bool
+}
+
+// shifts compares everything but tests.
+func (s State) shifts(lock *manifest.Lock) []Shift {
+	var shifts []Shift
+	modules, modulesNow := both(lock.Modules, s.Lock.Modules, func(m manifest.Module) string { return m.Dir })
+	differing(modules, modulesNow, func(dir, verb string, old, now manifest.Module) {
+		text := fmt.Sprintf("module %s %s", cmp.Or(now.Path, old.Path), verb)
+		if verb == "" {
+			text = fmt.Sprintf("module %s is now %s", old.Path, now.Path)
+		}
+		shifts = append(shifts, Shift{Path: path.Join(dir, "go.mod"), Dir: dir, Text: text})
+	})
+	packages, packagesNow := both(lock.Packages, s.Lock.Packages, func(p manifest.Package) string { return p.Dir })
+	differing(packages, packagesNow, func(dir, verb string, _, now manifest.Package) {
+		text := fmt.Sprintf("the package of tests in %s %s", dir, verb)
+		if verb == "" {
+			text = fmt.Sprintf("the TestMain in %s %s", dir, map[bool]string{true: came, false: went}[now.HasMain])
+		}
+		shifts = append(shifts, Shift{Path: dir, Dir: dir, Text: text})
+	})
+	links, linksNow := both(lock.Links, s.Lock.Links, func(l manifest.Link) string { return l.Path })
+	differing(links, linksNow, func(name, verb string, old, now manifest.Link) {
+		if verb == "" {
+			verb = fmt.Sprintf("leads to %s, no longer to %s", now.Target, old.Target)
+		}
+		shifts = append(shifts, Shift{Path: name, Text: fmt.Sprintf("link %s %s", name, verb)})
+	})
+	files, filesNow := both(lock.Files, s.Lock.Files, filePath)
+	differing(files, filesNow, func(name, verb string, old, now manifest.File) {
+		shift := Shift{Path: name, Dir: path.Dir(name)}
+		switch {
+		case verb != "" && (old.Support || now.Support):
+		case !old.Support || !now.Support:
+			return // Its tests tell the story.
+		case old.Role != now.Role:
+			verb, shift.Role = fmt.Sprintf("went from role %s to %s", old.Role, now.Role), true
+		default:
+			verb = fmt.Sprintf("changed its build constraint from %q to %q", old.Constraint, now.Constraint)
+		}
+		shift.Text = fmt.Sprintf("support file %s %s", name, verb)
+		shifts = append(shifts, shift)
+	})
+	return shifts
+}
+
+const (
+	came = "is new"
+	went = "is gone"
+)
+
+// differing visits the keys whose facts differ, in order. verb is empty for a fact that changed.
+func differing[T comparable](before, after map[string]T, visit func(key, verb string, old, now T)) {
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		old, was := before[key]
+		now, is := after[key]
+		switch {
+		case !was:
+			visit(key, came, old, now)
+		case !is:
+			visit(key, went, old, now)
+		case old != now:
+			visit(key, "", old, now)
+		}
+	}
+}

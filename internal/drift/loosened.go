@@ -1,0 +1,102 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// loosened lists what the manifest lets through that the old one, which may be nil, did not.
+func loosened(old, now *manifest.Manifest) []string {
+	if old == nil {
+		old = new(manifest.Manifest)
+	}
+	var found []string
+	note := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
+	for _, pattern := range beyond(now.Exclude, old.Exclude) {
+		note("exclude now covers %s", pattern)
+	}
+	if old.SupportFiles != nil && now.SupportFiles == nil {
+		note("support_files is gone, so any test file may hold no test")
+	} else if old.SupportFiles != nil {
+		for _, pattern := range beyond(*now.SupportFiles, *old.SupportFiles) {
+			note("support_files now covers %s", pattern)
+		}
+	}
+	for _, role := range old.Roles {
+		if role.Pinned && !now.Pins(role.Name) {
+			note("role %s is no longer pinned", role.Name)
+		}
+	}
+	for _, p := range old.AllProfiles() {
+		switch current, kept := now.Profile(p.Name); {
+		case !kept:
+			note("profile %s is gone", p.Name)
+		case p.Race && !current.Race:
+			note("profile %s no longer turns race on", p.Name)
+		case !p.Short && current.Short:
+			note("profile %s now turns short on", p.Name)
+		}
+	}
+	found = slices.Concat(found, loweredRules(old, now), widerWaivers(old, now))
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func beyond(now, old manifest.Globs) []string {
+	return slices.DeleteFunc(slices.Clone(now), func(pattern string) bool { return slices.Contains(old, pattern) || old.Covers(pattern) })
+}
+
+func loweredRules(old, now *manifest.Manifest) []string {
+	var found []string
+	rank := map[finding.Severity]int{finding.Warn: 1, finding.Error: 2}
+	for _, rule := range finding.Rules() {
+		wasAll, isAll := old.Severity(rule, "", ""), now.Severity(rule, "", "")
+		compare := func(where, role, profile string) {
+			was, is := old.Severity(rule, role, profile), now.Severity(rule, role, profile)
+			if rank[is] < rank[was] && (where == "" || was != wasAll || is != isAll) {
+				found = append(found, fmt.Sprintf("%s went from %s to %s%s", rule.Code, was, is, where))
+			}
+		}
+		compare("", "", "")
+		for _, role := range now.RoleNames() {
+			compare(" for role "+role, role, "")
+		}
+		for _, profile := range now.ProfileNames() {
+			compare(" for profile "+profile, "", profile)
+		}
+	}
+	return found
+}
+
+func widerWaivers(old, now *manifest.Manifest) []string {
+	var found []string
+	for _, w := range now.Waivers {
+		// known reports whether an old waiver of the code lasted as long and named the same.
+		known := func(names func(manifest.Waiver) bool) bool {
+			return slices.ContainsFunc(old.Waivers, func(o manifest.Waiver) bool {
+				return o.Rule == w.Rule && (o.Expires == "" || w.Expires != "" && w.Expires <= o.Expires) && (len(o.Tests)+len(o.Paths) == 0 || names(o))
+			})
+		}
+		var fresh []string
+		for _, test := range w.Tests {
+			if !known(func(o manifest.Waiver) bool { return o.NamesTest(test) }) {
+				fresh = append(fresh, test)
+			}
+		}
+		for _, pattern := range w.Paths {
+			if !known(func(o manifest.Waiver) bool { return len(beyond([]string{pattern}, o.Paths)) == 0 }) {
+				fresh = append(fresh, pattern)
+			}
+		}
+		if len(w.Tests)+len(w.Paths) == 0 && !known(func(manifest.Waiver) bool { return false }) {
+			fresh = []string{"everything"}
+		}
+		for _, name := range fresh {
+			found = append(found, fmt.Sprintf("a new or longer waiver of %s covers %s: %s", w.Rule, name, w.Reason))
+		}
+	}
+	return found
+}

@@ -1,0 +1,111 @@
+package drift
+
+import (
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// A Request is what `lock` was told.
+type Request struct {
+	Reason string
+	// Renamed holds pairs of the form OLD=NEW.
+	Renamed []string
+	// Base, if not nil, is a commit since which every weakening is to be recorded too.
+	Base *Base
+	// History returns the tests of earlier commits, newest first, for their fingerprints.
+	History func() []inventory.Test
+}
+
+// An Update is a new lock, and how it differs from the old.
+type Update struct {
+	// Lock is nil if a reason is needed and none was given.
+	Lock            *manifest.Lock
+	ManifestChanged bool
+	Shifts          []Shift
+	Added           []*inventory.Test
+	Changes         []Change
+	// Unexplained holds the Changes that need a reason.
+	Unexplained []Change
+}
+
+// Update brings a lock up to date.
+func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
+	locked := s.lockedTests(old)
+	c := Compare(locked, s.Tests)
+	for _, pair := range request.Renamed {
+		if err := c.Declare(pair); err != nil {
+			return Update{}, err
+		}
+	}
+	if len(c.Removed) > 0 && len(c.Added) > 0 {
+		c.recogniseWith(request.History())
+	}
+	u := Update{
+		ManifestChanged: !slices.Contains(old.Digests, s.Manifest.Digest()),
+		Shifts:          s.shifts(old), Added: c.Added, Changes: c.Changes(pinnedInLock),
+	}
+	lock := *s.Lock
+	lock.Dispositions = s.stillTrue(old.Dispositions)
+	// A merge can bring back the line of a test whose leaving is already explained.
+	u.Unexplained = unexplained(u.Changes, slices.DeleteFunc(slices.Clone(lock.Dispositions), func(d manifest.Disposition) bool {
+		return d.Fate.Leaves() && !slices.ContainsFunc(u.Changes, func(c Change) bool { return c.Old.ID == d.ID && c.Old.File == d.File })
+	}))
+	lock.Dispositions = record(lock.Dispositions, u.Unexplained, request.Reason)
+	if request.Reason != "" {
+		moves := slices.DeleteFunc(slices.Clone(u.Changes), func(c Change) bool { return c.Fate != manifest.Moved || c.Weakens })
+		lock.Dispositions = record(lock.Dispositions, moves, request.Reason)
+	}
+	if request.Base != nil {
+		_, changes := s.changesSince(*request.Base, request.Renamed)
+		more := unexplained(changes, request.Base.newIn(&lock))
+		u.Changes, u.Unexplained = append(u.Changes, more...), append(u.Unexplained, more...)
+		lock.Dispositions = record(lock.Dispositions, more, request.Reason)
+	}
+	if len(u.Unexplained) == 0 || request.Reason != "" {
+		u.Lock = &lock
+	}
+	return u, nil
+}
+
+// recogniseWith lends the removed tests the fingerprints that a lock holds only of pinned ones.
+func (c *Comparison) recogniseWith(history []inventory.Test) {
+	known := map[[2]string]string{}
+	for _, t := range slices.Backward(history) {
+		known[[2]string{t.ID, t.File}] = t.Fingerprint
+	}
+	var lent []*inventory.Test
+	for _, t := range c.Removed {
+		if t.Fingerprint == "" {
+			t.Fingerprint, lent = known[[2]string{t.ID, t.File}], append(lent, t)
+		}
+	}
+	c.Recognise()
+	for _, t := range lent {
+		t.Fingerprint = ""
+	}
+}
+
+// stillTrue drops the dispositions of tests that are back, and those that a later change has overtaken.
+func (s State) stillTrue(dispositions []manifest.Disposition) []manifest.Disposition {
+	byID := map[string][]*inventory.Test{}
+	for i, t := range s.Tests {
+		byID[t.ID] = append(byID[t.ID], &s.Tests[i])
+	}
+	return slices.DeleteFunc(slices.Clone(dispositions), func(d manifest.Disposition) bool {
+		if d.Fate.Leaves() {
+			return slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return t.File == d.File })
+		}
+		return !slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return Change{Fate: d.Fate, Pair: Pair{New: t}}.To() == d.To })
+	})
+}
+
+func record(dispositions []manifest.Disposition, changes []Change, reason string) []manifest.Disposition {
+	for _, c := range changes {
+		if c.Fate.Leaves() || c.Old.ID == c.New.ID {
+			dispositions = append(dispositions, manifest.Disposition{Fate: c.Fate, ID: c.Old.ID, File: c.Old.File, To: c.To(), Reason: reason})
+		}
+	}
+	return dispositions
+}

@@ -1,0 +1,31 @@
+package evidence
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// ReplaceFile writes a file so that a reader, or a crash, sees the old content
+// or the new and nothing between.
+func ReplaceFile(path string, data []byte) error {
+	staged := filepath.Join(filepath.Dir(path), draftPrefix+rand.Text())
+	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		defer os.Remove(staged)
+		_, err = file.Write(data)
+		if info, statErr := os.Stat(path); statErr == nil {
+			_ = file.Chmod(info.Mode().Perm()) // Not every file system has permissions.
+		}
+		err = errors.Join(err, file.Sync(), file.Close())
+	}
+	if err == nil {
+		err = os.Rename(staged, path)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package gate
+
+import (
+	"context"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/drift"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// admitStatically applies every rule that needs nothing compiled, to the selected packages.
+func (g *gate) admitStatically(ctx context.Context, loads []load) error {
+	for _, l := range loads {
+		if l.Problem != "" {
+			g.report(admission.Unloadable(l.unit, l.Problem))
+		}
+		for _, loaded := range l.Packages {
+			if p := g.suite.Package(loaded.Dir); p != nil && p.Selected && slices.Contains(l.unit.Modules, p.Module) {
+				g.packages = append(g.packages, loaded)
+				g.report(admission.Loaded(p, loaded)...)
+			}
+		}
+	}
+	for _, p := range g.suite.Packages {
+		if p.Selected {
+			g.report(slices.Concat(admission.Package(p), admission.Roles(p, g.manifest))...)
+		}
+	}
+	g.checkPatterns(loads)
+	if g.wholeTree() {
+		g.report(admission.EmptyRoles(g.suite, g.manifest)...)
+	}
+	if err := g.checkDrift(ctx); err != nil {
+		return err
+	}
+	g.checkWaivers()
+	if !g.refused() {
+		g.report(admission.Something(g.suite)...)
+	}
+	return nil
+}
+
+// checkPatterns refuses one that would silently stand for nothing.
+func (g *gate) checkPatterns(loads []load) {
+	built := map[string]bool{}
+	for _, l := range loads {
+		if l.Problem != "" {
+			return
+		}
+		for _, p := range l.Packages {
+			built[p.Dir] = true
+		}
+	}
+	for _, pattern := range g.patterns {
+		if !pattern.All && !slices.ContainsFunc(g.suite.Packages, func(p *inventory.Package) bool { return built[p.Dir] && pattern.Matches(p) }) {
+			g.report(finding.New(finding.NoTests, pattern.Text+" matches no package that the gate builds here"))
+		}
+	}
+}
+
+// wholeTree reports that every package is judged.
+func (g *gate) wholeTree() bool { return g.everyPackage() && len(g.flags.Roles) == 0 }
+
+// selectsDir also answers for a package that is gone.
+func (g *gate) selectsDir(dir string) bool {
+	if p := g.suite.Package(dir); p != nil {
+		return p.Selected
+	}
+	gone := &inventory.Package{Dir: dir}
+	if module := g.modules.Of(dir); module != nil {
+		gone.ImportPath = module.ImportPath(dir)
+	}
+	return len(g.flags.Roles) == 0 && g.selects(gone)
+}
+
+func (g *gate) state() drift.State {
+	return drift.NewState(g.manifest, g.modules, g.suite, g.snapshot.Irregular())
+}
+
+func (g *gate) checkDrift(ctx context.Context) error {
+	if g.lenient || !g.hasManifest() && g.flags.Base == "" {
+		return nil
+	}
+	state := g.state()
+	var found []finding.Finding
+	switch {
+	case len(g.lockProblems) > 0:
+		for _, problem := range g.lockProblems {
+			g.report(problem.Finding)
+		}
+	case g.lock != nil:
+		found, g.lockChecked = state.Check(g.lock, g.selectsDir), true
+	case g.hasManifest():
+		g.report(finding.New(finding.BadLock, "there is a manifest but no lock").At(manifest.LockName, 0).
+			Fix("Restore canonrun.lock from git, or write a new one with `canonrun lock`."))
+	}
+	g.report(found...)
+	if g.flags.Base == "" {
+		return nil
+	}
+	base, err := g.mergeBase(ctx, g.flags.Base)
+	if err != nil {
+		return err
+	}
+	said := map[[2]string]bool{}
+	for _, f := range found {
+		said[[2]string{string(f.Code), f.Test}] = true
+	}
+	for _, f := range state.CheckBase(base, g.lock, g.selectsDir) {
+		// The change that is being judged could have brought its own waiver.
+		if f.Firm = true; !said[[2]string{string(f.Code), f.Test}] || !finding.AnyStops(g.findings) {
+			g.report(f)
+		}
+	}
+	return nil
+}
+
+// checkWaivers reports those that have expired, and those that can be seen by now to match nothing.
+func (g *gate) checkWaivers() {
+	g.report(g.policy.Expired()...)
+	// Other tags make other tests reachable.
+	if !g.wholeTree() || !slices.Equal(g.flags.Tags, g.profile.Tags) || g.lenient {
+		return
+	}
+	g.report(g.policy.Unused(func(w *manifest.Waiver, rule finding.Rule) bool {
+		// These name tests that no source declares.
+		undeclared := rule.Code == finding.UnexpectedOutcome || rule.Code == finding.ListingMismatch || rule.Code == finding.TestRemoved
+		return rule.Decided == finding.Statically || len(w.Tests) > 0 && len(w.Paths) == 0 && !undeclared && !g.reaches(w, func(*inventory.Test) bool { return true })
+	})...)
+}
+
+// reaches reports whether the waiver can concern a declared test of some sort.
+func (g *gate) reaches(w *manifest.Waiver, sort func(*inventory.Test) bool) bool {
+	for t := range g.suite.Tests() {
+		if sort(t) && w.Reaches(t.ID, t.File) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,209 @@
+package manifest
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+// MaxLockSize bounds a lock: about two million tests.
+const MaxLockSize = 256 << 20
+
+const (
+	lockComment = "# Written by `canonrun lock`. One fact a line; do not edit.\n"
+	lockSchema  = "canonrun-lock/v1"
+)
+
+// A Lock is a set of facts. Each is a line that stands by itself, so that git
+// can join two locks by taking the lines of both. After such a merge it may hold
+// two versions of one fact.
+type Lock struct {
+	Digests      []string
+	Modules      []Module
+	Packages     []Package
+	Files        []File
+	Tests        []Test
+	Links        []Link
+	Dispositions []Disposition
+}
+
+// A Module is one go.mod.
+type Module struct{ Dir, Path string }
+
+// A Package is a folder with test files.
+type Package struct {
+	Dir     string
+	HasMain bool
+}
+
+// A File is a test file. A support file holds no test.
+type File struct {
+	Path, Role, Constraint string
+	Support                bool
+}
+
+// A Test is one declaration. Only that of a pinned role has a fingerprint.
+type Test struct{ ID, File, Fingerprint string }
+
+// A Link is a waived symbolic link.
+type Link struct{ Path, Target string }
+
+// A Fate is what was done to a test.
+type Fate string
+
+// The fates. After the first three the test is no longer what or where it was.
+const (
+	Removed     Fate = "removed"
+	Renamed     Fate = "renamed"
+	Moved       Fate = "moved"
+	Reassigned  Fate = "reassigned"
+	Constrained Fate = "constrained"
+	Edited      Fate = "edited"
+)
+
+// Leaves reports whether the fate takes the test's id away.
+func (f Fate) Leaves() bool { return f == Removed || f == Renamed || f == Moved }
+
+// A Disposition records why the suite was weakened.
+type Disposition struct {
+	Fate     Fate
+	ID, File string
+	// To is the test's new id, role, constraint or fingerprint, as the fate has it.
+	To     string
+	Reason string
+}
+
+// Bytes is the same on every platform.
+func (l *Lock) Bytes() []byte {
+	lines := []string{lockSchema}
+	add := func(words ...string) {
+		for words[len(words)-1] == "" {
+			words = words[:len(words)-1]
+		}
+		for i, word := range words {
+			if quoted := strconv.Quote(word); word == "" || strings.Contains(word, " ") || quoted != `"`+word+`"` {
+				words[i] = quoted
+			}
+		}
+		lines = append(lines, strings.Join(words, " "))
+	}
+	for _, digest := range l.Digests {
+		add("manifest", digest)
+	}
+	for _, m := range l.Modules {
+		add("module", m.Dir, m.Path)
+	}
+	for _, p := range l.Packages {
+		add("package", p.Dir, map[bool]string{true: "TestMain"}[p.HasMain])
+	}
+	for _, f := range l.Files {
+		add(map[bool]string{false: "file", true: "support"}[f.Support], f.Path, f.Role, f.Constraint)
+	}
+	for _, t := range l.Tests {
+		add("test", t.ID, t.File, t.Fingerprint)
+	}
+	for _, link := range l.Links {
+		add("link", link.Path, link.Target)
+	}
+	for _, d := range l.Dispositions {
+		if d.Fate == Removed {
+			add(string(d.Fate), d.ID, d.File, d.Reason)
+		} else {
+			add(string(d.Fate), d.ID, d.File, d.To, d.Reason)
+		}
+	}
+	slices.Sort(lines)
+	return []byte(lockComment + strings.Join(slices.Compact(lines), "\n") + "\n")
+}
+
+// A LockProblem is one line that cannot be read.
+type LockProblem struct {
+	finding.Finding
+	// Conflict says that it is a marker of a failed merge, which loses no fact.
+	Conflict bool
+}
+
+// ParseLock reads lines in any order, with repeats. Of a merge conflict it takes both sides.
+func ParseLock(data []byte) (*Lock, []LockProblem) {
+	l := new(Lock)
+	var problems []LockProblem
+	problem := func(line int, message string) finding.Finding {
+		return finding.New(finding.BadLock, message).At(LockName, line)
+	}
+	seen := map[string]bool{}
+	number, inBase, conflicted := 0, false, false
+	for raw := range bytes.Lines(PlainText(data)) {
+		number++
+		line := strings.TrimSpace(string(raw))
+		switch marker := line[:min(7, len(line))]; {
+		case marker == "<<<<<<<" || marker == "|||||||" || marker == "=======" || marker == ">>>>>>>":
+			if inBase = marker == "|||||||"; !conflicted {
+				conflicted = true
+				problems = append(problems, LockProblem{problem(number, "the lock holds a merge conflict").Fix("Run `canonrun lock`, which repairs it."), true})
+			}
+		case inBase || line == "" || line[0] == '#' || seen[line]:
+		case strings.HasPrefix(line, "canonrun-lock/") && line != lockSchema:
+			return l, []LockProblem{{Finding: problem(number, fmt.Sprintf("this release reads %s, not %.40q", lockSchema, line)).
+				Fix("Use the release of canonrun that wrote the lock, or a later one.")}}
+		default:
+			if seen[line] = true; line != lockSchema && !l.add(splitWords(line)) && len(problems) < 100 {
+				problems = append(problems, LockProblem{Finding: problem(number, fmt.Sprintf("this line is no fact of a lock: %.80q", line))})
+			}
+		}
+	}
+	if !seen[lockSchema] {
+		problems = append(problems, LockProblem{Finding: problem(1, "the lock has no line "+lockSchema)})
+	}
+	return l, problems
+}
+
+// splitWords returns nil if a quoted word is not closed.
+func splitWords(line string) []string {
+	var words []string
+	for line != "" {
+		word, rest, _ := strings.Cut(line, " ")
+		if line[0] == '"' {
+			quoted, err := strconv.QuotedPrefix(line)
+			if err != nil {
+				return nil
+			}
+			word, _ = strconv.Unquote(quoted)
+			rest = line[len(quoted):]
+		}
+		words, line = append(words, word), strings.TrimLeft(rest, " ")
+	}
+	return words
+}
+
+func (l *Lock) add(words []string) bool {
+	if len(words) < 2 {
+		return false
+	}
+	kind, n := words[0], len(words)-1
+	w := append(words[1:], "", "", "")
+	switch fate := Fate(kind); {
+	case kind == "manifest" && n == 1:
+		l.Digests = append(l.Digests, w[0])
+	case kind == "module" && n == 2:
+		l.Modules = append(l.Modules, Module{w[0], w[1]})
+	case kind == "package" && (n == 1 || n == 2 && w[1] == "TestMain"):
+		l.Packages = append(l.Packages, Package{w[0], n == 2})
+	case (kind == "file" || kind == "support") && (n == 2 || n == 3):
+		l.Files = append(l.Files, File{w[0], w[1], w[2], kind == "support"})
+	case kind == "test" && (n == 2 || n == 3):
+		l.Tests = append(l.Tests, Test{w[0], w[1], w[2]})
+	case kind == "link" && n == 2:
+		l.Links = append(l.Links, Link{w[0], w[1]})
+	case fate == Removed && n == 3 && strings.TrimSpace(w[2]) != "":
+		l.Dispositions = append(l.Dispositions, Disposition{Fate: fate, ID: w[0], File: w[1], Reason: w[2]})
+	case slices.Contains([]Fate{Renamed, Moved, Reassigned, Constrained, Edited}, fate) && n == 4 && strings.TrimSpace(w[3]) != "":
+		l.Dispositions = append(l.Dispositions, Disposition{fate, w[0], w[1], w[2], w[3]})
+	default:
+		return false
+	}
+	return true
+}

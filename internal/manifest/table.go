@@ -1,0 +1,143 @@
+package manifest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+// A decoder collects every problem of a document, so that all are reported at once.
+type decoder struct {
+	positions
+	problems []finding.Finding
+}
+
+func (d *decoder) problem(at place, format string, args ...any) {
+	line, column := d.of(at)
+	d.problems = append(d.problems, badManifest(line, column, fmt.Sprintf(format, args...)))
+}
+
+func badManifest(line, column int, message string) finding.Finding {
+	f := finding.New(finding.BadManifest, message).At(FileName, line)
+	f.Column = column
+	return f
+}
+
+// A table is one TOML table that is being read. It learns which keys are known
+// from those that are asked for.
+type table struct {
+	*decoder
+	at     place
+	title  string
+	values map[string]any
+	asked  []string
+}
+
+func (t *table) fail(key, format string, args ...any) { t.problem(t.at.key(key), format, args...) }
+
+func (t *table) line() int {
+	line, _ := t.of(t.at)
+	return line
+}
+
+func (t *table) has(key string) bool {
+	_, ok := t.values[key]
+	return ok
+}
+
+// get returns a key's value if it is there and of the right type.
+func get[T any](t *table, key, want string) (T, bool) {
+	t.asked = append(t.asked, key)
+	value, ok := t.values[key].(T)
+	if t.has(key) && !ok {
+		t.fail(key, "%s must be %s", key, want)
+	}
+	return value, ok
+}
+
+func (t *table) text(key string) string {
+	value, _ := get[string](t, key, "text in quotes")
+	return value
+}
+
+func (t *table) flag(key string) bool {
+	value, _ := get[bool](t, key, "true or false")
+	return value
+}
+
+// need reports the keys that are absent.
+func (t *table) need(keys ...string) {
+	for _, key := range keys {
+		if !t.has(key) {
+			t.problem(t.at, "%s has no %s", t.title, key)
+		}
+	}
+}
+
+// list reads a list of texts, each through clean, which may be nil.
+func (t *table) list(key string, clean func(string) (string, error)) []string {
+	items, _ := get[[]any](t, key, `a list, such as ["a", "b"]`)
+	var texts []string
+	for i, item := range items {
+		text, ok := item.(string)
+		if !ok {
+			t.problem(t.at.key(key).item(i), "each item of %s must be text in quotes", key)
+			continue
+		}
+		if clean != nil {
+			cleaned, err := clean(text)
+			if err != nil {
+				t.problem(t.at.key(key).item(i), "%q in %s %v", text, key, err)
+				continue
+			}
+			text = cleaned
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+// set is list for keys whose order and repeats mean nothing.
+func (t *table) set(key string, clean func(string) (string, error)) []string {
+	texts := t.list(key, clean)
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}
+
+func (t *table) globs(key string) Globs { return t.set(key, normalGlob) }
+
+// table returns an empty table if the key is absent.
+func (t *table) table(key string) *table {
+	values, _ := get[map[string]any](t, key, "a table, such as { name = \"value\" }")
+	return &table{decoder: t.decoder, at: t.at.key(key), title: key, values: values}
+}
+
+func (t *table) tables(key string) []*table {
+	items, _ := get[[]any](t, key, "written as [["+key+"]], with double brackets")
+	var tables []*table
+	for i, item := range items {
+		if values, ok := item.(map[string]any); ok {
+			tables = append(tables, &table{decoder: t.decoder, at: t.at.key(key).item(i), title: "this [[" + key + "]]", values: values})
+		} else {
+			t.fail(key, "%s must be written as [[%s]]", key, key)
+		}
+	}
+	return tables
+}
+
+func (t *table) keys() []string { return slices.Sorted(maps.Keys(t.values)) }
+
+// done reports the keys that nothing asked for. topKeys are those that may have strayed under a header.
+func (t *table) done(topKeys ...string) {
+	for _, key := range t.keys() {
+		switch {
+		case slices.Contains(t.asked, key):
+		case slices.Contains(topKeys, key):
+			t.fail(key, "%s belongs at the top of the file, above the first [table]", key)
+		default:
+			t.fail(key, "unknown key %q in %s%s", key, t.title, finding.Suggest(key, t.asked))
+		}
+	}
+}

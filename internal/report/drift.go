@@ -1,0 +1,83 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/drift"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// shownAdditions bounds the part of a lock's changes that nobody needs to read.
+const shownAdditions = 40
+
+type changeList struct{ strings.Builder }
+
+func (l *changeList) add(verb string, words ...string) {
+	fmt.Fprintf(l, "%-12s %s\n", verb, SafeLine(strings.TrimSpace(strings.Join(words, " "))))
+}
+
+// Update says what `lock` changed.
+func Update(u drift.Update) string {
+	var out changeList
+	if u.ManifestChanged {
+		out.add("changed", "the meaning of", manifest.FileName)
+	}
+	for _, shift := range u.Shifts[:min(len(u.Shifts), shownAdditions)] {
+		out.add("changed", shift.Text)
+	}
+	if more := len(u.Shifts) - shownAdditions; more > 0 {
+		out.add("changed", fmt.Sprintf("and %d more", more))
+	}
+	for _, t := range u.Added[:min(len(u.Added), shownAdditions)] {
+		out.add("added", t.ID)
+	}
+	if more := len(u.Added) - shownAdditions; more > 0 {
+		out.add("added", fmt.Sprintf("and %d more", more))
+	}
+	return out.String() + Changes(u.Changes)
+}
+
+// Changes lists changes to tests, one a line.
+func Changes(changes []drift.Change) string {
+	var out changeList
+	for _, c := range changes {
+		out.add(string(c.Fate), c.Old.ID, c.Details())
+	}
+	return out.String()
+}
+
+// Diff renders a diff as text.
+func Diff(d *drift.Diff) string {
+	var out changeList
+	var counts []string
+	for _, part := range []struct {
+		verb    string
+		entries []drift.Entry
+	}{
+		{"added", d.Added}, {"removed", d.Removed}, {"renamed", d.Renamed}, {"moved", d.Moved},
+		{"edited", d.Edited}, {"reassigned", d.Reassigned}, {"constrained", d.Constrained},
+	} {
+		for _, e := range part.entries {
+			if e.Reason != "" {
+				e.Details += " (" + e.Reason + ")"
+			}
+			out.add(part.verb, cmp.Or(e.OldID, e.ID), cmp.Or(e.Details, "in "+e.File))
+		}
+		if len(part.entries) > 0 {
+			counts = append(counts, fmt.Sprint(len(part.entries), " ", part.verb))
+		}
+	}
+	for _, text := range d.Loosened {
+		out.add("loosened", text)
+	}
+	if len(d.Loosened) > 0 {
+		counts = append(counts, "policy loosened in "+finding.Count(len(d.Loosened), "place"))
+	}
+	if len(counts) == 0 {
+		return fmt.Sprintf("No change to the tests since %s.\n", SafeLine(d.Base))
+	}
+	return fmt.Sprintf("%s\nSince %s: %s.\n", out.String(), SafeLine(d.Base), strings.Join(counts, ", "))
+}

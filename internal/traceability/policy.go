@@ -1,0 +1,111 @@
+package traceability
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/drift"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// readPolicy reads the run's copies of manifest and lock. A run that was
+// refused for a bad one has none to apply.
+func (j *join) readPolicy(run fs.FS) error {
+	j.manifest, j.lock = new(manifest.Manifest), new(manifest.Lock)
+	if data, err := fs.ReadFile(run, ManifestFile); err == nil {
+		m, problems := manifest.Parse(data)
+		if m == nil && j.inv.Admitted {
+			return fmt.Errorf("%s:%d: %s", ManifestFile, problems[0].Line, problems[0].Message)
+		}
+		j.manifest = cmp.Or(m, j.manifest)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if data, err := fs.ReadFile(run, LockFile); err == nil {
+		j.lock, _ = manifest.ParseLock(data)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// applyPolicy judges the findings of the run itself, by the time of the run.
+func (j *join) applyPolicy(findings []finding.Finding) []finding.Finding {
+	policy := admission.NewPolicy(j.manifest, j.seen.Flags.Profile, j.seen.StartedAt)
+	findings = policy.Apply(findings)
+	if !j.inv.Admitted || !j.inv.Complete || j.seen.Signal != "" || j.otherProfilesRunDifferently() {
+		return findings
+	}
+	return append(findings, policy.Apply(policy.Unused(func(w *manifest.Waiver, rule finding.Rule) bool {
+		// A test that did not get to its end here may still need the waiver.
+		return rule.Decided == finding.ByRunning && !slices.ContainsFunc(j.rows, func(row Row) bool {
+			return row.Outcome != inventory.Passed && row.Outcome != inventory.CompileOnly && w.Reaches(row.ID, row.File)
+		})
+	}))...)
+}
+
+// otherProfilesRunDifferently reports whether a test that passes here can skip
+// in another profile, whose run would then need a waiver that this one does not.
+func (j *join) otherProfilesRunDifferently() bool {
+	this, _ := j.manifest.Profile(j.seen.Flags.Profile)
+	return slices.ContainsFunc(j.manifest.AllProfiles(), func(other manifest.Profile) bool { return other.CanSkipMoreThan(this) })
+}
+
+// A Predecessor is a test that the lock says has left.
+type Predecessor struct {
+	ID          string        `json:"id"`
+	File        string        `json:"file"`
+	Disposition manifest.Fate `json:"disposition"`
+	Reason      string        `json:"reason"`
+}
+
+// linkPredecessors follows each row's renames and moves back, and returns the removed tests.
+func (j *join) linkPredecessors() (removed []Predecessor) {
+	bySuccessor := map[string][]Predecessor{}
+	for _, d := range j.lock.Dispositions {
+		if d.Fate.Leaves() {
+			bySuccessor[d.To] = append(bySuccessor[d.To], Predecessor{ID: d.ID, File: d.File, Disposition: d.Fate, Reason: d.Reason})
+		}
+	}
+	for _, list := range bySuccessor {
+		slices.SortFunc(list, func(a, b Predecessor) int {
+			return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
+		})
+	}
+	for i := range j.rows {
+		row := &j.rows[i]
+		for ids, n := []string{row.ID}, 0; n < len(ids); n++ {
+			for _, p := range bySuccessor[ids[n]] {
+				if row.Predecessors = append(row.Predecessors, p); !slices.Contains(ids, p.ID) {
+					ids = append(ids, p.ID)
+				}
+			}
+		}
+	}
+	return bySuccessor[""]
+}
+
+// ReadBase returns the suite that a sealed run saw.
+func ReadBase(run fs.FS) (drift.Base, error) {
+	inv, err := readDocument[inventory.Inventory](run, InventoryFile, inventory.Schema)
+	if err != nil {
+		return drift.Base{}, err
+	}
+	if len(inv.Tests) == 0 && !inv.Admitted {
+		return drift.Base{}, errors.New("it was refused before its tests were read")
+	}
+	j := &join{inv: inv}
+	if err := j.readPolicy(run); err != nil {
+		return drift.Base{}, err
+	}
+	if _, err := fs.Stat(run, ManifestFile); err != nil {
+		j.manifest = nil
+	}
+	return drift.Base{Tests: inv.Tests, Manifest: j.manifest, Lock: j.lock}, nil
+}
