@@ -41,7 +41,7 @@ func (s State) Diff(base Base, lock *manifest.Lock) *Diff {
 	reasons := map[[2]string]string{}
 	var renamed []string
 	for _, d := range base.newIn(lock) {
-		if reasons[[2]string{string(d.Fate), d.ID}] = d.Reason; d.Fate.Leaves() && d.To != "" && d.To != d.ID {
+		if reasons[reasonKey(d.Fate, d.ID)] = d.Reason; d.Fate.Leaves() && d.To != "" && d.To != d.ID {
 			renamed = append(renamed, d.ID+"="+d.To)
 		}
 	}
@@ -64,10 +64,18 @@ func (s State) Diff(base Base, lock *manifest.Lock) *Diff {
 				e.OldFile = change.Old.File
 			}
 		}
-		e.Details, e.Reason = change.Details(), reasons[[2]string{string(change.Fate), change.Old.ID}]
+		e.Details, e.Reason = change.Details(), reasons[reasonKey(change.Fate, change.Old.ID)]
 		*lists[change.Fate] = append(*lists[change.Fate], e)
 	}
 	return diff
+}
+
+// reasonKey is one for all ways to leave: a test that was renamed and then removed has one reason since the base.
+func reasonKey(fate manifest.Fate, id string) [2]string {
+	if fate.Leaves() {
+		fate = manifest.Removed
+	}
+	return [2]string{string(fate), id}
 }
 
 func entryOf(t *inventory.Test) Entry { return Entry{ID: t.ID, File: t.File} }

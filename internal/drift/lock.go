@@ -75,7 +75,13 @@ func testKey(t manifest.Test) string { return t.ID + "\x00" + t.File }
 // lockedTests returns the lock's tests in the form that Compare takes.
 func (s State) lockedTests(lock *manifest.Lock) []inventory.Test {
 	files, _ := both(lock.Files, s.Lock.Files, filePath)
-	locked, _ := both(lock.Tests, s.Lock.Tests, testKey)
+	locked, now := both(lock.Tests, s.Lock.Tests, testKey)
+	// A merge brings back the line of a test that left if the other branch changed the line beside it.
+	for _, d := range lock.Dispositions {
+		if key := testKey(manifest.Test{ID: d.ID, File: d.File}); d.Fate.Leaves() && now[key].ID == "" {
+			delete(locked, key)
+		}
+	}
 	names := map[string]string{}
 	for _, t := range s.Tests {
 		names[t.ID] = t.Name

@@ -48,10 +48,8 @@ func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
 	}
 	lock := *s.Lock
 	lock.Dispositions = s.stillTrue(old.Dispositions)
-	// A merge can bring back the line of a test whose leaving is already explained.
-	u.Unexplained = unexplained(u.Changes, slices.DeleteFunc(slices.Clone(lock.Dispositions), func(d manifest.Disposition) bool {
-		return d.Fate.Leaves() && !slices.ContainsFunc(u.Changes, func(c Change) bool { return c.Old.ID == d.ID && c.Old.File == d.File })
-	}))
+	// That one declaration of an id left earlier does not explain why another does now.
+	u.Unexplained = unexplained(u.Changes, slices.DeleteFunc(slices.Clone(lock.Dispositions), func(d manifest.Disposition) bool { return d.Fate.Leaves() }))
 	lock.Dispositions = record(lock.Dispositions, u.Unexplained, request.Reason)
 	if request.Reason != "" {
 		moves := slices.DeleteFunc(slices.Clone(u.Changes), func(c Change) bool { return c.Fate != manifest.Moved || c.Weakens })

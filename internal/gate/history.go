@@ -74,7 +74,11 @@ func Diff(ctx context.Context, options Options, since string) (*drift.Diff, erro
 	if err != nil {
 		return nil, err
 	}
-	return g.state().Diff(base, g.lock), nil
+	diff := g.state().Diff(base, g.lock)
+	if base.Manifest != nil && !g.hasManifest() {
+		diff.Loosened = append(diff.Loosened, manifest.FileName+" is gone, so no lock is checked")
+	}
+	return diff, nil
 }
 
 func (g *gate) baseNamed(ctx context.Context, name string) (drift.Base, error) {
