@@ -9,7 +9,7 @@ import (
 
 // Package applies the static rules to one package.
 func Package(p *inventory.Package) []finding.Finding {
-	found := duplicates(p)
+	found := append(duplicates(p), p.LookAlikes...)
 	for _, f := range p.Files {
 		if f.Syntax != nil {
 			e := finding.New(finding.ParseError, f.Syntax.Message).At(f.Path, f.Syntax.Line)

@@ -19,6 +19,15 @@ const (
 	DuplicateTest   Code = "duplicate-test"
 	EmptyTestFile   Code = "empty-test-file"
 
+	MisplacedTest    Code = "misplaced-test"
+	MisnamedTest     Code = "misnamed-test"
+	UnrunSuite       Code = "unrun-suite"
+	UncheckedExample Code = "unchecked-example"
+	OrphanCorpus     Code = "orphan-corpus"
+	FocusedSpec      Code = "focused-spec"
+	EmptyTest        Code = "empty-test"
+	SilentReturn     Code = "silent-return"
+
 	BadManifest    Code = "bad-manifest"
 	UnassignedTest Code = "unassigned-test"
 	EmptyRole      Code = "empty-role"

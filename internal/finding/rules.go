@@ -62,6 +62,54 @@ var rules = []Rule{
 		Remedy: "Restore its tests, or delete the file.",
 	},
 	{
+		Code: MisplacedTest, Severity: Error, Decided: Statically,
+		What:   "A function with a test's name and signature is not in a _test.go file, and nothing in the tree refers to it.",
+		Why:    "go looks for tests only in files that end in _test.go, so x_test_windows.go and x_tests.go hold none.",
+		Remedy: "Move it to a _test.go file. Waive one that is exported for other modules to call.",
+	},
+	{
+		Code: MisnamedTest, Severity: Error, Decided: Statically,
+		What:   "A function or variable in a test file has a test's shape but not a test's name, and nothing refers to it.",
+		Why:    "go runs neither Testfoo nor testFoo, and says nothing of an unused function.",
+		Remedy: "Rename it, call it, or delete it.",
+	},
+	{
+		Code: UnrunSuite, Severity: Error, Decided: Statically,
+		What:   "A type has test methods, and nothing runs them.",
+		Why:    "go runs no method. Without a test that hands the type to a runner, the whole suite is dead code.",
+		Remedy: "Add a test that runs the suite.",
+	},
+	{
+		Code: UncheckedExample, Severity: Error, Decided: Statically,
+		What:   "An example has an output comment that go does not recognise.",
+		Why:    "go runs an example only if the last comment inside it starts with `Output:` or `Unordered output:`.",
+		Remedy: "Correct the comment. If the example is not meant to run, word it otherwise, as in `Sample output:`.",
+	},
+	{
+		Code: OrphanCorpus, Severity: Error, Decided: Statically,
+		What:   "A folder under testdata/fuzz has no fuzz target of its name.",
+		Why:    "Its inputs, often crashes that were once found, are no longer tried.",
+		Remedy: "Rename the folder after its target, or delete it.",
+	},
+	{
+		Code: FocusedSpec, Severity: Error, Decided: Statically,
+		What:   "A Ginkgo spec or container is focused.",
+		Why:    "A focus silences every other spec of its suite. canonrun does not count specs one by one, so it could not name them.",
+		Remedy: "Run `ginkgo unfocus`.",
+	},
+	{
+		Code: EmptyTest, Severity: Warn, Decided: Statically,
+		What:   "A test has no statement, or a fuzz target has no seed.",
+		Why:    "It passes without running any of the code.",
+		Remedy: "Write the test or add a seed, or delete it.",
+	},
+	{
+		Code: SilentReturn, Severity: Warn, Decided: Statically,
+		What:   "A test returns on an environment variable or testing.Short before it has checked anything.",
+		Why:    "go reports that as a pass, where a skip would be the truth. The body of a helper process is exempt.",
+		Remedy: "Call t.Skip in place of return.",
+	},
+	{
 		Code: BadManifest, Severity: Error, Yields: Never,
 		What:   "canonrun.toml cannot be read, or says something that it cannot mean.",
 		Why:    "A mistyped key that was passed over would leave a rule off that its author believes to be on.",
@@ -122,7 +170,7 @@ var rules = []Rule{
 		Remedy: "Run `canonrun lock`. A new or changed constraint on a test needs --reason.",
 	},
 	{
-		Code: ManifestDrift, Severity: Error,
+		Code: ManifestDrift, Severity: Error, Yields: Never,
 		What:   "The meaning of canonrun.toml has changed since the lock was written. Comments and layout do not count.",
 		Why:    "A change of policy must show in the lock, which owners can be made to review.",
 		Remedy: "Run `canonrun lock`, and commit the lock.",

@@ -1,7 +1,9 @@
 package gate
 
 import (
+	"cmp"
 	"context"
+	"path"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/admission"
@@ -26,12 +28,16 @@ func (g *gate) admitStatically(ctx context.Context, loads []load) error {
 	}
 	for _, p := range g.suite.Packages {
 		if p.Selected {
-			g.report(slices.Concat(admission.Package(p), admission.Roles(p, g.manifest))...)
+			g.report(admission.Package(p)...)
+		}
+		// No --role selects a package whose files have none.
+		if p.Selected || g.selects(p) && slices.ContainsFunc(p.Files, func(f *inventory.File) bool { return f.Role == "" }) {
+			g.report(admission.Roles(p, g.manifest)...)
 		}
 	}
 	g.checkPatterns(loads)
 	if g.wholeTree() {
-		g.report(admission.EmptyRoles(g.suite, g.manifest)...)
+		g.report(append(admission.EmptyRoles(g.suite, g.manifest), g.suite.Strays...)...)
 	}
 	if err := g.checkDrift(ctx); err != nil {
 		return err
@@ -64,16 +70,24 @@ func (g *gate) checkPatterns(loads []load) {
 // wholeTree reports that every package is judged.
 func (g *gate) wholeTree() bool { return g.everyPackage() && len(g.flags.Roles) == 0 }
 
-// selectsDir also answers for a package that is gone.
-func (g *gate) selectsDir(dir string) bool {
-	if p := g.suite.Package(dir); p != nil {
-		return p.Selected
+// selectedDirs also answers for a package that is gone, or whose tests of the selected roles are.
+func (g *gate) selectedDirs(locks ...*manifest.Lock) func(dir string) bool {
+	hadRole := map[string]bool{}
+	for _, lock := range locks {
+		for _, f := range cmp.Or(lock, new(manifest.Lock)).Files {
+			hadRole[path.Dir(f.Path)] = hadRole[path.Dir(f.Path)] || slices.Contains(g.flags.Roles, f.Role)
+		}
 	}
-	gone := &inventory.Package{Dir: dir}
-	if module := g.modules.Of(dir); module != nil {
-		gone.ImportPath = module.ImportPath(dir)
+	return func(dir string) bool {
+		p := g.suite.Package(dir)
+		if p == nil {
+			p = &inventory.Package{Dir: dir}
+			if module := g.modules.Of(dir); module != nil {
+				p.ImportPath = module.ImportPath(dir)
+			}
+		}
+		return p.Selected || g.selects(p) && (len(g.flags.Roles) == 0 || hadRole[dir])
 	}
-	return len(g.flags.Roles) == 0 && g.selects(gone)
 }
 
 func (g *gate) state() drift.State {
@@ -92,7 +106,7 @@ func (g *gate) checkDrift(ctx context.Context) error {
 			g.report(problem.Finding)
 		}
 	case g.lock != nil:
-		found, g.lockChecked = state.Check(g.lock, g.selectsDir), true
+		found, g.lockChecked = state.Check(g.lock, g.selectedDirs(g.lock)), true
 	case g.hasManifest():
 		g.report(finding.New(finding.BadLock, "there is a manifest but no lock").At(manifest.LockName, 0).
 			Fix("Restore canonrun.lock from git, or write a new one with `canonrun lock`."))
@@ -109,7 +123,7 @@ func (g *gate) checkDrift(ctx context.Context) error {
 	for _, f := range found {
 		said[[2]string{string(f.Code), f.Test}] = true
 	}
-	for _, f := range state.CheckBase(base, g.lock, g.selectsDir) {
+	for _, f := range state.CheckBase(base, g.lock, g.selectedDirs(g.lock, base.Lock)) {
 		// The change that is being judged could have brought its own waiver.
 		if f.Firm = true; !said[[2]string{string(f.Code), f.Test}] || !finding.AnyStops(g.findings) {
 			g.report(f)

@@ -41,9 +41,13 @@ func (g *gate) build(ctx context.Context) (err error) {
 		if binary := built.Binaries[p.Dir]; binary != "" {
 			declared := g.suite.Package(p.Dir)
 			owed, all := declared.Owed(g.filter)
+			skip := declared.SkipMethods()
+			if skip != "" && g.flags.Skip != "" {
+				skip = g.flags.Skip + "|" + skip
+			}
 			g.targets = append(g.targets, runner.Target{
 				Package: p.ImportPath, Dir: p.Dir, Folder: filepath.Join(g.root, filepath.FromSlash(p.Dir)), Binary: binary,
-				Env: p.Unit.TestEnviron(p.Dir), Declared: declared.Listing(), Owed: owed, All: all,
+				Env: p.Unit.TestEnviron(p.Dir), Declared: declared.Listing(), Owed: owed, All: all, Skip: skip,
 			})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -80,6 +81,11 @@ func (f Filter) Selects(name string) bool {
 		}
 	}
 	return f.run == nil
+}
+
+// Deep reports whether the filter can leave out subtests of a test that it selects.
+func (f Filter) Deep() bool {
+	return slices.ContainsFunc(slices.Concat(f.run, f.skip), func(levels []*regexp.Regexp) bool { return len(levels) > 1 })
 }
 
 // Only returns the -run pattern that selects exactly these top-level tests, and

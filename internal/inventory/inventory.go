@@ -23,6 +23,8 @@ const (
 	KindFuzz      Kind = "fuzz"
 	KindExample   Kind = "example"
 	KindBenchmark Kind = "benchmark"
+	// KindMethod is a method of a suite, named <Type>.<Method>.
+	KindMethod Kind = "method"
 )
 
 // An Outcome is what became of a declared test. Only Passed verifies anything.
@@ -61,6 +63,13 @@ type Test struct {
 	Constraint string `json:"constraint,omitempty"`
 	// Fingerprint digests the test's code, short of its name, formatting and comments.
 	Fingerprint string `json:"fingerprint"`
+	// Runners names the top-level tests that can run a method.
+	Runners []string `json:"runners,omitempty"`
+	// DropsPrefix says that a method's subtest may be named without the Test.
+	DropsPrefix bool `json:"drops_prefix,omitempty"`
+	// NestsRuns says that the test runs others with testing.RunTests, which may fail as it expects.
+	NestsRuns bool      `json:"nests_runs,omitempty"`
+	Subtests  []Subtest `json:"subtests,omitempty"`
 	// LeftOut is nil for a test that the run owes an outcome.
 	LeftOut *LeftOut `json:"left_out,omitempty"`
 
@@ -71,6 +80,16 @@ type Test struct {
 // Dir is the folder of the test's package. Unlike the import path, which two
 // modules may share, it names one binary.
 func (t *Test) Dir() string { return path.Dir(t.File) }
+
+// RunsAs returns the names that a method's subtest can have.
+func (t *Test) RunsAs() []string {
+	_, name, _ := strings.Cut(t.Name, ".")
+	names := []string{name}
+	if short := strings.TrimPrefix(name, "Test"); t.DropsPrefix {
+		names = append(names, short, strings.TrimPrefix(short, "_"))
+	}
+	return slices.Compact(names)
+}
 
 // Owed reports whether the run must give the test an outcome.
 func (t *Test) Owed() bool { return t.LeftOut == nil }

@@ -1,58 +1,119 @@
 package inventory
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"go/ast"
 	"go/build/constraint"
-	"go/doc"
 	"go/parser"
 	"go/scanner"
 	"go/token"
 	"path"
-	"strconv"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// A parsed file lives only while its package is being read.
+// A reading is a package while the tree is being read.
+type reading struct {
+	*Package
+	// inTree reports whether an import path is the project's own.
+	inTree func(importPath string) bool
+	// corpus maps the names under testdata/fuzz to one file of each.
+	corpus map[string]string
+
+	decls graph
+	// tests holds the top-level tests, which are where a suite can be run from.
+	tests []*decl
+	// calledByName holds the Test methods that some code names.
+	calledByName map[string]bool
+	doubts       []doubt
+
+	// The rest holds on to syntax, and is dropped once the package's files are read.
+	files     []parsed
+	syntax    map[ref][]ast.Node
+	constants map[*ast.ValueSpec]bool
+	mentioned map[ref]int
+	placesIn  ast.Node
+	placesOf  map[string][][]ast.Node
+}
+
+// A parsed is one file of a reading.
 type parsed struct {
 	*File
-	syntax *ast.File
-	fset   *token.FileSet
+	reading *reading
+	// scope is that of the file's declarations.
+	scope   string
+	syntax  *ast.File
+	fset    *token.FileSet
+	imports map[string]string
 }
 
 // line disregards //line directives: a finding must point into the real file.
 func (f parsed) line(pos token.Pos) int { return f.fset.PositionFor(pos, false).Line }
 
-func (p *Package) parse(source tree.Source, m *manifest.Manifest) error {
-	for _, name := range p.goFiles {
-		if !isTestFile(name) {
-			continue
-		}
+func (r *reading) read(source tree.Source, m *manifest.Manifest) error {
+	r.decls, r.calledByName = graph{}, map[string]bool{}
+	r.syntax, r.constants, r.mentioned = map[ref][]ast.Node{}, map[*ast.ValueSpec]bool{}, map[ref]int{}
+	for _, name := range r.goFiles {
 		data, err := source.Read(name)
 		if err != nil {
 			return err
 		}
-		f := parseFile(name, data)
-		if f.syntax.Name.Name == "" && strings.HasPrefix(path.Base(name), ".") {
-			continue // No Go at all, such as the ._ file that macOS puts beside a real one.
-		}
-		f.Hidden = p.hidden(f)
-		if role := m.RoleOf(name); role != nil {
-			f.Role = role.Name
-		}
-		if p.declare(f); m.Exclude.Match(name) {
-			p.excluded = append(p.excluded, f.File)
-		} else {
-			p.Files = append(p.Files, f.File)
+		if isTestFile(name) || mayHoldTests(data) {
+			r.add(parseFile(name, data), m)
 		}
 	}
+	r.buildGraph()
+	for _, f := range r.files {
+		f.declare()
+	}
+	r.files, r.syntax, r.constants, r.mentioned, r.placesIn, r.placesOf = nil, nil, nil, nil, nil, nil
 	return nil
+}
+
+// mayHoldTests spares most files that are no test files from being parsed.
+func mayHoldTests(data []byte) bool {
+	return slices.ContainsFunc([]string{`"testing"`, testifySuite, ginkgo, "\nfunc Example"}, func(sign string) bool {
+		return bytes.Contains(data, []byte(sign))
+	})
+}
+
+func (r *reading) add(f parsed, m *manifest.Manifest) {
+	if f.syntax.Name.Name == "" && strings.HasPrefix(path.Base(f.Path), ".") {
+		return // No Go at all, such as the ._ file that macOS puts beside a real one.
+	}
+	f.reading, f.scope, f.Hidden = r, f.scopeIn(r.Package), r.hidden(f)
+	if role := m.RoleOf(f.Path); role != nil {
+		f.Role = role.Name
+	}
+	switch {
+	case !isTestFile(f.Path):
+	case m.Exclude.Match(f.Path):
+		r.excluded = append(r.excluded, f.File)
+	default:
+		r.Files = append(r.Files, f.File)
+	}
+	for _, d := range f.syntax.Decls {
+		if group, ok := d.(*ast.GenDecl); ok && group.Tok == token.CONST {
+			for _, spec := range group.Specs {
+				if spec, ok := spec.(*ast.ValueSpec); ok {
+					r.constants[spec] = true
+				}
+			}
+		}
+	}
+	r.files = append(r.files, f)
+}
+
+func (f *File) scopeIn(p *Package) string {
+	if f.External {
+		return p.ImportPath + "_test"
+	}
+	return p.ImportPath
 }
 
 func parseFile(name string, data []byte) parsed {
@@ -65,6 +126,7 @@ func parseFile(name string, data []byte) parsed {
 		f.Syntax = &SyntaxError{Line: at.Line, Column: at.Column, Message: list[0].Msg}
 	}
 	f.External = strings.HasSuffix(f.syntax.Name.Name, "_test")
+	f.imports = importsOf(f.syntax)
 	f.Constraint = buildConstraint(f.syntax)
 	f.Empty = f.Syntax == nil && len(f.syntax.Decls) == 0 && !hasDirective(f.syntax)
 	return f
@@ -125,81 +187,4 @@ func (p *Package) hidden(f parsed) string {
 		return "go passes over files of a package named documentation"
 	}
 	return ""
-}
-
-// declare follows go's own rules. A test with a wrong signature is none: go refuses to build it.
-func (p *Package) declare(f parsed) {
-	var examples map[string]string
-	for _, decl := range f.syntax.Decls {
-		fn, ok := decl.(*ast.FuncDecl)
-		if !ok || fn.Recv != nil {
-			continue
-		}
-		name, param := fn.Name.Name, testParameter(fn.Type)
-		add := func(kind Kind, listed bool) {
-			f.Tests = append(f.Tests, &Test{
-				ID: p.ImportPath + "." + name, Package: p.ImportPath, Name: name, Kind: kind, Role: f.Role,
-				File: f.Path, Line: f.line(fn.Pos()), Listed: listed,
-				Constraint: f.Constraint, Fingerprint: fingerprint(fn, examples[name]),
-			})
-		}
-		switch {
-		case name == "TestMain" && param == "M":
-			f.HasMain = true
-			f.suspectMain(fn)
-		case name == "init":
-			f.suspectInit(fn)
-		case hasPrefix(name, "Test") && param == "T":
-			add(KindTest, true)
-		case hasPrefix(name, "Fuzz") && param == "F":
-			add(KindFuzz, true)
-		case hasPrefix(name, "Benchmark") && param == "B":
-			add(KindBenchmark, true)
-		case hasPrefix(name, "Example"):
-			if examples == nil {
-				examples = exampleOutputs(f.syntax)
-			}
-			if output, valid := examples[name]; valid {
-				add(KindExample, output != "")
-			}
-		}
-	}
-}
-
-// hasPrefix is go's rule: the prefix stands alone, or no lower-case letter follows it.
-func hasPrefix(name, prefix string) bool {
-	rest, ok := strings.CutPrefix(name, prefix)
-	next, _ := utf8.DecodeRuneInString(rest)
-	return ok && !unicode.IsLower(next)
-}
-
-// testParameter returns "T" for a signature like func(*testing.T). As for go,
-// any type of that name will do.
-func testParameter(fn *ast.FuncType) string {
-	if fn.Results.NumFields() > 0 || fn.TypeParams.NumFields() > 0 || fn.Params.NumFields() != 1 {
-		return ""
-	}
-	if pointer, ok := fn.Params.List[0].Type.(*ast.StarExpr); ok {
-		switch x := pointer.X.(type) {
-		case *ast.Ident:
-			return x.Name
-		case *ast.SelectorExpr:
-			return x.Sel.Name
-		}
-	}
-	return ""
-}
-
-// exampleOutputs maps each example to what its output comment demands, or to "" if it has none.
-func exampleOutputs(file *ast.File) map[string]string {
-	// go/doc assembles a playground program for each example of a _test package,
-	// which is costly and of no use here.
-	plain := &ast.File{Name: ast.NewIdent("p"), Decls: file.Decls, Comments: file.Comments}
-	outputs := map[string]string{}
-	for _, example := range doc.Examples(plain) {
-		if outputs["Example"+example.Name] = ""; example.Output != "" || example.EmptyOutput {
-			outputs["Example"+example.Name] = strconv.FormatBool(example.Unordered) + strings.TrimSpace(example.Output)
-		}
-	}
-	return outputs
 }

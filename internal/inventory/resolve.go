@@ -1,6 +1,9 @@
 package inventory
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Build is how one module is built in this run.
 type Build struct {
@@ -27,7 +30,9 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 		for _, f := range slices.Concat(p.Files, p.excluded) {
 			f.Built = build.Files[f.Path]
 			for _, t := range f.Tests {
-				inRole[t.Name] = inRole[t.Name] || len(selection.Roles) == 0 || f.Built && slices.Contains(selection.Roles, t.Role)
+				for _, name := range append([]string{t.Name}, t.Runners...) {
+					inRole[name] = inRole[name] || len(selection.Roles) == 0 || f.Built && slices.Contains(selection.Roles, t.Role)
+				}
 			}
 		}
 		for _, f := range p.Files {
@@ -40,6 +45,7 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "the command line does not select its package"}
 				case !inRole[t.Name]:
 					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--role does not name its role"}
+				case t.Kind == KindMethod:
 				case !selection.Filter.Selects(t.Name):
 					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--run or --skip leaves it out"}
 				case t.Kind == KindBenchmark:
@@ -49,7 +55,69 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 				}
 			}
 		}
+		p.followRunners()
 	}
+}
+
+// followRunners leaves a method out if every test that could run it is left out.
+func (p *Package) followRunners() {
+	byName := map[string][]*Test{}
+	for _, f := range p.Files {
+		for _, t := range f.Tests {
+			byName[t.Name] = append(byName[t.Name], t)
+		}
+	}
+	for _, f := range p.Files {
+		for _, t := range f.Tests {
+			if t.Kind != KindMethod || !t.Owed() {
+				continue
+			}
+			t.LeftOut = &LeftOut{Outcome: Excluded, Reason: "nothing runs its suite"}
+			for _, name := range t.Runners {
+				for _, runner := range byName[name] {
+					if runner.Owed() {
+						t.LeftOut = nil
+					} else if !t.Owed() && t.LeftOut.Outcome != NotSelected {
+						t.LeftOut = &LeftOut{runner.LeftOut.Outcome, name + " runs its suite, and " + runner.LeftOut.Reason, runner.LeftOut.Profiles}
+					}
+				}
+			}
+		}
+	}
+}
+
+// SkipMethods returns a -skip pattern for the methods that are not selected
+// although their runner is, or "". It reaches those that run directly under it.
+func (p *Package) SkipMethods() string {
+	owed := map[string]bool{}
+	var unselected []*Test
+	for _, f := range p.Files {
+		for _, t := range f.Tests {
+			switch {
+			case t.Kind != KindMethod:
+				owed[t.Name] = owed[t.Name] || t.Owed()
+			case t.Owed():
+				for _, name := range t.RunsAs() {
+					owed["/"+name] = true
+				}
+			case t.LeftOut.Outcome == NotSelected:
+				unselected = append(unselected, t)
+			}
+		}
+	}
+	var patterns []string
+	size := 0
+	for _, t := range unselected {
+		for _, runner := range t.Runners {
+			for _, name := range t.RunsAs() {
+				// Past the room on a command line, a method runs after all and gets its outcome.
+				if owed[runner] && !owed["/"+name] && name != "" && size < 6<<10 {
+					patterns, size = append(patterns, "^"+runner+"$/^"+name+"$"), size+len(runner)+len(name)+6
+				}
+			}
+		}
+	}
+	return strings.Join(patterns, "|")
 }
 
 // exclusion says why the file is not built here, or is nil.

@@ -3,6 +3,7 @@ package inventory
 import (
 	"context"
 	"iter"
+	"maps"
 	"path"
 	"runtime"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -18,6 +20,8 @@ import (
 type Suite struct {
 	// Packages holds every folder with Go code of the project's own, sorted.
 	Packages []*Package
+	// Strays holds the look-alikes that lie in no package.
+	Strays []finding.Finding
 }
 
 // A Package is one folder.
@@ -27,6 +31,8 @@ type Package struct {
 	Module *tree.Module
 	// Files holds the test files, sorted.
 	Files []*File
+	// LookAlikes holds what seems to be a test and is none, or checks nothing.
+	LookAlikes []finding.Finding
 	// Selected says that the run is about this package.
 	Selected bool
 
@@ -69,22 +75,50 @@ type SyntaxError struct {
 	Message      string
 }
 
-// Parse reads the declarations of every test file. It is purely syntactic.
+// Parse reads what the files declare. It is purely syntactic.
 func Parse(ctx context.Context, source tree.Source, modules tree.Modules, m *manifest.Manifest) (*Suite, error) {
 	suite := &Suite{Packages: slices.DeleteFunc(Folders(source, modules), func(p *Package) bool {
 		return !slices.ContainsFunc(p.goFiles, func(name string) bool { return !m.Exclude.Match(name) })
 	})}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	own, corpora := map[string]bool{}, corpora(source)
 	for _, p := range suite.Packages {
+		own[p.ImportPath] = true
+	}
+	readings := make([]*reading, len(suite.Packages))
+	group, inner := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, p := range suite.Packages {
+		readings[i] = &reading{Package: p, inTree: func(importPath string) bool { return own[importPath] }, corpus: corpora[p.Dir]}
 		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
+			if err := inner.Err(); err != nil {
 				return err
 			}
-			return p.parse(source, m)
+			return readings[i].read(source, m)
 		})
 	}
-	return suite, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	doubts, err := suite.orphans(source, corpora)
+	if err != nil {
+		return nil, err
+	}
+	// Suites can inherit across packages, so they wait until all are read.
+	all := graph{}
+	for _, r := range readings {
+		maps.Copy(all, r.decls)
+	}
+	for _, r := range readings {
+		maps.Copy(all, r.decls) // Of two modules with one path, a package's own declarations count.
+		doubts = append(append(doubts, r.doubts...), all.findSuites(r)...)
+	}
+	if err := suite.settle(ctx, source, doubts); err != nil {
+		return nil, err
+	}
+	for _, p := range suite.Packages {
+		p.LookAlikes = slices.DeleteFunc(p.LookAlikes, func(f finding.Finding) bool { return m.Exclude.Match(f.File) })
+	}
+	return suite, nil
 }
 
 // Folders returns the packages of a tree, going by the names of its files alone.
@@ -92,7 +126,8 @@ func Folders(source tree.Source, modules tree.Modules) []*Package {
 	var pkgs []*Package
 	byDir := map[string]*Package{}
 	for _, name := range source.Paths() {
-		if !tree.IsOwnGo(name) {
+		// go reads no x_test.GO, which makes it a place to lose a test in.
+		if !tree.IsOwnGo(strings.TrimSuffix(name, path.Ext(name)) + strings.ToLower(path.Ext(name))) {
 			continue
 		}
 		dir := path.Dir(name)

@@ -192,7 +192,7 @@ func (l *Lock) add(words []string) bool {
 		l.Modules = append(l.Modules, Module{w[0], w[1]})
 	case kind == "package" && (n == 1 || n == 2 && w[1] == "TestMain"):
 		l.Packages = append(l.Packages, Package{w[0], n == 2})
-	case (kind == "file" || kind == "support") && (n == 2 || n == 3):
+	case (kind == "file" || kind == "support") && n <= 3:
 		l.Files = append(l.Files, File{w[0], w[1], w[2], kind == "support"})
 	case kind == "test" && (n == 2 || n == 3):
 		l.Tests = append(l.Tests, Test{w[0], w[1], w[2]})

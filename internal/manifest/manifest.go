@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -125,12 +126,15 @@ func (w *Waiver) Reaches(id, file string) bool {
 	})
 }
 
+var namesTest = regexp.MustCompile(`\.(Test|Fuzz|Example|Benchmark)`)
+
 // matchTest lets * stand for any text, and a pattern for all that lies under what it matches.
 func matchTest(pattern, id string) bool {
 	head, rest, wild := strings.Cut(pattern, "*")
 	id, ok := strings.CutPrefix(id, head)
 	if !ok || !wild {
-		return ok && (id == "" || id[0] == '/')
+		// After an import path a slash leads to another package, not to a subtest.
+		return ok && (id == "" || id[0] == '/' && namesTest.MatchString(head))
 	}
 	parts := strings.Split(rest, "*")
 	for _, part := range parts[:len(parts)-1] {

@@ -147,6 +147,9 @@ func (r *Runner) runBinary(ctx context.Context, t Target, only []string, to io.W
 	if only != nil {
 		flags = append(flags, "-test.run="+r.Filter.Only(only)) // The last one counts.
 	}
+	if t.Skip != "" {
+		flags = append(flags, "-test.skip="+t.Skip)
+	}
 	command := r.command(t, flags...)
 	command.Stdout = to
 	// go's own limits: -test.timeout covers neither TestMain nor a child that holds the output.

@@ -1,6 +1,7 @@
 package traceability
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -26,28 +27,45 @@ type join struct {
 	// owed holds the rows that need an outcome, by folder and name. A name has
 	// two where both a package and its external tests declare it.
 	owed map[string]map[string][]*Row
+	// methods holds the rows of suites' methods that are built, by folder and the name of a runner.
+	methods map[string]map[string][]*Row
+	// deep says that the command line can have left out subtests.
+	deep bool
 	// ended says, by folder, why a binary may not have reached its tests.
 	ended    map[string]string
 	findings []finding.Finding
+	// lost holds findings about subtests that never started, which stand unless the run was told to stop.
+	lost []finding.Finding
 }
 
 func newJoin(inv *inventory.Inventory, seen *Observations) *join {
-	j := &join{inv: inv, seen: seen, rows: make([]Row, len(inv.Tests)), owed: map[string]map[string][]*Row{}, ended: map[string]string{}}
+	j := &join{
+		inv: inv, seen: seen, rows: make([]Row, len(inv.Tests)), owed: map[string]map[string][]*Row{}, ended: map[string]string{},
+		methods: map[string]map[string][]*Row{},
+	}
 	for i, t := range inv.Tests {
 		row := &j.rows[i]
 		*row = Row{
 			ID: t.ID, Outcome: inventory.NotRun, Package: t.Package, Name: t.Name, Kind: t.Kind, Role: t.Role,
-			File: t.File, Line: t.Line, SHA256: inv.Sources[t.File],
+			File: t.File, Line: t.Line, SHA256: inv.Sources[t.File], declared: &inv.Tests[i],
 		}
 		if !t.Owed() {
 			row.Outcome, row.Reason = t.LeftOut.Outcome, t.LeftOut.Reason
-			continue
 		}
 		if j.owed[t.Dir()] == nil {
-			j.owed[t.Dir()] = map[string][]*Row{}
+			j.owed[t.Dir()], j.methods[t.Dir()] = map[string][]*Row{}, map[string][]*Row{}
 		}
-		j.owed[t.Dir()][t.Name] = append(j.owed[t.Dir()][t.Name], row)
+		if t.Kind != inventory.KindMethod && t.Owed() {
+			j.owed[t.Dir()][t.Name] = append(j.owed[t.Dir()][t.Name], row)
+		}
+		for _, runner := range t.Runners {
+			if row.Outcome != inventory.Excluded {
+				j.methods[t.Dir()][runner] = append(j.methods[t.Dir()][runner], row)
+			}
+		}
 	}
+	filter, err := inventory.NewFilter(seen.Flags.Run, seen.Flags.Skip)
+	j.deep = err == nil && filter.Deep()
 	return j
 }
 
@@ -87,7 +105,7 @@ func (j *join) addTest(x runner.Execution, name string, starts []*events.Test) {
 	}
 	for _, t := range starts {
 		outcome = worse(outcome, outcomeOf(t))
-		j.judge(rows[0], t, x)
+		j.judge(j.assign(rows, t), t, x)
 	}
 	// Namesakes cannot be told apart, so each takes the worst.
 	for _, row := range rows {
@@ -148,10 +166,11 @@ func (j *join) reportNotRun() {
 	if stoppedEarly || j.seen.Signal != "" {
 		return
 	}
+	j.findings = append(j.findings, j.lost...)
 	for i := range j.rows {
 		if row := &j.rows[i]; row.Outcome == inventory.NotRun {
 			why, started := j.ended[path.Dir(row.File)]
-			if !started {
+			if why = cmp.Or(row.Reason, why); !started {
 				why = "its binary was never started"
 			}
 			j.report(about(row, finding.MissingOutcome, fmt.Sprintf("%s did not run: %s", row.Name, why)))
@@ -161,6 +180,7 @@ func (j *join) reportNotRun() {
 
 func (j *join) record() *Record {
 	if j.inv.Admitted {
+		j.settleMethods()
 		j.reportNotRun()
 	}
 	if j.seen.Signal == "" {

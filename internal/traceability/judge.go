@@ -20,21 +20,25 @@ func about(row *Row, code finding.Code, message string) finding.Finding {
 }
 
 // judge reports what is wrong with one start of a test and its subtests.
-func (j *join) judge(row *Row, root *events.Test, x runner.Execution) {
-	if root.End == events.Fail {
-		j.report(j.failure(row, root))
-	}
+func (j *join) judge(owners owners, root *events.Test, x runner.Execution) {
 	root.Walk(func(t *events.Test) {
+		row, top := owners.of(t)
 		report := func(code finding.Code, message, output string) {
-			j.report(about(row, code, t.Name+message).About(row.Package + "." + t.Name).Showing(output))
+			f := about(row, code, t.Name+message).About(row.ID + t.Name[len(top.Name):]).Showing(output)
+			f.Subjects = []string{row.Package + "." + t.Name}
+			j.report(f)
+		}
+		if t == top && t.End == events.Fail && root.End != events.Pass {
+			j.reportFailure(owners, t)
 		}
 		switch {
+		case t != root && root.End == events.Pass && row.declared.NestsRuns: // The test has judged them itself.
 		case t.Unstarted:
 			report(finding.UnexpectedOutcome, " reported a result without having started", "")
 		case t.End == events.Skip:
 			report(finding.SkippedTest, strings.TrimSuffix(" skipped: "+skipReason(t), ": "), "")
 		case t.End == events.Fail && t.Parent != nil && (t.Parent.End == events.Pass || t.Parent.End == events.Skip):
-			// Only a run nested with testing.RunTests, or a forged line, can do this.
+			// A real subtest's failure always reaches its parent.
 			report(finding.UnexpectedOutcome, " failed, although its parent did not", t.Output)
 		case t.End != "" || x.Exit.Stopped:
 		case t.ResultLost:
@@ -61,10 +65,12 @@ func stillRunning(root *events.Test) string {
 }
 
 // trail is the output of a test and of its subtests that failed or never ended.
-func trail(root *events.Test) string {
+func trail(root *events.Test) string { return trailOf(root, func(*events.Test) bool { return true }) }
+
+func trailOf(root *events.Test, own func(*events.Test) bool) string {
 	var out events.Excerpt
 	root.Walk(func(t *events.Test) {
-		if t.Output == "" || t.End == events.Skip {
+		if t.Output == "" || t.End == events.Skip || !own(t) {
 			return
 		}
 		if len(root.Children) > 0 {
@@ -75,25 +81,34 @@ func trail(root *events.Test) string {
 	return out.String()
 }
 
-func (j *join) failure(row *Row, root *events.Test) finding.Finding {
+// reportFailure leaves the failures of a suite's methods to those.
+func (j *join) reportFailure(owners owners, root *events.Test) {
+	row, _ := owners.of(root)
+	own := func(t *events.Test) bool { _, top := owners.of(t); return top == root }
 	var leaves []*events.Test
 	var names []string
 	root.Walk(func(t *events.Test) {
-		if t.End == events.Fail && !slices.ContainsFunc(t.Children, func(c *events.Test) bool { return c.End == events.Fail }) {
+		if own(t) && t.End == events.Fail && !slices.ContainsFunc(t.Children, func(c *events.Test) bool { return c.End == events.Fail }) {
 			leaves, names = append(leaves, t), append(names, t.Name)
 		}
 	})
+	if len(leaves) == 0 && root.Output == "" {
+		return
+	} else if len(leaves) == 0 {
+		leaves, names = []*events.Test{root}, []string{root.Name}
+	}
 	target := root.Name
 	if len(leaves) == 1 {
 		target = leaves[0].Name
 	}
-	f := about(row, finding.TestFailed, finding.Some(names)+" failed").Showing(trail(root)).Fix("Rerun: " + j.rerun(row.Package, target))
+	f := about(row, finding.TestFailed, finding.Some(names)+" failed").Showing(trailOf(root, own)).Fix("Rerun: " + j.rerun(row.Package, target))
 	for _, output := range []string{leaves[0].Output, root.Output} {
 		if file, line := j.failingLine(path.Dir(row.File), output); line > 0 {
-			return f.At(file, line)
+			f = f.At(file, line)
+			break
 		}
 	}
-	return f
+	j.report(f)
 }
 
 var (

@@ -70,6 +70,10 @@ type Row struct {
 	Predecessors []Predecessor `json:"predecessors"`
 	Attempts     []Attempt     `json:"attempts"`
 	Subtests     []Subtest     `json:"subtests"`
+
+	declared *inventory.Test
+	// skippedAbove is the reason of a skip that may have kept a method's suite from running.
+	skippedAbove *string
 }
 
 // An Attempt is one start of a test.

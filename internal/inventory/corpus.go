@@ -1,0 +1,57 @@
+package inventory
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// corpora maps the folder of a package to the names under its testdata/fuzz, each with one of its files.
+func corpora(source tree.Source) map[string]map[string]string {
+	found := map[string]map[string]string{}
+	for _, name := range source.Paths() {
+		dir, ok := strings.CutSuffix("/"+path.Dir(path.Dir(name)), "/testdata/fuzz")
+		if dir = path.Clean("./" + dir); !ok || tree.IsFixture(dir+"/") || tree.IsVendored(dir+"/_") || tree.IsHiddenName(path.Base(name)) {
+			continue
+		}
+		if found[dir] == nil {
+			found[dir] = map[string]string{}
+		}
+		found[dir][path.Base(path.Dir(name))] = name
+	}
+	return found
+}
+
+// orphans doubts each corpus in go's own format that has no fuzz target on any platform.
+func (s *Suite) orphans(source tree.Source, corpora map[string]map[string]string) ([]doubt, error) {
+	var doubts []doubt
+	for dir, targets := range corpora {
+		p := s.Package(dir)
+		for target, sample := range targets {
+			declares := func(f *File) bool {
+				return slices.ContainsFunc(f.Tests, func(t *Test) bool { return t.Name == target })
+			}
+			if p != nil && slices.ContainsFunc(slices.Concat(p.Files, p.excluded), declares) {
+				continue
+			}
+			data, err := source.Read(sample)
+			if err != nil {
+				return nil, err
+			}
+			found := finding.New(finding.OrphanCorpus, fmt.Sprintf("no fuzz target %s reads this corpus", target)).At(path.Dir(sample), 0)
+			confirm := func() { s.Strays = append(s.Strays, found) }
+			if p != nil {
+				confirm = func() { p.LookAlikes = append(p.LookAlikes, found) }
+			}
+			if bytes.HasPrefix(data, []byte("go test fuzz v")) {
+				doubts = append(doubts, doubt{name: target, dir: dir, inStrings: true, confirm: confirm})
+			}
+		}
+	}
+	return doubts, nil
+}

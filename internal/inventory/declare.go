@@ -1,0 +1,120 @@
+package inventory
+
+import (
+	"go/ast"
+	"go/doc"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+func (f parsed) declare() {
+	var examples map[string]string
+	f.checkFocus()
+	f.eachDeclaration(func(name string, node ast.Node) {
+		switch node := node.(type) {
+		case *ast.ValueSpec:
+			i := slices.IndexFunc(node.Names, func(id *ast.Ident) bool { return id.Name == name })
+			if fn, ok := valueAt(node.Values, i, len(node.Names)).(*ast.FuncLit); ok && isTestFile(f.Path) {
+				f.checkMisnamed(name, fn.Type, fn.Body, node)
+			}
+		case *ast.FuncDecl:
+			switch {
+			case node.Recv != nil:
+				f.noteMethod(node)
+			case !isTestFile(f.Path):
+				f.checkMisplaced(node)
+			default:
+				if examples == nil && hasPrefix(name, "Example") {
+					examples = exampleOutputs(f.syntax)
+				}
+				f.declareFunction(node, examples)
+			}
+		}
+	})
+}
+
+// declareFunction follows go's own rules. A test with a wrong signature is none: go refuses to build it.
+func (f parsed) declareFunction(fn *ast.FuncDecl, examples map[string]string) {
+	name, param := fn.Name.Name, testParameter(fn.Type)
+	output, isExample := examples[name]
+	add := func(kind Kind, t Test) *Test {
+		t.Name, t.Kind, t.Listed = name, kind, !isExample || output != ""
+		f.reading.place(&t, f.File, f.line(fn.Pos()))
+		return &t
+	}
+	switch t := parameterName(fn.Type); {
+	case name == "TestMain" && param == "M":
+		f.HasMain = true
+		f.suspectMain(fn)
+	case name == "init":
+		f.suspectInit(fn)
+	case hasPrefix(name, "Test") && param == "T":
+		f.reading.reportFlaws(add(KindTest, f.readBody(fn, t)), f.flaws(fn, t))
+		f.reading.tests = append(f.reading.tests, f.reading.decls[ref{f.scope, name}])
+	case hasPrefix(name, "Fuzz") && param == "F":
+		f.reading.reportFlaws(add(KindFuzz, f.readBody(fn, "")), f.flaws(fn, t))
+	case hasPrefix(name, "Benchmark") && param == "B":
+		add(KindBenchmark, f.readBody(fn, ""))
+	case isExample:
+		example := f.readBody(fn, "")
+		if example.Fingerprint = fingerprint(fn, output); output == "" {
+			f.checkUnchecked(fn)
+		}
+		add(KindExample, example)
+	case !hasPrefix(name, "Test") && !hasPrefix(name, "Fuzz") && !hasPrefix(name, "Benchmark"):
+		f.checkMisnamed(name, fn.Type, fn.Body, fn)
+	}
+}
+
+// readBody returns what a function's own text says of a test. t names what it starts subtests on, if anything.
+func (f parsed) readBody(fn *ast.FuncDecl, t string) Test {
+	return Test{Fingerprint: fingerprint(fn, ""), Subtests: f.subtests(fn.Body, t)}
+}
+
+// place adds a named test to a file.
+func (p *Package) place(t *Test, file *File, line int) {
+	t.ID, t.Package, t.File, t.Line = p.ImportPath+"."+t.Name, p.ImportPath, file.Path, line
+	t.Role, t.Constraint = file.Role, file.Constraint
+	file.Tests = append(file.Tests, t)
+}
+
+// hasPrefix is go's rule: the prefix stands alone, or no lower-case letter follows it.
+func hasPrefix(name, prefix string) bool {
+	rest, ok := strings.CutPrefix(name, prefix)
+	next, _ := utf8.DecodeRuneInString(rest)
+	return ok && !unicode.IsLower(next)
+}
+
+// testParameter returns "T" for a signature like func(*testing.T). As for go,
+// any type of that name will do.
+func testParameter(fn *ast.FuncType) string {
+	if fn.Results.NumFields() > 0 || fn.TypeParams.NumFields() > 0 || fn.Params.NumFields() != 1 {
+		return ""
+	}
+	if pointer, ok := fn.Params.List[0].Type.(*ast.StarExpr); ok {
+		switch x := pointer.X.(type) {
+		case *ast.Ident:
+			return x.Name
+		case *ast.SelectorExpr:
+			return x.Sel.Name
+		}
+	}
+	return ""
+}
+
+// exampleOutputs maps each example to what its output comment demands, or to "" if it has none.
+func exampleOutputs(file *ast.File) map[string]string {
+	// go/doc assembles a playground program for each example of a _test package,
+	// which is costly and of no use here.
+	plain := &ast.File{Name: ast.NewIdent("p"), Decls: file.Decls, Comments: file.Comments}
+	outputs := map[string]string{}
+	for _, example := range doc.Examples(plain) {
+		if outputs["Example"+example.Name] = ""; example.Output != "" || example.EmptyOutput {
+			outputs["Example"+example.Name] = strconv.FormatBool(example.Unordered) + strings.TrimSpace(example.Output)
+		}
+	}
+	return outputs
+}

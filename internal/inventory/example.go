@@ -1,0 +1,61 @@
+package inventory
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"regexp"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+var (
+	outputComment = regexp.MustCompile(`(?i)^\s*(unordered )?output:`)
+	nearOutput    = regexp.MustCompile(`(?im)^(//|/\*)?[ \t]*(unordered\s*)?(outputs?|ouput|ouptut|outptu|outpt|otput|oputput|outout|out put)[ \t]*(:|;|：|$)`)
+)
+
+func (f parsed) commentsIn(body *ast.BlockStmt) []*ast.CommentGroup {
+	if body == nil {
+		return nil
+	}
+	from, _ := slices.BinarySearchFunc(f.syntax.Comments, body.Pos(), func(c *ast.CommentGroup, pos token.Pos) int { return int(c.Pos() - pos) })
+	to, _ := slices.BinarySearchFunc(f.syntax.Comments, body.End(), func(c *ast.CommentGroup, pos token.Pos) int { return int(c.Pos() - pos) })
+	return f.syntax.Comments[from:max(from, to)]
+}
+
+func (f parsed) hasOutputComment(body *ast.BlockStmt) bool {
+	comments := f.commentsIn(body)
+	return len(comments) > 0 && outputComment.MatchString(comments[len(comments)-1].Text())
+}
+
+// checkUnchecked is for an example that go only compiles.
+func (f parsed) checkUnchecked(fn *ast.FuncDecl) {
+	report := func(at ast.Node, problem, remedy string) {
+		f.reading.report(f.lookAlike(finding.UncheckedExample, at, fn.Name.Name, fmt.Sprintf("%s is never run: its output comment %s", fn.Name.Name, problem)).Fix(remedy))
+	}
+	inside := f.commentsIn(fn.Body)
+	for i, group := range inside {
+		for j, comment := range group.List {
+			// Without a colon the word may be a heading over the code that prints.
+			m := nearOutput.FindStringSubmatch(comment.Text)
+			afterCode := len(fn.Body.List) > 0 && comment.Pos() > fn.Body.List[len(fn.Body.List)-1].End()
+			switch exact := outputComment.MatchString(group.Text()); {
+			case m == nil || !afterCode && !exact:
+				continue
+			case exact && i < len(inside)-1:
+				report(comment, "is followed by another comment", "Make the output comment the last one in the function.")
+			case j > 0:
+				report(comment, "does not start its block of comments", "Put a blank line before `// Output:`.")
+			default:
+				report(comment, "is misspelt", "Write exactly `// Output:` or `// Unordered output:`.")
+			}
+			return
+		}
+	}
+	for _, group := range f.syntax.Comments {
+		if group.Pos() >= fn.End() && f.line(group.Pos()) <= f.line(fn.End())+1 && outputComment.MatchString(group.Text()) {
+			report(group, "stands after the closing brace", "Move the output comment inside the function.")
+		}
+	}
+}

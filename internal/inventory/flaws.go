@@ -1,0 +1,160 @@
+package inventory
+
+import (
+	"go/ast"
+	"go/token"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+// A flaw is a way in which a test passes without having checked anything.
+type flaw struct {
+	code finding.Code
+	line int
+	// message follows the test's name.
+	message, remedy string
+}
+
+func (r *reading) reportFlaws(t *Test, flaws []flaw) {
+	for _, f := range flaws {
+		r.report(finding.New(f.code, t.Name+" "+f.message).At(t.File, f.line).About(t.ID).Fix(f.remedy))
+	}
+}
+
+// flaws looks at a test, fuzz target or method. t names its parameter, or its suite.
+func (f parsed) flaws(fn *ast.FuncDecl, t string) []flaw {
+	switch {
+	case fn.Body == nil:
+		return nil
+	case len(fn.Body.List) == 0:
+		return []flaw{{finding.EmptyTest, f.line(fn.Pos()), "has no statement", "Write the test, or delete it."}}
+	case testParameter(fn.Type) == "F" && f.reading.corpus[fn.Name.Name] == "" && lacksSeeds(fn.Body, t):
+		return []flaw{{finding.EmptyTest, f.line(fn.Pos()), "has no seed, so go test never calls its function",
+			"Add a seed with f.Add, or a file under testdata/fuzz/" + fn.Name.Name + "."}}
+	}
+	return f.silentReturn(fn, t)
+}
+
+// lacksSeeds is false as soon as f goes to any code that could add some.
+func lacksSeeds(body *ast.BlockStmt, f string) bool {
+	calls, fuzzes := 0, false
+	ast.Inspect(body, func(n ast.Node) bool {
+		if x, name, _ := methodCall(n); nameOf(x) == f && name != "Add" {
+			calls, fuzzes = calls+1, fuzzes || name == "Fuzz"
+		}
+		return true
+	})
+	return fuzzes && calls == mentions(body, f)
+}
+
+// silentReturn looks for a guard that returns before the test has checked anything.
+func (f parsed) silentReturn(fn *ast.FuncDecl, t string) []flaw {
+	derived := map[string]*ast.CallExpr{}
+	source := func(root ast.Node) (found *ast.CallExpr) {
+		contains(root, func(n ast.Node) bool {
+			if call, ok := n.(*ast.CallExpr); ok && (f.from("testing", call.Fun) == "Short" || f.readsVariable(call)) {
+				found = call
+			} else if id, ok := n.(*ast.Ident); ok {
+				found = derived[id.Name]
+			}
+			return found != nil
+		})
+		return found
+	}
+	note := func(stmt ast.Stmt) {
+		if assign, ok := stmt.(*ast.AssignStmt); ok && len(assign.Rhs) == 1 {
+			call, _ := assign.Rhs[0].(*ast.CallExpr)
+			for _, name := range assign.Lhs {
+				if delete(derived, nameOf(name)); call != nil && source(call) == call {
+					derived[nameOf(name)] = call
+				}
+			}
+		}
+	}
+	for _, stmt := range fn.Body.List[:len(fn.Body.List)-1] {
+		note(stmt)
+		if guard, ok := stmt.(*ast.IfStmt); ok && guard.Else == nil && onlyReturns(guard.Body) {
+			if note(guard.Init); source(guard.Cond) != nil {
+				return f.judgeGuard(fn, guard, source(guard.Cond))
+			}
+		}
+		if checks(stmt, t) {
+			break
+		}
+	}
+	return nil
+}
+
+func (f parsed) readsVariable(call *ast.CallExpr) bool {
+	name := f.from("os", call.Fun)
+	return (name == "Getenv" || name == "LookupEnv") && len(call.Args) == 1
+}
+
+// onlyReturns allows the block to say why.
+func onlyReturns(block *ast.BlockStmt) bool {
+	for i, stmt := range block.List {
+		if _, returns := stmt.(*ast.ReturnStmt); returns {
+			return i == len(block.List)-1
+		}
+		expr, ok := stmt.(*ast.ExprStmt)
+		if !ok {
+			return false
+		}
+		if _, name, _ := methodCall(expr.X); !hasAnyPrefix(name, "Log", "Print", "Fprint") {
+			return false
+		}
+	}
+	return false
+}
+
+// checks reports whether a statement could fail the test.
+func checks(stmt ast.Stmt, t string) bool {
+	harmless := 0
+	ast.Inspect(stmt, func(n ast.Node) bool {
+		if x, name, _ := methodCall(n); nameOf(x) == t && hasAnyPrefix(name, "Parallel", "Helper", "Log", "Skip", "TempDir", "Context", "Cleanup", "Name", "Attr") {
+			harmless++
+		}
+		return true
+	})
+	return mentions(stmt, t) > harmless
+}
+
+var helperProcess = regexp.MustCompile(`(?i)helper|sub_?proc|child|crasher|re_?exec`)
+
+func (f parsed) judgeGuard(fn *ast.FuncDecl, guard *ast.IfStmt, source *ast.CallExpr) []flaw {
+	cause := "under -short"
+	if f.readsVariable(source) {
+		variable, _ := f.constant(source.Args[0], nil)
+		if helperProcess.MatchString(variable+fn.Name.Name) || f.reading.startsItself(fn.Name.Name, variable, nameOf(source.Args[0])) {
+			return nil
+		}
+		cause = strings.TrimSuffix("on the environment variable "+variable, " ")
+	}
+	return []flaw{{finding.SilentReturn, f.line(guard.Pos()), "returns early " + cause + ", which go reports as a pass", "Call t.Skip in place of return."}}
+}
+
+// startsItself reports whether the package's tests set the variable, or name the
+// test for another process: then the test is the body of a helper process.
+func (r *reading) startsItself(test, variable, constant string) bool {
+	return slices.ContainsFunc(r.files, func(f parsed) bool {
+		return contains(f.syntax, func(n ast.Node) bool {
+			switch n := n.(type) {
+			case *ast.BasicLit:
+				text, _ := strconv.Unquote(n.Value)
+				return variable != "" && strings.HasPrefix(text, variable+"=") || strings.Contains(text, "test.run") && strings.Contains(text, test)
+			case *ast.BinaryExpr:
+				return constant != "" && nameOf(n.X) == constant && n.Op == token.ADD
+			case *ast.CallExpr:
+				if _, name, _ := methodCall(n); name == "Setenv" && len(n.Args) == 2 && f.imports["exec"] != "" {
+					set, _ := f.constant(n.Args[0], nil)
+					return set == variable
+				}
+			}
+			return false
+		})
+	})
+}

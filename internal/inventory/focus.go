@@ -1,0 +1,43 @@
+package inventory
+
+import (
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+const ginkgo = "github.com/onsi/ginkgo"
+
+var focused = []string{"FIt", "FSpecify", "FDescribe", "FContext", "FWhen", "FMeasure", "FEntry", "FDescribeTable", "FDescribeTableSubtree"}
+
+// checkFocus finds a Ginkgo focus, which silences every other spec of the suite.
+func (f parsed) checkFocus() {
+	for _, importPath := range f.imports {
+		if !strings.HasPrefix(importPath, ginkgo) || f.Hidden != "" {
+			continue
+		}
+		ast.Inspect(f.syntax, func(n ast.Node) bool {
+			call, ok := n.(*ast.CallExpr)
+			if !ok {
+				return true
+			}
+			name := f.from(importPath, call.Fun)
+			remedy := "Change " + name + " to " + strings.TrimPrefix(name, "F") + ", or run `ginkgo unfocus`."
+			decorated := slices.Contains(focused, "F"+name) && slices.ContainsFunc(call.Args, f.isFocusDecorator)
+			if decorated {
+				remedy = "Remove the Focus decorator, or run `ginkgo unfocus`."
+			}
+			if decorated || slices.Contains(focused, name) {
+				f.reading.report(finding.New(finding.FocusedSpec, "this "+name+" is focused, so Ginkgo runs no other spec of the suite").
+					At(f.Path, f.line(call.Pos())).Fix(remedy))
+			}
+			return true
+		})
+	}
+}
+
+func (f parsed) isFocusDecorator(arg ast.Expr) bool {
+	return f.from(ginkgo+"/v2", arg) == "Focus" || f.from(ginkgo+"/v2/dsl/decorators", arg) == "Focus"
+}

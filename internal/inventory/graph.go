@@ -1,0 +1,275 @@
+package inventory
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+)
+
+// A ref names a top-level declaration. The scope is an import path, with _test
+// added for an external test package.
+type ref struct{ scope, name string }
+
+const testifySuite = "github.com/stretchr/testify/suite"
+
+var testifyRun = ref{testifySuite, "Run"}
+
+// A decl is what is left of a function, variable or type once its syntax is
+// dropped. A type stands for its methods too, and namesakes on several
+// platforms are one decl.
+type decl struct {
+	ref
+	dir string
+	// uses holds the declarations that it mentions.
+	uses map[ref]bool
+	// reflects says that it walks over methods, and runs that it starts subtests.
+	reflects, runs bool
+	// makes holds the types of which it makes a value.
+	makes []making
+	// result is the type of a function's first result.
+	result ref
+
+	// Of a type: where a test file declares it, what it embeds, and its Test methods.
+	at      anchor
+	isType  bool
+	embeds  []ref
+	methods []method
+}
+
+// An anchor is a line of a test file. Its file is nil for any other place.
+type anchor struct {
+	file *File
+	line int
+}
+
+// A making is one place at which a value of a type is made, or a constructor is called.
+type making struct {
+	of ref
+	at anchor
+	// handedTo holds the functions that get the value as an argument; one that is not known is the zero ref.
+	handedTo []ref
+	// stored says that the value goes where it cannot be followed.
+	stored bool
+}
+
+// A method is one whose name starts with Test.
+type method struct {
+	name string
+	at   anchor
+	// takesT and bare are the two signatures of a suite's tests.
+	takesT, bare bool
+	// test holds what the body says, and flaws what is wrong with it if it is a test.
+	test  Test
+	flaws []flaw
+}
+
+func (f parsed) anchor(pos token.Pos) anchor {
+	if !isTestFile(f.Path) {
+		return anchor{}
+	}
+	return anchor{f.File, f.line(pos)}
+}
+
+// refOf resolves a name or a qualified name. A local variable may be taken for a declaration.
+func (f parsed) refOf(expr ast.Expr) ref {
+	switch expr := bare(expr).(type) {
+	case *ast.Ident:
+		if _, own := f.reading.decls[ref{f.scope, expr.Name}]; !own && f.imports["."+testifySuite] != "" {
+			return ref{testifySuite, expr.Name}
+		}
+		return ref{f.scope, expr.Name}
+	case *ast.SelectorExpr:
+		if importPath := f.imports[nameOf(expr.X)]; importPath != "" {
+			return ref{importPath, expr.Sel.Name}
+		}
+	}
+	return ref{}
+}
+
+// eachDeclaration visits what the file declares at its top level, a method under the name of its type.
+func (f parsed) eachDeclaration(visit func(name string, node ast.Node)) {
+	for _, d := range f.syntax.Decls {
+		switch d := d.(type) {
+		case *ast.FuncDecl:
+			if _, typeName := receiver(d); d.Recv != nil {
+				visit(typeName, d)
+			} else {
+				visit(d.Name.Name, d)
+			}
+		case *ast.GenDecl:
+			for _, spec := range d.Specs {
+				switch spec := spec.(type) {
+				case *ast.TypeSpec:
+					visit(spec.Name.Name, spec)
+				case *ast.ValueSpec:
+					for _, name := range spec.Names {
+						visit(name.Name, spec)
+					}
+				}
+			}
+		}
+	}
+}
+
+// buildGraph notes who mentions whom. Everything is declared first, so that order does not matter.
+func (r *reading) buildGraph() {
+	for _, f := range r.files {
+		f.eachDeclaration(func(name string, node ast.Node) {
+			key := ref{f.scope, name}
+			if r.decls[key] == nil {
+				r.decls[key] = &decl{ref: key, dir: r.Dir, uses: map[ref]bool{}}
+			}
+			if fn, isFunc := node.(*ast.FuncDecl); !isFunc || fn.Recv == nil {
+				r.syntax[key] = append(r.syntax[key], node)
+			}
+		})
+	}
+	for _, f := range r.files {
+		f.eachDeclaration(func(name string, node ast.Node) { f.describe(r.decls[ref{f.scope, name}], node) })
+	}
+}
+
+func (f parsed) describe(d *decl, node ast.Node) {
+	switch node := node.(type) {
+	case *ast.TypeSpec:
+		if d.isType = true; d.at.file == nil {
+			d.at = f.anchor(node.Pos())
+		}
+		if fields, ok := node.Type.(*ast.StructType); ok {
+			for _, field := range fields.Fields.List {
+				if len(field.Names) == 0 {
+					d.embeds = append(d.embeds, f.refOf(field.Type))
+				}
+			}
+		} else if other := f.refOf(node.Type); other != (ref{}) {
+			d.makes = append(d.makes, making{of: other, stored: true}) // Its values can go by this name.
+		}
+	case *ast.FuncDecl:
+		if node.Recv == nil && node.Type.Results.NumFields() > 0 {
+			d.result = f.refOf(node.Type.Results.List[0].Type)
+		}
+	}
+	ast.PreorderStack(node, nil, func(n ast.Node, stack []ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Ident:
+			if key := (ref{f.scope, n.Name}); f.reading.decls[key] != nil {
+				d.uses[key] = true
+				f.reading.mentioned[key]++
+			}
+		case *ast.SelectorExpr:
+			if other := f.refOf(n); other != (ref{}) {
+				if d.uses[other] = true; other.scope == f.reading.ImportPath {
+					f.reading.mentioned[other]++
+				}
+			} else if strings.HasPrefix(n.Sel.Name, "Test") {
+				f.reading.calledByName[n.Sel.Name] = true
+			}
+			d.reflects = d.reflects || slices.Contains([]string{"NumMethod", "Methods"}, n.Sel.Name) && f.imports["reflect"] != ""
+			d.runs = d.runs || n.Sel.Name == "Run"
+		case *ast.CallExpr:
+			if f.refOf(n.Fun) == testifyRun {
+				d.uses[testifyRun] = true
+			}
+		}
+		if of := f.madeBy(n); of != (ref{}) {
+			d.makes = append(d.makes, f.follow(of, n, stack))
+		}
+		return true
+	})
+}
+
+// madeBy returns the type or constructor behind a node that may make a suite.
+func (f parsed) madeBy(n ast.Node) (of ref) {
+	switch n := n.(type) {
+	case *ast.CompositeLit:
+		switch list := n.Type.(type) {
+		case *ast.ArrayType:
+			of = f.refOf(list.Elt)
+		case *ast.MapType:
+			of = f.refOf(list.Value)
+		default:
+			of = f.refOf(n.Type)
+		}
+	case *ast.ValueSpec:
+		of = f.refOf(n.Type)
+	case *ast.CallExpr:
+		if of = f.refOf(n.Fun); nameOf(n.Fun) == "new" && len(n.Args) == 1 {
+			of = f.refOf(n.Args[0])
+		}
+	}
+	if of.scope == f.scope && f.reading.decls[of] == nil || of.scope != f.scope && !f.reading.inTree(of.scope) {
+		return ref{}
+	}
+	return of
+}
+
+// follow sees where a value goes: into a call, into a variable and from there into calls, or out of sight.
+func (f parsed) follow(of ref, n ast.Node, stack []ast.Node) making {
+	m := making{of: of, at: f.anchor(n.Pos())}
+	var variable string
+	if spec, ok := n.(*ast.ValueSpec); ok {
+		variable = spec.Names[0].Name
+	} else {
+		variable = f.use(&m, n, stack)
+	}
+	if variable == "" || variable == "_" {
+		return m
+	}
+	if m.stored = len(stack) == 0; m.stored { // A variable of the package.
+		return m
+	}
+	if _, inFunction := stack[0].(*ast.FuncDecl); !inFunction {
+		m.stored = true
+		return m
+	}
+	for _, place := range f.reading.places(stack[0])[variable] {
+		if other := f.use(&m, place[len(place)-1], place[:len(place)-1]); other != "" && other != "_" && other != variable {
+			m.stored = true
+		}
+	}
+	return m
+}
+
+// use notes what is done with a value, and returns the variable that takes it, if one does.
+func (f parsed) use(m *making, value ast.Node, stack []ast.Node) (variable string) {
+	for _, parent := range slices.Backward(stack) {
+		switch parent := parent.(type) {
+		case *ast.UnaryExpr, *ast.ParenExpr:
+			value = parent
+			continue
+		case *ast.SelectorExpr, *ast.ExprStmt:
+		case *ast.CallExpr:
+			m.handedTo = append(m.handedTo, f.refOf(parent.Fun))
+		case *ast.AssignStmt:
+			if i := slices.IndexFunc(parent.Rhs, func(e ast.Expr) bool { return e == value }); i >= 0 && i < len(parent.Lhs) {
+				variable = nameOf(parent.Lhs[i])
+				m.stored = m.stored || variable == ""
+			}
+		case *ast.ValueSpec:
+			if i := slices.IndexFunc(parent.Values, func(e ast.Expr) bool { return e == value }); i >= 0 && i < len(parent.Names) {
+				variable = parent.Names[i].Name
+			}
+		default:
+			m.stored = true
+		}
+		break
+	}
+	return variable
+}
+
+// places maps each name in a function to its identifiers, each after its two nearest ancestors.
+func (r *reading) places(fn ast.Node) map[string][][]ast.Node {
+	if r.placesIn != fn {
+		r.placesIn, r.placesOf = fn, map[string][][]ast.Node{}
+		ast.PreorderStack(fn, nil, func(n ast.Node, stack []ast.Node) bool {
+			if id, ok := n.(*ast.Ident); ok {
+				if _, isSelector := stack[len(stack)-1].(*ast.SelectorExpr); !isSelector {
+					r.placesOf[id.Name] = append(r.placesOf[id.Name], append(slices.Clone(stack[max(0, len(stack)-2):]), n))
+				}
+			}
+			return true
+		})
+	}
+	return r.placesOf
+}

@@ -1,0 +1,127 @@
+package inventory
+
+import (
+	"fmt"
+	"go/ast"
+	"path"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+// prefixOf maps a parameter's type to the prefix that go wants with it.
+var prefixOf = map[string]string{"T": "Test", "B": "Benchmark", "F": "Fuzz", "M": "TestMain"}
+
+func (f parsed) lookAlike(code finding.Code, at ast.Node, name, message string) finding.Finding {
+	return finding.New(code, message).At(f.Path, f.line(at.Pos())).About(f.reading.ImportPath + "." + name)
+}
+
+func (r *reading) report(f finding.Finding) { r.LookAlikes = append(r.LookAlikes, f) }
+
+// unlessUsed reports a declaration if nothing but itself refers to it.
+func (f parsed) unlessUsed(name string, declaration ast.Node, found finding.Finding) {
+	r, key := f.reading, ref{f.scope, name}
+	own := 0
+	for _, node := range r.syntax[key] {
+		own += mentions(node, name)
+	}
+	if name == "_" || r.mentioned[key] > own {
+		return
+	}
+	d := doubt{name: name, dir: r.Dir, file: f.Path, confirm: func() { r.report(found) }}
+	d.from, d.to = int(declaration.Pos()-f.syntax.FileStart), int(declaration.End()-f.syntax.FileStart)
+	if ast.IsExported(name) && !isTestFile(f.Path) {
+		d.importPath = r.ImportPath
+	}
+	r.doubts = append(r.doubts, d)
+}
+
+// checkMisnamed is for a function or variable of a test file that go does not take for a test.
+func (f parsed) checkMisnamed(name string, signature *ast.FuncType, body *ast.BlockStmt, declaration ast.Node) {
+	prefix := prefixOf[f.testingParameter(signature)]
+	if strings.HasPrefix(strings.ToLower(strings.TrimLeft(name, "_")), "example") && f.hasOutputComment(body) {
+		prefix = "Example"
+	}
+	if prefix == "" || body == nil || prefix == "TestMain" && !strings.EqualFold(strings.Trim(name, "_"), prefix) {
+		return
+	}
+	remedy := fmt.Sprintf("Rename it to %s, or call it, or delete it.", properName(name, prefix))
+	if _, isFunc := declaration.(*ast.FuncDecl); !isFunc {
+		remedy = fmt.Sprintf("Declare it as func %s, or use it, or delete it.", properName(name, prefix))
+	} else if properName(name, prefix) == name {
+		remedy = "Take away its parameters and results."
+	}
+	found := f.lookAlike(finding.MisnamedTest, declaration, name, name+" looks like a test, but go does not run it and nothing refers to it").Fix(remedy)
+	switch {
+	case strings.HasPrefix(name, prefix) && !hasPrefix(name, prefix) && prefix != "Example":
+		found.Message = fmt.Sprintf("go does not run %s: a lower-case letter follows %s", name, prefix)
+		f.reading.report(found.Fix("Rename it to " + properName(name, prefix) + "."))
+	case !isHelper(name, signature, body):
+		f.unlessUsed(name, declaration, found)
+	}
+}
+
+// isHelper recognises dead code that never was a test: it says that it is a
+// helper, or all that it can do to a test is to skip it.
+func isHelper(name string, signature *ast.FuncType, body *ast.BlockStmt) bool {
+	t := parameterName(signature)
+	calls := func(prefixes ...string) (count int) {
+		ast.Inspect(body, func(n ast.Node) bool {
+			if x, method, _ := methodCall(n); nameOf(x) == t && t != "" && hasAnyPrefix(method, prefixes...) {
+				count++
+			}
+			return true
+		})
+		return count
+	}
+	namedLikeTest := strings.Contains(strings.ToLower(name), "test") && !hasAnyPrefix(strings.ToLower(name), "skip", "setup", "must", "require", "need")
+	return !namedLikeTest && (calls("Helper") > 0 || calls("Skip", "Cleanup", "Setenv") > 0 && calls("Skip", "Cleanup", "Setenv", "Log") == mentions(body, t))
+}
+
+var nearPrefix = regexp.MustCompile(`(?i)^[_x]*(disabled?|skip)?_*(t[est]{2,3}|bench(mark)?|fuzz|example)`)
+
+// properName is the name under which go would run a function.
+func properName(name, prefix string) string {
+	if prefix == "TestMain" {
+		return prefix
+	}
+	rest := nearPrefix.ReplaceAllString(name, "")
+	if prefix == "Example" && !hasPrefix(prefix+rest, prefix) {
+		return prefix + "_" + rest
+	}
+	return prefix + upperFirst(rest)
+}
+
+func upperFirst(name string) string {
+	first, size := utf8.DecodeRuneInString(name)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + name[size:]
+}
+
+// checkMisplaced is for a function of a file that is no test file.
+func (f parsed) checkMisplaced(fn *ast.FuncDecl) {
+	name, prefix := fn.Name.Name, prefixOf[f.testingParameter(fn.Type)]
+	if fn.Type.Params.NumFields() == 0 && f.hasOutputComment(fn.Body) {
+		prefix = "Example"
+	}
+	if prefix == "" || !hasPrefix(name, prefix) || f.Hidden != "" || f.Constraint == "ignore" {
+		return
+	}
+	f.unlessUsed(name, fn, f.lookAlike(finding.MisplacedTest, fn, name, name+" is not in a _test.go file, and nothing refers to it").
+		Fix(fmt.Sprintf("Move it to a test file, such as %s.", testFileName(f.Path))))
+}
+
+var testWord = regexp.MustCompile(`(?i)(^|[_.-])tests?($|[_.-])`)
+
+func testFileName(file string) string {
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	if stripped := strings.Trim(testWord.ReplaceAllString(stem, "_"), "_"); stripped != "" {
+		stem = stripped
+	}
+	return stem + "_test.go"
+}

@@ -1,0 +1,287 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+// noteMethod keeps a method that could be a suite's test, or could hide an inherited one.
+func (f parsed) noteMethod(fn *ast.FuncDecl) {
+	variable, typeName := receiver(fn)
+	if !strings.HasPrefix(fn.Name.Name, "Test") || typeName == "" {
+		return
+	}
+	m := method{
+		name: fn.Name.Name, at: f.anchor(fn.Pos()), takesT: f.testingParameter(fn.Type) == "T",
+		bare: fn.Type.Params.NumFields()+fn.Type.Results.NumFields() == 0,
+	}
+	if m.takesT {
+		variable = parameterName(fn.Type)
+	}
+	if m.takesT || m.bare {
+		m.test, m.flaws = f.readBody(fn, variable), f.flaws(fn, variable)
+	}
+	d := f.reading.decls[ref{f.scope, typeName}]
+	d.methods = append(d.methods, m)
+}
+
+// A graph holds the declarations of the whole tree.
+type graph map[ref]*decl
+
+// A suiteType is a type with its tests, inherited ones included.
+type suiteType struct {
+	*decl
+	testify bool
+	tests   []method
+}
+
+// suiteOf collects the methods that go would promote: for each name those of
+// the shallowest depth, unless two types there have it.
+func (g graph) suiteOf(d *decl) suiteType {
+	s := suiteType{decl: d}
+	var all []method
+	taken, seen := map[string]bool{}, map[*decl]bool{d: true}
+	for level := []*decl{d}; len(level) > 0; {
+		var next []*decl
+		owners := map[string][]*decl{}
+		for _, t := range level {
+			for _, m := range t.methods {
+				if !slices.Contains(owners[m.name], t) {
+					owners[m.name] = append(owners[m.name], t)
+				}
+			}
+			for _, embedded := range t.embeds {
+				s.testify = s.testify || embedded == ref{testifySuite, "Suite"}
+				if inner := g[embedded]; inner != nil && !seen[inner] {
+					seen[inner], next = true, append(next, inner)
+				}
+			}
+		}
+		for _, t := range level {
+			for _, m := range t.methods {
+				if !taken[m.name] && len(owners[m.name]) == 1 {
+					all = append(all, m)
+				}
+			}
+		}
+		for name := range owners {
+			taken[name] = true
+		}
+		level = next
+	}
+	s.tests = all
+	return s
+}
+
+// closure returns a declaration and all that it mentions, however indirectly.
+func (g graph) closure(start *decl) []*decl {
+	all, seen := []*decl{start}, map[*decl]bool{start: true}
+	for i := 0; i < len(all); i++ {
+		for used := range all[i].uses {
+			if d := g[used]; d != nil && !seen[d] {
+				seen[d], all = true, append(all, d)
+			}
+		}
+	}
+	return all
+}
+
+// A runnerKind says how some code finds a suite's methods and runs them as subtests.
+type runnerKind struct{ testify, reflection bool }
+
+func kindOf(code []*decl) (kind runnerKind) {
+	reflects, runs := false, false
+	for _, d := range code {
+		kind.testify = kind.testify || d.uses[testifyRun]
+		reflects, runs = reflects || d.reflects, runs || d.runs
+	}
+	kind.reflection = reflects && runs
+	return kind
+}
+
+func nestsRuns(code []*decl) bool {
+	return slices.ContainsFunc(code, func(d *decl) bool { return d.uses[ref{"testing", "RunTests"}] })
+}
+
+func (g graph) markNestedRuns(r *reading) {
+	if !nestsRuns(slices.Collect(maps.Values(r.decls))) {
+		return
+	}
+	for _, f := range r.Files {
+		for _, t := range f.Tests {
+			if d := r.decls[ref{f.scopeIn(r.Package), t.Name}]; d != nil {
+				t.NestsRuns = nestsRuns(g.closure(d))
+			}
+		}
+	}
+}
+
+// typeOf sees through a constructor.
+func (g graph) typeOf(m making) *decl {
+	d := g[m.of]
+	if d != nil && !d.isType {
+		d = g[d.result]
+	}
+	if d == nil || !d.isType {
+		return nil
+	}
+	return d
+}
+
+// A sighting is what one package does with a type.
+type sighting struct {
+	suiteType
+	at anchor
+	// runners holds the tests that can run it, and kind how.
+	runners []string
+	kind    runnerKind
+	// handed says that it is plainly given to a runner, and escapes that it goes somewhere unknown.
+	handed, escapes, embedded bool
+}
+
+// findSuites declares the methods of the package's suites. It returns those that
+// look as if nothing runs them, which only a look at the whole tree can confirm.
+func (g graph) findSuites(r *reading) []doubt {
+	g.markNestedRuns(r)
+	sightings := g.sight(r)
+	if len(sightings) == 0 {
+		return nil
+	}
+	g.findRunners(r, sightings)
+	var doubts []doubt
+	for _, s := range slices.SortedFunc(maps.Values(sightings), func(a, b *sighting) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.scope, b.scope)) }) {
+		run := len(s.runners) > 0 && (s.handed || !s.embedded)
+		for _, m := range s.tests {
+			fits := m.bare && (s.testify || s.handed && s.kind.testify) || m.takesT && !s.testify
+			switch {
+			case !fits || s.at.file == nil || r.calledByName[m.name] && !s.handed:
+			case run && (m.bare && s.kind.testify || s.kind.reflection):
+				r.declareMethod(s, m)
+			case !s.embedded && !s.escapes && s.dir == r.Dir && s.decl.at.file != nil:
+				doubts = append(doubts, doubt{name: m.name, dir: r.Dir, anywhere: true, confirm: func() { r.unrun(s, m) }})
+			}
+		}
+	}
+	return doubts
+}
+
+// sight finds the types with Test methods that the package declares or makes.
+func (g graph) sight(r *reading) map[*decl]*sighting {
+	sightings, known := map[*decl]*sighting{}, map[*decl]bool{}
+	of := func(t *decl) *sighting {
+		if t != nil && !known[t] {
+			known[t] = true
+			if s := g.suiteOf(t); len(s.tests) > 0 {
+				sightings[t] = &sighting{suiteType: s}
+			}
+		}
+		return sightings[t]
+	}
+	for _, d := range r.decls {
+		if s := of(d); s != nil && d.at.file != nil {
+			s.at = d.at
+		}
+		for _, embedded := range d.embeds {
+			if s := of(g[embedded]); s != nil {
+				s.embedded = true
+			}
+		}
+	}
+	for _, d := range r.decls {
+		for _, m := range d.makes {
+			s := of(g.typeOf(m))
+			if s == nil {
+				continue
+			}
+			// What a constructor returns is followed from where that is called.
+			s.escapes = s.escapes || len(m.handedTo) > 0 || m.stored && d.result != s.ref
+			if own := s.dir == r.Dir && s.decl.at.file != nil; !own && m.at.file != nil && (s.at.file == nil || m.at.before(s.at)) {
+				s.at = m.at
+			}
+		}
+	}
+	return sightings
+}
+
+func (a anchor) before(b anchor) bool {
+	return cmp.Or(cmp.Compare(a.file.Path, b.file.Path), cmp.Compare(a.line, b.line)) < 0
+}
+
+// findRunners looks for the tests that both make a suite and reach a runner.
+func (g graph) findRunners(r *reading, sightings map[*decl]*sighting) {
+	for _, test := range r.tests {
+		code := g.closure(test)
+		kind := kindOf(code)
+		if kind == (runnerKind{}) || nestsRuns(code) { // A suite in a nested run is a fixture.
+			continue
+		}
+		for _, d := range code {
+			for _, m := range d.makes {
+				s := sightings[g.typeOf(m)]
+				// That a suite makes a value of itself says nothing of who runs it.
+				if s == nil || d.dir != r.Dir || d == s.decl {
+					continue
+				}
+				if !slices.Contains(s.runners, test.name) {
+					s.runners = append(s.runners, test.name)
+				}
+				s.kind = runnerKind{s.kind.testify || kind.testify, s.kind.reflection || kind.reflection}
+				s.handed = s.handed || slices.ContainsFunc(m.handedTo, func(callee ref) bool {
+					return callee == testifyRun || g[callee] != nil && kindOf(g.closure(g[callee])) != runnerKind{}
+				})
+			}
+		}
+	}
+}
+
+// declareMethod places an inherited method at its suite, unless a test file of this package declares it.
+func (r *reading) declareMethod(s *sighting, m method) *Test {
+	at := s.at
+	if m.at.file != nil && slices.Contains(r.Files, m.at.file) {
+		at = m.at
+	}
+	t := m.test
+	t.Name, t.Kind, t.Runners = s.name+"."+m.name, KindMethod, slices.Sorted(slices.Values(s.runners))
+	if t.DropsPrefix = m.takesT; at != m.at {
+		t.Subtests = slices.Clone(t.Subtests)
+		for i := range t.Subtests {
+			t.Subtests[i].Line = at.line
+		}
+	}
+	if slices.ContainsFunc(at.file.Tests, func(other *Test) bool { return other.Name == t.Name }) {
+		return &t // Namesakes of two imported packages.
+	}
+	r.place(&t, at.file, at.line)
+	if at == m.at {
+		r.reportFlaws(&t, m.flaws)
+	}
+	return &t
+}
+
+// unrun reports a suite once, and keeps its methods in the inventory.
+func (r *reading) unrun(s *sighting, m method) {
+	s.runners = nil
+	t := r.declareMethod(s, method{name: m.name, at: m.at, test: m.test})
+	id := r.ImportPath + "." + s.name
+	i := slices.IndexFunc(r.LookAlikes, func(f finding.Finding) bool { return f.Code == finding.UnrunSuite && f.Test == id })
+	if i < 0 {
+		remedy := fmt.Sprintf("Hand %s to the runner of your suites, or make its methods functions.", s.name)
+		if s.testify {
+			remedy = fmt.Sprintf("Add: func Test%s(t *testing.T) { suite.Run(t, new(%s)) }", upperFirst(s.name), s.name)
+		}
+		i, r.LookAlikes = len(r.LookAlikes), append(r.LookAlikes, finding.New(finding.UnrunSuite, "").At(s.at.file.Path, s.at.line).About(id).Fix(remedy))
+	}
+	f := &r.LookAlikes[i]
+	f.Subjects = append(f.Subjects, t.ID)
+	names := make([]string, len(f.Subjects))
+	for i, subject := range f.Subjects {
+		names[i] = strings.TrimPrefix(subject, id+".")
+	}
+	f.Message = fmt.Sprintf("nothing runs these methods of %s: %s", s.name, finding.Some(names))
+}

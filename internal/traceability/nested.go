@@ -1,0 +1,139 @@
+package traceability
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+)
+
+// owners maps the starts of a test and of its suites' methods to their rows.
+type owners map[*events.Test]*Row
+
+// of returns the nearest test or method at or above t, with its start.
+func (o owners) of(t *events.Test) (*Row, *events.Test) {
+	for o[t] == nil {
+		t = t.Parent
+	}
+	return o[t], t
+}
+
+var repeatMark = regexp.MustCompile(`#\d\d+(/|$)`)
+
+// plain takes off the numbers that go gives to repeated names.
+func plain(name string) string {
+	if !strings.Contains(name, "#") {
+		return name
+	}
+	return repeatMark.ReplaceAllString(name, "$1")
+}
+
+// assign gives the methods that ran under one start of a test their outcomes,
+// and checks the subtests that each was owed. rows holds the test's declarations.
+func (j *join) assign(rows []*Row, root *events.Test) owners {
+	o := owners{root: rows[0]}
+	if len(rows) == 1 {
+		j.checkSubtests(rows[0], root)
+	}
+	methods := j.methods[path.Dir(rows[0].File)][root.Name]
+	if len(methods) == 0 {
+		return o
+	}
+	byName := map[string][]*Row{}
+	for _, row := range methods {
+		for _, name := range row.declared.RunsAs() {
+			byName[name] = append(byName[name], row)
+		}
+	}
+	// inside holds the suites whose methods are running: their own subtests are none of their methods.
+	var skipped *events.Test
+	var visit func(t *events.Test, inside []string)
+	visit = func(t *events.Test, inside []string) {
+		if t.End == events.Skip && len(inside) == 0 {
+			skipped = cmp.Or(skipped, t)
+		}
+		for _, child := range t.Children {
+			name := plain(child.Name[len(t.Name)+1:])
+			matches := slices.DeleteFunc(slices.Clone(byName[name[strings.LastIndexAny(name, "/.:")+1:]]), func(row *Row) bool {
+				return slices.Contains(inside, suiteOf(row))
+			})
+			within := slices.Clip(inside)
+			for _, row := range matches {
+				if o[child], within = matches[0], append(within, suiteOf(row)); len(row.Attempts) == 0 {
+					row.Outcome, row.Reason = inventory.Passed, ""
+				}
+				row.Outcome = worse(row.Outcome, outcomeOf(child))
+				row.take(child)
+			}
+			if len(matches) == 1 {
+				j.checkSubtests(matches[0], child)
+			}
+			visit(child, within)
+		}
+	}
+	visit(root, nil)
+	for _, row := range methods {
+		if skipped != nil && row.skippedAbove == nil {
+			row.skippedAbove = new(strings.TrimSuffix(skipped.Name+" skipped: "+skipReason(skipped), ": "))
+		}
+		if len(row.Attempts) == 0 && row.Outcome == inventory.NotRun && root.End != "" {
+			row.Reason = root.Name + " ended without running it"
+		}
+	}
+	return o
+}
+
+func suiteOf(method *Row) string {
+	suite, _, _ := strings.Cut(method.Name, ".")
+	return suite
+}
+
+// settleMethods explains the methods that never started, where something does.
+func (j *join) settleMethods() {
+	for i := range j.rows {
+		switch row := &j.rows[i]; {
+		case row.Kind != inventory.KindMethod || row.Outcome != inventory.NotRun:
+		case j.deep:
+			row.Outcome, row.Reason = inventory.NotSelected, "--run or --skip leaves it out"
+		case row.skippedAbove != nil:
+			row.Outcome, row.Reason = inventory.Skipped, *row.skippedAbove
+		}
+	}
+}
+
+// checkSubtests reports the owed subtests that are missing under a parent that passed.
+func (j *join) checkSubtests(row *Row, start *events.Test) {
+	if j.deep || len(row.declared.Subtests) == 0 {
+		return
+	}
+	// A subtest whose name no source fixes can take a declared one's, and so shift the numbers of the parents.
+	ran, passed := map[[2]string]bool{}, map[string]bool{}
+	start.Walk(func(t *events.Test) {
+		name := strings.TrimPrefix(t.Name[len(start.Name):], "/")
+		ended, seen := passed[plain(name)]
+		passed[plain(name)] = t.End == events.Pass && (ended || !seen)
+		for i := range len(name) + 1 {
+			if i == 0 || name[i-1] == '/' {
+				ran[[2]string{plain(name[:i]), name[i:]}] = true
+			}
+		}
+	})
+	for _, sub := range row.declared.Subtests {
+		above := sub.Parent
+		if above != "" {
+			above += "/"
+		}
+		own, isChild := strings.CutPrefix(sub.Name, above)
+		if isChild && sub.Owed && passed[plain(sub.Parent)] && !ran[[2]string{plain(above), own}] {
+			row.Subtests = append(row.Subtests, Subtest{Name: sub.Name, Outcome: inventory.NotRun})
+			f := finding.New(finding.MissingOutcome, fmt.Sprintf("%s/%s did not run, although its parent passed", start.Name, sub.Name))
+			j.lost = append(j.lost, f.At(row.File, sub.Line).About(row.ID+"/"+sub.Name))
+		}
+	}
+}
