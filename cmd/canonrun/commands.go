@@ -34,6 +34,8 @@ func commands() []command {
 		{"init", "", "Write canonrun.toml and canonrun.lock for the tree as it is.", 0, 0, initCommand},
 		{"lock", "", "Bring canonrun.lock up to date.", 0, 0, lockCommand},
 		{"diff", "BASE", "Say what happened to the tests since a git ref or a sealed run.", 1, 1, diffCommand},
+		{"verify", "[RUN]", "Check a sealed run, offline and without Go; by default the newest.", 0, 1, verifyCommand},
+		{"trace", "[RUN]", "Rebuild traceability from a run's observations, and print it.", 0, 1, traceCommand},
 		{"explain", "CODE-or-TEST", "Say why a rule exists and how to meet it, or why a test runs or does not.", 0, 1, explainCommand},
 		{"clean", "", "Remove the kept test binaries.", 0, 0, cleanCommand},
 		{"version", "", "Print the release.", 0, 0, versionCommand},

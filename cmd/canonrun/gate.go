@@ -40,15 +40,19 @@ func buildFlags(flags *pflag.FlagSet, f *traceability.Flags) func(process) gate.
 	}
 }
 
-// options is a gate's with no flag given and nothing shown.
-func (p process) options(dir string) gate.Options {
-	var streams []fs.FileInfo
+// streams returns the files that the output is redirected to.
+func (p process) streams() (streams []fs.FileInfo) {
 	for _, stream := range []*os.File{p.stdout, p.stderr} {
 		if info, err := stream.Stat(); err == nil && info.Mode().IsRegular() {
 			streams = append(streams, info)
 		}
 	}
-	return gate.Options{Dir: dir, Environ: p.environ, Streams: streams, Version: version(), Given: map[string]bool{}, Observer: newProgress(p, silent)}
+	return streams
+}
+
+// options is a gate's with no flag given and nothing shown.
+func (p process) options(dir string) gate.Options {
+	return gate.Options{Dir: dir, Environ: p.environ, Streams: p.streams(), Version: version(), Given: map[string]bool{}, Observer: newProgress(p, silent)}
 }
 
 func gateCommand(flags *pflag.FlagSet) action {

@@ -19,6 +19,7 @@ func lockCommand(flags *pflag.FlagSet) action {
 	dir := dirFlag(flags)
 	flags.StringVar(&request.Reason, "reason", "", "record this `TEXT` as the reason for whatever weakens the suite")
 	flags.StringArrayVar(&request.Renamed, "renamed", nil, "say that a test or package became another, as `OLD=NEW`; may be repeated")
+	flags.StringSliceVar(&request.Reviewed, "reviewed", nil, "say that the links of the requirement of this `ID` hold for its new text; may be repeated")
 	base := flags.String("base", "", "also record what weakened the suite since the merge base with `REF`")
 	return func(ctx context.Context, _ []string, p process) (status, error) {
 		options := p.options(*dir)
@@ -36,6 +37,9 @@ func lockCommand(flags *pflag.FlagSet) action {
 			fmt.Fprintln(p.stderr, "wrote", manifest.LockName)
 		} else {
 			fmt.Fprintln(p.stderr, manifest.LockName, "is up to date")
+		}
+		for _, id := range locked.Suspect {
+			fmt.Fprintf(p.stderr, "the text of %[1]s has changed: check its tests, then run `canonrun lock --reviewed %[1]s`\n", report.SafeLine(id))
 		}
 		if n := len(locked.Remaining); n > 0 {
 			fmt.Fprintf(p.stderr, "the gate still refuses the suite for %s: see `canonrun --collect-only --static`\n", finding.Count(n, "error"))

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/canonrun/canonrun/internal/audit"
 	"github.com/canonrun/canonrun/internal/gate"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/toolchain"
@@ -85,7 +86,8 @@ func run(ctx context.Context, args []string, p process) status {
 		fmt.Fprintln(p.stderr, report.Findings(refusal.Findings, p.style(), "`canonrun --collect-only --static`"))
 	}
 	fmt.Fprintln(p.stderr, "canonrun:", report.Safe(err.Error()))
-	if _, usage := errors.AsType[gate.UsageError](err); usage || refused {
+	_, unsound := errors.AsType[audit.Unsound](err)
+	if _, usage := errors.AsType[gate.UsageError](err); usage || refused || unsound {
 		return statusRefused
 	}
 	return statusBroken

@@ -19,6 +19,7 @@ func Render(m *manifest.Manifest) []byte {
 			out.WriteString("# A test file takes the first role that matches. With `pinned = true`, even\n# an edit to one of a role's tests needs a recorded reason.\n")
 		}
 		fmt.Fprintf(&out, "[[role]]\nname = %s\n%s", quote(role.Name), list("paths", role.Paths))
+		fmt.Fprintf(&out, "level = %s\n", quote(role.Name))
 	}
 	for i, p := range m.Profiles {
 		out.WriteString("\n")

@@ -38,6 +38,7 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 			found = append(found, finding.New(finding.TestChanged, t.ID+" is pinned, but the lock has no fingerprint of it").At(t.File, t.Line).About(t.ID).Fix(relock))
 		}
 	}
+	found = append(found, s.checkLinks(c, selected)...)
 	changes := c.Changes(pinnedInLock)
 	for i, change := range changes {
 		// A move that changed the role or the constraint is reported as that.
@@ -58,6 +59,8 @@ func (c Change) finding(since string) finding.Finding {
 		code, what = finding.RoleDrift, "went"
 	case c.Fate == manifest.Edited:
 		code, what = finding.TestChanged, "is pinned, and was edited"
+	case c.Fate == manifest.Unlinked:
+		code = finding.TestChanged
 	case c.Fate == manifest.Constrained:
 		code, what = finding.PackageDrift, "changed its build constraint"
 	case c.Fate == manifest.Moved && !c.Weakens:

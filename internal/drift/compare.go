@@ -145,6 +145,8 @@ type Change struct {
 	Pair
 	// Weakens says that it needs a reason.
 	Weakens bool
+	// Requirement is the one that an unlinked test no longer covers.
+	Requirement string
 }
 
 // To is the value that the test has after the change.
@@ -158,6 +160,8 @@ func (c Change) To() string {
 		return c.New.BuiltWhen()
 	case manifest.Edited:
 		return c.New.Fingerprint
+	case manifest.Unlinked:
+		return c.Requirement
 	}
 	return c.New.ID
 }
@@ -166,12 +170,12 @@ func (c Change) To() string {
 func (c *Comparison) Changes(pinned func(*inventory.Test) bool) []Change {
 	var changes []Change
 	for _, t := range c.Removed {
-		changes = append(changes, Change{manifest.Removed, Pair{Old: t}, true})
+		changes = append(changes, Change{Fate: manifest.Removed, Pair: Pair{Old: t}, Weakens: true})
 	}
 	for _, p := range c.Kept {
 		note := func(fate manifest.Fate, happened, weakens bool) {
 			if happened {
-				changes = append(changes, Change{fate, p, weakens})
+				changes = append(changes, Change{Fate: fate, Pair: p, Weakens: weakens})
 			}
 		}
 		renamed := p.Old.Name != p.New.Name
@@ -180,6 +184,11 @@ func (c *Comparison) Changes(pinned func(*inventory.Test) bool) []Change {
 		note(manifest.Reassigned, p.Old.Role != p.New.Role, true)
 		note(manifest.Constrained, p.Old.BuiltWhen() != p.New.BuiltWhen(), p.New.BuiltWhen() != "")
 		note(manifest.Edited, p.Old.Fingerprint != "" && p.Old.Fingerprint != p.New.Fingerprint, pinned(p.Old))
+		for _, id := range p.Old.Linked() {
+			if !slices.Contains(p.New.Linked(), id) {
+				changes = append(changes, Change{Fate: manifest.Unlinked, Pair: p, Weakens: true, Requirement: id})
+			}
+		}
 	}
 	slices.SortStableFunc(changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(a.Old.ID, b.Old.ID), cmp.Compare(a.Old.File, b.Old.File))
@@ -198,6 +207,8 @@ func (c Change) Details() string {
 		return fmt.Sprintf("from %s to %s", cmp.Or(c.Old.BuiltWhen(), "always built"), cmp.Or(c.New.BuiltWhen(), "always built"))
 	case manifest.Edited:
 		return "in " + c.New.File
+	case manifest.Unlinked:
+		return "from " + c.Requirement
 	}
 	if c.Old.ID == c.New.ID {
 		return fmt.Sprintf("from %s to %s", c.Old.File, c.New.File)

@@ -20,6 +20,7 @@ type Diff struct {
 	Edited      []Entry `json:"edited"`
 	Reassigned  []Entry `json:"reassigned"`
 	Constrained []Entry `json:"constrained"`
+	Unlinked    []Entry `json:"unlinked"`
 	// Loosened holds a sentence for each way in which the manifest now lets more through.
 	Loosened []string `json:"loosened"`
 }
@@ -53,6 +54,7 @@ func (s State) Diff(base Base, lock *manifest.Lock) *Diff {
 	lists := map[manifest.Fate]*[]Entry{
 		manifest.Removed: &diff.Removed, manifest.Renamed: &diff.Renamed, manifest.Moved: &diff.Moved,
 		manifest.Edited: &diff.Edited, manifest.Reassigned: &diff.Reassigned, manifest.Constrained: &diff.Constrained,
+		manifest.Unlinked: &diff.Unlinked,
 	}
 	for _, change := range changes {
 		e := entryOf(change.Old)

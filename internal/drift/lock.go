@@ -10,6 +10,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/requirement"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -17,12 +18,13 @@ import (
 type State struct {
 	Manifest *manifest.Manifest
 	// Lock is what a lock of it holds, short of dispositions.
-	Lock  *manifest.Lock
-	Tests []inventory.Test
+	Lock         *manifest.Lock
+	Tests        []inventory.Test
+	Requirements []requirement.Requirement
 }
 
 // NewState takes the facts of a suite. links holds the tree's links.
-func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite, links []tree.Entry) State {
+func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite, links []tree.Entry, requirements []requirement.Requirement) State {
 	lock := &manifest.Lock{Digests: []string{m.Digest()}}
 	for _, module := range modules {
 		lock.Modules = append(lock.Modules, manifest.Module{Dir: module.Dir, Path: module.Path})
@@ -35,20 +37,28 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 			lock.Files = append(lock.Files, manifest.File{Path: f.Path, Role: f.Role, Constraint: f.Constraint, Support: len(f.Tests) == 0})
 		}
 	}
-	tests := suite.Sorted()
+	tests, linked := suite.Sorted(), map[string]bool{}
 	for _, t := range tests {
 		locked := manifest.Test{ID: t.ID, File: t.File}
 		if m.Pins(t.Role) {
 			locked.Fingerprint = t.Fingerprint
 		}
 		lock.Tests = append(lock.Tests, locked)
+		for _, id := range t.Linked() {
+			lock.Covers, linked[id] = append(lock.Covers, manifest.Cover{Requirement: id, ID: t.ID, File: t.File}), true
+		}
+	}
+	for _, r := range requirements {
+		if linked[r.ID] {
+			lock.Texts = append(lock.Texts, manifest.Text{Requirement: r.ID, Digest: r.Digest()})
+		}
 	}
 	for _, e := range links {
 		if e.Kind == tree.Link && !e.Document {
 			lock.Links = append(lock.Links, manifest.Link{Path: e.Path, Target: e.Target})
 		}
 	}
-	return State{Manifest: m, Lock: lock, Tests: tests}
+	return State{Manifest: m, Lock: lock, Tests: tests, Requirements: requirements}
 }
 
 // index keys facts. Of two versions that a merge left, it takes the one that is true now.
@@ -82,6 +92,15 @@ func (s State) lockedTests(lock *manifest.Lock) []inventory.Test {
 			delete(locked, key)
 		}
 	}
+	unlinked, covers := map[[2]string]bool{}, map[string][]string{}
+	for _, d := range lock.Dispositions {
+		unlinked[[2]string{d.To, d.ID}] = unlinked[[2]string{d.To, d.ID}] || d.Fate == manifest.Unlinked
+	}
+	for _, c := range lock.Covers {
+		if key := testKey(manifest.Test{ID: c.ID, File: c.File}); !unlinked[[2]string{c.Requirement, c.ID}] {
+			covers[key] = append(covers[key], c.Requirement)
+		}
+	}
 	names := map[string]string{}
 	for _, t := range s.Tests {
 		names[t.ID] = t.Name
@@ -92,7 +111,7 @@ func (s State) lockedTests(lock *manifest.Lock) []inventory.Test {
 		name := cmp.Or(names[t.ID], nameIn(t, lock.Modules))
 		tests = append(tests, inventory.Test{
 			ID: t.ID, Package: strings.TrimSuffix(t.ID, "."+name), Name: name, File: t.File,
-			Role: files[t.File].Role, Constraint: files[t.File].Constraint, Fingerprint: t.Fingerprint,
+			Role: files[t.File].Role, Constraint: files[t.File].Constraint, Fingerprint: t.Fingerprint, Covers: covers[key],
 		})
 	}
 	return tests

@@ -18,6 +18,9 @@ func loosened(old, now *manifest.Manifest) []string {
 	for _, pattern := range beyond(now.Exclude, old.Exclude) {
 		note("exclude now covers %s", pattern)
 	}
+	for _, pattern := range beyond(old.Requirements, now.Requirements) {
+		note("requirements no longer names %s", pattern)
+	}
 	if old.SupportFiles != nil && now.SupportFiles == nil {
 		note("support_files is gone, so any test file may hold no test")
 	} else if old.SupportFiles != nil {

@@ -12,6 +12,8 @@ type Request struct {
 	Reason string
 	// Renamed holds pairs of the form OLD=NEW.
 	Renamed []string
+	// Reviewed holds the requirements whose links hold for their new text.
+	Reviewed []string
 	// Base, if not nil, is a commit since which every weakening is to be recorded too.
 	Base *Base
 	// History returns the tests of earlier commits, newest first, for their fingerprints.
@@ -26,6 +28,9 @@ type Update struct {
 	Shifts          []Shift
 	Added           []*inventory.Test
 	Changes         []Change
+	// Linked holds the new links, and Suspect the requirements that still wait for a review.
+	Linked            []manifest.Cover
+	Reviewed, Suspect []string
 	// Unexplained holds the Changes that need a reason.
 	Unexplained []Change
 }
@@ -47,6 +52,10 @@ func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
 		Shifts:          s.shifts(old), Added: c.Added, Changes: c.Changes(pinnedInLock),
 	}
 	lock := *s.Lock
+	u.Linked = newLinks(c)
+	if err := u.pinTexts(s, old, &lock, request.Reviewed); err != nil {
+		return Update{}, err
+	}
 	lock.Dispositions = s.stillTrue(old.Dispositions)
 	// That one declaration of an id left earlier does not explain why another does now.
 	u.Unexplained = unexplained(u.Changes, slices.DeleteFunc(slices.Clone(lock.Dispositions), func(d manifest.Disposition) bool { return d.Fate.Leaves() }))
@@ -94,6 +103,9 @@ func (s State) stillTrue(dispositions []manifest.Disposition) []manifest.Disposi
 	return slices.DeleteFunc(slices.Clone(dispositions), func(d manifest.Disposition) bool {
 		if d.Fate.Leaves() {
 			return slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return t.File == d.File })
+		}
+		if d.Fate == manifest.Unlinked {
+			return !slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return !slices.Contains(t.Linked(), d.To) })
 		}
 		return !slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return Change{Fate: d.Fate, Pair: Pair{New: t}}.To() == d.To })
 	})

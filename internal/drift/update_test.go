@@ -14,7 +14,7 @@ func declaredIn(files ...string) State {
 		test := &inventory.Test{ID: "m.TestA", Package: "m", Name: "TestA", File: name, Role: manifest.DefaultRole}
 		p.Files = append(p.Files, &inventory.File{Path: name, Role: test.Role, Tests: []*inventory.Test{test}})
 	}
-	return NewState(new(manifest.Manifest), nil, &inventory.Suite{Packages: []*inventory.Package{p}}, nil)
+	return NewState(new(manifest.Manifest), nil, &inventory.Suite{Packages: []*inventory.Package{p}}, nil, nil)
 }
 
 func TestEachPlatformsDeclarationNeedsItsOwnReason(t *testing.T) {

@@ -21,6 +21,7 @@ const (
 	Fail        Action = "fail"
 	Skip        Action = "skip"
 	Output      Action = "output"
+	Attr        Action = "attr"
 	BuildOutput Action = "build-output"
 	BuildFail   Action = "build-fail"
 )
@@ -32,6 +33,8 @@ type Event struct {
 	Test    string
 	Elapsed float64
 	Output  string
+	// Key and Value are those of t.Attr.
+	Key, Value string
 	// ImportPath and FailedBuild name the package of a build event.
 	ImportPath  string
 	FailedBuild string
@@ -45,9 +48,16 @@ const MaxLine = 16 << 20
 func Decode(line []byte) (Event, error) {
 	var e Event
 	if err := json.Unmarshal(line, &e); err != nil {
-		return e, fmt.Errorf("not a go test event: %w", err)
+		return e, describe(line, err)
 	}
 	return e, nil
+}
+
+func describe(line []byte, err error) error {
+	if errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF) {
+		return errors.New("truncated JSON: the event is cut short")
+	}
+	return fmt.Errorf("invalid JSON: %w", err)
 }
 
 // A Reader yields the events of a stream.

@@ -26,6 +26,8 @@ type Test struct {
 	Elapsed float64
 	// Output is an excerpt, kept only for a test that did not pass.
 	Output string
+	// Covers holds the values of its t.Attr("covers", ...) calls.
+	Covers []string
 	// Unstarted says that the end came without a start.
 	Unstarted bool
 	// ResultLost says that the test's result line came as plain output.
@@ -59,6 +61,8 @@ func (l *Log) Add(e Event) {
 		l.End = e.Action
 	case ends:
 		l.end(e)
+	case e.Action == Attr && e.Key == "covers" && l.running(e.Test) != nil:
+		l.running(e.Test).Covers = append(l.running(e.Test).Covers, e.Value)
 	case e.Action == Run:
 		l.start(e.Test)
 	}

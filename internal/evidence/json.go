@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,12 +55,13 @@ func Decode[T any](data []byte, schema string) (*T, error) {
 	var head struct {
 		Schema string `json:"schema"`
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	switch err := decoder.Decode(&head); {
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, fmt.Errorf("truncated JSON: the document stops after %d bytes", len(data))
-	case err != nil:
-		return nil, fmt.Errorf("invalid JSON: %w", err)
+	// The schema comes first in canonrun's own documents, which spares large ones a second pass.
+	if !bytes.HasPrefix(data, []byte("{\n  \"schema\": \""+schema+"\",")) {
+		if err := json.Unmarshal(data, &head); err != nil {
+			return nil, cmp.Or(CheckJSON(data), fmt.Errorf("invalid JSON: %w", err))
+		}
+	} else {
+		head.Schema = schema
 	}
 	if family, _, _ := strings.Cut(schema, "/"); head.Schema != schema && strings.HasPrefix(head.Schema, family+"/") {
 		return nil, fmt.Errorf("this release reads %s, not %q: use the release that wrote it (\"canonrun\" in run.json), or a later one", schema, head.Schema)
@@ -68,9 +70,25 @@ func Decode[T any](data []byte, schema string) (*T, error) {
 	}
 	document := new(T)
 	if err := json.Unmarshal(data, document); err != nil {
-		return nil, fmt.Errorf("invalid JSON: %w", err)
+		return nil, cmp.Or(CheckJSON(data), fmt.Errorf("invalid JSON: %w", err))
 	}
 	return document, nil
+}
+
+// CheckJSON tells a document that was cut short from one that is no JSON.
+func CheckJSON(data []byte) error {
+	var value json.RawMessage
+	err := json.Unmarshal(data, &value)
+	if err == nil {
+		return nil
+	}
+	if cut := json.NewDecoder(bytes.NewReader(data)).Decode(&value); errors.Is(cut, io.EOF) || errors.Is(cut, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("truncated JSON: the document stops after %d bytes", len(data))
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("invalid JSON in line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	}
+	return fmt.Errorf("invalid JSON: %w", err)
 }
 
 // WriteDocument adds a document to a draft.

@@ -52,6 +52,12 @@ const (
 	UnexpectedOutcome Code = "unexpected-outcome"
 	SkippedTest       Code = "skipped-test"
 	LeakedProcess     Code = "leaked-process"
+
+	BadDirective          Code = "bad-directive"
+	UnknownRequirement    Code = "unknown-requirement"
+	UnverifiedRequirement Code = "unverified-requirement"
+	SuspectLink           Code = "suspect-link"
+	UnmappedTest          Code = "unmapped-test"
 )
 
 // Yields says what can excuse the findings of a code.

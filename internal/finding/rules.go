@@ -111,7 +111,7 @@ var rules = []Rule{
 	},
 	{
 		Code: BadManifest, Severity: Error, Yields: Never,
-		What:   "canonrun.toml cannot be read, or says something that it cannot mean.",
+		What:   "canonrun.toml, or a file of requirements that it names, cannot be read, or says something that it cannot mean.",
 		Why:    "A mistyped key that was passed over would leave a rule off that its author believes to be on.",
 		Remedy: "Correct canonrun.toml.",
 	},
@@ -153,7 +153,7 @@ var rules = []Rule{
 	},
 	{
 		Code: TestChanged, Severity: Error,
-		What:   "The code of a test in a pinned role has changed. Formatting and comments do not count.",
+		What:   "The code of a test in a pinned role has changed, or the requirements that any test covers. Formatting and other comments do not count.",
 		Why:    "A pinned test is a contract: its name must not come to stand for a weaker check.",
 		Remedy: "Undo the edit, or record why with `canonrun lock --reason TEXT`.",
 	},
@@ -234,5 +234,35 @@ var rules = []Rule{
 		What:   "A process outlived the test binary that started it, and canonrun ended it.",
 		Why:    "A survivor holds ports and files, and the next run may talk to it.",
 		Remedy: "Stop the process and wait for it in t.Cleanup.",
+	},
+	{
+		Code: BadDirective, Severity: Error, Decided: Statically,
+		What:   "A //canonrun: directive is mistyped, contradicts another, or belongs to no test.",
+		Why:    "It would silently say nothing, and a link or a level would be missing from the evidence.",
+		Remedy: "Write //canonrun:covers, level, scope, real or simulated, with no space after the slashes, directly above the test.",
+	},
+	{
+		Code: UnknownRequirement, Severity: Error,
+		What:   "A test covers an id that is no requirement, or a requirement names a test that does not exist.",
+		Why:    "A link that leads nowhere leaves a requirement with less proof than its author thinks.",
+		Remedy: "Correct the id, or add the requirement.",
+	},
+	{
+		Code: UnverifiedRequirement, Severity: Error,
+		What:   "After a complete run, a requirement has no test, or one that did not pass.",
+		Why:    "A requirement is verified only if all its tests passed. Only those of another profile or platform may be lacking.",
+		Remedy: "Link a test with //canonrun:covers and make it pass, or waive the requirement by its id.",
+	},
+	{
+		Code: SuspectLink, Severity: Error, Decided: Statically,
+		What:   "The text of a requirement has changed since its links were reviewed.",
+		Why:    "Its tests were written for the old text, and may no longer prove the new.",
+		Remedy: "Check its tests against the new text, then run `canonrun lock --reviewed ID`.",
+	},
+	{
+		Code: UnmappedTest, Severity: Off, Decided: Statically,
+		What:   "A test covers no requirement, where the manifest asks that each does.",
+		Why:    "In some roles, a test that traces to nothing is a requirement that nobody wrote down.",
+		Remedy: "Add //canonrun:covers ID above the test.",
 	},
 }

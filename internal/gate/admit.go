@@ -11,10 +11,14 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/requirement"
 )
 
 // admitStatically applies every rule that needs nothing compiled, to the selected packages.
 func (g *gate) admitStatically(ctx context.Context, loads []load) error {
+	if err := g.linkRequirements(); err != nil {
+		return err
+	}
 	for _, l := range loads {
 		if l.Problem != "" {
 			g.report(admission.Unloadable(l.unit, l.Problem))
@@ -28,7 +32,7 @@ func (g *gate) admitStatically(ctx context.Context, loads []load) error {
 	}
 	for _, p := range g.suite.Packages {
 		if p.Selected {
-			g.report(admission.Package(p)...)
+			g.report(append(admission.Package(p), admission.Unmapped(p)...)...)
 		}
 		// No --role selects a package whose files have none.
 		if p.Selected || g.selects(p) && slices.ContainsFunc(p.Files, func(f *inventory.File) bool { return f.Role == "" }) {
@@ -45,6 +49,23 @@ func (g *gate) admitStatically(ctx context.Context, loads []load) error {
 	g.checkWaivers()
 	if !g.refused() {
 		g.report(admission.Something(g.suite)...)
+	}
+	return nil
+}
+
+// linkRequirements reads the requirements, and joins them to the tests.
+func (g *gate) linkRequirements() (err error) {
+	if g.requirements, err = requirement.Read(g.snapshot, g.manifest.Requirements); err != nil {
+		return err
+	}
+	unknown := g.suite.Link(g.requirements.All)
+	if len(g.report(g.requirements.Problems...)) > 0 {
+		return nil // The ids that could not be read would only seem unknown.
+	}
+	for _, f := range unknown {
+		if f.Test == "" && g.wholeTree() || f.Test != "" && g.suite.Package(path.Dir(f.File)).Selected {
+			g.report(f)
+		}
 	}
 	return nil
 }
@@ -86,16 +107,19 @@ func (g *gate) selectedDirs(locks ...*manifest.Lock) func(dir string) bool {
 				p.ImportPath = module.ImportPath(dir)
 			}
 		}
+		if slices.ContainsFunc(p.Files, func(f *inventory.File) bool { return f.Syntax != nil }) && g.refused() {
+			return false // Its tests would only seem to be gone.
+		}
 		return p.Selected || g.selects(p) && (len(g.flags.Roles) == 0 || hadRole[dir])
 	}
 }
 
 func (g *gate) state() drift.State {
-	return drift.NewState(g.manifest, g.modules, g.suite, g.snapshot.Irregular())
+	return drift.NewState(g.manifest, g.modules, g.suite, g.snapshot.Irregular(), g.requirements.All)
 }
 
 func (g *gate) checkDrift(ctx context.Context) error {
-	if g.lenient || !g.hasManifest() && g.flags.Base == "" {
+	if g.lenient || len(g.requirements.Problems) > 0 || !g.hasManifest() && g.flags.Base == "" {
 		return nil
 	}
 	state := g.state()
@@ -106,6 +130,7 @@ func (g *gate) checkDrift(ctx context.Context) error {
 			g.report(problem.Finding)
 		}
 	case g.lock != nil:
+		state.MarkSuspects(g.lock)
 		found, g.lockChecked = state.Check(g.lock, g.selectedDirs(g.lock)), true
 	case g.hasManifest():
 		g.report(finding.New(finding.BadLock, "there is a manifest but no lock").At(manifest.LockName, 0).
@@ -140,8 +165,9 @@ func (g *gate) checkWaivers() {
 		return
 	}
 	g.report(g.policy.Unused(func(w *manifest.Waiver, rule finding.Rule) bool {
-		// These name tests that no source declares.
-		undeclared := rule.Code == finding.UnexpectedOutcome || rule.Code == finding.ListingMismatch || rule.Code == finding.TestRemoved
+		// These name requirements, or tests that no source declares.
+		undeclared := rule.Code == finding.UnexpectedOutcome || rule.Code == finding.ListingMismatch || rule.Code == finding.TestRemoved ||
+			rule.Code == finding.UnverifiedRequirement || rule.Code == finding.UnknownRequirement || rule.Code == finding.SuspectLink
 		return rule.Decided == finding.Statically || len(w.Tests) > 0 && len(w.Paths) == 0 && !undeclared && !g.reaches(w, func(*inventory.Test) bool { return true })
 	})...)
 }

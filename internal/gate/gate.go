@@ -17,6 +17,8 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/requirement"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -49,8 +51,9 @@ type gate struct {
 	snapshot *tree.Snapshot
 	ambient  toolchain.Env
 	// release is the N of the newest Go 1.N in use.
-	release int
-	suite   *inventory.Suite
+	release      int
+	suite        *inventory.Suite
+	requirements requirement.Set
 	// packages holds the selected packages that go builds.
 	packages []*toolchain.Package
 	cache    *toolchain.Cache
@@ -146,7 +149,8 @@ func newGate(options Options) (*gate, error) {
 		return nil, UsageError{err}
 	}
 	g.seen = traceability.Observations{Schema: traceability.ObservationsSchema, Context: traceability.Context{
-		RunID: strings.ToLower(rand.Text()[:12]), Canonrun: g.Version, StartedAt: now(), Root: g.root,
+		Edition: report.Edition,
+		RunID:   strings.ToLower(rand.Text()[:12]), Canonrun: g.Version, StartedAt: now(), Root: g.root,
 	}}
 	return g, g.configure(readConfig(g.root))
 }
@@ -204,14 +208,10 @@ func (g *gate) inventory() *inventory.Inventory {
 	inv := inventory.New(g.suite)
 	inv.Admitted, inv.ListingChecked, inv.Complete = g.admitted, g.listingChecked, g.complete()
 	inv.LockChecked, inv.Profile = g.lockChecked, g.flags.Profile
+	inv.Requirements = g.requirements.All
 	inv.Findings = finding.Sorted(g.findings)
 	if g.snapshot != nil {
-		inv.Sources, inv.Links = g.snapshot.Sums(), map[string]string{}
-		for _, e := range g.snapshot.Irregular() {
-			if e.Kind == tree.Link {
-				inv.Links[e.Path] = e.Target
-			}
-		}
+		inv.Sources, inv.Links = g.snapshot.Sums(), g.snapshot.Links()
 	}
 	return inv
 }

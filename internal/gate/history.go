@@ -10,6 +10,7 @@ import (
 	"github.com/canonrun/canonrun/internal/drift"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/requirement"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -43,12 +44,20 @@ func (g *gate) baseAt(ctx context.Context, name, commit string) (drift.Base, err
 	if err != nil {
 		return base, err
 	}
-	suite, err := inventory.Parse(ctx, files, modules, cmp.Or(base.Manifest, new(manifest.Manifest)))
+	m := cmp.Or(base.Manifest, new(manifest.Manifest))
+	suite, err := inventory.Parse(ctx, files, modules, m)
 	if err != nil {
 		return base, err
 	}
+	if len(m.Requirements) > 0 {
+		if files, err = g.git().Files(ctx, commit, func(name string) bool { return m.Requirements.Match(name) && requirement.IsFile(name) }); err != nil {
+			return base, err
+		}
+	}
+	requirements, err := requirement.Read(files, m.Requirements)
+	suite.Link(requirements.All) // What was wrong then is no finding now.
 	base.Tests = suite.Sorted()
-	return base, nil
+	return base, err
 }
 
 // history returns the tests of HEAD and of the commit that last changed the lock, where git has them.

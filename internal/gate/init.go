@@ -82,7 +82,7 @@ func (g *gate) writeAdoption(manifestText, lockText []byte) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := evidence.ReplaceFile(resolveExisting(attributes), adopt.Attributes(existing)); err != nil {
+	if err := evidence.ReplaceFile(tree.ResolveExisting(attributes), adopt.Attributes(existing)); err != nil {
 		return err
 	}
 	if err := evidence.ReplaceFile(filepath.Join(g.root, manifest.LockName), lockText); err != nil {

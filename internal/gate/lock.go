@@ -65,7 +65,7 @@ func Lock(ctx context.Context, options Options, request drift.Request) (Locked, 
 		return Locked{}, Usagef("there is no %s in %s: `canonrun init` writes it, with the first lock", manifest.FileName, g.root)
 	}
 	obstacles := slices.DeleteFunc(slices.Clone(g.findings), func(f finding.Finding) bool {
-		return !f.Stops() || !slices.Contains([]finding.Code{finding.Symlink, finding.SpecialFile, finding.UnassignedTest}, f.Code)
+		return !f.Stops() || !slices.Contains([]finding.Code{finding.Symlink, finding.SpecialFile, finding.UnassignedTest, finding.BadDirective, finding.UnknownRequirement}, f.Code)
 	})
 	for _, problem := range g.lockProblems {
 		if !problem.Conflict {

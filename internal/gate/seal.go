@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
@@ -44,7 +45,11 @@ func (g *gate) seal(draft *evidence.Draft) (Result, error) {
 		evidence.WriteDocument(draft, traceability.InventoryFile, g.inventory()),
 		evidence.WriteDocument(draft, traceability.ObservationsFile, &g.seen),
 	)
-	for name, data := range map[string][]byte{traceability.ManifestFile: g.manifestText, traceability.LockFile: g.lockText} {
+	copies := map[string][]byte{traceability.ManifestFile: g.manifestText, traceability.LockFile: g.lockText}
+	for name, data := range g.requirements.Files {
+		copies[traceability.RequirementsFile(name)] = data
+	}
+	for name, data := range copies {
 		if data != nil {
 			err = errors.Join(err, draft.Write(name, data))
 		}
@@ -56,7 +61,7 @@ func (g *gate) seal(draft *evidence.Draft) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	documents, err := record.Documents()
+	documents, err := report.Derived(record)
 	for _, document := range documents {
 		err = errors.Join(err, draft.Write(document.Name, document.Data))
 	}

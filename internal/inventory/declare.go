@@ -71,13 +71,16 @@ func (f parsed) declareFunction(fn *ast.FuncDecl, examples map[string]string) {
 
 // readBody returns what a function's own text says of a test. t names what it starts subtests on, if anything.
 func (f parsed) readBody(fn *ast.FuncDecl, t string) Test {
-	return Test{Fingerprint: fingerprint(fn, ""), Subtests: f.subtests(fn.Body, t)}
+	test := Test{Fingerprint: fingerprint(fn, ""), Subtests: f.subtests(fn.Body, t)}
+	f.classify(&test, fn)
+	return test
 }
 
 // place adds a named test to a file.
 func (p *Package) place(t *Test, file *File, line int) {
 	t.ID, t.Package, t.File, t.Line = p.ImportPath+"."+t.Name, p.ImportPath, file.Path, line
 	t.Role, t.Constraint = file.Role, file.Constraint
+	t.inherit(file)
 	file.Tests = append(file.Tests, t)
 }
 

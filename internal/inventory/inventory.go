@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/requirement"
 )
 
 // Schema names the format of an Inventory.
@@ -63,6 +65,12 @@ type Test struct {
 	Constraint string `json:"constraint,omitempty"`
 	// Fingerprint digests the test's code, short of its name, formatting and comments.
 	Fingerprint string `json:"fingerprint"`
+	manifest.Class
+	Layers []Layer `json:"layers,omitempty"`
+	// Covers holds the requirements that rest on the whole test, and Attrs those that it links with t.Attr.
+	Covers       []string      `json:"covers,omitempty"`
+	Attrs        []string      `json:"attrs,omitempty"`
+	SubtestLinks []SubtestLink `json:"subtest_links,omitempty"`
 	// Runners names the top-level tests that can run a method.
 	Runners []string `json:"runners,omitempty"`
 	// DropsPrefix says that a method's subtest may be named without the Test.
@@ -75,6 +83,9 @@ type Test struct {
 
 	// Listed says that a binary that holds the test names it in its listing.
 	Listed bool `json:"-"`
+	// mayAttr holds the words that a computed t.Attr could be given.
+	mayAttr        []string
+	directiveLines []int
 }
 
 // Dir is the folder of the test's package. Unlike the import path, which two
@@ -113,6 +124,8 @@ type LeftOut struct {
 	Reason  string  `json:"reason"`
 	// Profiles names the other profiles that build the test, if this one does not.
 	Profiles []string `json:"profiles,omitempty"`
+	// Nowhere says that no profile or platform runs it.
+	Nowhere bool `json:"nowhere,omitempty"`
 }
 
 // An Inventory is the result of admission: the same for the same tree and settings.
@@ -127,9 +140,10 @@ type Inventory struct {
 	LockChecked bool   `json:"lock_checked"`
 	Profile     string `json:"profile"`
 	// TestIDs is what the binaries of the selection list.
-	TestIDs    []string       `json:"test_ids"`
-	RoleCounts map[string]int `json:"role_counts"`
-	Tests      []Test         `json:"tests"`
+	TestIDs      []string                  `json:"test_ids"`
+	RoleCounts   map[string]int            `json:"role_counts"`
+	Tests        []Test                    `json:"tests"`
+	Requirements []requirement.Requirement `json:"requirements"`
 	// Sources maps each file in scope to its SHA-256, and Links each link to its target.
 	Sources  map[string]string `json:"sources"`
 	Links    map[string]string `json:"links"`

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -87,8 +88,9 @@ func (r *reading) add(f parsed, m *manifest.Manifest) {
 		return // No Go at all, such as the ._ file that macOS puts beside a real one.
 	}
 	f.reading, f.scope, f.Hidden = r, f.scopeIn(r.Package), r.hidden(f)
-	if role := m.RoleOf(f.Path); role != nil {
+	if role := cmp.Or(m.RoleOf(f.Path), new(manifest.Role)); isTestFile(f.Path) {
 		f.Role = role.Name
+		f.readFileDirectives(role.Class)
 	}
 	switch {
 	case !isTestFile(f.Path):
@@ -159,16 +161,19 @@ func buildConstraint(file *ast.File) string {
 	return legacy.String()
 }
 
-// hasDirective looks for one that does something by itself, as //go:debug and //go:generate do.
+// hasDirective looks for one such as //go:debug or //go:generate. A lone
+// //go:build can keep a package alive, unless it heads tests that are commented out.
 func hasDirective(file *ast.File) bool {
+	constrained, gutted := false, false
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			if strings.HasPrefix(comment.Text, "//go:") && !constraint.IsGoBuild(comment.Text) {
 				return true
 			}
+			constrained, gutted = constrained || constraint.IsGoBuild(comment.Text), gutted || strings.Contains(comment.Text, "func ")
 		}
 	}
-	return false
+	return constrained && !gutted
 }
 
 func (p *Package) hidden(f parsed) string {

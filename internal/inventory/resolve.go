@@ -72,13 +72,13 @@ func (p *Package) followRunners() {
 			if t.Kind != KindMethod || !t.Owed() {
 				continue
 			}
-			t.LeftOut = &LeftOut{Outcome: Excluded, Reason: "nothing runs its suite"}
+			t.LeftOut = &LeftOut{Outcome: Excluded, Reason: "nothing runs its suite", Nowhere: true}
 			for _, name := range t.Runners {
 				for _, runner := range byName[name] {
 					if runner.Owed() {
 						t.LeftOut = nil
 					} else if !t.Owed() && t.LeftOut.Outcome != NotSelected {
-						t.LeftOut = &LeftOut{runner.LeftOut.Outcome, name + " runs its suite, and " + runner.LeftOut.Reason, runner.LeftOut.Profiles}
+						t.LeftOut = &LeftOut{runner.LeftOut.Outcome, name + " runs its suite, and " + runner.LeftOut.Reason, runner.LeftOut.Profiles, runner.LeftOut.Nowhere}
 					}
 				}
 			}
@@ -132,7 +132,7 @@ func (f *File) exclusion(build Build) *LeftOut {
 	if why == "" {
 		return nil
 	}
-	return &LeftOut{Outcome: Excluded, Reason: why, Profiles: f.otherProfiles(build.World)}
+	return &LeftOut{Outcome: Excluded, Reason: why, Profiles: f.otherProfiles(build.World), Nowhere: len(f.Worlds) == 0}
 }
 
 // Owed returns the names that the package's binary is to run, sorted. all says

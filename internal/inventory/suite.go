@@ -67,6 +67,10 @@ type File struct {
 	Built bool
 	// Unexplained says that go does not, although its constraint holds.
 	Unexplained bool
+
+	// defaults is what the file and its role say of its tests, and directiveLines where its other directives stand.
+	defaults       statement
+	directiveLines []int
 }
 
 // A SyntaxError is the first one of a file.
@@ -116,6 +120,7 @@ func Parse(ctx context.Context, source tree.Source, modules tree.Modules, m *man
 		return nil, err
 	}
 	for _, p := range suite.Packages {
+		p.reportStrayDirectives()
 		p.LookAlikes = slices.DeleteFunc(p.LookAlikes, func(f finding.Finding) bool { return m.Exclude.Match(f.File) })
 	}
 	return suite, nil

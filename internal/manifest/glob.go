@@ -31,9 +31,14 @@ func (g Globs) Covers(dir string) bool { return g.Match(dir + "/\x00/\x00") }
 
 func hasWildcard(pattern string) bool { return strings.ContainsAny(pattern, "*?[{") }
 
-// Literal returns the pattern that matches exactly a path.
+// Literal returns a pattern that matches a path: a wildcard stands for each character that would mean more.
 func Literal(name string) string {
-	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", `\`, "?").Replace(name)
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`*[]{}\!`, r) {
+			return '?'
+		}
+		return r
+	}, name)
 }
 
 var driveLetter = regexp.MustCompile(`^[A-Za-z]:/`)

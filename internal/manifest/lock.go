@@ -28,6 +28,8 @@ type Lock struct {
 	Files        []File
 	Tests        []Test
 	Links        []Link
+	Covers       []Cover
+	Texts        []Text
 	Dispositions []Disposition
 }
 
@@ -52,6 +54,12 @@ type Test struct{ ID, File, Fingerprint string }
 // A Link is a waived symbolic link.
 type Link struct{ Path, Target string }
 
+// A Cover links a requirement to a test.
+type Cover struct{ Requirement, ID, File string }
+
+// A Text is the digest of a linked requirement's text, as it was last reviewed.
+type Text struct{ Requirement, Digest string }
+
 // A Fate is what was done to a test.
 type Fate string
 
@@ -63,6 +71,7 @@ const (
 	Reassigned  Fate = "reassigned"
 	Constrained Fate = "constrained"
 	Edited      Fate = "edited"
+	Unlinked    Fate = "unlinked"
 )
 
 // Leaves reports whether the fate takes the test's id away.
@@ -72,7 +81,7 @@ func (f Fate) Leaves() bool { return f == Removed || f == Renamed || f == Moved 
 type Disposition struct {
 	Fate     Fate
 	ID, File string
-	// To is the test's new id, role, constraint or fingerprint, as the fate has it.
+	// To is the test's new id, role, constraint or fingerprint, or the requirement that it no longer covers.
 	To     string
 	Reason string
 }
@@ -108,6 +117,12 @@ func (l *Lock) Bytes() []byte {
 	}
 	for _, link := range l.Links {
 		add("link", link.Path, link.Target)
+	}
+	for _, c := range l.Covers {
+		add("covers", c.Requirement, c.ID, c.File)
+	}
+	for _, text := range l.Texts {
+		add("requirement", text.Requirement, text.Digest)
 	}
 	for _, d := range l.Dispositions {
 		if d.Fate == Removed {
@@ -184,7 +199,7 @@ func (l *Lock) add(words []string) bool {
 		return false
 	}
 	kind, n := words[0], len(words)-1
-	w := append(words[1:], "", "", "")
+	w := slices.Concat(words[1:], make([]string, 3))
 	switch fate := Fate(kind); {
 	case kind == "manifest" && n == 1:
 		l.Digests = append(l.Digests, w[0])
@@ -198,9 +213,13 @@ func (l *Lock) add(words []string) bool {
 		l.Tests = append(l.Tests, Test{w[0], w[1], w[2]})
 	case kind == "link" && n == 2:
 		l.Links = append(l.Links, Link{w[0], w[1]})
+	case kind == "covers" && n == 3:
+		l.Covers = append(l.Covers, Cover{w[0], w[1], w[2]})
+	case kind == "requirement" && n == 2:
+		l.Texts = append(l.Texts, Text{w[0], w[1]})
 	case fate == Removed && n == 3 && strings.TrimSpace(w[2]) != "":
 		l.Dispositions = append(l.Dispositions, Disposition{Fate: fate, ID: w[0], File: w[1], Reason: w[2]})
-	case slices.Contains([]Fate{Renamed, Moved, Reassigned, Constrained, Edited}, fate) && n == 4 && strings.TrimSpace(w[3]) != "":
+	case slices.Contains([]Fate{Renamed, Moved, Reassigned, Constrained, Edited, Unlinked}, fate) && n == 4 && strings.TrimSpace(w[3]) != "":
 		l.Dispositions = append(l.Dispositions, Disposition{fate, w[0], w[1], w[2], w[3]})
 	default:
 		return false

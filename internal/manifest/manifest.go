@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ type Manifest struct {
 	Exclude Globs `json:"exclude,omitempty"`
 	// SupportFiles is nil if any test file may hold no test.
 	SupportFiles *Globs    `json:"support_files,omitempty"`
+	Requirements Globs     `json:"requirements,omitempty"`
 	Rules        Rules     `json:"rules,omitempty"`
 	Roles        []Role    `json:"roles,omitempty"`
 	Profiles     []Profile `json:"profiles,omitempty"`
@@ -45,11 +47,12 @@ type Rules map[finding.Code]finding.Severity
 
 // A Role is a sort of test, told by where its file lies.
 type Role struct {
-	Name   string `json:"name"`
-	Paths  Globs  `json:"paths"`
-	Pinned bool   `json:"pinned,omitempty"`
-	Rules  Rules  `json:"rules,omitempty"`
-	Line   int    `json:"-"`
+	Name  string `json:"name"`
+	Paths Globs  `json:"paths"`
+	Class
+	Pinned bool  `json:"pinned,omitempty"`
+	Rules  Rules `json:"rules,omitempty"`
+	Line   int   `json:"-"`
 }
 
 // A Profile is one way to build and run the suite.
@@ -144,6 +147,15 @@ func matchTest(pattern, id string) bool {
 	}
 	last := parts[len(parts)-1]
 	return strings.HasSuffix(id, last) || strings.Contains(id, last+"/")
+}
+
+// OutOfScope reports whether exclude takes a file, or a folder with all below
+// it, out of the scan. It spares the files that say what the rest of the tree is.
+func (m *Manifest) OutOfScope(name string, isDir bool) bool {
+	if isDir {
+		return m.Exclude.Covers(name)
+	}
+	return m.Exclude.Match(name) && !slices.Contains([]string{FileName, LockName, "go.mod", "go.sum", "go.work"}, path.Base(name))
 }
 
 // RoleOf returns the first role that matches a file, or nil if none does.

@@ -15,7 +15,7 @@ import (
 // Version is the only version of the manifest.
 const Version = 1
 
-var topKeys = []string{"version", "exclude", "support_files"}
+var topKeys = []string{"version", "exclude", "support_files", "requirements"}
 
 // Parse reads a manifest. It returns every problem, and a manifest only if there is none.
 func Parse(data []byte) (*Manifest, []finding.Finding) {
@@ -31,7 +31,7 @@ func Parse(data []byte) (*Manifest, []finding.Finding) {
 	} else if !top.has("version") {
 		top.problem("", "the manifest has no version: start it with `version = %d`", Version)
 	}
-	m := &Manifest{Exclude: top.globs("exclude"), Rules: readRules(top)}
+	m := &Manifest{Exclude: top.globs("exclude"), Requirements: top.globs("requirements"), Rules: readRules(top)}
 	if support := top.globs("support_files"); top.has("support_files") {
 		m.SupportFiles = new(append(Globs{}, support...))
 	}
@@ -83,7 +83,7 @@ func readName(t *table, taken *[]string) string {
 func readRole(t *table, taken *[]string) Role {
 	defer t.done(topKeys...)
 	t.need("paths")
-	return Role{Name: readName(t, taken), Paths: t.globs("paths"), Pinned: t.flag("pinned"), Rules: readRules(t), Line: t.line()}
+	return Role{Name: readName(t, taken), Paths: t.globs("paths"), Class: readClass(t), Pinned: t.flag("pinned"), Rules: readRules(t), Line: t.line()}
 }
 
 func readRules(parent *table) Rules {

@@ -37,6 +37,12 @@ func Update(u drift.Update) string {
 	if more := len(u.Added) - shownAdditions; more > 0 {
 		out.add("added", fmt.Sprintf("and %d more", more))
 	}
+	for _, link := range u.Linked {
+		out.add("linked", link.ID, "to", link.Requirement)
+	}
+	for _, id := range u.Reviewed {
+		out.add("reviewed", id)
+	}
 	return out.String() + Changes(u.Changes)
 }
 
@@ -58,7 +64,7 @@ func Diff(d *drift.Diff) string {
 		entries []drift.Entry
 	}{
 		{"added", d.Added}, {"removed", d.Removed}, {"renamed", d.Renamed}, {"moved", d.Moved},
-		{"edited", d.Edited}, {"reassigned", d.Reassigned}, {"constrained", d.Constrained},
+		{"edited", d.Edited}, {"reassigned", d.Reassigned}, {"constrained", d.Constrained}, {"unlinked", d.Unlinked},
 	} {
 		for _, e := range part.entries {
 			if e.Reason != "" {

@@ -36,44 +36,80 @@ func (b *block) line(label, text string) {
 	}
 }
 
+func (b *block) lines(facts []fact) {
+	for _, f := range facts {
+		b.line(f.label, f.text)
+	}
+}
+
 // scope says what the run did not cover.
-func (b *block) scope(complete, lockChecked bool, profile string, others map[string]int, findings []finding.Finding) {
+func scope(complete, lockChecked bool, profile string, others map[string]int, findings []finding.Finding) (all []fact) {
+	add := func(label, text string) { all = append(all, fact{label, text}) }
 	if !complete {
-		b.line("partial", `the command line can have dropped tests or checks ("complete": false)`)
+		add("partial", `the command line can have dropped tests or checks ("complete": false)`)
 	}
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(others)) {
 		parts = append(parts, fmt.Sprintf("%s in profile %s", finding.Count(others[name], "test"), name))
 	}
 	if len(parts) > 0 {
-		b.line("profile", profile+"; not run here: "+strings.Join(parts, ", "))
+		add("profile", profile+"; not run here: "+strings.Join(parts, ", "))
 	} else if profile != manifest.DefaultProfile {
-		b.line("profile", profile)
+		add("profile", profile)
 	}
 	if !lockChecked && !finding.AnyStops(findings) {
-		b.line("lock", "not checked, as there is no manifest; `canonrun init` writes one")
+		add("lock", "not checked, as there is no manifest; `canonrun init` writes one")
 	}
+	return all
 }
 
-// Summary is the last thing in a run's log. folder is where the evidence lies.
-func Summary(record *traceability.Record, style Style, folder string) string {
+// A fact is one labelled line about a run.
+type fact struct{ label, text string }
+
+// facts says what a reader must know beside the verdict, in every format.
+func facts(record *traceability.Record) []fact {
 	run := &record.Run
-	b := block{style: style}
-	tint := Red
-	if run.Verdict == traceability.Passed {
-		tint = Green
-	}
-	b.headline(tint, string(run.Verdict), outcomeCounts(run.Counts))
-	b.line("findings", findingCounts(run.Findings))
-	b.scope(run.Complete, run.LockChecked, run.Flags.Profile, run.OtherProfiles, run.Findings)
 	took := run.FinishedAt.Sub(run.StartedAt).Round(10 * time.Millisecond).String()
 	if run.Binaries != (traceability.Binaries{}) {
 		took += fmt.Sprintf(" with %s; binaries: %d linked, %d kept", run.Toolchain.Version, run.Binaries.Linked, run.Binaries.Kept)
 	}
-	b.line("time", took)
-	b.line("root", run.Root)
-	b.line("commit", commit(run.Checkout))
-	b.line("evidence", folder)
+	all := slices.Concat(
+		[]fact{{"findings", findingCounts(run.Findings)}, {"traced", requirementCounts(record.Traceability.Requirements)}},
+		scope(run.Complete, run.LockChecked, run.Flags.Profile, run.OtherProfiles, run.Findings),
+		[]fact{{"time", took}, {"root", run.Root}, {"commit", commit(run.Checkout)}},
+	)
+	return slices.DeleteFunc(all, func(f fact) bool { return f.text == "" })
+}
+
+func requirementCounts(requirements []traceability.Requirement) string {
+	counts, simulated := map[traceability.State]int{}, 0
+	for _, r := range requirements {
+		if counts[r.State]++; r.OnlySimulated && r.State == traceability.Verified {
+			simulated++
+		}
+	}
+	var parts []string
+	for _, state := range traceability.States() {
+		if state == traceability.Verified && simulated > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s (%d only with simulated parts)", counts[state], state, simulated))
+		} else if counts[state] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return finding.Count(len(requirements), "requirement") + ": " + strings.Join(parts, ", ")
+}
+
+// Summary is the last thing in a run's log. folder is where the evidence lies.
+func Summary(record *traceability.Record, style Style, folder string) string {
+	b, tint := block{style: style}, Red
+	if record.Run.Verdict == traceability.Passed {
+		tint = Green
+	}
+	b.headline(tint, string(record.Run.Verdict), outcomeCounts(record.Run.Counts))
+	b.lines(append(facts(record), fact{"evidence", folder}))
 	return b.String()
 }
 
@@ -95,7 +131,7 @@ func Collected(inv *inventory.Inventory, root string, style Style) string {
 		b.headline(Red, "refused", tests)
 	}
 	b.line("findings", findingCounts(inv.Findings))
-	b.scope(inv.Complete, inv.LockChecked, inv.Profile, inv.OtherProfiles(), inv.Findings)
+	b.lines(scope(inv.Complete, inv.LockChecked, inv.Profile, inv.OtherProfiles(), inv.Findings))
 	if inv.ListingChecked {
 		b.line("listing", "checked against the binaries; no test has run")
 	} else {

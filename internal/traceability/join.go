@@ -29,6 +29,8 @@ type join struct {
 	owed map[string]map[string][]*Row
 	// methods holds the rows of suites' methods that are built, by folder and the name of a runner.
 	methods map[string]map[string][]*Row
+	// nestsRuns marks the folders in which a test runs others with testing.RunTests.
+	nestsRuns map[string]bool
 	// deep says that the command line can have left out subtests.
 	deep bool
 	// ended says, by folder, why a binary may not have reached its tests.
@@ -41,13 +43,14 @@ type join struct {
 func newJoin(inv *inventory.Inventory, seen *Observations) *join {
 	j := &join{
 		inv: inv, seen: seen, rows: make([]Row, len(inv.Tests)), owed: map[string]map[string][]*Row{}, ended: map[string]string{},
-		methods: map[string]map[string][]*Row{},
+		methods: map[string]map[string][]*Row{}, nestsRuns: map[string]bool{},
 	}
 	for i, t := range inv.Tests {
 		row := &j.rows[i]
 		*row = Row{
 			ID: t.ID, Outcome: inventory.NotRun, Package: t.Package, Name: t.Name, Kind: t.Kind, Role: t.Role,
 			File: t.File, Line: t.Line, SHA256: inv.Sources[t.File], declared: &inv.Tests[i],
+			Level: cmp.Or(t.Level, manifest.Unclassified), Layers: t.Layers, Scope: t.Scope, Real: t.Real, Simulated: t.Simulated,
 		}
 		if !t.Owed() {
 			row.Outcome, row.Reason = t.LeftOut.Outcome, t.LeftOut.Reason
@@ -58,6 +61,7 @@ func newJoin(inv *inventory.Inventory, seen *Observations) *join {
 		if t.Kind != inventory.KindMethod && t.Owed() {
 			j.owed[t.Dir()][t.Name] = append(j.owed[t.Dir()][t.Name], row)
 		}
+		j.nestsRuns[t.Dir()] = j.nestsRuns[t.Dir()] || t.NestsRuns
 		for _, runner := range t.Runners {
 			if row.Outcome != inventory.Excluded {
 				j.methods[t.Dir()][runner] = append(j.methods[t.Dir()][runner], row)
@@ -91,7 +95,9 @@ func (j *join) add(x runner.Execution, log *events.Log) {
 
 func (j *join) addTest(x runner.Execution, name string, starts []*events.Test) {
 	rows := j.owed[x.Dir][name]
-	if len(rows) == 0 {
+	if len(rows) == 0 && j.nestsRuns[x.Dir] && x.Exit.OK() {
+		return // One of the package's tests ran it, and has judged it.
+	} else if len(rows) == 0 {
 		j.report(finding.New(finding.UnexpectedOutcome, fmt.Sprintf("the binary of %s reported %s, which it was not to run", x.Package, name)).
 			At(x.Dir, 0).About(x.Package + "." + name).Showing(trail(starts[0])))
 		return
@@ -105,7 +111,9 @@ func (j *join) addTest(x runner.Execution, name string, starts []*events.Test) {
 	}
 	for _, t := range starts {
 		outcome = worse(outcome, outcomeOf(t))
-		j.judge(j.assign(rows, t), t, x)
+		owners := j.assign(rows, t)
+		noteAttrs(owners, t)
+		j.judge(owners, t, x)
 	}
 	// Namesakes cannot be told apart, so each takes the worst.
 	for _, row := range rows {
@@ -188,6 +196,10 @@ func (j *join) record() *Record {
 			j.reportSurvivors(dir, j.seen.Strays[dir])
 		}
 	}
+	requirements, unknown := traceRequirements(j.inv.Requirements, j.rows)
+	if j.findings = append(j.findings, unknown...); j.inv.Admitted && j.inv.Complete && j.seen.Signal == "" {
+		j.findings = append(j.findings, unverified(requirements, true)...)
+	}
 	findings := finding.Sorted(slices.Concat(j.inv.Findings, j.applyPolicy(slices.Concat(j.findings, admission.Drift(j.seen.Rescans.AfterRun)))))
 	removed := j.linkPredecessors()
 	return &Record{
@@ -196,8 +208,12 @@ func (j *join) record() *Record {
 			Counts: countOutcomes(j.rows), OtherProfiles: j.inv.OtherProfiles(), LockChecked: j.inv.LockChecked,
 			Findings: findings, Context: j.seen.Context,
 		},
-		Traceability: Traceability{Schema: TraceabilitySchema, Complete: j.inv.Complete, Tests: j.rows, Removed: removed},
-		Summary:      summarize(j.rows, j.inv.Complete),
+		Traceability: Traceability{
+			Schema: TraceabilitySchema, Complete: j.inv.Complete, LayersAre: layersAre,
+			Tests: j.rows, Requirements: requirements, Packages: packageTimes(j.seen.Executions), Removed: removed,
+		},
+		Tree: j.tree(), Copies: j.copies(),
+		Summary: summarize(j.rows, j.inv.Complete),
 	}
 }
 

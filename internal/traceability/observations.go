@@ -4,8 +4,10 @@
 package traceability
 
 import (
+	"strings"
 	"time"
 
+	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -24,6 +26,14 @@ const (
 	SummaryFile      = "inventory-summary.json"
 )
 
+// RequirementsFile is where a run keeps its copy of a file of requirements.
+func RequirementsFile(name string) string { return "raw/requirements/" + evidence.SafeName(name) }
+
+// IsObservation reports whether a file of a sealed run is one that the others are derived from.
+func IsObservation(name string) bool {
+	return name == InventoryFile || name == EventsFile || strings.HasPrefix(name, "raw/")
+}
+
 // The schemas of this package's documents.
 const (
 	ObservationsSchema = "canonrun-observations/v1"
@@ -40,6 +50,8 @@ type Observations struct {
 	Signal     string             `json:"signal,omitempty"`
 	Listings   []runner.Listing   `json:"listings"`
 	Executions []runner.Execution `json:"executions"`
+	// Streams holds the files under the root that canonrun's own output went to.
+	Streams []string `json:"streams"`
 	// Strays maps a package's folder to the processes that had left its process group.
 	Strays  map[string][]string `json:"strays"`
 	Rescans Rescans             `json:"rescans"`
@@ -55,7 +67,9 @@ type Rescans struct {
 type Context struct {
 	RunID string `json:"run_id"`
 	// Canonrun is the release that made the run.
-	Canonrun   string    `json:"canonrun"`
+	Canonrun string `json:"canonrun"`
+	// Edition is that of the release's reports.
+	Edition    int       `json:"report_edition"`
 	StartedAt  time.Time `json:"started_at"`
 	FinishedAt time.Time `json:"finished_at"`
 	Root       string    `json:"root"`

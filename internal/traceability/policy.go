@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/admission"
@@ -12,6 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // readPolicy reads the run's copies of manifest and lock. A run that was
@@ -108,4 +110,32 @@ func ReadBase(run fs.FS) (drift.Base, error) {
 		j.manifest = nil
 	}
 	return drift.Base{Tests: inv.Tests, Manifest: j.manifest, Lock: j.lock}, nil
+}
+
+func (j *join) tree() Tree {
+	t := Tree{Sources: j.inv.Sources, Links: j.inv.Links, Manifest: j.manifest, Incidental: j.seen.Streams}
+	for _, change := range slices.Concat(j.seen.Rescans.AfterListing, j.seen.Rescans.AfterRun) {
+		if admission.Drift([]tree.Change{change})[0].Code == finding.LeftoverFile {
+			t.Incidental = append(t.Incidental, change.Path)
+		}
+	}
+	return t
+}
+
+// copies names the files that the policy and the requirements were read from, where the scan hashed them.
+func (j *join) copies() []Copy {
+	names := map[string]string{ManifestFile: manifest.FileName}
+	if j.inv.LockChecked {
+		names[LockFile] = manifest.LockName
+	}
+	for _, r := range j.inv.Requirements {
+		names[RequirementsFile(r.File)] = r.File
+	}
+	var copies []Copy
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if sum := j.inv.Sources[names[name]]; sum != "" && j.inv.Links[names[name]] == "" {
+			copies = append(copies, Copy{name, sum})
+		}
+	}
+	return copies
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
 )
 
 // A Verdict is the one conclusion of a run.
@@ -22,7 +23,22 @@ type Record struct {
 	Run          Run
 	Traceability Traceability
 	Summary      Summary
+
+	// Tree and Copies are what a verifier holds other files to.
+	Tree   Tree
+	Copies []Copy
 }
+
+// A Tree is the sources as the run saw them.
+type Tree struct {
+	Sources, Links map[string]string
+	Manifest       *manifest.Manifest
+	// Incidental holds the files that are no sources, and that the run itself wrote.
+	Incidental []string
+}
+
+// A Copy is a file of the run that must be one of its sources.
+type Copy struct{ Name, SHA256 string }
 
 // Run is run.json.
 type Run struct {
@@ -47,9 +63,21 @@ type Counts map[inventory.Outcome]int
 type Traceability struct {
 	Schema   string `json:"schema"`
 	Complete bool   `json:"complete"`
-	Tests    []Row  `json:"tests"`
+	// LayersAre reminds a reader that layers are inferred from a test's own calls.
+	LayersAre    string        `json:"layers_are"`
+	Tests        []Row         `json:"tests"`
+	Requirements []Requirement `json:"requirements"`
+	// Packages says where the time went.
+	Packages []Package `json:"packages"`
 	// Removed holds the tests that left with no successor.
 	Removed []Predecessor `json:"removed"`
+}
+
+// A Package is the time that one package's binary ran.
+type Package struct {
+	Package string  `json:"package"`
+	Dir     string  `json:"dir"`
+	Elapsed float64 `json:"elapsed"`
 }
 
 // A Row is what became of one declared test.
@@ -65,13 +93,20 @@ type Row struct {
 	File    string         `json:"file"`
 	Line    int            `json:"line"`
 	// SHA256 is that of the file.
-	SHA256 string `json:"sha256"`
+	SHA256    string            `json:"sha256"`
+	Level     string            `json:"level"`
+	Layers    []inventory.Layer `json:"layers"`
+	Scope     string            `json:"scope"`
+	Real      []string          `json:"real"`
+	Simulated []string          `json:"simulated"`
+	Covers    []string          `json:"covers"`
 	// Predecessors holds what the test was before, the latest first.
 	Predecessors []Predecessor `json:"predecessors"`
 	Attempts     []Attempt     `json:"attempts"`
 	Subtests     []Subtest     `json:"subtests"`
 
 	declared *inventory.Test
+	attrs    []attr
 	// skippedAbove is the reason of a skip that may have kept a method's suite from running.
 	skippedAbove *string
 }

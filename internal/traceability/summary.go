@@ -1,6 +1,14 @@
 package traceability
 
-import "github.com/canonrun/canonrun/internal/inventory"
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/runner"
+)
 
 // Summary is inventory-summary.json.
 type Summary struct {
@@ -9,7 +17,16 @@ type Summary struct {
 	Total    Tally                    `json:"total"`
 	ByRole   map[string]Tally         `json:"by_role"`
 	ByKind   map[inventory.Kind]Tally `json:"by_kind"`
+	ByLevel  map[string]Tally         `json:"by_level"`
+	// Documentation holds the examples and the tests of that level, and Production all others.
+	Documentation Tally `json:"documentation"`
+	Production    Tally `json:"production"`
+	// ByLayer overlaps, and is never summed.
+	ByLayer   map[string]Tally `json:"by_layer"`
+	LayersAre string           `json:"layers_are"`
 }
+
+const layersAre = "a lower bound, inferred from each test's own calls; they overlap"
 
 // A Tally sets what is declared beside what ran to an end. A skipped test executed nothing.
 type Tally struct {
@@ -31,12 +48,24 @@ func (t Tally) with(row *Row) Tally {
 }
 
 func summarize(rows []Row, complete bool) Summary {
-	s := Summary{Schema: SummarySchema, Complete: complete, ByRole: map[string]Tally{}, ByKind: map[inventory.Kind]Tally{}}
+	s := Summary{
+		Schema: SummarySchema, Complete: complete, LayersAre: layersAre,
+		ByRole: map[string]Tally{}, ByKind: map[inventory.Kind]Tally{}, ByLevel: map[string]Tally{}, ByLayer: map[string]Tally{},
+	}
 	for i := range rows {
 		row := &rows[i]
 		s.Total = s.Total.with(row)
 		s.ByRole[row.Role] = s.ByRole[row.Role].with(row)
 		s.ByKind[row.Kind] = s.ByKind[row.Kind].with(row)
+		s.ByLevel[row.Level] = s.ByLevel[row.Level].with(row)
+		for _, layer := range row.Layers {
+			s.ByLayer[layer.Layer] = s.ByLayer[layer.Layer].with(row)
+		}
+		if row.Kind == inventory.KindExample || row.Level == "documentation" || row.Level == "docs" {
+			s.Documentation = s.Documentation.with(row)
+		} else {
+			s.Production = s.Production.with(row)
+		}
 	}
 	return s
 }
@@ -50,4 +79,12 @@ func countOutcomes(rows []Row) Counts {
 		counts[rows[i].Outcome]++
 	}
 	return counts
+}
+
+func packageTimes(executions []runner.Execution) []Package {
+	byDir := map[string]Package{}
+	for _, x := range executions {
+		byDir[x.Dir] = Package{x.Package, x.Dir, math.Round((byDir[x.Dir].Elapsed+x.Elapsed)*1000) / 1000}
+	}
+	return slices.SortedFunc(maps.Values(byDir), func(a, b Package) int { return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Dir, b.Dir)) })
 }

@@ -21,6 +21,8 @@ type Checkout struct {
 	Commit string   `json:"commit"`
 	Branch string   `json:"branch"`
 	Dirty  []string `json:"dirty"`
+	// Prefix is the root's path in the checkout, or empty at its top.
+	Prefix string `json:"prefix"`
 	// Problem says why git could not be asked, although there is a checkout.
 	Problem string `json:"problem,omitempty"`
 }
@@ -90,7 +92,7 @@ func (g Git) status(ctx context.Context) status {
 	if err != nil {
 		return status{Checkout: Checkout{Problem: gitProblem(err)}}
 	}
-	s := status{tracked: fields(tracked), answered: true}
+	s := status{Checkout: Checkout{Prefix: strings.TrimSuffix(prefix, "/")}, tracked: fields(tracked), answered: true}
 	for _, record := range fields(out) {
 		// The path is the last of so many fields.
 		switch width := map[byte]int{'1': 9, 'u': 11, '?': 2, '!': 2}[record[0]]; {

@@ -29,6 +29,20 @@ func Resolve(dir string) (string, error) {
 	return dir, nil
 }
 
+// ResolveExisting makes a path absolute, and follows the links in as much of it as exists.
+func ResolveExisting(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(ResolveExisting(parent), filepath.Base(path))
+	}
+	return path
+}
+
 // FindRoot returns the root for a resolved folder: the nearest manifest, else
 // the workspace or module that go would use, else the top of the checkout, else
 // the folder itself. With workspaces false, as under GOWORK=off, no go.work counts.

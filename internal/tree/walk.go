@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -206,6 +207,20 @@ func (s *Snapshot) Irregular() []Entry {
 	}
 	return found
 }
+
+// Links maps each link to its target.
+func (s *Snapshot) Links() map[string]string {
+	links := map[string]string{}
+	for name, e := range s.entries {
+		if e.Kind == Link {
+			links[name] = e.Target
+		}
+	}
+	return links
+}
+
+// StreamPaths returns where under the root canonrun's own output is redirected to, sorted.
+func (s *Snapshot) StreamPaths() []string { return slices.Sorted(maps.Keys(s.streams)) }
 
 // Paths returns the files that have content, sorted.
 func (s *Snapshot) Paths() []string { return s.names(func(e *Entry) bool { return e.readable }) }

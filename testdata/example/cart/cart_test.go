@@ -5,6 +5,7 @@ import (
 	"testing"
 )
 
+//canonrun:covers CART-1
 func TestTotal(t *testing.T) {
 	tea := Item{Name: "tea", Cents: 349, Quantity: 2}
 	mug := Item{Name: "mug", Cents: 1200, Quantity: 1}
@@ -25,6 +26,8 @@ func TestTotal(t *testing.T) {
 	}
 }
 
+//canonrun:covers CART-2
+//canonrun:level documentation
 func ExampleCart_WriteReceipt() {
 	c := Cart{Items: []Item{{Name: "tea", Cents: 349, Quantity: 2}}}
 	c.WriteReceipt(os.Stdout)

@@ -22,6 +22,8 @@ func TestValidCard(t *testing.T) {
 	}
 }
 
+//canonrun:covers PAY-2
+//canonrun:scope one charge, held in memory
 func TestRefundStopsAtTheCharge(t *testing.T) {
 	c := Charge{Cents: 1000}
 	if err := c.Refund(600); err != nil {
@@ -35,6 +37,7 @@ func TestRefundStopsAtTheCharge(t *testing.T) {
 	}
 }
 
+//canonrun:covers PAY-2
 func FuzzRefund(f *testing.F) {
 	f.Add(250)
 	f.Add(1001)

@@ -1,0 +1,30 @@
+package admission
+
+import (
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+)
+
+// Unmapped reports each test of a package that has no link. The rule is off
+// unless a manifest turns it on. What is never run needs none, nor does a test
+// that runs a suite, whose methods need their own.
+func Unmapped(p *inventory.Package) []finding.Finding {
+	runners := map[string]bool{}
+	for _, f := range p.Files {
+		for _, t := range f.Tests {
+			for _, name := range t.Runners {
+				runners[name] = true
+			}
+		}
+	}
+	var found []finding.Finding
+	for _, f := range p.Files {
+		for _, t := range f.Tests {
+			runs := t.Kind == inventory.KindMethod || t.Listed && t.Kind != inventory.KindBenchmark
+			if runs && !runners[t.Name] && len(t.Linked()) == 0 {
+				found = append(found, finding.New(finding.UnmappedTest, t.Name+" covers no requirement").At(t.File, t.Line).About(t.ID))
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,85 @@
+// Package audit opens sealed runs and checks them, with no Go, checkout or network.
+package audit
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// An Unsound says that a folder cannot be taken as evidence.
+type Unsound struct{ error }
+
+func (e Unsound) Unwrap() error { return e.error }
+
+func unsoundf(format string, args ...any) error { return Unsound{fmt.Errorf(format, args...)} }
+
+// Newest returns the newest run in the default store of the root above dir.
+func Newest(dir string, workspaces bool) (string, error) {
+	dir, err := tree.Resolve(dir)
+	if err != nil {
+		return "", Unsound{err}
+	}
+	root := tree.FindRoot(dir, workspaces)
+	runs := evidence.Store{Root: root}.Runs()
+	if len(runs) == 0 {
+		return "", unsoundf("there is no run under %s: name the folder of one", filepath.Join(root, evidence.StoreDir))
+	}
+	return runs[len(runs)-1], nil
+}
+
+// open says what a path is, if it is no sealed folder.
+func open(dir string) (*evidence.Sealed, error) {
+	sealed, err := evidence.Open(dir)
+	if err == nil {
+		return sealed, nil
+	}
+	info, statErr := os.Stat(dir)
+	if statErr != nil {
+		return nil, unsoundf("there is no run at %s: %w", dir, errors.Unwrap(statErr))
+	}
+	if info.IsDir() && !errors.Is(err, fs.ErrNotExist) {
+		return nil, unsoundf("%s is not sound: %w", dir, err)
+	}
+	document := dir
+	if info.IsDir() {
+		document = filepath.Join(dir, traceability.InventoryFile)
+	}
+	data, _ := tree.ReadRegular(document, evidence.MaxDocument)
+	if _, err := os.Stat(filepath.Join(dir, traceability.RunFile)); err != nil && strings.Contains(string(data[:min(len(data), 200)]), inventory.Schema) {
+		return nil, unsoundf("%s is only an inventory, as --collect-only prints it: that is never evidence of a run", dir)
+	}
+	return nil, unsoundf("%s is not a sealed run: that is a folder with a file %s", dir, evidence.SumsFile)
+}
+
+// A Trace is a record that was rebuilt from a run's observations.
+type Trace struct {
+	*traceability.Record
+	// SumsText is the run's checksum file.
+	SumsText []byte
+}
+
+// Rebuild derives a run's record anew. The observations must be intact; what was derived from them is not read.
+func Rebuild(dir string) (Trace, error) {
+	sealed, err := open(dir)
+	if err != nil {
+		return Trace{}, err
+	}
+	defer sealed.Close()
+	if problems := sealed.Damaged(traceability.IsObservation); len(problems) > 0 {
+		return Trace{}, unsoundf("the observations in %s are not as they were sealed: %s", dir, strings.Join(problems, "; "))
+	}
+	record, err := traceability.Replay(sealed)
+	if err != nil {
+		return Trace{}, unsoundf("%s is not sound: %w", dir, err)
+	}
+	return Trace{Record: record, SumsText: sealed.SumsText}, nil
+}

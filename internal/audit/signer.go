@@ -1,0 +1,73 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// namespace keeps a signature that was made for something else from counting.
+const namespace = "canonrun"
+
+// checkSigner has ssh-keygen check the signature against keys from outside the evidence.
+func checkSigner(ctx context.Context, sealed *evidence.Sealed, request Request) (report.Check, error) {
+	failed := func(problem string) (report.Check, error) {
+		return report.Check{Asked: true, Problems: []string{problem}}, nil
+	}
+	if _, err := os.Stat(request.AllowedSigners); err != nil {
+		return report.Check{}, unsoundf("--allowed-signers: %w", err)
+	}
+	if folder, err := tree.Resolve(sealed.Dir); err == nil {
+		if _, inside := tree.Relative(folder, tree.ResolveExisting(request.AllowedSigners)); inside {
+			return failed("the list of trusted keys lies inside the evidence that it is to vouch for")
+		}
+	}
+	signature, err := sealed.Signature()
+	if errors.Is(err, fs.ErrNotExist) {
+		return failed("the run is not signed: there is no " + evidence.SignatureFile)
+	} else if err != nil {
+		return failed(err.Error())
+	}
+	// ssh-keygen gets copies of the very bytes that were checked.
+	file, err := os.CreateTemp("", "canonrun-signature")
+	if err != nil {
+		return report.Check{}, err
+	}
+	defer os.Remove(file.Name())
+	if _, err = file.Write(signature); errors.Join(err, file.Close()) != nil {
+		return report.Check{}, fmt.Errorf("cannot write %s", file.Name())
+	}
+	ask := func(args ...string) (string, bool, error) {
+		out, err := proc.Output(ctx, proc.Command{
+			Args: append([]string{"ssh-keygen", "-f", request.AllowedSigners, "-s", file.Name(), "-Y"}, args...),
+			Env:  request.Environ, Stdin: bytes.NewReader(sealed.SumsText), Deadline: time.Minute,
+		})
+		if _, refused := errors.AsType[*proc.Failure](err); refused || err == nil {
+			return strings.TrimSpace(string(out)), !refused, nil
+		}
+		return "", false, fmt.Errorf("--allowed-signers needs ssh-keygen, from OpenSSH 8.2 or later: %w", err)
+	}
+	principals, known, err := ask("find-principals")
+	if err != nil {
+		return report.Check{}, err
+	} else if !known {
+		return failed("the signature is damaged, or its key is not among the allowed signers")
+	}
+	for principal := range strings.Lines(principals) {
+		principal = strings.TrimSpace(principal)
+		if _, good, err := ask("verify", "-I", principal, "-n", namespace); good || err != nil {
+			return report.Check{Asked: true, Note: "signed by " + principal}, err
+		}
+	}
+	return failed("the signature is not one of this " + evidence.SumsFile + " in the namespace " + namespace)
+}

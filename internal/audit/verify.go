@@ -1,0 +1,98 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+// A Request says what to check besides the run itself.
+type Request struct {
+	// Source is a folder that is to match the run's sources, and AllowedSigners a file of trusted keys.
+	Source, AllowedSigners string
+	Environ                []string
+	// Streams holds the files that standard output and error go to.
+	Streams []fs.FileInfo
+}
+
+// Verify answers each question about a run apart. An error means that it could not ask.
+func Verify(ctx context.Context, dir string, request Request) (report.Verification, error) {
+	v := report.Verification{Folder: dir}
+	sealed, err := open(dir)
+	if err != nil {
+		return v, err
+	}
+	defer sealed.Close()
+	v.Files = report.Check{
+		Asked: true, Note: finding.Count(len(sealed.Names()), "file") + " intact, none added",
+		Problems: append(sealed.Damaged(func(string) bool { return true }), sealed.Added()...),
+	}
+	v.Record, v.Derivation = reproduce(sealed)
+	if request.Source != "" {
+		if v.Source, err = compareSource(ctx, v.Record, request); err != nil {
+			return v, err
+		}
+	}
+	if request.AllowedSigners != "" {
+		v.Signer, err = checkSigner(ctx, sealed, request)
+	}
+	return v, err
+}
+
+// reproduce replays the code that the gate ran, and compares what it gives with what was sealed.
+func reproduce(sealed *evidence.Sealed) (*traceability.Record, report.Check) {
+	check := report.Check{Asked: true, Note: "reproduced from the observations"}
+	record, err := traceability.Replay(sealed)
+	var documents []traceability.Document
+	if err == nil {
+		documents, err = report.Derived(record)
+	}
+	if err != nil {
+		check.Problems = []string{err.Error()}
+		return nil, check
+	}
+	for _, document := range documents {
+		if path.Ext(document.Name) != ".json" && record.Run.Edition != report.Edition {
+			check.Note = "reproduced from the observations; the reports of another release are held to their checksums only"
+			continue
+		}
+		if data, err := sealed.ReadFile(document.Name); err != nil {
+			check.Problems = append(check.Problems, err.Error())
+		} else if !bytes.Equal(data, document.Data) {
+			check.Problems = append(check.Problems, difference(document, data))
+		}
+	}
+	for _, copied := range record.Copies {
+		if sealed.Sum(copied.Name) != copied.SHA256 {
+			check.Problems = append(check.Problems, copied.Name+" is not the file that the inventory hashed")
+		}
+	}
+	for _, name := range sealed.Names() {
+		if !traceability.IsObservation(name) && !slices.ContainsFunc(documents, func(d traceability.Document) bool { return d.Name == name }) && record.Run.Edition == report.Edition {
+			check.Problems = append(check.Problems, name+" is neither an observation nor derived from one")
+		}
+	}
+	return record, check
+}
+
+func difference(want traceability.Document, got []byte) string {
+	if path.Ext(want.Name) == ".json" && !json.Valid(got) {
+		return fmt.Sprintf("%s: %v", want.Name, evidence.CheckJSON(got))
+	}
+	same := 0
+	for same < min(len(got), len(want.Data)) && got[same] == want.Data[same] {
+		same++
+	}
+	line := 1 + strings.Count(string(got[:same]), "\n")
+	return fmt.Sprintf("%s is not what the observations give, from line %d", want.Name, line)
+}

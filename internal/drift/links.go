@@ -1,0 +1,101 @@
+package drift
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// digests maps each requirement to its digests, of which a merge can leave several.
+func digests(texts []manifest.Text) map[string][]string {
+	byID := map[string][]string{}
+	for _, text := range texts {
+		byID[text.Requirement] = append(byID[text.Requirement], text.Digest)
+	}
+	return byID
+}
+
+// MarkSuspects marks the linked requirements whose text is not the one in the
+// lock. A link whose text the lock has lost is suspect too.
+func (s State) MarkSuspects(lock *manifest.Lock) {
+	reviewed, linked, wasLinked := digests(lock.Texts), digests(s.Lock.Texts), map[string]bool{}
+	for _, c := range lock.Covers {
+		wasLinked[c.Requirement] = true
+	}
+	for i, r := range s.Requirements {
+		s.Requirements[i].Suspect = linked[r.ID] != nil && wasLinked[r.ID] && !slices.Contains(reviewed[r.ID], r.Digest())
+	}
+}
+
+// newLinks returns those of tests that the lock already had.
+func newLinks(c *Comparison) (links []manifest.Cover) {
+	for _, p := range c.Kept {
+		for _, id := range gained(p) {
+			links = append(links, manifest.Cover{Requirement: id, ID: p.New.ID, File: p.New.File})
+		}
+	}
+	return links
+}
+
+func gained(p Pair) []string {
+	return slices.DeleteFunc(p.New.Linked(), func(id string) bool { return slices.Contains(p.Old.Covers, id) })
+}
+
+// checkLinks follows MarkSuspects. A link that is not locked could be dropped unnoticed, so it is refused too.
+func (s State) checkLinks(c *Comparison, selected func(dir string) bool) []finding.Finding {
+	var found []finding.Finding
+	concerns := map[string]bool{}
+	for _, t := range s.Tests {
+		for _, id := range t.Linked() {
+			concerns[id] = concerns[id] || selected(t.Dir())
+		}
+	}
+	for _, r := range s.Requirements {
+		if r.Suspect && concerns[r.ID] {
+			found = append(found, r.Finding(finding.SuspectLink, fmt.Sprintf("the text of %s has changed since its links were reviewed", r.ID)).
+				Fix(fmt.Sprintf("Check its tests against the new text, then run `canonrun lock --reviewed %s`.", finding.ShellWord(r.ID))))
+		}
+	}
+	known := digests(s.Lock.Texts)
+	for _, p := range c.Kept {
+		// An unknown id is reported as that.
+		ids := slices.DeleteFunc(gained(p), func(id string) bool { return known[id] == nil })
+		if t := p.New; len(ids) > 0 && selected(t.Dir()) {
+			found = append(found, unlockedLink(t, ids))
+		}
+	}
+	return found
+}
+
+func unlockedLink(t *inventory.Test, ids []string) finding.Finding {
+	return finding.New(finding.TestChanged, fmt.Sprintf("%s now covers %s, which the lock does not say", t.ID, finding.Some(ids))).
+		At(t.File, t.Line).About(t.ID).Fix(relock)
+}
+
+// pinTexts keeps the old digest of every suspect requirement that was not reviewed.
+func (u *Update) pinTexts(s State, old, lock *manifest.Lock, reviewed []string) error {
+	s.MarkSuspects(old)
+	linked, before := digests(s.Lock.Texts), digests(old.Texts)
+	for _, id := range reviewed {
+		if linked[id] == nil {
+			return fmt.Errorf("--reviewed %s: no test is linked to a requirement of that id%s", id, finding.Suggest(id, slices.Sorted(maps.Keys(linked))))
+		}
+	}
+	lock.Texts = nil
+	for _, r := range s.Requirements {
+		keep := linked[r.ID]
+		if r.Suspect && slices.Contains(reviewed, r.ID) {
+			u.Reviewed = append(u.Reviewed, r.ID)
+		} else if r.Suspect {
+			u.Suspect, keep = append(u.Suspect, r.ID), before[r.ID]
+		}
+		for _, digest := range keep {
+			lock.Texts = append(lock.Texts, manifest.Text{Requirement: r.ID, Digest: digest})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,173 @@
+package evidence
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// SignatureFile is the one file that may be added to a sealed folder.
+const SignatureFile = SumsFile + ".sig"
+
+// MaxDocument bounds a file that is read whole: about two million tests.
+const MaxDocument = 1 << 30
+
+const maxSums = 64 << 20
+
+// A Sealed is a folder from someone else. Nothing that it holds can lead a read
+// outside it. As an fs.FS it has only the files that its checksums list.
+type Sealed struct {
+	Dir string
+	// SumsText is the checksum file as it is.
+	SumsText []byte
+
+	root *os.Root
+	sums map[string]string
+}
+
+// Open reads a folder's checksums.
+func Open(dir string) (*Sealed, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sealed{Dir: dir, root: root}
+	if s.SumsText, err = s.readAll(SumsFile, maxSums); err == nil {
+		s.sums, err = ParseSums(s.SumsText)
+	}
+	if err != nil {
+		return nil, errors.Join(err, root.Close())
+	}
+	return s, nil
+}
+
+// Close releases the folder.
+func (s *Sealed) Close() error { return s.root.Close() }
+
+var sumLine = regexp.MustCompile(`^([0-9a-f]{64})  (?:\./)?([^\\\x00-\x1f]+)\n$`)
+
+// ParseSums is strict, so that no byte of the file can change unnoticed.
+func ParseSums(data []byte) (map[string]string, error) {
+	sums := map[string]string{}
+	for line := range bytes.Lines(data) {
+		m := sumLine.FindSubmatch(line)
+		if m == nil || !fs.ValidPath(string(m[2])) || sums[string(m[2])] != "" {
+			return nil, fmt.Errorf("%s:%d: not a checksum and a new path inside the folder: %.100q", SumsFile, len(sums)+1, line)
+		}
+		sums[string(m[2])] = string(m[1])
+	}
+	return sums, nil
+}
+
+// Names returns the sealed files, sorted.
+func (s *Sealed) Names() []string { return slices.Sorted(maps.Keys(s.sums)) }
+
+// Sum returns the recorded SHA-256 of a file, or "".
+func (s *Sealed) Sum(name string) string { return s.sums[name] }
+
+func (s *Sealed) open(name string) (*os.File, error) {
+	if info, err := s.root.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", name)
+	}
+	return s.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+// Open implements fs.FS.
+func (s *Sealed) Open(name string) (fs.File, error) {
+	if s.sums[name] == "" {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	return s.open(name)
+}
+
+// ReadFile implements fs.ReadFileFS, within MaxDocument.
+func (s *Sealed) ReadFile(name string) ([]byte, error) {
+	if s.sums[name] == "" {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	return s.readAll(name, MaxDocument)
+}
+
+// Signature returns the signature file.
+func (s *Sealed) Signature() ([]byte, error) { return s.readAll(SignatureFile, 1<<20) }
+
+func (s *Sealed) readAll(name string, limit int64) ([]byte, error) {
+	file, err := s.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, limit>>20)
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
+	return data, err
+}
+
+// Damaged says what is wrong with each wanted file that is not as it was sealed.
+func (s *Sealed) Damaged(want func(name string) bool) []string {
+	var problems []string
+	for _, name := range slices.DeleteFunc(s.Names(), func(name string) bool { return !want(name) }) {
+		switch sum, err := s.hash(name); {
+		case errors.Is(err, fs.ErrNotExist):
+			problems = append(problems, name+" is missing")
+		case err != nil:
+			problems = append(problems, err.Error())
+		case sum != s.sums[name]:
+			problems = append(problems, name+" has changed")
+		}
+	}
+	return problems
+}
+
+func (s *Sealed) hash(name string) (string, error) {
+	file, err := s.open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("%x", hash.Sum(nil)), err
+}
+
+// Added names the files that were not sealed, which `sha256sum -c` does not notice.
+func (s *Sealed) Added() []string {
+	var problems []string
+	_ = fs.WalkDir(s.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error { // Each error is noted.
+		if err != nil {
+			problems = append(problems, err.Error())
+		} else if !entry.IsDir() && s.sums[name] == "" && name != SumsFile && name != SignatureFile {
+			problems = append(problems, name+" was added")
+		}
+		return nil
+	})
+	return problems
+}
+
+// SafeName spells a path so that a checksum file and every file system can hold it.
+func SafeName(name string) string {
+	var out strings.Builder
+	for _, b := range []byte(name) {
+		if b < ' ' || b > '~' || strings.IndexByte(`\%:*?"<>|`, b) >= 0 {
+			fmt.Fprintf(&out, "%%%02X", b)
+		} else {
+			out.WriteByte(b)
+		}
+	}
+	return out.String()
+}

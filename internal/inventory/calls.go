@@ -1,0 +1,98 @@
+package inventory
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Layer is a part of the world that a test touches, with the first call that shows it.
+// Only the test's own calls are read, so its layers are a lower bound.
+type Layer struct {
+	Layer string `json:"layer"`
+	Call  string `json:"call"`
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+}
+
+// layerCalls lists, for import paths that start so, how the functions of a layer start.
+var layerCalls = []struct {
+	layer, importPath string
+	prefixes          []string
+}{
+	{"http", "net/http/httptest", []string{"New"}},
+	{"http", "net/http", []string{"Get", "Head", "Post", "NewRequest", "ListenAndServe", "Serve"}},
+	{"process", "os/exec", []string{"Command"}},
+	{"process", "os", []string{"StartProcess"}},
+	{"filesystem", "os", []string{"Open", "Create", "Read", "WriteFile", "Mkdir", "Remove", "Rename", "Stat", "Lstat", "Symlink", "Link", "Chmod", "CopyFS", "DirFS"}},
+	{"filesystem", "io/ioutil", []string{"ReadFile", "ReadDir", "WriteFile", "Temp"}},
+	{"filesystem", "path/filepath", []string{"Walk", "Glob"}},
+	{"git", "github.com/go-git/go-git", []string{"Plain", "Clone", "Init", "Open"}},
+	{"database", "database/sql", []string{"Open"}},
+	{"database", "github.com/jackc/pgx", []string{"Connect", "New"}},
+	{"database", "github.com/jmoiron/sqlx", []string{"Open", "Connect", "Must"}},
+	{"database", "gorm.io/gorm", []string{"Open"}},
+	{"database", "go.etcd.io/bbolt", []string{"Open"}},
+	{"database", "go.mongodb.org/mongo-driver", []string{"Connect"}},
+	{"database", "github.com/redis/go-redis", []string{"NewClient"}},
+}
+
+// readCalls finds a test's layers, and the requirements that it links with t.Attr.
+func (f parsed) readCalls(t *Test, fn *ast.FuncDecl) {
+	computed := false
+	ast.Inspect(fn.Body, func(n ast.Node) bool {
+		x, name, call := methodCall(n)
+		if call == nil {
+			return true
+		}
+		for _, layer := range f.layersOf(x, name, call, parameterName(fn.Type)) {
+			if !slices.ContainsFunc(t.Layers, func(l Layer) bool { return l.Layer == layer }) {
+				t.Layers = append(t.Layers, Layer{Layer: layer, Call: nameOf(x) + "." + name, File: f.Path, Line: f.line(call.Pos())})
+			}
+		}
+		if name == "Attr" && len(call.Args) == 2 {
+			if key, _ := f.constant(call.Args[0], nil); key == "covers" {
+				ids, known := f.constant(call.Args[1], nil)
+				t.Attrs, computed = append(t.Attrs, SplitIDs(ids)...), computed || !known
+			}
+		}
+		return true
+	})
+	slices.SortFunc(t.Layers, func(a, b Layer) int { return strings.Compare(a.Layer, b.Layer) })
+	if t.Attrs = sortedSet(t.Attrs); !computed {
+		return
+	}
+	ast.Inspect(fn.Body, func(n ast.Node) bool {
+		if literal, ok := n.(*ast.BasicLit); ok && literal.Kind == token.STRING && len(literal.Value) < longest {
+			text, _ := strconv.Unquote(literal.Value)
+			t.mayAttr = append(t.mayAttr, SplitIDs(text)...)
+		}
+		return true
+	})
+}
+
+func (f parsed) layersOf(x ast.Expr, name string, call *ast.CallExpr, t string) []string {
+	if name == "TempDir" && t != "" && nameOf(x) == t {
+		return []string{"filesystem"}
+	}
+	importPath := f.imports[nameOf(x)]
+	if importPath == "" {
+		return nil
+	}
+	for _, c := range layerCalls {
+		// Only other people's modules have versions and subpackages in their paths.
+		if importPath != c.importPath && (!strings.Contains(c.importPath, ".") || !strings.HasPrefix(importPath, c.importPath+"/")) || !hasAnyPrefix(name, c.prefixes...) {
+			continue
+		}
+		if c.layer == "process" && slices.ContainsFunc(call.Args[:min(2, len(call.Args))], func(arg ast.Expr) bool {
+			program, _ := f.constant(arg, nil)
+			return program == "git"
+		}) {
+			return []string{"git", c.layer}
+		}
+		return []string{c.layer}
+	}
+	return nil
+}

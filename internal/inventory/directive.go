@@ -1,0 +1,167 @@
+package inventory
+
+import (
+	"fmt"
+	"go/ast"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+var (
+	directiveNames = []string{"covers", "level", "real", "scope", "simulated"}
+	// directiveLike matches a directive, and the ways to mistype one.
+	directiveLike = regexp.MustCompile(`^(?://|/\*)(\s*)([Cc][A-Za-z-]{4,9})(\s*:\s*|\s+)([\w-]*):?\s*(?s:(.*?))\s*(?:\*/)?$`)
+)
+
+// A directive is one //canonrun: line.
+type directive struct{ name, argument string }
+
+// readDirective returns a problem for a comment that was meant as a directive and is not one.
+func readDirective(comment string) (d directive, problem string) {
+	if rest := strings.TrimLeft(comment[2:], " \t"); !hasAnyPrefix(rest, "ca", "Ca", "CA", "cn", "conon") {
+		return d, ""
+	}
+	m := directiveLike.FindStringSubmatch(comment)
+	if m == nil || finding.Nearest(m[2], []string{"canonrun"}) == "" {
+		return d, ""
+	}
+	name, known := m[4], slices.Contains(directiveNames, m[4])
+	switch {
+	case strings.HasPrefix(comment, "//canonrun:"+name) && known && m[5] == "":
+		return d, "//canonrun:" + name + " says nothing"
+	case strings.HasPrefix(comment, "//canonrun:"+name) && known:
+		return directive{name, strings.Join(strings.Fields(m[5]), " ")}, ""
+	// With a space before it and no colon, it is a sentence about canonrun.
+	case known && (m[1] == "" || strings.Contains(m[3], ":")):
+		return d, "this is no directive until it starts exactly //canonrun:" + name
+	case m[1] == "" && m[2] == "canonrun" && strings.Contains(m[3], ":"):
+		return d, fmt.Sprintf("there is no directive %q%s", name, finding.Suggest(name, directiveNames))
+	}
+	return d, ""
+}
+
+// A statement is what the directives of a file or a test say.
+type statement struct {
+	manifest.Class
+	covers []string
+	// lines holds where they stand.
+	lines []int
+}
+
+// SplitIDs reads a list of requirement ids.
+func SplitIDs(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' || r == ' ' || r == '\t' })
+}
+
+func (f parsed) badDirective(line int, problem string) {
+	if isTestFile(f.Path) {
+		f.reading.report(finding.New(finding.BadDirective, problem).At(f.Path, line))
+	}
+}
+
+func (f parsed) statementOf(groups ...*ast.CommentGroup) (s statement) {
+	for _, group := range groups {
+		if group == nil {
+			continue
+		}
+		for _, comment := range group.List {
+			if d, _ := readDirective(comment.Text); d.name != "" {
+				s.lines = append(s.lines, f.line(comment.Pos()))
+				if problem := s.add(d); problem != "" {
+					f.badDirective(f.line(comment.Pos()), problem)
+				}
+			}
+		}
+	}
+	return s
+}
+
+func (s *statement) add(d directive) (problem string) {
+	parts := func(have []string) []string {
+		for part := range strings.SplitSeq(d.argument, ",") {
+			if part = strings.TrimSpace(part); part != "" {
+				have = append(have, part)
+			}
+		}
+		return sortedSet(have)
+	}
+	switch d.name {
+	case "covers":
+		s.covers = append(s.covers, SplitIDs(d.argument)...)
+	case "scope":
+		s.Scope = strings.TrimSpace(s.Scope + " " + d.argument)
+	case "real":
+		s.Real = parts(s.Real)
+	case "simulated":
+		s.Simulated = parts(s.Simulated)
+	case "level":
+		level, err := manifest.NormalLevel(d.argument)
+		if err != nil {
+			return fmt.Sprintf("the level %q %v", d.argument, err)
+		} else if s.Level != "" && s.Level != level {
+			return fmt.Sprintf("a test has one level, and this one is already %s", s.Level)
+		}
+		s.Level = level
+	}
+	if part := s.Contradiction(); part != "" && (d.name == "real" || d.name == "simulated") {
+		return fmt.Sprintf("%q is both real and simulated", part)
+	}
+	return ""
+}
+
+func sortedSet(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
+
+// readFileDirectives takes those above the package clause, and notes where the others stand.
+func (f parsed) readFileDirectives(role manifest.Class) {
+	var above []*ast.CommentGroup
+	for _, group := range f.syntax.Comments {
+		if group.Pos() < f.syntax.Package {
+			above = append(above, group)
+		}
+		for _, comment := range group.List {
+			if d, problem := readDirective(comment.Text); problem != "" {
+				f.badDirective(f.line(comment.Pos()), problem)
+			} else if d.name != "" && group.Pos() > f.syntax.Package {
+				f.directiveLines = append(f.directiveLines, f.line(comment.Pos()))
+			}
+		}
+	}
+	f.defaults = f.statementOf(above...)
+	f.defaults.Class = f.defaults.Over(role)
+}
+
+// classify notes what a test's directives and calls say of it.
+func (f parsed) classify(t *Test, fn *ast.FuncDecl) {
+	own := f.statementOf(fn.Doc)
+	t.Class, t.Covers, t.directiveLines = own.Class, own.covers, own.lines
+	if fn.Body != nil {
+		f.readCalls(t, fn)
+	}
+}
+
+// inherit applies the defaults of the test's file and role.
+func (t *Test) inherit(file *File) {
+	t.Class, t.Covers = t.Over(file.defaults.Class), sortedSet(slices.Concat(t.Covers, file.defaults.covers))
+}
+
+// reportStrayDirectives finds those that belong to no test, and so would silently say nothing.
+func (p *Package) reportStrayDirectives() {
+	for _, f := range p.Files {
+		taken := map[int]bool{}
+		for _, t := range f.Tests {
+			for _, line := range t.directiveLines {
+				taken[line] = true
+			}
+		}
+		for _, line := range f.directiveLines {
+			if !taken[line] {
+				p.LookAlikes = append(p.LookAlikes, finding.New(finding.BadDirective, "this directive belongs to no test").At(f.Path, line).
+					Fix("Put it directly above a test, with no blank line between, or above the package clause."))
+			}
+		}
+	}
+}

@@ -1,0 +1,50 @@
+package report
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+// CSV renders the matrix: a row for each link, each requirement without a test, and each test without a link.
+func CSV(record *traceability.Record) ([]byte, error) {
+	var out bytes.Buffer
+	w := csv.NewWriter(&out)
+	write := func(cells ...string) {
+		for i, cell := range cells {
+			// A spreadsheet takes such a cell for a formula, quoted or not.
+			if cells[i] = SafeLine(cell); strings.IndexAny(strings.TrimLeft(cells[i], " "), "=+-@\t") == 0 {
+				cells[i] = "'" + cells[i]
+			}
+		}
+		_ = w.Write(cells) // Error reports it.
+	}
+	write("requirement", "state", "title", "only_simulated", "test", "outcome", "file", "line", "kind", "role", "level", "scope", "real", "simulated", "reason")
+	describe := func(row *traceability.Row) []string {
+		if row == nil {
+			return make([]string, 9)
+		}
+		return []string{row.File, fmt.Sprint(row.Line), string(row.Kind), row.Role, row.Level, row.Scope, strings.Join(row.Real, ", "), strings.Join(row.Simulated, ", "), row.Reason}
+	}
+	linked := map[*traceability.Row]bool{}
+	for _, r := range record.Traceability.Requirements {
+		tests := r.Tests
+		if len(tests) == 0 {
+			tests = []traceability.Proof{{}}
+		}
+		for _, p := range tests {
+			linked[p.Row] = true
+			write(append([]string{r.ID, string(r.State), r.Title, fmt.Sprint(r.OnlySimulated), p.ID, string(p.Outcome)}, describe(p.Row)...)...)
+		}
+	}
+	for i := range record.Traceability.Tests {
+		if row := &record.Traceability.Tests[i]; !linked[row] {
+			write(append([]string{"", "", "", "", row.ID, string(row.Outcome)}, describe(row)...)...)
+		}
+	}
+	w.Flush()
+	return out.Bytes(), w.Error()
+}

@@ -1,0 +1,44 @@
+package report
+
+import (
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+// Edition is recorded in each run. It must go up whenever a sealed report's
+// bytes change: verify renders again only the reports of its own edition.
+const Edition = 1
+
+// Derived returns every file of a sealed run that is no observation.
+func Derived(record *traceability.Record) ([]traceability.Document, error) {
+	documents, err := record.Documents()
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range []struct {
+		name   string
+		render func(*traceability.Record) ([]byte, error)
+	}{{"report.md", Markdown}, {"report.html", HTML}, {"junit.xml", JUnit}} {
+		data, err := file.render(record)
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, traceability.Document{Name: file.name, Data: data})
+	}
+	return documents, nil
+}
+
+// A Renderer writes a record in one format. sums is the run's checksum file.
+type Renderer func(record *traceability.Record, sums []byte) ([]byte, error)
+
+// Formats returns the renderers of `trace`, by name.
+func Formats() map[string]Renderer {
+	plain := func(render func(*traceability.Record) ([]byte, error)) Renderer {
+		return func(record *traceability.Record, _ []byte) ([]byte, error) { return render(record) }
+	}
+	return map[string]Renderer{
+		"text": plain(Text), "markdown": plain(Markdown), "html": plain(HTML), "csv": plain(CSV), "junit": plain(JUnit), "sarif": plain(SARIF),
+		"json":    plain(func(record *traceability.Record) ([]byte, error) { return evidence.Encode(&record.Traceability) }),
+		"in-toto": InToto,
+	}
+}

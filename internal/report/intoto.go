@@ -1,0 +1,79 @@
+package report
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+type statement struct {
+	Type          string     `json:"_type"`
+	Subject       []resource `json:"subject"`
+	PredicateType string     `json:"predicateType"`
+	Predicate     testResult `json:"predicate"`
+}
+
+type resource struct {
+	Name   string            `json:"name"`
+	Digest map[string]string `json:"digest"`
+}
+
+type testResult struct {
+	Result        string     `json:"result"`
+	Configuration []resource `json:"configuration"`
+	PassedTests   []string   `json:"passedTests"`
+	WarnedTests   []string   `json:"warnedTests"`
+	FailedTests   []string   `json:"failedTests"`
+	// The predicate has no place for a test that proved nothing, so the rest is an extension.
+	Canonrun struct {
+		Verdict  traceability.Verdict           `json:"verdict"`
+		Complete bool                           `json:"complete"`
+		Profile  string                         `json:"profile"`
+		Unproven map[inventory.Outcome][]string `json:"unproven"`
+	} `json:"canonrun"`
+}
+
+// InToto renders an unsigned statement about the run, and about its commit if the tree was clean.
+func InToto(record *traceability.Record, sums []byte) ([]byte, error) {
+	run := &record.Run
+	s := statement{
+		Type: "https://in-toto.io/Statement/v1", PredicateType: "https://in-toto.io/attestation/test-result/v0.1",
+		Subject: []resource{{evidence.SumsFile, map[string]string{"sha256": fmt.Sprintf("%x", sha256.Sum256(sums))}}},
+	}
+	if run.Commit != "" && len(run.Dirty) == 0 {
+		s.Subject = append(s.Subject, resource{"source", map[string]string{"gitCommit": run.Commit}})
+	}
+	p := &s.Predicate
+	for _, name := range []string{manifest.LockName, manifest.FileName, "go.mod", "go.work"} {
+		if sum := record.Tree.Sources[name]; sum != "" {
+			p.Configuration = append(p.Configuration, resource{name, map[string]string{"sha256": sum}})
+		}
+	}
+	switch p.Result = "PASSED"; {
+	case run.Verdict != traceability.Passed:
+		p.Result = "FAILED"
+	case !run.Complete || slices.ContainsFunc(run.Findings, func(f finding.Finding) bool { return f.Waiver == nil }):
+		p.Result = "WARNED"
+	}
+	p.Canonrun.Verdict, p.Canonrun.Complete, p.Canonrun.Profile = run.Verdict, run.Complete, run.Flags.Profile
+	p.Canonrun.Unproven = map[inventory.Outcome][]string{}
+	for _, row := range record.Traceability.Tests {
+		switch row.Outcome {
+		case inventory.Passed:
+			p.PassedTests = append(p.PassedTests, row.ID)
+		case inventory.Flaky:
+			p.WarnedTests = append(p.WarnedTests, row.ID)
+		case inventory.Failed, inventory.Unfinished:
+			p.FailedTests = append(p.FailedTests, row.ID)
+		default:
+			p.Canonrun.Unproven[row.Outcome] = append(p.Canonrun.Unproven[row.Outcome], row.ID)
+		}
+	}
+	return evidence.Encode(&s)
+}

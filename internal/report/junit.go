@@ -1,0 +1,194 @@
+package report
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+type junitCounts struct {
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Time     string `xml:"time,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	Name    string   `xml:"name,attr"`
+	junitCounts
+	Suites []*junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Skipped int         `xml:"skipped,attr"`
+	Cases   []junitCase `xml:"testcase"`
+
+	seconds float64
+	names   map[string]int
+}
+
+type junitCase struct {
+	Class      string           `xml:"classname,attr"`
+	Name       string           `xml:"name,attr"`
+	Time       string           `xml:"time,attr"`
+	File       string           `xml:"file,attr,omitempty"`
+	Line       int              `xml:"line,attr,omitempty"`
+	Properties *junitProperties `xml:"properties"`
+	Skipped    *junitNote       `xml:"skipped"`
+	Error      *junitNote       `xml:"error"`
+	Failure    *junitNote       `xml:"failure"`
+	Flaky      *junitFlaky      `xml:"flakyFailure"`
+}
+
+type junitProperties struct {
+	Property []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
+}
+
+// A junitNote has its reason twice: Jenkins reads the attribute, and GitLab the text.
+type junitNote struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Text    string `xml:",chardata"`
+}
+
+type junitFlaky struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Trace   string `xml:"stackTrace"`
+}
+
+// junitOutput bounds all output in the file: GitLab refuses one over 30 MB.
+const junitOutput = 8 << 20
+
+type junit struct {
+	suites map[string]*junitSuite
+	room   int
+}
+
+// JUnit renders junit.xml. A case with no child is green, so every owed test
+// without a pass, and every other finding that stops the gate, is an error.
+func JUnit(record *traceability.Record) ([]byte, error) {
+	j := junit{suites: map[string]*junitSuite{}, room: junitOutput}
+	byTest := map[string][]finding.Finding{}
+	for _, f := range record.Run.Findings {
+		if f.Stops() && f.Code != finding.SkippedTest {
+			byTest[f.Test] = append(byTest[f.Test], f)
+		}
+	}
+	told := map[string]bool{}
+	for _, row := range record.Traceability.Tests {
+		// The run that selects it reports it, and readers that join shards keep only one case of a name.
+		if row.Outcome != inventory.NotSelected {
+			c := j.caseOf(record, row, byTest[row.ID])
+			told[row.ID] = told[row.ID] || c.Failure != nil || c.Error != nil
+			j.add(c, elapsed(row))
+		}
+	}
+	for _, f := range record.Run.Findings {
+		if f.Stops() && !told[f.Test] {
+			j.add(junitCase{
+				Class: "canonrun", Name: strings.TrimSpace(fmt.Sprint(f.Code, " ", cmp.Or(f.Test, f.File))), File: repositoryPath(record, f.File), Line: f.Line,
+				Error: j.note(string(f.Code), f.Message, []finding.Finding{f}),
+			}, 0)
+		}
+	}
+	if run := record.Run; run.Verdict != traceability.Passed && !finding.AnyStops(run.Findings) {
+		j.add(junitCase{Class: "canonrun", Name: "verdict", Error: j.note(string(run.Verdict), "the run is "+string(run.Verdict), nil)}, 0)
+	}
+	all, seconds := junitSuites{Name: "canonrun"}, 0.0
+	for _, name := range slices.Sorted(maps.Keys(j.suites)) {
+		s := j.suites[name]
+		s.Time, seconds = fmt.Sprintf("%.3f", s.seconds), seconds+s.seconds
+		all.Suites, all.Tests, all.Failures, all.Errors = append(all.Suites, s), all.Tests+s.Tests, all.Failures+s.Failures, all.Errors+s.Errors
+	}
+	all.Time = fmt.Sprintf("%.3f", seconds)
+	data, err := xml.MarshalIndent(all, "", "  ")
+	return slices.Concat([]byte(xml.Header), data, []byte("\n")), err
+}
+
+func (j *junit) caseOf(record *traceability.Record, row traceability.Row, findings []finding.Finding) junitCase {
+	c := junitCase{Class: row.Package, Name: row.Name, File: repositoryPath(record, row.File), Line: row.Line}
+	if len(row.Covers) > 0 {
+		c.Properties = &junitProperties{[]junitProperty{{"requirements", SafeLine(strings.Join(row.Covers, ","))}}}
+	}
+	message := strings.TrimSuffix(string(row.Outcome)+": "+row.Reason, ": ")
+	if len(findings) > 0 {
+		message = findings[0].Message
+	}
+	switch row.Outcome {
+	case inventory.Passed:
+	case inventory.Failed:
+		c.Failure = j.note(string(row.Outcome), message, findings)
+	case inventory.Flaky:
+		note := j.note(string(row.Outcome), message, findings)
+		c.Flaky = &junitFlaky{note.Message, note.Type, note.Text}
+	case inventory.Unfinished, inventory.NotRun, inventory.Blocked:
+		c.Error = j.note(string(row.Outcome), message, findings)
+	default:
+		c.Skipped = j.note(string(row.Outcome), strings.TrimSuffix(string(row.Outcome)+": "+row.Reason, ": "), nil)
+	}
+	return c
+}
+
+func (j *junit) note(kind, message string, findings []finding.Finding) *junitNote {
+	var parts []string
+	for _, f := range findings {
+		output := clip(f.Output, max(j.room, 200))
+		j.room -= len(output)
+		parts = append(parts, strings.TrimSpace(f.Message+"\n"+output)+"\n"+f.Remedy)
+	}
+	return &junitNote{Message: SafeLine(message), Type: kind, Text: Safe(cmp.Or(strings.Join(parts, "\n\n"), message))}
+}
+
+// add numbers a repeated name, which GitLab would drop.
+func (j *junit) add(c junitCase, seconds float64) {
+	s := j.suites[c.Class]
+	if s == nil {
+		s = &junitSuite{Name: SafeLine(c.Class), names: map[string]int{}}
+		j.suites[c.Class] = s
+	}
+	if s.names[c.Name]++; s.names[c.Name] > 1 {
+		c.Name = fmt.Sprintf("%s (%d)", c.Name, s.names[c.Name])
+	}
+	c.Class, c.Name, c.File, c.Time = s.Name, SafeLine(c.Name), SafeLine(c.File), fmt.Sprintf("%.3f", seconds)
+	s.Cases, s.Tests, s.seconds = append(s.Cases, c), s.Tests+1, s.seconds+seconds
+	switch {
+	case c.Failure != nil:
+		s.Failures++
+	case c.Error != nil:
+		s.Errors++
+	case c.Skipped != nil:
+		s.Skipped++
+	}
+}
+
+func elapsed(row traceability.Row) (seconds float64) {
+	for _, attempt := range row.Attempts {
+		seconds += attempt.Elapsed
+	}
+	return seconds
+}
+
+// repositoryPath is what CI systems want: relative to the checkout, not to the root.
+func repositoryPath(record *traceability.Record, file string) string {
+	if file == "" {
+		return ""
+	}
+	return path.Join(record.Run.Prefix, file)
+}

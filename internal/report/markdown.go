@@ -1,0 +1,136 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+// A pull request's comment holds 65,536 characters, so each part is cut to fit.
+const (
+	markdownErrors = 10
+	markdownOutput = 1500
+	markdownRows   = 30
+	markdownCell   = 160
+)
+
+var (
+	markup    = regexp.MustCompile("[\\\\`*_\\[\\]|~$#!]")
+	entities  = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "&#64;&#8203;", "://", "&#58;//", "www.", "www&#46;")
+	backticks = regexp.MustCompile("`+")
+)
+
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// escape keeps a user's text from being markup, a link or a mention.
+func escape(text string) string {
+	return entities.Replace(markup.ReplaceAllString(SafeLine(clip(text, 2*markdownCell)), `\$0`))
+}
+
+// fenced takes a fence that is longer than any in the text.
+func fenced(text string) string {
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		if len(run) >= len(fence) {
+			fence = run + "`"
+		}
+	}
+	return fence + "text\n" + strings.TrimRight(Safe(text), "\n") + "\n" + fence + "\n"
+}
+
+type markdown struct{ strings.Builder }
+
+func (m *markdown) printf(format string, args ...any) { fmt.Fprintf(m, format, args...) }
+
+// table escapes its cells, and is left out if it has no rows.
+func (m *markdown) table(title string, header []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	m.printf("\n### %s\n\n| %s |\n|%s\n", title, strings.Join(header, " | "), strings.Repeat("---|", len(header)))
+	for _, row := range rows[:min(len(rows), markdownRows)] {
+		for _, cell := range row {
+			m.printf("| %s ", escape(clip(cell, markdownCell)))
+		}
+		m.printf("|\n")
+	}
+	if more := len(rows) - markdownRows; more > 0 {
+		m.printf("\nAnd %d more, in the JSON and in report.html.\n", more)
+	}
+}
+
+// Markdown renders report.md, for a pull request: what is wrong or unproven comes first.
+func Markdown(record *traceability.Record) ([]byte, error) {
+	run := &record.Run
+	var m markdown
+	m.printf("## canonrun: %s\n\n%s.\n\n", run.Verdict, outcomeCounts(run.Counts))
+	for _, fact := range facts(record) {
+		m.printf("- **%s:** %s\n", fact.label, escape(fact.text))
+	}
+	m.findings(run.Findings)
+	m.requirements(record.Traceability.Requirements)
+	var unproven [][]string
+	for _, row := range record.Traceability.Tests {
+		if row.Outcome == inventory.Skipped || row.Outcome == inventory.Flaky || row.Outcome == inventory.Excluded {
+			unproven = append(unproven, []string{row.ID, string(row.Outcome), row.Reason})
+		}
+	}
+	m.table("Tests that prove nothing here", []string{"Test", "Outcome", "Why"}, unproven)
+	var roles [][]string
+	for _, role := range slices.Sorted(maps.Keys(record.Summary.ByRole)) {
+		tally := record.Summary.ByRole[role]
+		roles = append(roles, []string{role, fmt.Sprint(tally.Declared), fmt.Sprint(tally.Executed), fmt.Sprint(tally.Passed)})
+	}
+	m.table("Roles", []string{"Role", "Declared", "Executed", "Passed"}, roles)
+	return []byte(m.String()), nil
+}
+
+func (m *markdown) findings(findings []finding.Finding) {
+	var errors, warnings, waived [][]string
+	shown := 0
+	for _, f := range findings {
+		row := []string{string(f.Code), f.Position(), f.Message}
+		switch {
+		case f.Waiver != nil:
+			waived = append(waived, append(row, f.Waiver.Reason))
+		case !f.Stops():
+			warnings = append(warnings, row)
+		case f.Output == "" || shown == markdownErrors:
+			errors = append(errors, row)
+		default:
+			shown++
+			m.printf("\n### %s\n\n%s in %s\n\n%s\n%s\n", escape(f.Message), f.Code, escape(f.Position()), fenced(clip(f.Output, markdownOutput)), escape(f.Remedy))
+		}
+	}
+	m.table("Errors", []string{"Code", "Where", "What"}, errors)
+	m.table("Warnings", []string{"Code", "Where", "What"}, warnings)
+	m.table("Waived", []string{"Code", "Where", "What", "Reason"}, waived)
+}
+
+func (m *markdown) requirements(requirements []traceability.Requirement) {
+	var open, verified [][]string
+	for _, r := range requirements {
+		var tests []string
+		for _, p := range r.Tests {
+			tests = append(tests, strings.TrimSuffix(fmt.Sprintf("%s (%s)", p.ID, p.Outcome), " (passed)"))
+		}
+		row := []string{r.ID, string(r.State) + simulatedNote(r), r.Title, finding.Some(tests)}
+		if r.State == traceability.Verified {
+			verified = append(verified, row)
+		} else {
+			open = append(open, row)
+		}
+	}
+	m.table("Requirements", []string{"Id", "State", "Title", "Tests"}, append(open, verified...))
+}

@@ -1,0 +1,101 @@
+package report
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name    string      `json:"name"`
+			Version string      `json:"version"`
+			Rules   []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	Results []sarifResult `json:"results"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID    string    `json:"id"`
+	Short sarifText `json:"shortDescription"`
+	Full  sarifText `json:"fullDescription"`
+	Help  sarifText `json:"help"`
+}
+
+type sarifResult struct {
+	RuleID       string             `json:"ruleId"`
+	RuleIndex    int                `json:"ruleIndex"`
+	Level        string             `json:"level"`
+	Message      sarifText          `json:"message"`
+	Locations    [1]sarifLocation   `json:"locations"`
+	Suppressions []sarifSuppression `json:"suppressions,omitempty"`
+}
+
+// A sarifLocation has no column: SARIF counts characters where Go counts bytes, and the source is not at hand.
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine int `json:"startLine"`
+		} `json:"region"`
+	} `json:"physicalLocation"`
+}
+
+type sarifSuppression struct {
+	Kind          string `json:"kind"`
+	Justification string `json:"justification"`
+}
+
+// sarifMarkup is what a plain message can still do: embed a link, or take an argument.
+var sarifMarkup = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+// SARIF renders the findings as SARIF 2.1.0.
+func SARIF(record *traceability.Record) ([]byte, error) {
+	var run sarifRun
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version = "canonrun", record.Run.Canonrun
+	for _, f := range record.Run.Findings {
+		index := slices.IndexFunc(driver.Rules, func(r sarifRule) bool { return r.ID == string(f.Code) })
+		if index < 0 {
+			rule, _ := finding.Lookup(f.Code)
+			index = len(driver.Rules)
+			driver.Rules = append(driver.Rules, sarifRule{string(f.Code), sarifText{rule.What}, sarifText{rule.What + " " + rule.Why}, sarifText{rule.Remedy}})
+		}
+		result := sarifResult{RuleID: string(f.Code), RuleIndex: index, Level: "warning", Message: sarifText{sarifMarkup.Replace(Safe(f.Message + "\n" + f.Remedy))}}
+		if f.Severity == finding.Error {
+			result.Level = "error"
+		}
+		if f.Waiver != nil {
+			result.Suppressions = []sarifSuppression{{Kind: "external", Justification: SafeLine(f.Waiver.Reason)}}
+		}
+		// GitHub wants a file for every result.
+		file := f.File
+		if file == "" || file == "." {
+			file = cmp.Or(map[bool]string{true: manifest.FileName}[record.Run.LockChecked], "go.mod")
+		}
+		at := &result.Locations[0].Physical
+		at.Artifact.URI, at.Region.StartLine = (&url.URL{Path: repositoryPath(record, file)}).String(), max(f.Line, 1)
+		run.Results = append(run.Results, result)
+	}
+	return evidence.Encode(&sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+}

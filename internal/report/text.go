@@ -1,0 +1,48 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+// Text renders the requirements with their tests, then every test, then the findings.
+func Text(record *traceability.Record) ([]byte, error) {
+	var out strings.Builder
+	line := func(format string, args ...any) {
+		out.WriteString(strings.TrimRight(SafeLine(fmt.Sprintf(format, args...)), " ") + "\n")
+	}
+	for _, r := range record.Traceability.Requirements {
+		line("%-13s %s  %s%s", r.State, r.ID, r.Title, simulatedNote(r))
+		for _, p := range r.Tests {
+			line("  %-13s %s", p.Outcome, p.ID)
+		}
+	}
+	if out.Len() > 0 {
+		line("")
+	}
+	for _, row := range record.Traceability.Tests {
+		note := row.Reason
+		if len(row.Covers) > 0 {
+			note = strings.TrimSuffix("covers "+strings.Join(row.Covers, ", ")+"; "+note, "; ")
+		}
+		line("%-13s %s  %s:%d  %s", row.Outcome, row.ID, row.File, row.Line, note)
+	}
+	out.WriteString(Findings(record.Run.Findings, Style{}, traceability.RunFile))
+	for _, f := range record.Run.Findings {
+		if f.Waiver != nil {
+			line("%s: waived: %s [%s]: %s", cmp.Or(f.Position(), "canonrun"), f.Message, f.Code, f.Waiver.Reason)
+		}
+	}
+	out.WriteString(Summary(record, Style{}, ""))
+	return []byte(out.String()), nil
+}
+
+func simulatedNote(r traceability.Requirement) string {
+	if r.OnlySimulated {
+		return " (rests only on tests with simulated parts)"
+	}
+	return ""
+}

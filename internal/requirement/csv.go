@@ -1,0 +1,66 @@
+package requirement
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"strings"
+)
+
+// titleRows is how far down the header may stand.
+const titleRows = 100
+
+func newCSV(data []byte, separator rune, lazy bool) *csv.Reader {
+	reader := csv.NewReader(bytes.NewReader(data))
+	// Trimming would swallow the tab of an empty cell.
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, lazy, separator != '\t'
+	return reader
+}
+
+// findHeader tries each separator on each line, since the lines above the header follow no rule.
+func findHeader(data []byte) (h header, separator rune, line, end int) {
+	for text := range bytes.Lines(data) {
+		if line, end = line+1, end+len(text); line > titleRows {
+			break
+		}
+		for _, candidate := range ",;\t|" {
+			cells, _ := newCSV(text, candidate, true).Read() // No cells, no header.
+			if found, ok := readHeader(cells); ok && len(found.names) > len(h.names) {
+				h, separator = found, candidate
+			}
+		}
+		if separator != 0 {
+			break
+		}
+	}
+	return h, separator, line, end
+}
+
+func (r *reader) csv(data []byte) {
+	h, separator, headerLine, end := findHeader(data)
+	if separator == 0 {
+		r.problem(1, "no header row has a column named id", "Name the column of the requirements' ids `id`, and part the cells with commas, semicolons or tabs.")
+		return
+	}
+	lines := strings.SplitAfter(string(data[end:]), "\n")
+	for reader := newCSV(data[end:], separator, false); ; {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		parse, failed := errors.AsType[*csv.ParseError](err)
+		switch {
+		case !failed:
+			line, _ := reader.FieldPos(0)
+			r.row(h, cells, headerLine+line)
+		// A stray quote within one line is text. One that is never closed would swallow the rows after it.
+		case parse.StartLine == parse.Line && strings.Count(lines[parse.Line-1], `"`)%2 == 0 || errors.Is(err, csv.ErrBareQuote) && parse.StartLine == parse.Line:
+			cells, _ = newCSV([]byte(lines[parse.Line-1]), separator, true).Read()
+			r.row(h, cells, headerLine+parse.Line)
+		default:
+			r.problem(headerLine+parse.StartLine, "a quote in this row is never closed", `Close it, and write a quote inside a quoted cell twice: "".`)
+			return
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package requirement
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	tables "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+var (
+	// headingID takes PAY-12 and SRS-UI-4.1a anywhere, and R1 or CLAIM-fast before a colon.
+	headingID = regexp.MustCompile(`^\[?(?:([A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z][A-Za-z0-9]*)*[-_]\d+(?:[-_.]\d+)*[a-z]?)\]?(?:[\s:.)–—]|$)` +
+		`|([A-Z]+\.?\d+(?:\.\d+)*|[A-Z][A-Z0-9]+(?:-[A-Za-z0-9]+)+)\]?(?::| [-–—] |$))[\s:.)–—-]*(.*)$`)
+	// standardName is what starts a heading such as "UTF-8 support" without being an id.
+	standardName = regexp.MustCompile(`^(?i:UTF|SHA|ISO|IEC|RFC|AES|TLS|HTTP|IEEE)-[\d.-]+ `)
+	deepNesting  = regexp.MustCompile(`(?m)^([ \t]*([>*+-]|\d+[.)])[ \t]|[ \t]*>){100}`)
+)
+
+// longestLine keeps the parser's work on brackets and emphasis, which grows faster than a line, in bounds.
+const longestLine = 64 << 10
+
+// A section is the text under a requirement's heading.
+type section struct {
+	index, level int
+	text         []string
+}
+
+func (r *reader) markdown(data []byte) {
+	var ends []int
+	for line := range bytes.Lines(data) {
+		if ends = append(ends, len(line)); len(ends) > 1 {
+			ends[len(ends)-1] += ends[len(ends)-2]
+		}
+		if len(line) > longestLine && !bytes.Contains(line, []byte(";base64,")) || len(line) > 100 && deepNesting.Match(line) {
+			r.problem(len(ends), fmt.Sprintf("this line is longer than %d KiB, or nested more than 100 deep", longestLine>>10), "Break it up.")
+			return
+		}
+	}
+	lineOf := func(n ast.Node) int {
+		for n.Lines().Len() == 0 && n.FirstChild() != nil && n.FirstChild().Type() == ast.TypeBlock {
+			n = n.FirstChild()
+		}
+		if n.Lines().Len() == 0 {
+			return 0
+		}
+		i, _ := slices.BinarySearch(ends, n.Lines().At(0).Start+1)
+		return i + 1
+	}
+	var open *section
+	closeSection := func() {
+		if open != nil {
+			r.found[open.index].Text, open = fold(strings.Join(open.text, " ")), nil
+		}
+	}
+	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(data))
+	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // The visitor returns no error.
+		if !entering || n.FirstChild() != nil && n.FirstChild().Type() == ast.TypeBlock && n.Kind() != tables.KindTable {
+			return ast.WalkContinue, nil
+		}
+		if n.Kind() == tables.KindTable && r.table(n, data, lineOf) {
+			return ast.WalkSkipChildren, nil
+		}
+		said := plain(n, data, true)
+		if heading, ok := n.(*ast.Heading); ok {
+			title := fold(plain(n, data, false))
+			if m := headingID.FindStringSubmatch(title); m != nil && !standardName.MatchString(title) {
+				closeSection()
+				open, said = &section{index: len(r.found), level: heading.Level}, m[3]
+				r.found = append(r.found, Requirement{ID: m[1] + m[2], Title: m[3], File: r.file, Line: lineOf(n)})
+			} else if open != nil && heading.Level <= open.level {
+				closeSection()
+			}
+		}
+		if open != nil {
+			open.text = append(open.text, said)
+		}
+		return ast.WalkSkipChildren, nil
+	})
+	closeSection()
+}
+
+// table reports whether the table is one of requirements.
+func (r *reader) table(table ast.Node, data []byte, lineOf func(ast.Node) int) bool {
+	cellsOf := func(row ast.Node) (cells []string) {
+		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+			cells = append(cells, plain(cell, data, false))
+		}
+		return cells
+	}
+	h, ok := readHeader(cellsOf(table.FirstChild()))
+	for row := table.FirstChild().NextSibling(); ok && row != nil; row = row.NextSibling() {
+		r.row(h, cellsOf(row), lineOf(row))
+	}
+	return ok
+}
+
+var lineBreakTag = regexp.MustCompile(`(?i)^<br ?/?>$`)
+
+// plain is a node's text without its markup. With targets it has those of links too.
+func plain(node ast.Node, data []byte, targets bool) string {
+	var out strings.Builder
+	_ = ast.Walk(node, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // The visitor returns no error.
+		if !entering {
+			if link, ok := n.(*ast.Link); ok && targets {
+				fmt.Fprintf(&out, " (%s)", link.Destination)
+			} else if n.Type() == ast.TypeBlock {
+				out.WriteByte(' ')
+			}
+			return ast.WalkContinue, nil
+		}
+		switch n := n.(type) {
+		case *ast.Text:
+			value := n.Value(data)
+			if !n.IsRaw() {
+				value = util.ResolveEntityNames(util.UnescapePunctuations(value))
+			}
+			if out.Write(value); n.SoftLineBreak() || n.HardLineBreak() {
+				out.WriteByte(' ')
+			}
+		case *ast.AutoLink:
+			out.Write(n.URL(data))
+		case *ast.RawHTML:
+			// In a requirement, <name> is more often a placeholder than a tag.
+			if tag := n.Segments.Value(data); lineBreakTag.Match(tag) {
+				out.WriteByte(' ')
+			} else if !bytes.HasPrefix(tag, []byte("<a ")) && !bytes.HasPrefix(tag, []byte("<!--")) && string(tag) != "</a>" {
+				out.Write(tag)
+			}
+		case *ast.CodeBlock, *ast.FencedCodeBlock, *ast.HTMLBlock:
+			if lines := n.Lines().Value(data); !bytes.HasPrefix(lines, []byte("<!--")) {
+				out.Write(lines)
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return out.String()
+}

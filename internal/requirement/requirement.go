@@ -1,0 +1,148 @@
+// Package requirement reads requirements and claims from Markdown and CSV.
+package requirement
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// MaxSize bounds one file.
+const MaxSize = 32 << 20
+
+// A Requirement is one thing that tests are to prove.
+type Requirement struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	// Text is all that it says, without markup or line breaks.
+	Text string `json:"text"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Suspect says that the text has changed since its links were reviewed.
+	Suspect bool `json:"suspect,omitempty"`
+
+	// Tests holds the names in its tests column.
+	Tests []string `json:"-"`
+}
+
+// Digest is what a lock holds of the text.
+func (r Requirement) Digest() string {
+	sum := sha256.Sum256([]byte(r.Text))
+	return fmt.Sprintf("%x", sum[:16])
+}
+
+// Finding returns one about the requirement, which a waiver can name by its id.
+func (r Requirement) Finding(code finding.Code, message string) finding.Finding {
+	f := finding.New(code, message).At(r.File, r.Line)
+	f.Subjects = []string{r.ID}
+	return f
+}
+
+// Unknown reports a test's link to an id that is none of the known ones.
+func Unknown(id, test string, known []string) finding.Finding {
+	f := finding.New(finding.UnknownRequirement, fmt.Sprintf("%s covers %s, which is no requirement%s", test, id, finding.Suggest(id, known)))
+	if f.Subjects = []string{id}; len(known) == 0 {
+		return f.Fix("Name the files that hold the requirements in canonrun.toml: requirements = [\"docs/requirements.md\"].")
+	}
+	return f
+}
+
+// IsFile reports whether requirements can be read from a file of this name.
+func IsFile(name string) bool { return parserOf(name) != nil }
+
+func parserOf(name string) func(*reader, []byte) {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".md", ".markdown":
+		return (*reader).markdown
+	case ".csv", ".tsv":
+		return (*reader).csv
+	}
+	return nil
+}
+
+// A Set is the requirements of a project.
+type Set struct {
+	// All is sorted by id.
+	All []Requirement
+	// Files holds what they were read from.
+	Files    map[string][]byte
+	Problems []finding.Finding
+}
+
+// Read reads the files that the patterns match.
+func Read(source tree.Source, patterns manifest.Globs) (Set, error) {
+	set := Set{Files: map[string][]byte{}}
+	for _, pattern := range patterns {
+		names := slices.DeleteFunc(source.Paths(), func(name string) bool { return !manifest.Globs{pattern}.Match(name) || !IsFile(name) })
+		if len(names) == 0 {
+			set.Problems = append(set.Problems, finding.New(finding.BadManifest,
+				fmt.Sprintf("requirements names %s, which is no Markdown or CSV file in scope", pattern)).At(manifest.FileName, 0).
+				Fix("Correct the path. The file may be neither excluded nor ignored by git; save a spreadsheet as CSV."))
+			continue
+		}
+		before, problems := len(set.All), len(set.Problems)
+		for _, name := range names {
+			if set.Files[name] != nil {
+				before = -1
+				continue
+			}
+			data, err := source.Read(name)
+			if err != nil {
+				return set, err
+			}
+			found, problems := Parse(name, data)
+			set.Files[name], set.All, set.Problems = data, append(set.All, found...), append(set.Problems, problems...)
+		}
+		if len(set.All) == before && len(set.Problems) == problems {
+			set.Problems = append(set.Problems, finding.New(finding.BadManifest, "no requirement was found in "+pattern).At(names[0], 0).
+				Fix("Start a heading with an id, as in `## PAY-12 Refunds`, or give a table a column named id."))
+		}
+	}
+	slices.SortStableFunc(set.All, func(a, b Requirement) int { return cmp.Compare(a.ID, b.ID) })
+	for i := 1; i < len(set.All); i++ {
+		if first, again := set.All[i-1], set.All[i]; first.ID == again.ID {
+			set.Problems = append(set.Problems, again.Finding(finding.BadManifest, fmt.Sprintf("%s is also defined at %s:%d", again.ID, first.File, first.Line)).
+				Fix("Give each requirement an id of its own, and define it once."))
+		}
+	}
+	return set, nil
+}
+
+// A reader collects what one file holds.
+type reader struct {
+	file     string
+	found    []Requirement
+	problems []finding.Finding
+}
+
+// Parse reads one file, whose name IsFile.
+func Parse(name string, data []byte) ([]Requirement, []finding.Finding) {
+	r := &reader{file: name}
+	if len(data) > MaxSize {
+		r.problem(0, fmt.Sprintf("this file is larger than the limit of %d MiB", MaxSize>>20), "Split it.")
+		return nil, r.problems
+	}
+	if data = manifest.PlainText(data); !utf8.Valid(data) {
+		data, _ = charmap.Windows1252.NewDecoder().Bytes(data) // What spreadsheets save by default; every byte has a meaning.
+	}
+	parserOf(name)(r, norm.NFC.Bytes(data))
+	return r.found, r.problems
+}
+
+func (r *reader) problem(line int, message, remedy string) {
+	r.problems = append(r.problems, finding.New(finding.BadManifest, message).At(r.file, line).Fix(remedy))
+}
+
+// fold makes line wrapping and spacing mean nothing.
+func fold(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,203 @@
+package traceability
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/requirement"
+)
+
+// A State is how far a requirement is proven.
+type State string
+
+// The states.
+const (
+	// Verified: it has tests, and all of them passed.
+	Verified          State = "verified"
+	RequirementFailed State = "failed"
+	Suspect           State = "suspect"
+	NotExecuted       State = "not-executed"
+	Uncovered         State = "uncovered"
+)
+
+// States returns every state, in the order in which reports show them.
+func States() []State { return []State{Verified, RequirementFailed, Suspect, NotExecuted, Uncovered} }
+
+// A Requirement is what became of one.
+type Requirement struct {
+	ID    string `json:"id"`
+	State State  `json:"state"`
+	Title string `json:"title"`
+	Text  string `json:"text"`
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+	// OnlySimulated says that each of its tests stands in for some part.
+	OnlySimulated bool    `json:"only_simulated"`
+	Tests         []Proof `json:"tests"`
+}
+
+// A Proof is one test or subtest that a requirement rests on.
+type Proof struct {
+	ID        string            `json:"id"`
+	Outcome   inventory.Outcome `json:"outcome"`
+	File      string            `json:"file"`
+	Simulated []string          `json:"simulated"`
+
+	// Row is the test, or the test that the subtest hangs under.
+	Row *Row `json:"-"`
+	// elsewhere says that another profile or platform runs it.
+	elsewhere bool
+}
+
+// An attr is a link that a test or subtest made as it ran.
+type attr struct {
+	requirement string
+	// subtest is empty for the test itself, else a slash and the name.
+	subtest string
+	outcome inventory.Outcome
+}
+
+// noteAttrs takes the links of one start. Those inside a suite's method are that method's.
+func noteAttrs(o owners, root *events.Test) {
+	root.Walk(func(t *events.Test) {
+		row, top := o.of(t)
+		for _, list := range t.Covers {
+			for _, id := range inventory.SplitIDs(list) {
+				row.attrs = append(row.attrs, attr{id, t.Name[len(top.Name):], outcomeOf(t)})
+			}
+		}
+	})
+}
+
+// proofs returns, by requirement, what the row contributes.
+func (row *Row) proofs() map[string][]Proof {
+	all := map[string][]Proof{}
+	add := func(id, subtest string, outcome inventory.Outcome) {
+		if row.Outcome == inventory.Flaky && outcome == inventory.Passed {
+			outcome = inventory.Flaky
+		}
+		all[id] = append(all[id], Proof{
+			ID: row.ID + subtest, Outcome: outcome, File: row.File, Simulated: row.Simulated, Row: row,
+			elsewhere: outcome == inventory.Excluded && !row.declared.LeftOut.Nowhere,
+		})
+	}
+	// A part that left no trace did not run, whatever became of the whole.
+	absent := row.Outcome
+	if len(row.Attempts) > 0 && absent != inventory.Skipped {
+		absent = inventory.NotRun
+	}
+	for _, id := range row.declared.Covers {
+		add(id, "", row.Outcome)
+	}
+	for _, link := range row.declared.SubtestLinks {
+		outcome := absent
+		if i := slices.IndexFunc(row.Subtests, func(s Subtest) bool { return s.Name == link.Subtest }); i >= 0 {
+			outcome = row.Subtests[i].Outcome
+		}
+		add(link.Requirement, "/"+link.Subtest, outcome)
+	}
+	for _, a := range row.attrs {
+		add(a.requirement, a.subtest, a.outcome)
+	}
+	for _, id := range row.declared.Attrs {
+		if !slices.ContainsFunc(row.attrs, func(a attr) bool { return a.requirement == id }) && !slices.Contains(row.declared.Covers, id) {
+			add(id, "", absent)
+		}
+	}
+	return all
+}
+
+// traceRequirements fills in each row's covers, and judges the requirements by
+// the rows. It also reports the links to unknown ids that only the run showed.
+func traceRequirements(declared []requirement.Requirement, rows []Row) ([]Requirement, []finding.Finding) {
+	proofs, known := map[string][]Proof{}, make([]string, len(declared))
+	for i, r := range declared {
+		proofs[r.ID], known[i] = nil, r.ID
+	}
+	var found []finding.Finding
+	for i := range rows {
+		row := &rows[i]
+		for id, some := range row.proofs() {
+			if _, ok := proofs[id]; ok {
+				proofs[id] = append(proofs[id], some...)
+			} else if !slices.Contains(row.declared.Linked(), id) {
+				found = append(found, requirement.Unknown(id, row.Name, known).At(row.File, row.Line).About(row.ID))
+			}
+			row.Covers = append(row.Covers, id)
+		}
+		slices.Sort(row.Covers)
+	}
+	judged := make([]Requirement, len(declared))
+	for i, r := range declared {
+		judged[i] = Requirement{ID: r.ID, Title: r.Title, Text: r.Text, File: r.File, Line: r.Line, Tests: distinctProofs(proofs[r.ID])}
+		judged[i].judge(r.Suspect)
+	}
+	return judged, found
+}
+
+// distinctProofs also drops a test's declarations for other platforms, where one of them ran.
+func distinctProofs(proofs []Proof) []Proof {
+	here := map[string]bool{}
+	for _, p := range proofs {
+		here[p.ID] = here[p.ID] || !p.elsewhere
+	}
+	proofs = slices.DeleteFunc(proofs, func(p Proof) bool { return p.elsewhere && here[p.ID] })
+	order := func(a, b Proof) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File), cmp.Compare(a.Outcome, b.Outcome))
+	}
+	slices.SortFunc(proofs, order)
+	return slices.CompactFunc(proofs, func(a, b Proof) bool { return order(a, b) == 0 })
+}
+
+func (r *Requirement) judge(suspect bool) {
+	some := func(outcomes ...inventory.Outcome) bool {
+		return slices.ContainsFunc(r.Tests, func(p Proof) bool { return slices.Contains(outcomes, p.Outcome) })
+	}
+	switch {
+	case len(r.Tests) == 0:
+		r.State = Uncovered
+	case some(inventory.Failed, inventory.Unfinished, inventory.Flaky):
+		r.State = RequirementFailed
+	case suspect:
+		r.State = Suspect
+	case len(r.lacking()) > 0:
+		r.State = NotExecuted
+	default:
+		r.State = Verified
+	}
+	ran := slices.DeleteFunc(slices.Clone(r.Tests), func(p Proof) bool { return p.Outcome != inventory.Passed && some(inventory.Passed) })
+	r.OnlySimulated = len(ran) > 0 && !slices.ContainsFunc(ran, func(p Proof) bool { return len(p.Simulated) == 0 })
+}
+
+func (r *Requirement) lacking() []Proof {
+	return slices.DeleteFunc(slices.Clone(r.Tests), func(p Proof) bool { return p.Outcome == inventory.Passed })
+}
+
+// unverified reports the requirements that a complete run leaves unproven.
+// With excuseElsewhere, one may lack tests that this run could not have built.
+func unverified(requirements []Requirement, excuseElsewhere bool) []finding.Finding {
+	var found []finding.Finding
+	for _, r := range requirements {
+		var lacking []string
+		for _, p := range r.lacking() {
+			if !p.elsewhere || !excuseElsewhere {
+				lacking = append(lacking, fmt.Sprintf("%s is %s", p.ID, p.Outcome))
+			}
+		}
+		message := fmt.Sprintf("%s is not verified: %s", r.ID, finding.Some(lacking))
+		switch {
+		case r.State == Uncovered:
+			message = r.ID + " is not verified: no test covers it"
+		case r.State == Suspect && len(lacking) == 0:
+			message = r.ID + " is not verified: its text has changed since its links were reviewed"
+		case len(lacking) == 0:
+			continue
+		}
+		found = append(found, requirement.Requirement{ID: r.ID, File: r.File, Line: r.Line}.Finding(finding.UnverifiedRequirement, message))
+	}
+	return found
+}
