@@ -12,7 +12,7 @@ import (
 
 var (
 	outputComment = regexp.MustCompile(`(?i)^\s*(unordered )?output:`)
-	nearOutput    = regexp.MustCompile(`(?im)^(//|/\*)?[ \t]*(unordered\s*)?(outputs?|ouput|ouptut|outptu|outpt|otput|oputput|outout|out put)[ \t]*(:|;|：|$)`)
+	nearOutput    = regexp.MustCompile(`(?im)^(//|/\*)?[ \t]*(unordered\s*)?(outputs?|o[ut]put|ouptut|outptu|outpt|oputput|outout|out put)[ \t]*(:|;|：|$)`)
 )
 
 func (f parsed) commentsIn(body *ast.BlockStmt) []*ast.CommentGroup {

@@ -145,7 +145,8 @@ func (r *reading) startsItself(test, variable, constant string) bool {
 			switch n := n.(type) {
 			case *ast.BasicLit:
 				text, _ := strconv.Unquote(n.Value)
-				return variable != "" && strings.HasPrefix(text, variable+"=") || strings.Contains(text, "test.run") && strings.Contains(text, test)
+				return variable != "" && strings.HasPrefix(text, variable+"=") ||
+					strings.Contains(text, "test.run") && strings.Contains(text, test) || strings.Trim(text, "^$") == test && f.imports["exec"] != ""
 			case *ast.BinaryExpr:
 				return constant != "" && nameOf(n.X) == constant && n.Op == token.ADD
 			case *ast.CallExpr:

@@ -15,6 +15,10 @@ func (w *subtestWalk) declared(stmt ast.Stmt, rest []ast.Stmt, local *scope) *sc
 			b = binding{value: value, scope: before, doubtful: isTable && mentions(&ast.BlockStmt{List: rest}, name) > 1}
 		} else if nameOf(value) == name { // The copy of a loop variable.
 			b, _ = before.lookup(name)
+		} else if suite, accessor, _ := methodCall(value); accessor == "T" {
+			if outer, _ := before.lookup(nameOf(suite)); outer.parent != nil {
+				b = outer
+			}
 		}
 		local = local.with(name, b)
 	}
@@ -82,6 +86,11 @@ func doubtChanged(stmt ast.Stmt, local *scope) *scope {
 				if n.Tok != token.DEFINE {
 					doubt(target, false)
 				}
+			}
+		case *ast.RangeStmt:
+			if n.Tok == token.ASSIGN {
+				doubt(n.Key, false)
+				doubt(n.Value, false)
 			}
 		case *ast.UnaryExpr:
 			if n.Op == token.AND {

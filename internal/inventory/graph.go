@@ -23,7 +23,7 @@ type decl struct {
 	dir string
 	// uses holds the declarations that it mentions.
 	uses map[ref]bool
-	// reflects says that it walks over methods, and runs that it starts subtests.
+	// reflects says that it walks over methods, and runs that it starts subtests under names that it works out.
 	reflects, runs bool
 	// makes holds the types of which it makes a value.
 	makes []making
@@ -35,6 +35,8 @@ type decl struct {
 	isType  bool
 	embeds  []ref
 	methods []method
+	// redirects says that its Run may not start a subtest of the method that calls it.
+	redirects bool
 }
 
 // An anchor is a line of a test file. Its file is nil for any other place.
@@ -59,6 +61,8 @@ type method struct {
 	at   anchor
 	// takesT and bare are the two signatures of a suite's tests.
 	takesT, bare bool
+	// conditional says that some builds leave its file out.
+	conditional bool
 	// test holds what the body says, and flaws what is wrong with it if it is a test.
 	test  Test
 	flaws []flaw
@@ -71,14 +75,24 @@ func (f parsed) anchor(pos token.Pos) anchor {
 	return anchor{f.File, f.line(pos)}
 }
 
+// conditional reports whether some builds leave the file out.
+func (f *File) conditional() bool {
+	return f.Constraint != "" || f.Hidden != "" || platformSuffix(f.Path) != ""
+}
+
 // refOf resolves a name or a qualified name. A local variable may be taken for a declaration.
 func (f parsed) refOf(expr ast.Expr) ref {
 	switch expr := bare(expr).(type) {
 	case *ast.Ident:
-		if _, own := f.reading.decls[ref{f.scope, expr.Name}]; !own && f.imports["."+testifySuite] != "" {
+		own, tested := ref{f.scope, expr.Name}, ref{f.reading.ImportPath, expr.Name}
+		switch {
+		case f.reading.decls[own] != nil:
+		case f.External && f.imports["."+tested.scope] != "" && f.reading.decls[tested] != nil:
+			return tested
+		case f.imports["."+testifySuite] != "":
 			return ref{testifySuite, expr.Name}
 		}
-		return ref{f.scope, expr.Name}
+		return own
 	case *ast.SelectorExpr:
 		if importPath := f.imports[nameOf(expr.X)]; importPath != "" {
 			return ref{importPath, expr.Sel.Name}
@@ -131,6 +145,7 @@ func (r *reading) buildGraph() {
 }
 
 func (f parsed) describe(d *decl, node ast.Node) {
+	isTestMethod := false
 	switch node := node.(type) {
 	case *ast.TypeSpec:
 		if d.isType = true; d.at.file == nil {
@@ -149,11 +164,13 @@ func (f parsed) describe(d *decl, node ast.Node) {
 		if node.Recv == nil && node.Type.Results.NumFields() > 0 {
 			d.result = f.refOf(node.Type.Results.List[0].Type)
 		}
+		isTestMethod = node.Recv != nil && strings.HasPrefix(node.Name.Name, "Test")
+		d.redirects = d.redirects || node.Recv != nil && (node.Name.Name == "Run" || node.Name.Name == "T")
 	}
 	ast.PreorderStack(node, nil, func(n ast.Node, stack []ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.Ident:
-			if key := (ref{f.scope, n.Name}); f.reading.decls[key] != nil {
+			if key := f.refOf(n); f.reading.decls[key] != nil {
 				d.uses[key] = true
 				f.reading.mentioned[key]++
 			}
@@ -166,12 +183,18 @@ func (f parsed) describe(d *decl, node ast.Node) {
 				f.reading.calledByName[n.Sel.Name] = true
 			}
 			d.reflects = d.reflects || slices.Contains([]string{"NumMethod", "Methods"}, n.Sel.Name) && f.imports["reflect"] != ""
-			d.runs = d.runs || n.Sel.Name == "Run"
+			// testify keeps one T for a suite, which parallel tests take from each other.
+			d.redirects = d.redirects || n.Sel.Name == "Parallel" || n.Sel.Name == "SetT"
 		case *ast.CallExpr:
 			if f.refOf(n.Fun) == testifyRun {
 				d.uses[testifyRun] = true
 			}
+			if _, name, _ := methodCall(n); name == "Run" && len(n.Args) == 2 && !isTestMethod {
+				_, fixed := n.Args[0].(*ast.BasicLit)
+				d.runs = d.runs || !fixed
+			}
 		}
+		d.makes = append(d.makes, f.impliedBy(n, stack)...)
 		if of := f.madeBy(n); of != (ref{}) {
 			d.makes = append(d.makes, f.follow(of, n, stack))
 		}
@@ -198,10 +221,52 @@ func (f parsed) madeBy(n ast.Node) (of ref) {
 			of = f.refOf(n.Args[0])
 		}
 	}
-	if of.scope == f.scope && f.reading.decls[of] == nil || of.scope != f.scope && !f.reading.inTree(of.scope) {
+	if !f.mayDeclare(of) {
 		return ref{}
 	}
 	return of
+}
+
+// mayDeclare reports whether the tree can hold a declaration.
+func (f parsed) mayDeclare(r ref) bool {
+	return f.reading.decls[r] != nil || r.scope != f.scope && f.reading.inTree(r.scope)
+}
+
+// impliedBy returns the values that come about with no expression of their own:
+// from a type argument, as a field, or as the elements of a slice.
+func (f parsed) impliedBy(n ast.Node, stack []ast.Node) (made []making) {
+	add := func(m making, types ...ast.Expr) {
+		for _, t := range types {
+			if m.of = f.refOf(t); f.mayDeclare(m.of) {
+				m.at = f.anchor(t.Pos())
+				made = append(made, m)
+			}
+		}
+	}
+	switch n := n.(type) {
+	case *ast.CallExpr:
+		switch fun := n.Fun.(type) {
+		case *ast.IndexExpr:
+			add(making{handedTo: []ref{f.refOf(fun)}}, fun.Index)
+		case *ast.IndexListExpr:
+			add(making{handedTo: []ref{f.refOf(fun)}}, fun.Indices...)
+		case *ast.Ident:
+			if fun.Name == "make" && len(n.Args) > 1 {
+				if list, ok := n.Args[0].(*ast.ArrayType); ok {
+					add(making{stored: true}, list.Elt)
+				}
+			}
+		}
+	case *ast.StructType:
+		_, declared := stack[0].(*ast.TypeSpec) // Then what it embeds is inherited.
+		for _, field := range n.Fields.List {
+			_, pointer := field.Type.(*ast.StarExpr)
+			if embedded := len(field.Names) == 0; embedded && !declared || !embedded && !pointer {
+				add(making{stored: true}, field.Type)
+			}
+		}
+	}
+	return made
 }
 
 // follow sees where a value goes: into a call, into a variable and from there into calls, or out of sight.
@@ -233,12 +298,17 @@ func (f parsed) follow(of ref, n ast.Node, stack []ast.Node) making {
 
 // use notes what is done with a value, and returns the variable that takes it, if one does.
 func (f parsed) use(m *making, value ast.Node, stack []ast.Node) (variable string) {
-	for _, parent := range slices.Backward(stack) {
+	for i, parent := range slices.Backward(stack) {
 		switch parent := parent.(type) {
 		case *ast.UnaryExpr, *ast.ParenExpr:
 			value = parent
 			continue
-		case *ast.SelectorExpr, *ast.ExprStmt:
+		case *ast.ExprStmt:
+		case *ast.SelectorExpr:
+			// A method can hand its receiver on.
+			if _, name, call := methodCall(stack[max(0, i-1)]); call != nil && call.Fun == parent && !strings.HasPrefix(name, "Test") {
+				m.stored = true
+			}
 		case *ast.CallExpr:
 			m.handedTo = append(m.handedTo, f.refOf(parent.Fun))
 		case *ast.AssignStmt:
@@ -264,7 +334,7 @@ func (r *reading) places(fn ast.Node) map[string][][]ast.Node {
 		r.placesIn, r.placesOf = fn, map[string][][]ast.Node{}
 		ast.PreorderStack(fn, nil, func(n ast.Node, stack []ast.Node) bool {
 			if id, ok := n.(*ast.Ident); ok {
-				if _, isSelector := stack[len(stack)-1].(*ast.SelectorExpr); !isSelector {
+				if selector, ok := stack[len(stack)-1].(*ast.SelectorExpr); !ok || selector.Sel != id {
 					r.placesOf[id.Name] = append(r.placesOf[id.Name], append(slices.Clone(stack[max(0, len(stack)-2):]), n))
 				}
 			}

@@ -19,7 +19,7 @@ func (f parsed) noteMethod(fn *ast.FuncDecl) {
 	}
 	m := method{
 		name: fn.Name.Name, at: f.anchor(fn.Pos()), takesT: f.testingParameter(fn.Type) == "T",
-		bare: fn.Type.Params.NumFields()+fn.Type.Results.NumFields() == 0,
+		bare: fn.Type.Params.NumFields()+fn.Type.Results.NumFields() == 0, conditional: f.conditional(),
 	}
 	if m.takesT {
 		variable = parameterName(fn.Type)
@@ -37,8 +37,11 @@ type graph map[ref]*decl
 // A suiteType is a type with its tests, inherited ones included.
 type suiteType struct {
 	*decl
-	testify bool
-	tests   []method
+	// testify says that it embeds testify's suite, and mayBeTestify some type with Suite in its name.
+	testify, mayBeTestify bool
+	// redirected says that the subtests of its methods can turn up elsewhere.
+	redirected bool
+	tests      []method
 }
 
 // suiteOf collects the methods that go would promote: for each name those of
@@ -56,8 +59,10 @@ func (g graph) suiteOf(d *decl) suiteType {
 					owners[m.name] = append(owners[m.name], t)
 				}
 			}
+			s.redirected = s.redirected || t.redirects && t.scope != testifySuite
 			for _, embedded := range t.embeds {
 				s.testify = s.testify || embedded == ref{testifySuite, "Suite"}
+				s.mayBeTestify = s.mayBeTestify || strings.Contains(embedded.name, "Suite")
 				if inner := g[embedded]; inner != nil && !seen[inner] {
 					seen[inner], next = true, append(next, inner)
 				}
@@ -143,6 +148,8 @@ type sighting struct {
 	kind    runnerKind
 	// handed says that it is plainly given to a runner, and escapes that it goes somewhere unknown.
 	handed, escapes, embedded bool
+	// toTestify says that it is an argument of suite.Run itself.
+	toTestify bool
 }
 
 // findSuites declares the methods of the package's suites. It returns those that
@@ -158,9 +165,11 @@ func (g graph) findSuites(r *reading) []doubt {
 	for _, s := range slices.SortedFunc(maps.Values(sightings), func(a, b *sighting) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.scope, b.scope)) }) {
 		run := len(s.runners) > 0 && (s.handed || !s.embedded)
 		for _, m := range s.tests {
-			fits := m.bare && (s.testify || s.handed && s.kind.testify) || m.takesT && !s.testify
+			fits := m.bare && (s.testify || s.toTestify || s.mayBeTestify && s.handed && s.kind.testify) || m.takesT && !s.testify
+			// No importer sees another package's test files, and its other files may not be built.
+			unsure := !slices.Contains(r.Files, m.at.file) && (m.at.file != nil || m.conditional)
 			switch {
-			case !fits || s.at.file == nil || r.calledByName[m.name] && !s.handed:
+			case !fits || unsure || s.at.file == nil || r.calledByName[m.name] && !s.handed:
 			case run && (m.bare && s.kind.testify || s.kind.reflection):
 				r.declareMethod(s, m)
 			case !s.embedded && !s.escapes && s.dir == r.Dir && s.decl.at.file != nil:
@@ -232,26 +241,42 @@ func (g graph) findRunners(r *reading, sightings map[*decl]*sighting) {
 					s.runners = append(s.runners, test.name)
 				}
 				s.kind = runnerKind{s.kind.testify || kind.testify, s.kind.reflection || kind.reflection}
-				s.handed = s.handed || slices.ContainsFunc(m.handedTo, func(callee ref) bool {
-					return callee == testifyRun || g[callee] != nil && kindOf(g.closure(g[callee])) != runnerKind{}
-				})
+				s.toTestify = s.toTestify || slices.Contains(m.handedTo, testifyRun)
+				s.handed = s.handed || s.toTestify || slices.ContainsFunc(m.handedTo, func(callee ref) bool { return g.canRun(callee, s.ref) })
 			}
 		}
 	}
 }
 
-// declareMethod places an inherited method at its suite, unless a test file of this package declares it.
+// canRun reports whether a function can run a suite as it is, and not as a part of another.
+func (g graph) canRun(function, suite ref) bool {
+	if g[function] == nil {
+		return false
+	}
+	code := g.closure(g[function])
+	return kindOf(code) != runnerKind{} && !slices.ContainsFunc(code, func(d *decl) bool { return slices.Contains(d.embeds, suite) })
+}
+
+// declareMethod places a method where a test file of this package declares it.
+// An inherited one stands at its suite otherwise, or if fewer builds have the suite.
 func (r *reading) declareMethod(s *sighting, m method) *Test {
 	at := s.at
-	if m.at.file != nil && slices.Contains(r.Files, m.at.file) {
+	inherited := !slices.ContainsFunc(s.methods, func(own method) bool { return own.at == m.at && own.name == m.name })
+	if narrower := inherited && at.file.conditional() && !m.conditional; !narrower && slices.Contains(r.Files, m.at.file) {
 		at = m.at
 	}
 	t := m.test
 	t.Name, t.Kind, t.Runners = s.name+"."+m.name, KindMethod, slices.Sorted(slices.Values(s.runners))
-	if t.DropsPrefix = m.takesT; at != m.at {
-		t.Subtests = slices.Clone(t.Subtests)
-		for i := range t.Subtests {
-			t.Subtests[i].Line = at.line
+	t.DropsPrefix, t.Subtests = m.takesT, slices.Clone(t.Subtests)
+	for i := range t.Subtests {
+		sub := &t.Subtests[i]
+		if sub.Owed = sub.Owed && (m.takesT || s.testify && !s.redirected); at != m.at {
+			sub.Line = at.line
+		}
+	}
+	if at != m.at { // Its directives have found a test, although in another file.
+		if t.directiveLines = nil; m.at.file != nil {
+			m.at.file.directiveLines = slices.DeleteFunc(m.at.file.directiveLines, func(line int) bool { return slices.Contains(m.test.directiveLines, line) })
 		}
 	}
 	if slices.ContainsFunc(at.file.Tests, func(other *Test) bool { return other.Name == t.Name }) {
@@ -267,7 +292,7 @@ func (r *reading) declareMethod(s *sighting, m method) *Test {
 // unrun reports a suite once, and keeps its methods in the inventory.
 func (r *reading) unrun(s *sighting, m method) {
 	s.runners = nil
-	t := r.declareMethod(s, method{name: m.name, at: m.at, test: m.test})
+	t := r.declareMethod(s, method{name: m.name, at: m.at, conditional: m.conditional, test: m.test})
 	id := r.ImportPath + "." + s.name
 	i := slices.IndexFunc(r.LookAlikes, func(f finding.Finding) bool { return f.Code == finding.UnrunSuite && f.Test == id })
 	if i < 0 {

@@ -78,7 +78,7 @@ func (r *reading) read(source tree.Source, m *manifest.Manifest) error {
 
 // mayHoldTests spares most files that are no test files from being parsed.
 func mayHoldTests(data []byte) bool {
-	return slices.ContainsFunc([]string{`"testing"`, testifySuite, ginkgo, "\nfunc Example"}, func(sign string) bool {
+	return slices.ContainsFunc([]string{`"testing"`, testifySuite, ginkgo, "\nfunc Example", ") Test"}, func(sign string) bool {
 		return bytes.Contains(data, []byte(sign))
 	})
 }

@@ -29,13 +29,15 @@ type subtestWalk struct {
 	// started counts the subtests of a name, and unsure marks a name whose count is not certain.
 	started map[string]int
 	unsure  map[string]bool
-	hasRun  map[ast.Node]bool
-	steps   int
+	// taken holds the names with their numbers, which a source can also spell out.
+	taken  map[string]bool
+	hasRun map[ast.Node]bool
+	steps  int
 }
 
 // subtests finds those of a test whose *testing.T, or suite, is named t.
 func (f parsed) subtests(body *ast.BlockStmt, t string) []Subtest {
-	w := &subtestWalk{parsed: f, started: map[string]int{}, unsure: map[string]bool{}, hasRun: map[ast.Node]bool{}}
+	w := &subtestWalk{parsed: f, started: map[string]int{}, unsure: map[string]bool{}, taken: map[string]bool{}, hasRun: map[ast.Node]bool{}}
 	if body == nil || t == "" || !w.startsSubtests(body) {
 		return nil
 	}
@@ -104,6 +106,12 @@ func (w *subtestWalk) statement(stmt ast.Stmt, local *scope, owed bool) {
 		w.block(stmt.Body.List, w.declared(stmt.Init, nil, local), false)
 	case *ast.SwitchStmt:
 		w.block(stmt.Body.List, w.declared(stmt.Init, nil, local), false)
+	case *ast.TypeSwitchStmt:
+		w.block(stmt.Body.List, w.declared(stmt.Assign, nil, w.declared(stmt.Init, nil, local)), false)
+	case *ast.SelectStmt:
+		w.block(stmt.Body.List, local, false)
+	case *ast.CommClause:
+		w.block(stmt.Body, w.declared(stmt.Comm, nil, local), false)
 	case *ast.CaseClause:
 		w.block(stmt.Body, local, false)
 	}
@@ -115,6 +123,7 @@ func (w *subtestWalk) loop(loop *ast.RangeStmt, local *scope, owed bool) {
 		rows = []row{{}}
 	}
 	owed = owed && isTable && !doubtful && loop.Tok != token.ASSIGN && !leaves(loop.Body, false)
+	local = doubtChanged(loop.Body, local) // What one turn changes, the next one sees.
 	for _, r := range rows {
 		w.block(loop.Body.List, local.with(nameOf(loop.Key), r.key).with(nameOf(loop.Value), r.value), owed)
 	}
@@ -164,13 +173,15 @@ func (w *subtestWalk) add(parent, name string, line int, owed bool) Subtest {
 	if parent != "" {
 		full = parent + "/" + full
 	}
-	n := w.started[full]
-	w.started[full]++
 	w.unsure[full] = w.unsure[full] || !owed
 	sub := Subtest{Name: full, Parent: parent, Line: line, Owed: !w.unsure[full] && len(full) < longest}
-	if n > 0 || name == "" {
-		sub.Name = fmt.Sprintf("%s#%02d", full, n)
+	for taken := true; taken; w.started[full]++ {
+		if n := w.started[full]; n > 0 || name == "" {
+			sub.Name = fmt.Sprintf("%s#%02d", full, n)
+		}
+		taken = w.taken[sub.Name]
 	}
+	w.taken[sub.Name] = true
 	w.found = append(w.found, sub)
 	return sub
 }

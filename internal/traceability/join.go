@@ -29,6 +29,8 @@ type join struct {
 	owed map[string]map[string][]*Row
 	// methods holds the rows of suites' methods that are built, by folder and the name of a runner.
 	methods map[string]map[string][]*Row
+	// methodStarts holds, for each start of a method, the rows that it can belong to.
+	methodStarts [][]*Row
 	// nestsRuns marks the folders in which a test runs others with testing.RunTests.
 	nestsRuns map[string]bool
 	// deep says that the command line can have left out subtests.

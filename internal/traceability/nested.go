@@ -24,7 +24,7 @@ func (o owners) of(t *events.Test) (*Row, *events.Test) {
 	return o[t], t
 }
 
-var repeatMark = regexp.MustCompile(`#\d\d+(/|$)`)
+var repeatMark = regexp.MustCompile(`(?:#\d\d+)+(/|$)`)
 
 // plain takes off the numbers that go gives to repeated names.
 func plain(name string) string {
@@ -71,6 +71,9 @@ func (j *join) assign(rows []*Row, root *events.Test) owners {
 				row.Outcome = worse(row.Outcome, outcomeOf(child))
 				row.take(child)
 			}
+			if len(matches) > 0 {
+				j.methodStarts = append(j.methodStarts, matches)
+			}
 			if len(matches) == 1 {
 				j.checkSubtests(matches[0], child)
 			}
@@ -96,6 +99,27 @@ func suiteOf(method *Row) string {
 
 // settleMethods explains the methods that never started, where something does.
 func (j *join) settleMethods() {
+	leftOut, started := map[[2]string]*inventory.LeftOut{}, map[[2]string]bool{}
+	for i := range j.rows {
+		row := &j.rows[i]
+		if dir := row.declared.Dir(); row.Kind == inventory.KindMethod {
+			started[[2]string{dir, suiteOf(row)}] = started[[2]string{dir, suiteOf(row)}] || len(row.Attempts) > 0
+		} else if len(j.owed[dir][row.Name]) == 0 {
+			leftOut[[2]string{dir, row.Name}] = row.declared.LeftOut
+		}
+	}
+	// Tests that share code can each seem to run the suites of all: a suite may belong to one that is left out.
+	absentRunner := func(method *Row) (string, *inventory.LeftOut) {
+		for _, name := range method.declared.Runners {
+			if why := leftOut[[2]string{method.declared.Dir(), name}]; why != nil {
+				return name, why
+			}
+		}
+		return "", nil
+	}
+	if !j.deep {
+		j.countNamesakes(func(method *Row) bool { _, why := absentRunner(method); return method.declared.Owed() && why == nil })
+	}
 	for i := range j.rows {
 		switch row := &j.rows[i]; {
 		case row.Kind != inventory.KindMethod || row.Outcome != inventory.NotRun:
@@ -103,6 +127,43 @@ func (j *join) settleMethods() {
 			row.Outcome, row.Reason = inventory.NotSelected, "--run or --skip leaves it out"
 		case row.skippedAbove != nil:
 			row.Outcome, row.Reason = inventory.Skipped, *row.skippedAbove
+		case !started[[2]string{row.declared.Dir(), suiteOf(row)}]:
+			if name, why := absentRunner(row); why != nil {
+				row.Outcome, row.Reason = why.Outcome, name+" runs its suite, and "+why.Reason
+			}
+		}
+	}
+}
+
+// countNamesakes is for suites that run under one test and share a method's
+// name. go's output does not say which of them ran it, so if there are fewer
+// starts than owed methods, none of them counts as passed.
+func (j *join) countNamesakes(owed func(*Row) bool) {
+	type group struct {
+		starts int
+		// shared holds the methods, and says of each whether a start could have been another's.
+		shared map[*Row]bool
+	}
+	groups := map[[2]string]*group{}
+	for _, rows := range j.methodStarts {
+		key := [2]string{rows[0].declared.Dir(), rows[0].declared.RunsAs()[0]}
+		if groups[key] == nil {
+			groups[key] = &group{shared: map[*Row]bool{}}
+		}
+		g := groups[key]
+		g.starts++
+		for _, row := range rows {
+			if owed(row) && row.declared.RunsAs()[0] == key[1] {
+				g.shared[row] = g.shared[row] || len(rows) > 1
+			}
+		}
+	}
+	for key, g := range groups {
+		for row, shared := range g.shared {
+			if shared && g.starts < len(g.shared) && row.Outcome == inventory.Passed {
+				row.Outcome = inventory.NotRun
+				row.Reason = fmt.Sprintf("%d suites have a %s and only %d ran one, and go does not say which", len(g.shared), key[1], g.starts)
+			}
 		}
 	}
 }
