@@ -1,6 +1,9 @@
 package drift
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 )
@@ -21,6 +24,8 @@ type Diff struct {
 	Reassigned  []Entry `json:"reassigned"`
 	Constrained []Entry `json:"constrained"`
 	Unlinked    []Entry `json:"unlinked"`
+	// RemovedSubtests holds the subtests that a test which is still there no longer declares.
+	RemovedSubtests []Entry `json:"removed_subtests"`
 	// Loosened holds a sentence for each way in which the manifest now lets more through.
 	Loosened []string `json:"loosened"`
 }
@@ -69,7 +74,25 @@ func (s State) Diff(base Base, lock *manifest.Lock) *Diff {
 		e.Details, e.Reason = change.Details(), reasons[reasonKey(change.Fate, change.Old.ID)]
 		*lists[change.Fate] = append(*lists[change.Fate], e)
 	}
+	diff.RemovedSubtests = removedSubtests(c.Kept)
 	return diff
+}
+
+func removedSubtests(kept []Pair) []Entry {
+	var removed []Entry
+	for _, p := range kept {
+		declared := map[string]bool{}
+		for _, sub := range p.New.Subtests {
+			declared[sub.Name] = true
+		}
+		for _, sub := range p.Old.Subtests {
+			if !declared[sub.Name] {
+				removed = append(removed, Entry{ID: p.Old.ID + "/" + sub.Name, File: p.Old.File, Details: "from " + p.Old.File})
+			}
+		}
+	}
+	slices.SortFunc(removed, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File)) })
+	return removed
 }
 
 // reasonKey is one for all ways to leave: a test that was renamed and then removed has one reason since the base.

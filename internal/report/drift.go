@@ -76,6 +76,12 @@ func Diff(d *drift.Diff) string {
 			counts = append(counts, fmt.Sprint(len(part.entries), " ", part.verb))
 		}
 	}
+	for _, e := range d.RemovedSubtests {
+		out.add("removed", "subtest", e.ID, e.Details)
+	}
+	if len(d.RemovedSubtests) > 0 {
+		counts = append(counts, finding.Count(len(d.RemovedSubtests), "subtest")+" removed")
+	}
 	for _, text := range d.Loosened {
 		out.add("loosened", text)
 	}
