@@ -19,31 +19,36 @@ func newCSV(data []byte, separator rune, lazy bool) *csv.Reader {
 }
 
 // findHeader tries each separator on each line, since the lines above the header follow no rule.
-func findHeader(data []byte) (h header, separator rune, line, end int) {
+// The rows start at end.
+func findHeader(data []byte) (h header, separator rune, end int) {
+	line, start := 0, 0
 	for text := range bytes.Lines(data) {
-		if line, end = line+1, end+len(text); line > titleRows {
-			break
-		}
 		for _, candidate := range ",;\t|" {
-			cells, _ := newCSV(text, candidate, true).Read() // No cells, no header.
+			// A spreadsheet keeps the line break of a wrapped cell, in quotes.
+			reader := newCSV(data[start:], candidate, false)
+			cells, err := reader.Read()
+			if err != nil {
+				reader = newCSV(text, candidate, true)
+				cells, _ = reader.Read() // No cells, no header.
+			}
 			if found, ok := readHeader(cells); ok && len(found.names) > len(h.names) {
-				h, separator = found, candidate
+				h, separator, end = found, candidate, start+int(reader.InputOffset())
 			}
 		}
-		if separator != 0 {
+		if line, start = line+1, start+len(text); separator != 0 || line == titleRows {
 			break
 		}
 	}
-	return h, separator, line, end
+	return h, separator, end
 }
 
 func (r *reader) csv(data []byte) {
-	h, separator, headerLine, end := findHeader(data)
+	h, separator, end := findHeader(data)
 	if separator == 0 {
 		r.problem(1, "no header row has a column named id", "Name the column of the requirements' ids `id`, and part the cells with commas, semicolons or tabs.")
 		return
 	}
-	lines := strings.SplitAfter(string(data[end:]), "\n")
+	headerLine, lines := bytes.Count(data[:end], []byte("\n")), strings.SplitAfter(string(data[end:]), "\n")
 	for reader := newCSV(data[end:], separator, false); ; {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {

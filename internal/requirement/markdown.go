@@ -17,10 +17,11 @@ import (
 
 var (
 	// headingID takes PAY-12 and SRS-UI-4.1a anywhere, and R1 or CLAIM-fast before a colon.
-	headingID = regexp.MustCompile(`^\[?(?:([A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z][A-Za-z0-9]*)*[-_]\d+(?:[-_.]\d+)*[a-z]?)\]?(?:[\s:.)–—]|$)` +
-		`|([A-Z]+\.?\d+(?:\.\d+)*|[A-Z][A-Z0-9]+(?:-[A-Za-z0-9]+)+)\]?(?::| [-–—] |$))[\s:.)–—-]*(.*)$`)
-	// standardName is what starts a heading such as "UTF-8 support" without being an id.
-	standardName = regexp.MustCompile(`^(?i:UTF|SHA|ISO|IEC|RFC|AES|TLS|HTTP|IEEE)-[\d.-]+ `)
+	headingID = regexp.MustCompile(`^\[?(?:([A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z][A-Za-z0-9]*)*[-_]\d+(?:[-_.]\d+)*[a-z]?)\]?(?:[\s:.,)–—]|$)` +
+		`|([A-Z]+\.?\d+(?:\.\d+)*|[A-Z][A-Z0-9]+(?:-[A-Za-z0-9]+)+)\]?(?::| [-–—] |$))[\s:.,)–—-]*(.*)$`)
+	// standardName is what starts a heading such as "UTF-8 support" without being an id. HTTP-4 and TLS-2 are ids.
+	standardName = regexp.MustCompile(`^(?i:UTF-(8|16|32)|(SHA|AES)-(128|192|224|256|384|512)|(ISO|IEC|RFC|IEEE)-[1-9]\d\d[\d.-]*|(TLS|HTTP)-1\.\d) `)
+	delimiterRow = regexp.MustCompile(`^[ \t:|-]*(-[ :]*\||\|[ :]*-)[\s:|-]*$`)
 	deepNesting  = regexp.MustCompile(`(?m)^([ \t]*([>*+-]|\d+[.)])[ \t]|[ \t]*>){100}`)
 )
 
@@ -54,10 +55,12 @@ func (r *reader) markdown(data []byte) {
 		i, _ := slices.BinarySearch(ends, n.Lines().At(0).Start+1)
 		return i + 1
 	}
-	var open *section
-	closeSection := func() {
-		if open != nil {
-			r.found[open.index].Text, open = fold(strings.Join(open.text, " ")), nil
+	// open holds the sections that enclose a node. Text belongs to the innermost.
+	var open []*section
+	closeSections := func(level int) {
+		for len(open) > 0 && open[len(open)-1].level >= level {
+			last := open[len(open)-1]
+			r.found[last.index].Text, open = fold(strings.Join(last.text, " ")), open[:len(open)-1]
 		}
 	}
 	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(data))
@@ -65,30 +68,45 @@ func (r *reader) markdown(data []byte) {
 		if !entering || n.FirstChild() != nil && n.FirstChild().Type() == ast.TypeBlock && n.Kind() != tables.KindTable {
 			return ast.WalkContinue, nil
 		}
-		if n.Kind() == tables.KindTable && r.table(n, data, lineOf) {
+		if n.Kind() == tables.KindTable && r.table(n, data, len(open) > 0, lineOf) {
 			return ast.WalkSkipChildren, nil
+		}
+		if n.Kind() == ast.KindParagraph {
+			r.brokenTable(n.Lines(), data, lineOf(n))
 		}
 		said := plain(n, data, true)
 		if heading, ok := n.(*ast.Heading); ok {
+			closeSections(heading.Level)
 			title := fold(plain(n, data, false))
 			if m := headingID.FindStringSubmatch(title); m != nil && !standardName.MatchString(title) {
-				closeSection()
-				open, said = &section{index: len(r.found), level: heading.Level}, m[3]
+				open, said = append(open, &section{index: len(r.found), level: heading.Level}), m[3]
 				r.found = append(r.found, Requirement{ID: m[1] + m[2], Title: m[3], File: r.file, Line: lineOf(n)})
-			} else if open != nil && heading.Level <= open.level {
-				closeSection()
 			}
 		}
-		if open != nil {
-			open.text = append(open.text, said)
+		if len(open) > 0 {
+			open[len(open)-1].text = append(open[len(open)-1].text, said)
 		}
 		return ast.WalkSkipChildren, nil
 	})
-	closeSection()
+	closeSections(0)
 }
 
-// table reports whether the table is one of requirements.
-func (r *reader) table(table ast.Node, data []byte, lineOf func(ast.Node) int) bool {
+// brokenTable reports a table of requirements that Markdown takes for a paragraph, whose rows would be lost.
+func (r *reader) brokenTable(lines *text.Segments, data []byte, first int) {
+	for i := 1; i < lines.Len(); i++ {
+		above, line := lines.At(i-1), lines.At(i)
+		if !delimiterRow.Match(line.Value(data)) {
+			continue
+		}
+		if _, ok := readHeader(strings.Split(string(above.Value(data)), "|")); ok {
+			r.problem(first+i, "this line does not have as many cells as the header above it, so there is no table", "Give it one |--- for each column.")
+		}
+	}
+}
+
+// table reports whether the table is one of requirements. Within a requirement,
+// one whose ids are such as 1 or alice is an example, and part of the text.
+func (r *reader) table(table ast.Node, data []byte, within bool, lineOf func(ast.Node) int) bool {
 	cellsOf := func(row ast.Node) (cells []string) {
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 			cells = append(cells, plain(cell, data, false))
@@ -96,10 +114,19 @@ func (r *reader) table(table ast.Node, data []byte, lineOf func(ast.Node) int) b
 		return cells
 	}
 	h, ok := readHeader(cellsOf(table.FirstChild()))
-	for row := table.FirstChild().NextSibling(); ok && row != nil; row = row.NextSibling() {
-		r.row(h, cellsOf(row), lineOf(row))
+	if !ok {
+		return false
 	}
-	return ok
+	rows, example := reader{file: r.file}, within && h.tests < 0 && h.names[h.id] == "id"
+	for row := table.FirstChild().NextSibling(); row != nil; row = row.NextSibling() {
+		cells := cellsOf(row)
+		example = example && (h.id >= len(cells) || !looksLikeID(fold(cells[h.id])))
+		rows.row(h, cells, lineOf(row))
+	}
+	if !example {
+		r.found, r.problems = append(r.found, rows.found...), append(r.problems, rows.problems...)
+	}
+	return !example
 }
 
 var lineBreakTag = regexp.MustCompile(`(?i)^<br ?/?>$`)

@@ -144,5 +144,8 @@ func (r *reader) problem(line int, message, remedy string) {
 	r.problems = append(r.problems, finding.New(finding.BadManifest, message).At(r.file, line).Fix(remedy))
 }
 
+// typeset undoes what word processors put into an id unseen: other hyphens, and characters of no width.
+var typeset = strings.NewReplacer("\u2010", "-", "\u2011", "-", "\u00AD", "", "\u200B", "", "\u2060", "", "\uFEFF", "")
+
 // fold makes line wrapping and spacing mean nothing.
-func fold(text string) string { return strings.Join(strings.Fields(text), " ") }
+func fold(text string) string { return strings.Join(strings.Fields(typeset.Replace(text)), " ") }

@@ -40,7 +40,9 @@ func readHeader(cells []string) (header, bool) {
 	return h, h.id >= 0
 }
 
-// row passes over empty rows, captions and repeats of the header.
+func looksLikeID(cell string) bool { return headingID.MatchString(cell + ":") }
+
+// row passes over empty rows, comments, captions and repeats of the header.
 func (r *reader) row(h header, cells []string, line int) {
 	filled := 0
 	for i := range cells {
@@ -52,9 +54,11 @@ func (r *reader) row(h header, cells []string, line int) {
 	id := cells[h.id]
 	switch {
 	case filled == 0 || columnName(id) == h.names[h.id]:
+	// In another column than the id's, "# of retries" is no comment.
+	case strings.HasPrefix(cells[0], "# ") && (id == "" || strings.Contains(id, " ")):
 	case strings.Join(cells[len(h.names):], "") != "":
 		r.problem(line, fmt.Sprintf("this row has more cells than the header's %d", len(h.names)), "Put quotes around a cell that holds the separator.")
-	case filled == 1 && len(h.names) > 1 && id != "" && !headingID.MatchString(id+":"), strings.HasPrefix(cells[0], "# "):
+	case filled == 1 && len(h.names) > 1 && id != "" && !looksLikeID(id):
 	case id == "":
 		r.problem(line, "this row has no id", "Give it one, or empty the row.")
 	case strings.ContainsAny(id, " ,;"):
