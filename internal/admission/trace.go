@@ -20,8 +20,7 @@ func Unmapped(p *inventory.Package) []finding.Finding {
 	var found []finding.Finding
 	for _, f := range p.Files {
 		for _, t := range f.Tests {
-			runs := t.Kind == inventory.KindMethod || t.Listed && t.Kind != inventory.KindBenchmark
-			if runs && !runners[t.Name] && len(t.Linked()) == 0 {
+			if t.Runs() && !runners[t.Name] && len(t.Linked()) == 0 {
 				found = append(found, finding.New(finding.UnmappedTest, t.Name+" covers no requirement").At(t.File, t.Line).About(t.ID))
 			}
 		}

@@ -31,14 +31,15 @@ func readDirective(comment string) (d directive, problem string) {
 	}
 	name, known := m[4], slices.Contains(directiveNames, m[4])
 	switch {
-	case strings.HasPrefix(comment, "//canonrun:"+name) && known && m[5] == "":
+	case strings.HasPrefix(comment, "//canonrun:"+name) && known && len(SplitIDs(m[5])) == 0:
 		return d, "//canonrun:" + name + " says nothing"
 	case strings.HasPrefix(comment, "//canonrun:"+name) && known:
 		return directive{name, strings.Join(strings.Fields(m[5]), " ")}, ""
 	// With a space before it and no colon, it is a sentence about canonrun.
 	case known && (m[1] == "" || strings.Contains(m[3], ":")):
 		return d, "this is no directive until it starts exactly //canonrun:" + name
-	case m[1] == "" && m[2] == "canonrun" && strings.Contains(m[3], ":"):
+	// Two slips at once, as in "// canonrun:cover", are still no sentence.
+	case m[1] == "" && m[2] == "canonrun" && strings.Contains(m[3], ":"), m[3] == ":" && finding.Nearest(name, directiveNames) != "":
 		return d, fmt.Sprintf("there is no directive %q%s", name, finding.Suggest(name, directiveNames))
 	}
 	return d, ""
@@ -143,10 +144,17 @@ func (f parsed) classify(t *Test, fn *ast.FuncDecl) {
 	}
 }
 
-// inherit applies the defaults of the test's file and role.
+// inherit applies the defaults of the test's file and role. What is only compiled
+// takes no link from its file: it would keep the requirement from being verified.
 func (t *Test) inherit(file *File) {
-	t.Class, t.Covers = t.Over(file.defaults.Class), sortedSet(slices.Concat(t.Covers, file.defaults.covers))
+	if t.Runs() {
+		t.Covers = slices.Concat(t.Covers, file.defaults.covers)
+	}
+	t.Class, t.Covers = t.Over(file.defaults.Class), sortedSet(t.Covers)
 }
+
+// Runs reports whether a binary that holds the test runs it, and does not only compile it.
+func (t *Test) Runs() bool { return t.Kind == KindMethod || t.Listed && t.Kind != KindBenchmark }
 
 // reportStrayDirectives finds those that belong to no test, and so would silently say nothing.
 func (p *Package) reportStrayDirectives() {

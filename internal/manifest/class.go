@@ -51,8 +51,10 @@ func NormalLevel(text string) (string, error) {
 	if !validName.MatchString(level) {
 		return "", errors.New("is not one word, such as unit, integration or e2e")
 	}
-	usual := []string{"unit", "component", "contract", "integration", "system", "e2e", "acceptance", "smoke", "documentation"}
-	if near := finding.Nearest(level, usual); near != "" && near != level && near[0] == level[0] && len(level) > 3 && len(near)-len(level) < 3 {
+	usual := []string{"unit", "component", "contract", "integration", "system", "e2e", "acceptance", "smoke", "documentation", "interaction", "integrity"}
+	// A usual level may be narrowed, as in integration-db.
+	word := level[:strings.IndexAny(level+"-", "-_.")]
+	if near := finding.Nearest(word, usual); near != "" && near != word && len(word) > 3 && near[0] == word[0] && len(near)-len(word) < 3 {
 		return "", fmt.Errorf("looks like a slip for %q", near)
 	}
 	return level, nil
