@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/traceability"
 )
+
+// formula is what a spreadsheet computes, quoted or not. In many locales it starts a cell at each semicolon too.
+var formula = regexp.MustCompile(`(^|[;\t])([ "]*[=+@-])`)
 
 // CSV renders the matrix: a row for each link, each requirement without a test, and each test without a link.
 func CSV(record *traceability.Record) ([]byte, error) {
@@ -15,10 +19,7 @@ func CSV(record *traceability.Record) ([]byte, error) {
 	w := csv.NewWriter(&out)
 	write := func(cells ...string) {
 		for i, cell := range cells {
-			// A spreadsheet takes such a cell for a formula, quoted or not.
-			if cells[i] = SafeLine(cell); strings.IndexAny(strings.TrimLeft(cells[i], " "), "=+-@\t") == 0 {
-				cells[i] = "'" + cells[i]
-			}
+			cells[i] = formula.ReplaceAllString(SafeLine(cell), "$1'$2")
 		}
 		_ = w.Write(cells) // Error reports it.
 	}

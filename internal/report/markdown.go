@@ -18,6 +18,8 @@ const (
 	markdownOutput = 1500
 	markdownRows   = 30
 	markdownCell   = 160
+	// markdownFull is the size from which no row or output is added. The largest, escaped, fits in the rest.
+	markdownFull = 45_000
 )
 
 var (
@@ -40,13 +42,15 @@ func escape(text string) string {
 
 // fenced takes a fence that is longer than any in the text.
 func fenced(text string) string {
+	// Safe comes first: a colour code that it drops can part two runs of backticks.
+	text = Safe(text)
 	fence := "```"
 	for _, run := range backticks.FindAllString(text, -1) {
 		if len(run) >= len(fence) {
 			fence = run + "`"
 		}
 	}
-	return fence + "text\n" + strings.TrimRight(Safe(text), "\n") + "\n" + fence + "\n"
+	return fence + "text\n" + strings.TrimRight(text, "\n") + "\n" + fence + "\n"
 }
 
 type markdown struct{ strings.Builder }
@@ -59,13 +63,14 @@ func (m *markdown) table(title string, header []string, rows [][]string) {
 		return
 	}
 	m.printf("\n### %s\n\n| %s |\n|%s\n", title, strings.Join(header, " | "), strings.Repeat("---|", len(header)))
-	for _, row := range rows[:min(len(rows), markdownRows)] {
-		for _, cell := range row {
+	shown := 0
+	for ; shown < min(len(rows), markdownRows) && m.Len() < markdownFull; shown++ {
+		for _, cell := range rows[shown] {
 			m.printf("| %s ", escape(clip(cell, markdownCell)))
 		}
 		m.printf("|\n")
 	}
-	if more := len(rows) - markdownRows; more > 0 {
+	if more := len(rows) - shown; more > 0 {
 		m.printf("\nAnd %d more, in the JSON and in report.html.\n", more)
 	}
 }
@@ -106,7 +111,7 @@ func (m *markdown) findings(findings []finding.Finding) {
 			waived = append(waived, append(row, f.Waiver.Reason))
 		case !f.Stops():
 			warnings = append(warnings, row)
-		case f.Output == "" || shown == markdownErrors:
+		case f.Output == "" || shown == markdownErrors || m.Len() >= markdownFull:
 			errors = append(errors, row)
 		default:
 			shown++
