@@ -36,6 +36,7 @@ func commands() []command {
 		{"diff", "BASE", "Say what happened to the tests since a git ref or a sealed run.", 1, 1, diffCommand},
 		{"verify", "[RUN]", "Check a sealed run, offline and without Go; by default the newest.", 0, 1, verifyCommand},
 		{"trace", "[RUN]", "Rebuild traceability from a run's observations, and print it.", 0, 1, traceCommand},
+		{"record", "", "Validate and seal a scenario that was driven outside go test.", 0, 0, recordCommand},
 		{"explain", "CODE-or-TEST", "Say why a rule exists and how to meet it, or why a test runs or does not.", 0, 1, explainCommand},
 		{"clean", "", "Remove the kept test binaries.", 0, 0, cleanCommand},
 		{"version", "", "Print the release.", 0, 0, versionCommand},

@@ -169,7 +169,7 @@ func verdictStatus(verdict traceability.Verdict) status {
 	switch verdict {
 	case traceability.Passed:
 		return statusPassed
-	case traceability.Refused:
+	case traceability.Refused, traceability.Blocked:
 		return statusRefused
 	case traceability.Interrupted:
 		return statusSignal

@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/runner"},
 	{"internal/service"},
 	{"internal/inventory"},
-	{"internal/requirement"},
+	{"internal/requirement", "internal/scenario"},
 	{"internal/manifest"},
 	{"internal/toolchain"},
 	{"internal/tree"},

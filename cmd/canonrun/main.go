@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/canonrun/canonrun/internal/audit"
+	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/gate"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/toolchain"
@@ -87,7 +88,7 @@ func run(ctx context.Context, args []string, p process) status {
 	}
 	fmt.Fprintln(p.stderr, "canonrun:", report.Safe(err.Error()))
 	_, unsound := errors.AsType[audit.Unsound](err)
-	if _, usage := errors.AsType[gate.UsageError](err); usage || refused || unsound {
+	if _, usage := errors.AsType[gate.UsageError](err); usage || refused || unsound || errors.Is(err, evidence.ErrTaken) {
 		return statusRefused
 	}
 	return statusBroken

@@ -134,6 +134,17 @@ func (g *progress) Event(line []byte, e events.Event) {
 	}
 }
 
+func (g *progress) ShowsEvents() bool { return g.detail == allOutput || g.detail == jsonEvents }
+
+func (g *progress) Late(line []byte, e events.Event) {
+	if g.detail == jsonEvents {
+		g.Event(line, e)
+		return
+	}
+	defer g.lock()()
+	g.print(e)
+}
+
 func (g *progress) print(e events.Event) {
 	if e.Action == events.Output && e.Output != "" {
 		fmt.Fprint(g.stdout, report.Safe(e.Output))

@@ -9,7 +9,6 @@ import (
 
 	"github.com/canonrun/canonrun/internal/audit"
 	"github.com/canonrun/canonrun/internal/gate"
-	"github.com/canonrun/canonrun/internal/traceability"
 )
 
 func verifyCommand(flags *pflag.FlagSet) action {
@@ -37,7 +36,7 @@ func verifyCommand(flags *pflag.FlagSet) action {
 		switch {
 		case !v.Sound():
 			return statusRefused, err
-		case v.Record.Run.Verdict != traceability.Passed || !v.Record.Run.Complete:
+		case !v.Passed():
 			return statusFailed, err
 		}
 		return statusPassed, err

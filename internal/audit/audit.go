@@ -74,6 +74,9 @@ func Rebuild(dir string) (Trace, error) {
 		return Trace{}, err
 	}
 	defer sealed.Close()
+	if isScenario(sealed) {
+		return Trace{}, unsoundf("%s is a scenario, which has no tests to trace: merge it with a run first", dir)
+	}
 	if problems := sealed.Damaged(traceability.IsObservation); len(problems) > 0 {
 		return Trace{}, unsoundf("the observations in %s are not as they were sealed: %s", dir, strings.Join(problems, "; "))
 	}

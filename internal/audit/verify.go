@@ -13,6 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/scenario"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -37,7 +38,11 @@ func Verify(ctx context.Context, dir string, request Request) (report.Verificati
 		Asked: true, Note: finding.Count(len(sealed.Names()), "file") + " intact, none added",
 		Problems: append(sealed.Damaged(func(string) bool { return true }), sealed.Added()...),
 	}
-	v.Record, v.Derivation = reproduce(sealed)
+	if isScenario(sealed) {
+		v.Scenario, v.Derivation = reproduceScenario(sealed)
+	} else {
+		v.Record, v.Derivation = reproduce(sealed)
+	}
 	if request.Source != "" {
 		if v.Source, err = compareSource(ctx, v.Record, request); err != nil {
 			return v, err
@@ -53,7 +58,7 @@ func Verify(ctx context.Context, dir string, request Request) (report.Verificati
 func reproduce(sealed *evidence.Sealed) (*traceability.Record, report.Check) {
 	check := report.Check{Asked: true, Note: "reproduced from the observations"}
 	record, err := traceability.Replay(sealed)
-	var documents []traceability.Document
+	var documents []evidence.Document
 	if err == nil {
 		documents, err = report.Derived(record)
 	}
@@ -61,9 +66,26 @@ func reproduce(sealed *evidence.Sealed) (*traceability.Record, report.Check) {
 		check.Problems = []string{err.Error()}
 		return nil, check
 	}
+	compareDocuments(&check, sealed, documents, record.Run.Edition)
+	for _, copied := range record.Copies {
+		if sealed.Sum(copied.Name) != copied.SHA256 {
+			check.Problems = append(check.Problems, copied.Name+" is not the file that the inventory hashed")
+		}
+	}
+	for _, name := range sealed.Names() {
+		if !traceability.IsObservation(name) && !slices.ContainsFunc(documents, func(d evidence.Document) bool { return d.Name == name }) && record.Run.Edition == report.Edition {
+			check.Problems = append(check.Problems, name+" is neither an observation nor derived from one")
+		}
+	}
+	return record, check
+}
+
+func compareDocuments(check *report.Check, sealed *evidence.Sealed, documents []evidence.Document, edition int) {
+	if edition != report.Edition {
+		check.Note += "; the reports of another release are held to their checksums only"
+	}
 	for _, document := range documents {
-		if path.Ext(document.Name) != ".json" && record.Run.Edition != report.Edition {
-			check.Note = "reproduced from the observations; the reports of another release are held to their checksums only"
+		if path.Ext(document.Name) != ".json" && edition != report.Edition {
 			continue
 		}
 		if data, err := sealed.ReadFile(document.Name); err != nil {
@@ -72,20 +94,32 @@ func reproduce(sealed *evidence.Sealed) (*traceability.Record, report.Check) {
 			check.Problems = append(check.Problems, difference(document, data))
 		}
 	}
-	for _, copied := range record.Copies {
-		if sealed.Sum(copied.Name) != copied.SHA256 {
-			check.Problems = append(check.Problems, copied.Name+" is not the file that the inventory hashed")
-		}
-	}
-	for _, name := range sealed.Names() {
-		if !traceability.IsObservation(name) && !slices.ContainsFunc(documents, func(d traceability.Document) bool { return d.Name == name }) && record.Run.Edition == report.Edition {
-			check.Problems = append(check.Problems, name+" is neither an observation nor derived from one")
-		}
-	}
-	return record, check
 }
 
-func difference(want traceability.Document, got []byte) string {
+func isScenario(sealed *evidence.Sealed) bool {
+	return sealed.Sum(scenario.File) != "" && sealed.Sum(traceability.RunFile) == ""
+}
+
+func reproduceScenario(sealed *evidence.Sealed) (*scenario.Scenario, report.Check) {
+	check := report.Check{Asked: true, Note: "the payload is valid, and gives its Markdown"}
+	data, err := sealed.ReadFile(scenario.File)
+	if err != nil {
+		check.Problems = []string{err.Error()}
+		return nil, check
+	}
+	s, problems := scenario.Parse(data)
+	if check.Problems = problems; s == nil {
+		return nil, check
+	}
+	documents, err := report.Scenario(s)
+	if err != nil {
+		check.Problems = []string{err.Error()}
+	}
+	compareDocuments(&check, sealed, documents, s.Edition)
+	return s, check
+}
+
+func difference(want evidence.Document, got []byte) string {
 	if path.Ext(want.Name) == ".json" && !json.Valid(got) {
 		return fmt.Sprintf("%s: %v", want.Name, evidence.CheckJSON(got))
 	}

@@ -22,6 +22,7 @@ const (
 	Skip        Action = "skip"
 	Output      Action = "output"
 	Attr        Action = "attr"
+	Artifacts   Action = "artifacts"
 	BuildOutput Action = "build-output"
 	BuildFail   Action = "build-fail"
 )
@@ -35,6 +36,8 @@ type Event struct {
 	Output  string
 	// Key and Value are those of t.Attr.
 	Key, Value string
+	// Path is the folder of t.ArtifactDir.
+	Path string
 	// ImportPath and FailedBuild name the package of a build event.
 	ImportPath  string
 	FailedBuild string
@@ -91,6 +94,9 @@ func (r *Reader) Next() (Event, error) {
 	}
 	return e, nil
 }
+
+// Line returns the last event's line, without its newline. It is valid until the next one.
+func (r *Reader) Line() []byte { return r.scanner.Bytes() }
 
 // Lines is a writer that hands on whole lines, each with its newline. A line
 // is valid only during the call.

@@ -144,7 +144,7 @@ func (l *Log) addOutput(e Event) {
 func isFraming(line, name string) bool {
 	if rest, ok := strings.CutPrefix(line, "=== "); ok {
 		_, rest, _ = strings.Cut(rest, " ")
-		return strings.TrimSpace(rest) == name
+		return strings.TrimSpace(rest) == name || strings.HasPrefix(line, "=== ARTIFACTS "+name+" ")
 	}
 	if rest, ok := strings.CutPrefix(strings.TrimLeft(line, " "), "--- "); ok {
 		_, rest, _ = strings.Cut(rest, ": ")

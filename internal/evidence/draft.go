@@ -25,12 +25,13 @@ var ErrTaken = errors.New("already exists, and evidence is never overwritten: na
 
 // A Draft is a folder that is being written beside its final place.
 type Draft struct {
-	// Dir is where the files are until Seal, and Target where they are after it.
+	// Dir is where the files are until SealWith, and Target where they are after it.
 	Dir, Target string
 }
 
 // Begin starts a draft for target, which must be absent or an empty folder.
 func Begin(target string) (*Draft, error) {
+	target = filepath.Clean(target)
 	if err := vacant(target); err != nil {
 		return nil, err
 	}
@@ -81,8 +82,19 @@ func (d *Draft) Write(name string, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-// Seal adds the checksums, flushes everything to disk and moves the draft into place.
-func (d *Draft) Seal() error {
+// A Document is one whole file of a sealed folder.
+type Document struct {
+	Name string
+	Data []byte
+}
+
+// SealWith adds the last files and the checksums, flushes everything to disk and moves the draft into place.
+func (d *Draft) SealWith(documents []Document) error {
+	for _, document := range documents {
+		if err := d.Write(document.Name, document.Data); err != nil {
+			return err
+		}
+	}
 	var sums bytes.Buffer
 	err := fs.WalkDir(os.DirFS(d.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

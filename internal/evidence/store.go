@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -75,7 +76,7 @@ func (s Store) Prune() {
 func IsDraft(name string) bool { return strings.HasPrefix(name, draftPrefix) }
 
 // IsOutput reports whether a folder with this name and these entries is one
-// that canonrun wrote: a store or a sealed run.
+// that canonrun wrote: a store or a sealed run or scenario.
 func IsOutput(name string, entries []os.DirEntry) bool {
 	if name == StoreDir {
 		return true
@@ -83,7 +84,7 @@ func IsOutput(name string, entries []os.DirEntry) bool {
 	found := 0
 	for _, entry := range entries {
 		switch name := entry.Name(); {
-		case name == SumsFile || name == "run.json" || name == "traceability.json":
+		case slices.Contains([]string{SumsFile, "run.json", "traceability.json", "scenario.json", "scenario.md"}, name):
 			found++
 		case strings.HasSuffix(name, ".go"):
 			return false

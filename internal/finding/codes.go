@@ -42,6 +42,7 @@ const (
 	ManifestDrift Code = "manifest-drift"
 
 	AmbientFlags    Code = "ambient-flags"
+	Blocked         Code = "blocked"
 	BuildFailed     Code = "build-failed"
 	ListingFailed   Code = "listing-failed"
 	ListingMismatch Code = "listing-mismatch"
@@ -52,6 +53,8 @@ const (
 	UnexpectedOutcome Code = "unexpected-outcome"
 	SkippedTest       Code = "skipped-test"
 	LeakedProcess     Code = "leaked-process"
+	TeardownFailed    Code = "teardown-failed"
+	CanaryFound       Code = "canary-found"
 
 	BadDirective          Code = "bad-directive"
 	UnknownRequirement    Code = "unknown-requirement"

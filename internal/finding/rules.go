@@ -182,6 +182,12 @@ var rules = []Rule{
 		Remedy: "Unset it (`go env -u` clears a stored value), and give canonrun its own flag where you mean it.",
 	},
 	{
+		Code: Blocked, Severity: Error, Yields: Never,
+		What:   "Something that the profile requires is missing, or one of its services did not become healthy and attest the commit.",
+		Why:    "End-to-end tests that skip without their environment, or talk to yesterday's server, pass without proving anything.",
+		Remedy: "Provide what is missing. `canonrun --collect-only` needs none of it.",
+	},
+	{
 		Code: BuildFailed, Severity: Error, Yields: Never,
 		What:   "A package does not load, compile, link or pass go test's vet checks.",
 		Why:    "Its tests cannot run. Packages without tests must build too, as under go test.",
@@ -234,6 +240,18 @@ var rules = []Rule{
 		What:   "A process outlived the test binary that started it, and canonrun ended it.",
 		Why:    "A survivor holds ports and files, and the next run may talk to it.",
 		Remedy: "Stop the process and wait for it in t.Cleanup.",
+	},
+	{
+		Code: TeardownFailed, Severity: Error,
+		What:   "A service did not end cleanly: it had crashed, its stop command failed, or some of it survived.",
+		Why:    "What survives holds ports and data, and the next run may test it in place of its own code.",
+		Remedy: "Have the service end its children on SIGTERM, or correct its stop command.",
+	},
+	{
+		Code: CanaryFound, Severity: Error, Yields: Never,
+		What:   "A secret appeared in test output, a service's log, an artifact or a scanned file.",
+		Why:    "Logs are kept for years. canonrun masks the value in what it shows and seals, but the code that leaked it will do so elsewhere too.",
+		Remedy: "Keep the value out of that place, and replace the secret if it is a real one.",
 	},
 	{
 		Code: BadDirective, Severity: Error, Decided: Statically,

@@ -3,10 +3,11 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/finding"
@@ -30,6 +31,9 @@ func (g *gate) build(ctx context.Context) (err error) {
 	if g.cache.Problem != nil {
 		g.notef("keeping no binaries: %v; set CANONRUN_CACHE to a writable folder", g.cache.Problem)
 	}
+	if err := errors.Join(os.WriteFile(g.canaryFile(), nil, 0o600), os.Mkdir(g.artifactDir(), 0o700)); err != nil {
+		return err
+	}
 	builder := toolchain.Builder{Cache: g.cache, Events: io.MultiWriter(g.journal, g.Observer.BuildEvents()), Progress: g.Observer.Step}
 	built, err := builder.Build(ctx, g.packages)
 	if err != nil {
@@ -41,17 +45,27 @@ func (g *gate) build(ctx context.Context) (err error) {
 		if binary := built.Binaries[p.Dir]; binary != "" {
 			declared := g.suite.Package(p.Dir)
 			owed, all := declared.Owed(g.filter)
-			skip := declared.SkipMethods()
-			if skip != "" && g.flags.Skip != "" {
-				skip = g.flags.Skip + "|" + skip
-			}
 			g.targets = append(g.targets, runner.Target{
 				Package: p.ImportPath, Dir: p.Dir, Folder: filepath.Join(g.root, filepath.FromSlash(p.Dir)), Binary: binary,
-				Env: p.Unit.TestEnviron(p.Dir), Declared: declared.Listing(), Owed: owed, All: all, Skip: skip,
+				Env: append(p.Unit.TestEnviron(p.Dir), g.scratchEnviron()...), Flags: g.packageFlags(p, declared),
+				Declared: declared.Listing(), Owed: owed, All: all,
 			})
 		}
 	}
 	return nil
+}
+
+// packageFlags are the -test flags that differ from one binary to the next.
+func (g *gate) packageFlags(p *toolchain.Package, declared *inventory.Package) (flags []string) {
+	if skip := declared.SkipMethods(); skip != "" && g.flags.Skip != "" {
+		flags = append(flags, "-test.skip="+g.flags.Skip+"|"+skip)
+	} else if skip != "" {
+		flags = append(flags, "-test.skip="+skip)
+	}
+	if inventory.Minor(p.Unit.Env.Release()) >= 26 { // t.ArtifactDir came with Go 1.26.
+		flags = append(flags, "-test.artifacts", "-test.outputdir="+g.artifactDir())
+	}
+	return flags
 }
 
 // list requires each binary to hold exactly what its source declares.
@@ -59,7 +73,7 @@ func (g *gate) list(ctx context.Context) error {
 	g.Observer.Stage("listing", len(g.targets))
 	g.runner = &runner.Runner{
 		Jobs: g.flags.Jobs, Timeout: g.timeout, Flags: g.testFlags(), Args: g.flags.Args, Filter: g.filter, FailFast: g.flags.FailFast,
-		Mark: "CANONRUN_OF_" + strings.ToUpper(g.seen.RunID),
+		Mark: g.mark(),
 	}
 	listings, err := g.runner.List(ctx, g.targets, g.Observer.Step)
 	if err != nil {
@@ -67,8 +81,15 @@ func (g *gate) list(ctx context.Context) error {
 	}
 	g.seen.Listings, g.listingChecked = listings, true
 	for _, listing := range listings {
+		found := admission.Listed(g.suite.Package(listing.Dir), listing)
+		// Without its services, a live profile's binary may fail or leave before it lists.
+		if len(found) > 0 && g.profile.Live() && g.services == nil && (!listing.Exit.OK() || len(listing.Names) == 0) {
+			g.notef("%s cannot list its tests without what profile %s needs", listing.Package, g.profile.Name)
+			g.listingChecked = false
+			continue
+		}
 		g.listingChecked = g.listingChecked && listing.Exit.OK()
-		g.report(admission.Listed(g.suite.Package(listing.Dir), listing)...)
+		g.report(found...)
 	}
 	if g.listingChecked && g.complete() {
 		g.report(g.policy.Unused(func(w *manifest.Waiver, rule finding.Rule) bool {
@@ -91,7 +112,7 @@ func (g *gate) run(ctx context.Context) (err error) {
 	slices.SortStableFunc(g.targets, func(a, b runner.Target) int {
 		return cmp.Or(cmp.Compare(timings.Expected(b.Dir), timings.Expected(a.Dir)), len(b.Declared)-len(a.Declared))
 	})
-	g.seen.Executions, err = g.runner.Run(ctx, g.targets, runner.Session{Journal: g.journal, Watcher: g.Observer, Spool: g.cache.Work})
+	g.seen.Executions, err = g.runner.Run(ctx, g.targets, runner.Session{Journal: g.journal, Watcher: g.Observer, Spool: g.cache.Work, Hold: g.holdsOutput})
 	g.seen.Strays = g.runner.EndStrays()
 	if err != nil {
 		return err

@@ -20,6 +20,7 @@ import (
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/requirement"
 	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/service"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -58,6 +59,7 @@ type gate struct {
 	packages []*toolchain.Package
 	cache    *toolchain.Cache
 	runner   *runner.Runner
+	services *service.Group
 	targets  []runner.Target
 	journal  *runner.Journal
 
@@ -87,6 +89,7 @@ func Collect(ctx context.Context, options Options, static bool) (Collection, err
 		stages = append(stages, g.build, g.list)
 	}
 	err = g.admit(ctx, stages)
+	g.maskObservations(g.newSweep())
 	return Collection{Root: g.root, Inventory: g.inventory()}, err
 }
 
@@ -116,7 +119,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	defer stream.Close()
 	g.journal.To = stream
 
-	if err = g.admit(ctx, []stage{g.checkManifest, g.scan, g.takeInventory, g.build, g.list}); err == nil && g.admitted {
+	if err = g.admit(ctx, []stage{g.checkManifest, g.scan, g.takeInventory, g.preflight, g.build, g.boot, g.list}); err == nil && g.admitted {
 		err = g.run(ctx)
 	}
 	if interrupt, ok := errors.AsType[Interrupt](context.Cause(ctx)); ok {
@@ -125,7 +128,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	if err = errors.Join(err, stream.Close()); err != nil {
 		return Result{}, err
 	}
-	return g.seal(draft)
+	return g.seal(ctx, draft)
 }
 
 func newGate(options Options) (*gate, error) {
@@ -157,10 +160,14 @@ func newGate(options Options) (*gate, error) {
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
+// mark names a variable, unique to the run, by which its descendants are found.
+func (g *gate) mark() string { return "CANONRUN_OF_" + strings.ToUpper(g.seen.RunID) }
+
 func (g *gate) close() {
 	if g.runner != nil {
 		g.runner.EndStrays()
 	}
+	g.teardown(context.Background())
 	if g.cache != nil {
 		g.cache.Close()
 	}

@@ -2,8 +2,10 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -27,20 +29,27 @@ func (g *gate) beginEvidence() (*evidence.Draft, error) {
 	if g.out() == "" {
 		return evidence.Store{Root: g.root}.Begin(g.seen.StartedAt, g.seen.RunID)
 	}
-	draft, err := evidence.Begin(filepath.Clean(g.out()))
-	if errors.Is(err, evidence.ErrTaken) {
-		return nil, UsageError{err}
+	return evidence.Begin(g.out())
+}
+
+func lostDraft(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the evidence was removed during the run, by a test perhaps; name a folder outside the root with --out: %w", err)
 	}
-	return draft, err
+	return err
 }
 
 // seal stores the observations, derives the record from those very files, and publishes both.
-func (g *gate) seal(draft *evidence.Draft) (Result, error) {
-	g.Observer.Stage("sealing", 0)
-	if _, err := os.Stat(filepath.Join(draft.Dir, traceability.EventsFile)); err != nil {
-		return Result{}, fmt.Errorf("the evidence was removed during the run, by a test perhaps; name a folder outside the root with --out: %w", err)
+func (g *gate) seal(ctx context.Context, draft *evidence.Draft) (Result, error) {
+	g.seen.Flags, g.seen.Environment = g.flags, g.recordedEnvironment()
+	if err := g.gather(ctx, draft); err != nil {
+		return Result{}, err
 	}
-	g.seen.FinishedAt, g.seen.Flags, g.seen.Environment = now(), g.flags, g.recordedEnvironment()
+	if err := g.showHeld(draft); err != nil {
+		return Result{}, err
+	}
+	g.Observer.Stage("sealing", 0)
+	g.seen.FinishedAt = now()
 	err := errors.Join(
 		evidence.WriteDocument(draft, traceability.InventoryFile, g.inventory()),
 		evidence.WriteDocument(draft, traceability.ObservationsFile, &g.seen),
@@ -62,13 +71,10 @@ func (g *gate) seal(draft *evidence.Draft) (Result, error) {
 		return Result{}, err
 	}
 	documents, err := report.Derived(record)
-	for _, document := range documents {
-		err = errors.Join(err, draft.Write(document.Name, document.Data))
+	if err == nil {
+		err = draft.SealWith(documents)
 	}
 	if err != nil {
-		return Result{}, err
-	}
-	if err := draft.Seal(); err != nil {
 		return Result{}, err
 	}
 	if g.out() == "" {

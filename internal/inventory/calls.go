@@ -53,8 +53,8 @@ func (f parsed) readCalls(t *Test, fn *ast.FuncDecl) {
 			}
 		}
 		if name == "Attr" && len(call.Args) == 2 {
-			if key, _ := f.constant(call.Args[0], nil); key == "covers" {
-				ids, known := f.constant(call.Args[1], nil)
+			if key, _ := f.constant(call.Args[0]); key == "covers" {
+				ids, known := f.constant(call.Args[1])
 				t.Attrs, computed = append(t.Attrs, SplitIDs(ids)...), computed || !known
 			}
 		}
@@ -87,7 +87,7 @@ func (f parsed) layersOf(x ast.Expr, name string, call *ast.CallExpr, t string) 
 			continue
 		}
 		if c.layer == "process" && slices.ContainsFunc(call.Args[:min(2, len(call.Args))], func(arg ast.Expr) bool {
-			program, _ := f.constant(arg, nil)
+			program, _ := f.constant(arg)
 			return program == "git"
 		}) {
 			return []string{"git", c.layer}

@@ -128,7 +128,7 @@ var helperProcess = regexp.MustCompile(`(?i)helper|sub_?proc|child|crasher|re_?e
 func (f parsed) judgeGuard(fn *ast.FuncDecl, guard *ast.IfStmt, source *ast.CallExpr) []flaw {
 	cause := "under -short"
 	if f.readsVariable(source) {
-		variable, _ := f.constant(source.Args[0], nil)
+		variable, _ := f.constant(source.Args[0])
 		if helperProcess.MatchString(variable+fn.Name.Name) || f.reading.startsItself(fn.Name.Name, variable, nameOf(source.Args[0])) {
 			return nil
 		}
@@ -151,7 +151,7 @@ func (r *reading) startsItself(test, variable, constant string) bool {
 				return constant != "" && nameOf(n.X) == constant && n.Op == token.ADD
 			case *ast.CallExpr:
 				if _, name, _ := methodCall(n); name == "Setenv" && len(n.Args) == 2 && f.imports["exec"] != "" {
-					set, _ := f.constant(n.Args[0], nil)
+					set, _ := f.constant(n.Args[0])
 					return set == variable
 				}
 			}

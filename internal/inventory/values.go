@@ -71,8 +71,8 @@ func (f parsed) resolve(name string, local *scope) binding {
 }
 
 // constant returns the text of an expression that the source fixes.
-func (f parsed) constant(expr ast.Expr, local *scope) (string, bool) {
-	v := f.evaluate(expr, local, 0)
+func (f parsed) constant(expr ast.Expr) (string, bool) {
+	v := f.evaluate(expr, nil, 0)
 	return v.text, v.known
 }
 

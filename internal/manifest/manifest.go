@@ -39,6 +39,7 @@ type Manifest struct {
 	Rules        Rules     `json:"rules,omitempty"`
 	Roles        []Role    `json:"roles,omitempty"`
 	Profiles     []Profile `json:"profiles,omitempty"`
+	Services     []Service `json:"services,omitempty"`
 	Waivers      []Waiver  `json:"waivers,omitempty"`
 }
 
@@ -66,6 +67,10 @@ type Profile struct {
 	Timeout    string            `json:"timeout,omitempty"`
 	Env        map[string]string `json:"env,omitempty"`
 	BuildFlags []string          `json:"build_flags,omitempty"`
+	Requires   *Requires         `json:"requires,omitempty"`
+	Services   []string          `json:"services,omitempty"`
+	Canary     *Canary           `json:"canary,omitempty"`
+	Line       int               `json:"-"`
 	Rules      Rules             `json:"rules,omitempty"`
 }
 
@@ -219,20 +224,21 @@ func (m *Manifest) ProfileNames() []string {
 }
 
 // Digest changes with the manifest's meaning, and not with its comments, its
-// layout, or the order of anything but roles and build flags.
+// layout, or the order of anything but roles, commands and the services that a profile starts.
 func (m *Manifest) Digest() string {
 	normal := *m
 	normal.Profiles, normal.Waivers = sortedByJSON(m.Profiles), sortedByJSON(m.Waivers)
+	normal.Services = sortedByJSON(m.Services)
 	sum := sha256.Sum256([]byte(canonical(normal)))
 	return fmt.Sprintf("%x", sum[:16])
 }
 
-func canonical[T Manifest | Profile | Waiver](value T) string {
+func canonical[T Manifest | Profile | Service | Waiver](value T) string {
 	data, _ := json.Marshal(value) // These types hold nothing that cannot be encoded.
 	return string(data)
 }
 
-func sortedByJSON[T Profile | Waiver](values []T) []T {
+func sortedByJSON[T Profile | Service | Waiver](values []T) []T {
 	return slices.SortedFunc(slices.Values(values), func(a, b T) int { return strings.Compare(canonical(a), canonical(b)) })
 }
 

@@ -35,12 +35,15 @@ func Parse(data []byte) (*Manifest, []finding.Finding) {
 	if support := top.globs("support_files"); top.has("support_files") {
 		m.SupportFiles = new(append(Globs{}, support...))
 	}
-	var roles, profiles []string
+	var roles, profiles, services []string
+	for _, t := range top.tables("service") {
+		m.Services = append(m.Services, readService(t, &services))
+	}
 	for _, t := range top.tables("role") {
 		m.Roles = append(m.Roles, readRole(t, &roles))
 	}
 	for _, t := range top.tables("profile") {
-		m.Profiles = append(m.Profiles, readProfile(t, &profiles))
+		m.Profiles = append(m.Profiles, readProfile(t, &profiles, services))
 	}
 	for _, t := range top.tables("waiver") {
 		m.Waivers = append(m.Waivers, readWaiver(t))

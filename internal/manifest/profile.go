@@ -22,12 +22,13 @@ func Architectures() []string {
 		"amd64p32 armbe arm64be mips64p32 mips64p32le ppc riscv s390 sparc sparc64")
 }
 
-func readProfile(t *table, taken *[]string) Profile {
+func readProfile(t *table, taken *[]string, services []string) Profile {
 	defer t.done(topKeys...)
 	p := Profile{
 		Name: readName(t, taken), Tags: t.set("tags", normalTag), Race: t.flag("race"), Short: t.flag("short"),
 		Platforms: t.set("platforms", normalPlatform), Timeout: readDuration(t, "timeout"), Env: readVariables(t.table("env")),
 		BuildFlags: t.list("build_flags", normalBuildFlag), Rules: readRules(t),
+		Requires: readRequires(t.table("requires")), Services: readServiceNames(t, services), Canary: readCanary(t), Line: t.line(),
 	}
 	if items, isList := t.values["platforms"].([]any); isList && len(items) == 0 {
 		t.fail("platforms", "platforms is empty: name some, or remove the key for the default ones")
@@ -85,5 +86,6 @@ func readVariables(t *table) map[string]string {
 
 // CanSkipMoreThan reports whether the profile gives tests a cause to skip that the other does not.
 func (p Profile) CanSkipMoreThan(other Profile) bool {
-	return p.Short && !other.Short || p.Race != other.Race || !maps.Equal(p.Env, other.Env)
+	return p.Short && !other.Short || p.Race != other.Race || !maps.Equal(p.Env, other.Env) ||
+		other.Live() && (!p.Live() || !slices.Equal(p.Services, other.Services))
 }

@@ -23,16 +23,28 @@ func signalGroup(group int, signal syscall.Signal) {
 
 // endGroup ends and names what is left of a group whose leader has exited.
 func endGroup(group int) []string {
-	survivors := end(func() []process {
-		if syscall.Kill(-group, 0) != nil {
-			return nil
-		}
-		return slices.DeleteFunc(processes(), func(p process) bool { return p.group != group })
-	})
-	var names []string
-	for _, p := range survivors {
+	return namesOf(end(settle, func() []process { return members(group) }))
+}
+
+// endFamily is endGroup for the marked processes too.
+func endFamily(group int, mark string, patience time.Duration) []string {
+	return namesOf(end(max(patience, settle), func() []process {
+		return append(members(group), slices.DeleteFunc(marked(mark), func(p process) bool { return p.group == group })...)
+	}))
+}
+
+func members(group int) []process {
+	if syscall.Kill(-group, 0) != nil {
+		return nil
+	}
+	return slices.DeleteFunc(processes(), func(p process) bool { return p.group != group })
+}
+
+func namesOf(found []process) (names []string) {
+	for _, p := range found {
 		names = append(names, p.name)
 	}
+	slices.Sort(names)
 	return names
 }
 
@@ -41,15 +53,15 @@ func endGroup(group int) []string {
 // value. Only Linux shows the environment of other processes.
 func EndMarked(variable string) map[string][]string {
 	byValue := map[string][]string{}
-	for _, p := range end(func() []process { return marked(variable) }) {
+	for _, p := range end(settle, func() []process { return marked(variable) }) {
 		byValue[p.mark] = append(byValue[p.mark], p.name)
 	}
 	return byValue
 }
 
-// end gives the processes that find returns a moment to exit, then kills them.
-func end(find func() []process) []process {
-	if goneWithin(settle, find) {
+// end gives the processes that find returns patience to exit, then kills them.
+func end(patience time.Duration, find func() []process) []process {
+	if goneWithin(patience, find) {
 		return nil
 	}
 	survivors := find()

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strconv"
 	"syscall"
+	"time"
 )
 
 func ownGroup() *syscall.SysProcAttr {
@@ -23,3 +24,5 @@ func endGroup(int) []string { return nil }
 
 // EndMarked finds nothing: only Linux shows the environment of other processes.
 func EndMarked(string) map[string][]string { return nil }
+
+func endFamily(int, string, time.Duration) []string { return nil }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -140,8 +141,14 @@ func await(ctx context.Context, cmd *exec.Cmd, deadline time.Duration) Exit {
 		_ = cmd.Process.Kill() // It may have left its group.
 		<-exited
 	}
-	exit.Code = cmd.ProcessState.ExitCode()
-	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+	ended := exitOf(cmd.ProcessState)
+	exit.Code, exit.Signal = ended.Code, ended.Signal
+	return exit
+}
+
+func exitOf(state *os.ProcessState) Exit {
+	exit := Exit{Code: state.ExitCode()}
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		exit.Signal = status.Signal().String()
 	}
 	return exit

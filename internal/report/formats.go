@@ -10,7 +10,7 @@ import (
 const Edition = 1
 
 // Derived returns every file of a sealed run that is no observation.
-func Derived(record *traceability.Record) ([]traceability.Document, error) {
+func Derived(record *traceability.Record) ([]evidence.Document, error) {
 	documents, err := record.Documents()
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func Derived(record *traceability.Record) ([]traceability.Document, error) {
 		if err != nil {
 			return nil, err
 		}
-		documents = append(documents, traceability.Document{Name: file.name, Data: data})
+		documents = append(documents, evidence.Document{Name: file.name, Data: data})
 	}
 	return documents, nil
 }

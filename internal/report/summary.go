@@ -76,9 +76,29 @@ func facts(record *traceability.Record) []fact {
 	all := slices.Concat(
 		[]fact{{"findings", findingCounts(run.Findings)}, {"traced", requirementCounts(record.Traceability.Requirements)}},
 		scope(run.Complete, run.LockChecked, run.Flags.Profile, run.OtherProfiles, run.Findings),
+		liveFacts(run.Context),
 		[]fact{{"time", took}, {"root", run.Root}, {"commit", commit(run.Checkout)}},
 	)
 	return slices.DeleteFunc(all, func(f fact) bool { return f.text == "" })
+}
+
+func liveFacts(c traceability.Context) (all []fact) {
+	for _, s := range c.Services {
+		text := fmt.Sprintf("%s was %s", s.Name, s.State)
+		if s.Attested != "" {
+			text += " and attested commit " + s.Attested
+		}
+		all = append(all, fact{"service", text})
+	}
+	if c.Canaries != nil {
+		var size int64
+		for _, surface := range c.Canaries.Surfaces {
+			size += surface.Bytes
+		}
+		all = append(all, fact{"canaries", fmt.Sprintf("%s searched in %d proven encodings over %d bytes: %s",
+			finding.Count(len(c.Canaries.Labels), "value"), len(c.Canaries.Proven), size, finding.Count(len(c.Canaries.Hits), "hit"))})
+	}
+	return all
 }
 
 func requirementCounts(requirements []traceability.Requirement) string {

@@ -62,7 +62,7 @@ func SafeLine(text string) string { return strings.ReplaceAll(Safe(text), "\n", 
 
 // indent makes output a block. It shows the first and last lines of a long one.
 func indent(output string) string {
-	const head, tail, width = 40, 40, 500
+	const head, tail, width = 50, 50, 500
 	lines := strings.Split(strings.TrimRight(Safe(output), "\n"), "\n")
 	if left := len(lines) - head - tail; left > 1 {
 		lines = append(append(lines[:head:head], fmt.Sprintf("[... %d lines left out ...]", left)), lines[len(lines)-tail:]...)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/scenario"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -19,13 +20,22 @@ type Check struct {
 type Verification struct {
 	Folder                            string
 	Files, Derivation, Source, Signer Check
-	// Record is nil if the observations cannot be read.
-	Record *traceability.Record
+	// Scenario is set for a recorded scenario, and Record for a run whose observations can be read.
+	Scenario *scenario.Scenario
+	Record   *traceability.Record
 }
 
 // Sound reports whether every question that was asked has a good answer.
 func (v Verification) Sound() bool {
 	return len(v.Files.Problems)+len(v.Derivation.Problems)+len(v.Source.Problems)+len(v.Signer.Problems) == 0
+}
+
+// Passed reports whether sound evidence is of a complete pass.
+func (v Verification) Passed() bool {
+	if v.Scenario != nil {
+		return v.Scenario.Result == scenario.Pass
+	}
+	return v.Record.Run.Verdict == traceability.Passed && v.Record.Run.Complete
 }
 
 // Text renders the verification.
@@ -49,6 +59,8 @@ func (v Verification) Text() string {
 	switch {
 	case len(v.Files.Problems)+len(v.Derivation.Problems) > 0:
 		line("verdict", "unknown", "the evidence is not sound")
+	case v.Scenario != nil:
+		line("verdict", string(v.Scenario.Result), fmt.Sprintf("scenario %s, recorded outside canonrun; commit %s", v.Scenario.Name, v.Scenario.Environment.Commit))
 	case v.Record.Run.Complete:
 		line("verdict", string(v.Record.Run.Verdict), outcomeCounts(v.Record.Run.Counts)+"; commit "+commit(v.Record.Run.Checkout))
 	default:

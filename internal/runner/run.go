@@ -25,14 +25,21 @@ type Execution struct {
 	// FirstEvent, counted from 0, and Events locate its lines in events.jsonl.
 	FirstEvent int `json:"first_event"`
 	Events     int `json:"events"`
+
+	// held counts its last events, which the watcher has not seen.
+	held int
 }
 
 // A Watcher follows a run. Its methods are called from several goroutines.
 type Watcher interface {
+	// ShowsEvents reports whether it shows any, and so whether holding them back matters.
+	ShowsEvents() bool
 	// Event gets each line as it happens.
 	Event(line []byte, e events.Event)
 	// Finished gets an execution with the fold of its events, and those again.
 	Finished(x Execution, log *events.Log, replay io.Reader)
+	// Late gets the lines that were held back.
+	Late(line []byte, e events.Event)
 }
 
 // A Session is where a run's events go.
@@ -41,6 +48,8 @@ type Session struct {
 	Watcher Watcher
 	// Spool is a folder for the events of binaries that are still running.
 	Spool string
+	// Hold reports that events may hold a secret, and must wait for Release.
+	Hold func() bool
 }
 
 // Run runs the binaries, starting them in the order given. After an interrupt
@@ -84,7 +93,7 @@ func (r *Runner) execute(ctx context.Context, t Target, only []string, s Session
 	}
 	defer os.Remove(spool.Name())
 	defer spool.Close()
-	buffered := bufio.NewWriterSize(spool, 64<<10)
+	buffered, shown := bufio.NewWriterSize(spool, 64<<10), int64(0)
 	err = convert(ctx, t, func(to io.Writer) (err error) {
 		x.Exit, x.Elapsed, err = r.runBinary(ctx, t, only, to)
 		return err
@@ -95,7 +104,12 @@ func (r *Runner) execute(ctx context.Context, t Target, only []string, s Session
 		}
 		x.Events++
 		log.Add(e)
-		s.Watcher.Event(line, e)
+		if x.held > 0 || s.Watcher.ShowsEvents() && s.Hold() {
+			x.held++
+		} else {
+			shown += int64(len(line))
+			s.Watcher.Event(line, e)
+		}
 		_, err = buffered.Write(line)
 		return err
 	})
@@ -110,7 +124,7 @@ func (r *Runner) execute(ctx context.Context, t Target, only []string, s Session
 	if x.FirstEvent, err = s.Journal.add(io.NewSectionReader(spool, 0, size), x.Events); err != nil {
 		return x, nil, err
 	}
-	s.Watcher.Finished(x, log, io.NewSectionReader(spool, 0, size))
+	s.Watcher.Finished(x, log, io.NewSectionReader(spool, 0, shown))
 	return x, log, nil
 }
 
@@ -143,12 +157,9 @@ const marker = "\x16"
 
 // runBinary writes the binary's output, then the closing lines that go test adds.
 func (r *Runner) runBinary(ctx context.Context, t Target, only []string, to io.Writer) (proc.Exit, float64, error) {
-	flags := append([]string{"-test.v=test2json"}, r.Flags...)
+	flags := slices.Concat([]string{"-test.v=test2json"}, r.Flags, t.Flags)
 	if only != nil {
 		flags = append(flags, "-test.run="+r.Filter.Only(only)) // The last one counts.
-	}
-	if t.Skip != "" {
-		flags = append(flags, "-test.skip="+t.Skip)
 	}
 	command := r.command(t, flags...)
 	command.Stdout = to

@@ -30,8 +30,8 @@ type Target struct {
 	// Owed holds the names that it is to run. Unless All, it holds others that the filter selects too.
 	Owed []string
 	All  bool
-	// Skip is a -test.skip pattern to take the place of the run's, or empty.
-	Skip string
+	// Flags follow the run's own, and so take their place.
+	Flags []string
 }
 
 // A Runner holds what is the same for every binary of a run.

@@ -198,6 +198,12 @@ func (j *join) record() *Record {
 			j.reportSurvivors(dir, j.seen.Strays[dir])
 		}
 	}
+	for i, blocked := 0, j.blocked(); blocked && i < len(j.rows); i++ {
+		if j.rows[i].Outcome == inventory.NotRun {
+			j.rows[i].Outcome = inventory.Blocked
+		}
+	}
+	j.findings = append(j.findings, liveFindings(j.seen.Context)...)
 	requirements, unknown := traceRequirements(j.inv.Requirements, j.rows)
 	if j.findings = append(j.findings, unknown...); j.inv.Admitted && j.inv.Complete && j.seen.Signal == "" {
 		j.findings = append(j.findings, unverified(requirements, true)...)
@@ -219,10 +225,16 @@ func (j *join) record() *Record {
 	}
 }
 
+func (j *join) blocked() bool {
+	return !j.inv.Admitted && slices.ContainsFunc(j.inv.Findings, func(f finding.Finding) bool { return f.Code == finding.Blocked })
+}
+
 func (j *join) verdict(findings []finding.Finding) Verdict {
 	switch {
 	case j.seen.Signal != "":
 		return Interrupted
+	case j.blocked():
+		return Blocked
 	case !j.inv.Admitted:
 		return Refused
 	case finding.AnyStops(findings):

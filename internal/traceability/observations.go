@@ -10,6 +10,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/service"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -52,6 +53,8 @@ type Observations struct {
 	Executions []runner.Execution `json:"executions"`
 	// Streams holds the files under the root that canonrun's own output went to.
 	Streams []string `json:"streams"`
+	// Masked names the copies of sources in which a canary was masked.
+	Masked []string `json:"masked"`
 	// Strays maps a package's folder to the processes that had left its process group.
 	Strays  map[string][]string `json:"strays"`
 	Rescans Rescans             `json:"rescans"`
@@ -79,6 +82,9 @@ type Context struct {
 	// Environment holds only variables of a fixed list.
 	Environment map[string]string `json:"environment"`
 	Binaries    Binaries          `json:"binaries"`
+	Services    []service.Report  `json:"services"`
+	// Canaries is nil if there was none to search for.
+	Canaries *Canaries `json:"canaries,omitempty"`
 }
 
 // Toolchain names the Go that built the tests.

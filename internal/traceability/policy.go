@@ -133,7 +133,7 @@ func (j *join) copies() []Copy {
 	}
 	var copies []Copy
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if sum := j.inv.Sources[names[name]]; sum != "" && j.inv.Links[names[name]] == "" {
+		if sum := j.inv.Sources[names[name]]; sum != "" && j.inv.Links[names[name]] == "" && !slices.Contains(j.seen.Masked, name) {
 			copies = append(copies, Copy{name, sum})
 		}
 	}

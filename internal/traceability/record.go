@@ -15,6 +15,7 @@ const (
 	Passed      Verdict = "passed"
 	Failed      Verdict = "failed"
 	Refused     Verdict = "refused"
+	Blocked     Verdict = "blocked"
 	Interrupted Verdict = "interrupted"
 )
 
@@ -125,14 +126,8 @@ type Subtest struct {
 	Elapsed float64           `json:"elapsed"`
 }
 
-// A Document is one derived file.
-type Document struct {
-	Name string
-	Data []byte
-}
-
 // Documents renders the record's canonical files.
-func (r *Record) Documents() ([]Document, error) {
+func (r *Record) Documents() ([]evidence.Document, error) {
 	run, err := evidence.Encode(&r.Run)
 	if err != nil {
 		return nil, err
@@ -142,5 +137,5 @@ func (r *Record) Documents() ([]Document, error) {
 		return nil, err
 	}
 	summary, err := evidence.Encode(&r.Summary)
-	return []Document{{RunFile, run}, {TraceabilityFile, rows}, {SummaryFile, summary}}, err
+	return []evidence.Document{{Name: RunFile, Data: run}, {Name: TraceabilityFile, Data: rows}, {Name: SummaryFile, Data: summary}}, err
 }

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/scenario"
+)
+
+func recordCommand(flags *pflag.FlagSet) action {
+	dir := dirFlag(flags)
+	in := flags.String("in", "-", "read the JSON payload from `FILE` (default: standard input)")
+	out := flags.String("out", "", "seal the scenario in this new `DIR`")
+	return func(ctx context.Context, _ []string, p process) (status, error) {
+		if *out == "" {
+			return 0, gate.Usagef("record needs --out DIR")
+		}
+		data, err := readPayload(ctx, p, *dir, *in)
+		if err != nil {
+			return 0, err
+		}
+		s, problems := scenario.Parse(data)
+		if s == nil {
+			return 0, gate.Usagef("the scenario was not recorded:\n  %s", strings.Join(problems, "\n  "))
+		}
+		s.Edition = report.Edition
+		documents, err := report.Scenario(s)
+		if err != nil {
+			return 0, err
+		}
+		draft, err := evidence.Begin(from(*dir, *out))
+		if err != nil {
+			return 0, err
+		}
+		defer draft.Discard()
+		if err := draft.SealWith(documents); err != nil {
+			return 0, err
+		}
+		fmt.Fprintf(p.stderr, "recorded scenario %s: %s\n  %-9s %s\n", s.Name, s.Result, "evidence", report.SafeLine(draft.Target))
+		return statusPassed, nil
+	}
+}
+
+// readPayload reads all input before anything is judged, so that no writer is cut off.
+func readPayload(ctx context.Context, p process, dir, name string) ([]byte, error) {
+	if name == "-" && term.IsTerminal(int(p.stdin.Fd())) {
+		return nil, gate.Usagef("record reads a JSON payload: pipe it in, or name a file with --in")
+	}
+	var data []byte
+	done := make(chan error, 1)
+	go func() { // Opening or reading a pipe can wait for ever, and must not hold up an interrupt.
+		file, err := p.stdin, error(nil)
+		if name != "-" {
+			file, err = os.Open(from(dir, name))
+			defer file.Close()
+		}
+		if err == nil {
+			data, err = io.ReadAll(io.LimitReader(file, scenario.MaxSize+1))
+		}
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return nil, gate.Usagef("cannot read the payload: %w", err)
+		} else if len(data) > scenario.MaxSize {
+			return nil, gate.Usagef("the payload is larger than the limit of %d MiB: shorten its excerpts", scenario.MaxSize>>20)
+		}
+		return data, nil
+	}
+}

@@ -1,0 +1,69 @@
+// Package canary finds secrets in streams, in the encodings in which they usually leak.
+package canary
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+// leastEncoded is the shortest value that is searched in encoded form too.
+// The encodings of a shorter one would turn up by chance.
+const leastEncoded = 8
+
+// Encodings returns the names of the twelve encodings.
+func Encodings() []string {
+	return []string{
+		"raw", "base64-0", "base64-1", "base64-2", "base64url-0", "base64url-1", "base64url-2",
+		"hex", "hex-upper", "percent", "json", "base64-twice",
+	}
+}
+
+// A form is one way in which a value can appear.
+type form struct{ encoding, text string }
+
+func formsOf(value string) []form {
+	// t.Log indents the lines of a value, and t.Run rewrites its spaces.
+	forms := []form{{"raw", value}, {"raw", strings.ReplaceAll(value, "\n", "\n        ")}}
+	if len(value) < leastEncoded {
+		return forms
+	}
+	forms = append(forms, form{"raw", strings.Join(strings.Split(value, " "), "_")})
+	alphabets := []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding}
+	var twice []form
+	for i, name := range []string{"base64", "base64url"} {
+		for shift := range 3 {
+			once := determined(alphabets[i], value, shift)
+			forms = append(forms, form{fmt.Sprintf("%s-%d", name, shift), once})
+			for outer := range 6 {
+				twice = append(twice, form{"base64-twice", determined(alphabets[outer/3], once, outer%3)})
+			}
+		}
+	}
+	digits := hex.EncodeToString([]byte(value))
+	query := url.QueryEscape(value)
+	return append(append(forms,
+		form{"hex", digits}, form{"hex-upper", strings.ToUpper(digits)},
+		form{"percent", query}, form{"percent", url.PathEscape(value)}, form{"percent", strings.ReplaceAll(query, "+", "%20")},
+		form{"percent", url.UserPassword("", value).String()[1:]},
+		form{"json", inJSON(value, true)}, form{"json", inJSON(value, false)},
+	), twice...)
+}
+
+// determined returns the characters that the value alone decides, when shift other bytes stand before it.
+func determined(alphabet *base64.Encoding, value string, shift int) string {
+	encoded := alphabet.EncodeToString(append(make([]byte, shift), value...))
+	return encoded[(8*shift+5)/6 : 8*(shift+len(value))/6]
+}
+
+func inJSON(value string, escapeHTML bool) string {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(escapeHTML)
+	_ = encoder.Encode(value) // A string always encodes.
+	return out.String()[1 : out.Len()-2]
+}

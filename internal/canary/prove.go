@@ -1,0 +1,45 @@
+package canary
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Prove plants a value beside the real ones, leaks it through the standard
+// encoders, and requires the scanner to find and mask each encoding across the
+// boundary between two reads. It returns the encodings that fired.
+func Prove(canaries []Canary) ([]string, error) {
+	// These characters make all twelve encodings differ from each other.
+	value := `~~~???>>> "<&` + rand.Text()
+	scanner := NewScanner(append([]Canary{{"planted", value}}, canaries...))
+	quoted, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	leaks := map[string]string{
+		"raw": value, "hex": fmt.Sprintf("%x", value), "hex-upper": fmt.Sprintf("%X", value),
+		"percent": url.Values{"token": {value}}.Encode(), "json": string(quoted),
+		"base64-twice": base64.StdEncoding.EncodeToString([]byte("x" + base64.StdEncoding.EncodeToString([]byte("yz"+value+"!")))),
+	}
+	for shift := range 3 {
+		embedded := []byte("user:!ab"[:6+shift] + value + "rest")
+		leaks[fmt.Sprint("base64-", shift)] = base64.StdEncoding.EncodeToString(embedded)
+		leaks[fmt.Sprint("base64url-", shift)] = base64.URLEncoding.EncodeToString(embedded)
+	}
+	for _, encoding := range Encodings() {
+		leak, half := leaks[encoding], len(leaks[encoding])/2
+		var hits []Hit
+		var masked strings.Builder
+		_, err := scanner.Copy(&masked, io.MultiReader(strings.NewReader(leak[:half]), strings.NewReader(leak[half:])), func(h Hit) { hits = append(hits, h) })
+		if err != nil || !slices.Contains(hits, Hit{"planted", encoding}) || masked.String()[half] != '*' {
+			return nil, fmt.Errorf("the canary scanner missed a planted value in the encoding %s, so it cannot vouch for this run", encoding)
+		}
+	}
+	return slices.Sorted(slices.Values(Encodings())), nil
+}

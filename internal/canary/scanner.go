@@ -1,0 +1,181 @@
+package canary
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+)
+
+// A Canary is a value that must not appear, and the label by which reports name it.
+type Canary struct{ Label, Value string }
+
+// A Hit says which canary was found, and how it was encoded.
+type Hit struct{ Label, Encoding string }
+
+// A Match is a Hit at data[Start:End].
+type Match struct {
+	Hit
+	Start, End int
+}
+
+type pattern struct {
+	Hit
+	text []byte
+}
+
+// The scanner looks at four bytes in every five. Any pattern of eight bytes or
+// more has such a sample within its first eight, so only a sample that some
+// pattern has there needs a comparison.
+const (
+	sampleSize = 4
+	stride     = 5
+	filterBits = 20
+)
+
+// A Scanner searches for all forms of some canaries at once.
+type Scanner struct {
+	filter  []uint64
+	samples map[uint32][]sample
+	// short holds the patterns that are too short to be sampled.
+	short   []*pattern
+	longest int
+}
+
+type sample struct {
+	*pattern
+	offset int
+}
+
+func slot(word uint32) uint32 { return word * 0x9E3779B1 >> (32 - filterBits) }
+
+// NewScanner passes over empty values.
+func NewScanner(canaries []Canary) *Scanner {
+	s := &Scanner{filter: make([]uint64, 1<<filterBits/64), samples: map[uint32][]sample{}}
+	known := map[string]bool{"": true}
+	for _, c := range canaries {
+		for _, f := range formsOf(c.Value) {
+			if !known[f.text] {
+				known[f.text] = true
+				s.add(&pattern{Hit{c.Label, f.encoding}, []byte(f.text)})
+			}
+		}
+	}
+	return s
+}
+
+func (s *Scanner) add(p *pattern) {
+	if s.longest = max(s.longest, len(p.text)); len(p.text) < sampleSize+stride-1 {
+		s.short = append(s.short, p)
+		return
+	}
+	for offset := range stride {
+		word := binary.LittleEndian.Uint32(p.text[offset:])
+		s.filter[slot(word)/64] |= 1 << (slot(word) % 64)
+		s.samples[word] = append(s.samples[word], sample{p, offset})
+	}
+}
+
+// Overlap is how many bytes at the end of one piece of a stream can start a match that ends in the next.
+func (s *Scanner) Overlap() int { return max(0, s.longest-1) }
+
+// Find returns the matches in data, by their start.
+func (s *Scanner) Find(data []byte) []Match {
+	var matches []Match
+	for i := 0; i+sampleSize <= len(data); i += stride {
+		word := binary.LittleEndian.Uint32(data[i:])
+		if s.filter[slot(word)/64]&(1<<(slot(word)%64)) == 0 {
+			continue
+		}
+		for _, c := range s.samples[word] {
+			if start := i - c.offset; start >= 0 && bytes.HasPrefix(data[start:], c.text) {
+				matches = append(matches, Match{c.Hit, start, start + len(c.text)})
+			}
+		}
+	}
+	for _, p := range s.short {
+		for start := 0; ; start++ {
+			i := bytes.Index(data[start:], p.text)
+			if i < 0 {
+				break
+			}
+			start += i
+			matches = append(matches, Match{p.Hit, start, start + len(p.text)})
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b Match) int { return a.Start - b.Start })
+	return matches
+}
+
+// Mask overwrites a match. The length stays, and so does every offset into a stream.
+func (m Match) Mask(data []byte) {
+	for i := m.Start; i < m.End; i++ {
+		data[i] = '*'
+	}
+}
+
+// Redact returns text with every match masked.
+func (s *Scanner) Redact(text string, found func(Hit)) string {
+	data := []byte(text)
+	for _, m := range s.Find(data) {
+		found(m.Hit)
+		m.Mask(data)
+	}
+	return string(data)
+}
+
+// A Window scans a stream that arrives in pieces. It holds back just enough to see a match that spans two.
+type Window struct {
+	Scanner *Scanner
+	// plain and masked hold the same bytes: matches can overlap, so the search needs them as they were.
+	plain, masked []byte
+}
+
+// Add appends a piece, and returns how many bytes the window holds.
+func (w *Window) Add(piece []byte) int {
+	w.plain, w.masked = append(w.plain, piece...), append(w.masked, piece...)
+	return len(w.plain)
+}
+
+// Take hands the first n bytes to use, masked, with the matches that start in
+// them. Until the stream has ended, at least Overlap bytes must stay.
+func (w *Window) Take(n int, use func(masked []byte, matches []Match) error) error {
+	matches := slices.DeleteFunc(w.Scanner.Find(w.plain), func(m Match) bool { return m.Start >= n })
+	for _, m := range matches {
+		m.Mask(w.masked)
+	}
+	err := use(w.masked[:n], matches)
+	w.plain, w.masked = append(w.plain[:0], w.plain[n:]...), append(w.masked[:0], w.masked[n:]...)
+	return err
+}
+
+// PieceSize is how much of a stream is best scanned at a time.
+const PieceSize = 128 << 10
+
+// Copy copies a stream with every match masked, and returns its length.
+func (s *Scanner) Copy(to io.Writer, from io.Reader, found func(Hit)) (total int64, err error) {
+	window, piece := Window{Scanner: s}, make([]byte, PieceSize)
+	for ended := false; !ended; {
+		n, err := from.Read(piece)
+		if ended = errors.Is(err, io.EOF); err != nil && !ended {
+			return total, err
+		}
+		total += int64(n)
+		ready := window.Add(piece[:n])
+		if !ended {
+			ready = max(0, ready-s.Overlap())
+		}
+		err = window.Take(ready, func(masked []byte, matches []Match) error {
+			for _, m := range matches {
+				found(m.Hit)
+			}
+			_, err := to.Write(masked)
+			return err
+		})
+		if err != nil {
+			return total, err
+		}
+	}
+	return total, nil
+}

@@ -1,0 +1,138 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+// Requires holds what a profile needs before anything is built or started.
+type Requires struct {
+	Env   []string `json:"env,omitempty"`
+	Tools []string `json:"tools,omitempty"`
+	// Match maps a variable to an expression that its value must match.
+	Match map[string]string `json:"match,omitempty"`
+	// Root names a variable that must be the absolute path of the root.
+	Root string `json:"root,omitempty"`
+}
+
+// Canary says which secrets to search for, and where besides the run's own output.
+type Canary struct {
+	Env  []string `json:"env,omitempty"`
+	Scan Globs    `json:"scan,omitempty"`
+}
+
+// A Service is a program that a profile's tests talk to.
+type Service struct {
+	Name  string   `json:"name"`
+	Start []string `json:"start"`
+	// With Stop the service is detached: Start may exit, and leave it running.
+	Stop      []string `json:"stop,omitempty"`
+	Logs      []string `json:"logs,omitempty"`
+	Survivors []string `json:"survivors,omitempty"`
+	Port      int      `json:"port,omitempty"`
+	// The health check is an http, https or tcp address, or a command.
+	HealthURL     string            `json:"health_url,omitempty"`
+	HealthCommand []string          `json:"health_command,omitempty"`
+	Timeout       string            `json:"timeout,omitempty"`
+	Attest        string            `json:"attest,omitempty"`
+	Export        map[string]string `json:"export,omitempty"`
+	Line          int               `json:"-"`
+}
+
+// Service returns the service of a name, which a valid profile only names if it exists.
+func (m *Manifest) Service(name string) Service {
+	return m.Services[slices.IndexFunc(m.Services, func(s Service) bool { return s.Name == name })]
+}
+
+// Live reports whether the profile's tests depend on something outside the tree.
+func (p Profile) Live() bool { return p.Requires != nil || len(p.Services) > 0 }
+
+func normalVariable(name string) (string, error) {
+	if !validVariable.MatchString(name) || strings.HasPrefix(name, "$") {
+		return "", errors.New("is not the name of a variable")
+	}
+	return name, nil
+}
+
+func readRequires(t *table) *Requires {
+	defer t.done()
+	match := t.table("match")
+	r := Requires{Env: t.set("env", normalVariable), Tools: t.set("tools", nil), Match: readVariables(match), Root: t.text("root")}
+	for name, expr := range r.Match {
+		if _, err := regexp.Compile(expr); err != nil {
+			match.fail(name, "the pattern for %s is not valid: %v", name, err)
+		}
+	}
+	if _, err := normalVariable(r.Root); r.Root != "" && err != nil {
+		t.fail("root", "root %v", err)
+	}
+	if len(r.Env)+len(r.Tools)+len(r.Match)+len(r.Root) == 0 {
+		return nil
+	}
+	return &r
+}
+
+func readCanary(parent *table) *Canary {
+	t := parent.table("canary")
+	defer t.done()
+	c := Canary{Env: t.set("env", normalVariable), Scan: t.globs("scan")}
+	if !parent.has("canary") {
+		return nil
+	}
+	return &c
+}
+
+// readServiceNames keeps the order, in which the services start.
+func readServiceNames(t *table, declared []string) []string {
+	var taken []string
+	return t.list("services", func(name string) (string, error) {
+		if !slices.Contains(declared, name) {
+			return "", fmt.Errorf("is no [[service]]%s", finding.Suggest(name, declared))
+		} else if slices.Contains(taken, name) {
+			return "", errors.New("is named twice")
+		}
+		taken = append(taken, name)
+		return name, nil
+	})
+}
+
+var healthURL = regexp.MustCompile(`^(https?://[^/\s]+\S*|tcp://[^/\s]+:[^/\s]+)$`)
+
+func readService(t *table, taken *[]string) Service {
+	defer t.done(topKeys...)
+	t.need("start", "health")
+	command := func(key string) []string {
+		words := t.list(key, nil)
+		if items, isList := t.values[key].([]any); isList && (len(items) == 0 || items[0] == "") {
+			t.fail(key, "%s names no program", key)
+		}
+		return words
+	}
+	s := Service{
+		Name: readName(t, taken), Start: command("start"), Stop: command("stop"), Logs: command("logs"), Survivors: command("survivors"),
+		Timeout: readDuration(t, "timeout"), Attest: t.text("attest"), Export: readVariables(t.table("export")), Line: t.line(),
+	}
+	port, _ := get[int64](t, "port", "a number")
+	if s.Port = int(port); port < 0 || port > 65535 {
+		t.fail("port", "port must be between 1 and 65535")
+	}
+	if s.Timeout == "0s" {
+		t.fail("timeout", "timeout must be more than 0")
+	}
+	if _, isText := t.values["health"].(string); !isText {
+		s.HealthCommand = command("health")
+	} else if text := t.text("health"); healthURL.MatchString(text) {
+		s.HealthURL = text
+	} else if s.HealthCommand = strings.Fields(text); len(s.HealthCommand) == 0 || strings.Contains(s.HealthCommand[0], ":") || strings.ContainsAny(text, `"'|&;<>`) {
+		t.fail("health", `health must be "http://...", "tcp://HOST:PORT", or a command as a list: ["sh", "-c", "..."]`)
+	}
+	if s.Attest != "" && strings.HasPrefix(s.HealthURL, "tcp:") {
+		t.fail("attest", "attest reads a reply, which a tcp health check does not have")
+	}
+	return s
+}

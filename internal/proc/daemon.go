@@ -1,0 +1,81 @@
+package proc
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// A Daemon is a child that is left running, and whose descendants may outlive it on purpose.
+type Daemon struct {
+	cmd    *exec.Cmd
+	exited chan struct{}
+}
+
+// Start starts the command with all its output in log. It has no deadline: the caller must End it.
+func Start(c Command, log *os.File) (*Daemon, error) {
+	d := &Daemon{cmd: exec.Command(c.Args[0], c.Args[1:]...), exited: make(chan struct{})}
+	d.cmd.Dir, d.cmd.Env, d.cmd.Stdout, d.cmd.Stderr, d.cmd.SysProcAttr = c.Dir, c.Env, log, log, ownGroup()
+	if err := d.cmd.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = d.cmd.Wait() // ProcessState holds the answer.
+		close(d.exited)
+	}()
+	return d, nil
+}
+
+// Exited is closed once the child itself has exited.
+func (d *Daemon) Exited() <-chan struct{} { return d.exited }
+
+// Exit reports how the child ended, if it has.
+func (d *Daemon) Exit() (Exit, bool) {
+	select {
+	case <-d.exited:
+		return exitOf(d.cmd.ProcessState), true
+	default:
+		return Exit{}, false
+	}
+}
+
+// Terminate asks the whole group to stop, and kills the child if it has not within grace.
+func (d *Daemon) Terminate(grace time.Duration) {
+	signalGroup(d.cmd.Process.Pid, syscall.SIGTERM)
+	select {
+	case <-d.exited:
+	case <-time.After(grace):
+		signalGroup(d.cmd.Process.Pid, syscall.SIGKILL)
+		_ = d.cmd.Process.Kill() // It may have left its group.
+		<-d.exited
+	}
+}
+
+// End gives the child's descendants patience to exit, then kills and names
+// them. It finds those that left the group by the variable mark.
+func (d *Daemon) End(mark string, patience time.Duration) []string {
+	return endFamily(d.cmd.Process.Pid, mark, patience)
+}
+
+// LookPath finds a program on a PATH that need not be this process's. A name with a slash is relative to dir.
+func LookPath(name, path, dir string) (string, error) {
+	folders := filepath.SplitList(path)
+	if strings.Contains(name, "/") || runtime.GOOS == "windows" && strings.Contains(name, `\`) {
+		folders = []string{""}
+	}
+	for _, folder := range folders {
+		candidate := filepath.Join(folder, name)
+		if !filepath.IsAbs(candidate) {
+			candidate = filepath.Join(dir, candidate)
+		}
+		if found, err := exec.LookPath(candidate); err == nil {
+			return found, nil
+		}
+	}
+	return "", errors.New("there is no program " + name)
+}

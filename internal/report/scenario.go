@@ -1,0 +1,51 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/scenario"
+)
+
+// Scenario returns the files of a sealed scenario: its JSON, and Markdown that leaves nothing of it out but extra.
+func Scenario(s *scenario.Scenario) ([]evidence.Document, error) {
+	var m markdown
+	m.printf("# Scenario %s: %s\n\nRecorded outside canonrun, which checked only its form.\n\n", s.Name, s.Result)
+	for _, f := range []fact{
+		{"covers", strings.Join(s.Covers, ", ")}, {"commit", s.Environment.Commit + " on " + s.Environment.Branch}, {"against", s.Environment.BaseURL},
+		{"time", s.StartedAt.UTC().Format(time.RFC3339) + " to " + s.FinishedAt.UTC().Format(time.RFC3339)}, {"nonce", s.Nonce},
+	} {
+		if f.text != "" {
+			m.printf("- **%s:** %s\n", f.label, escape(f.text))
+		}
+	}
+	for _, a := range s.Assertions {
+		result := map[bool]scenario.Result{true: scenario.Pass, false: scenario.Fail}[a.Pass]
+		m.printf("\n## %s: %s\n\n%s\n\n%s", escape(a.ID), result, "Checked: "+escape(a.Description), fenced("expected: "+verbatim(a.Expected)+"\nobserved: "+verbatim(a.Observed)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Excerpts)) {
+		var lines []string
+		for _, line := range s.Excerpts[name] {
+			lines = append(lines, verbatim(line))
+		}
+		m.printf("\n## Excerpt: %s\n\n%s", escape(name), fenced(strings.Join(lines, "\n")))
+	}
+	data, err := evidence.Encode(s)
+	return []evidence.Document{{Name: scenario.File, Data: data}, {Name: scenario.MarkdownFile, Data: []byte(m.String())}}, err
+}
+
+// verbatim is a text as it is, and any other value as JSON on one line.
+func verbatim(value json.RawMessage) string {
+	var text string
+	if value[0] == '"' && json.Unmarshal(value, &text) == nil {
+		return text
+	}
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, value) // It was decoded from valid JSON.
+	return compact.String()
+}

@@ -1,0 +1,222 @@
+// Package scenario reads the record of a scenario that was driven outside go test.
+package scenario
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// The format, its limit, and the files of a sealed scenario.
+const (
+	Schema       = "canonrun-scenario/v1"
+	MaxSize      = 64 << 20
+	File         = "scenario.json"
+	MarkdownFile = "scenario.md"
+)
+
+// A Result is the AND of a scenario's assertions.
+type Result string
+
+// The results.
+const (
+	Pass Result = "pass"
+	Fail Result = "fail"
+)
+
+// A Scenario is a valid payload.
+type Scenario struct {
+	Schema      string      `json:"schema"`
+	Name        string      `json:"scenario"`
+	Covers      []string    `json:"ac_ids"`
+	StartedAt   time.Time   `json:"started_at"`
+	FinishedAt  time.Time   `json:"finished_at"`
+	Environment Environment `json:"environment"`
+	Assertions  []Assertion `json:"assertions"`
+	Result      Result      `json:"result"`
+	Nonce       string      `json:"nonce,omitempty"`
+	// Excerpts holds named lists of verbatim lines or events.
+	Excerpts map[string][]json.RawMessage `json:"excerpts,omitempty"`
+	Extra    map[string]json.RawMessage   `json:"extra,omitempty"`
+	// Edition is that of the Markdown beside it. Sealing sets it.
+	Edition int `json:"report_edition,omitempty"`
+}
+
+// Environment says what the scenario was driven against.
+type Environment struct {
+	Branch string `json:"git_branch"`
+	// Commit may be abbreviated.
+	Commit  string `json:"git_commit"`
+	BaseURL string `json:"base_url,omitempty"`
+}
+
+// An Assertion is one thing that was checked. What was expected and observed may be any JSON.
+type Assertion struct {
+	ID          string          `json:"id"`
+	Description string          `json:"description"`
+	Expected    json.RawMessage `json:"expected"`
+	Observed    json.RawMessage `json:"observed"`
+	Pass        bool            `json:"pass"`
+}
+
+// An object is one JSON object that is being read.
+type object struct {
+	prefix   string
+	fields   map[string]json.RawMessage
+	asked    []string
+	problems *[]string
+}
+
+func (o *object) problem(name, format string, args ...any) {
+	*o.problems = append(*o.problems, o.prefix+name+" "+fmt.Sprintf(format, args...))
+}
+
+// field reads a value if it is there. want describes it. Only a raw value may be null.
+func field[T any](o *object, name, want string, required bool) (value T, ok bool) {
+	o.asked = append(o.asked, name)
+	raw, present := o.fields[name]
+	_, isRaw := any(value).(json.RawMessage)
+	switch {
+	case !present || string(raw) == "null" && !isRaw:
+		if required {
+			o.problem(name, "is missing: it must be %s", want)
+		}
+	case json.Unmarshal(raw, &value) != nil:
+		o.problem(name, "must be %s", want)
+	default:
+		ok = true
+	}
+	return value, ok
+}
+
+func (o *object) text(name, want string, valid *regexp.Regexp) string {
+	value, ok := field[string](o, name, want, true)
+	if ok && !valid.MatchString(value) {
+		o.problem(name, "must be %s, not %.60q", want, value)
+	}
+	return value
+}
+
+func (o *object) done() {
+	for _, name := range slices.Sorted(maps.Keys(o.fields)) {
+		if !slices.Contains(o.asked, name) {
+			o.problem(name, "is no field of a scenario%s; free data goes in extra", finding.Suggest(name, o.asked))
+		}
+	}
+}
+
+var (
+	kebabCase = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	commitID  = regexp.MustCompile(`^[0-9a-fA-F]{7,64}(-dirty)?$`)
+	someText  = regexp.MustCompile(`\S`)
+	oneWord   = regexp.MustCompile(`^[^\s,;]+$`)
+	aResult   = regexp.MustCompile(`^(pass|fail)$`)
+)
+
+// Parse returns every problem of a payload, and a scenario only if there is none.
+func Parse(data []byte) (*Scenario, []string) {
+	data = manifest.PlainText(data)
+	if err := evidence.CheckJSON(data); err != nil {
+		return nil, []string{err.Error()}
+	}
+	if !utf8.Valid(data) {
+		return nil, []string{"invalid JSON: the payload is not UTF-8"}
+	}
+	var problems []string
+	top := &object{problems: &problems}
+	if json.Unmarshal(data, &top.fields) != nil || top.fields == nil {
+		return nil, []string{"the payload must be a JSON object"}
+	}
+	if schema, ok := field[string](top, "schema", Schema, false); ok && schema != Schema {
+		return nil, []string{fmt.Sprintf("this release reads %s, not %q: use a release that knows it", Schema, schema)}
+	}
+	s := &Scenario{Schema: Schema, Name: top.text("scenario", "a name in kebab-case", kebabCase), Covers: readIDs(top)}
+	const moment = "a time such as 2027-03-31T09:30:00Z"
+	var started, finished bool
+	s.StartedAt, started = field[time.Time](top, "started_at", moment, true)
+	s.FinishedAt, finished = field[time.Time](top, "finished_at", moment, true)
+	if started && finished && s.FinishedAt.Before(s.StartedAt) {
+		top.problem("finished_at", "is before started_at")
+	}
+	s.Environment = readEnvironment(top)
+	s.Result = Result(top.text("result", `"pass" or "fail"`, aResult))
+	s.readAssertions(top)
+	s.Nonce, _ = field[string](top, "nonce", "text", false)
+	s.Excerpts, _ = field[map[string][]json.RawMessage](top, "excerpts", "an object of named lists", false)
+	s.Extra, _ = field[map[string]json.RawMessage](top, "extra", "an object", false)
+	s.Edition, _ = field[int](top, "report_edition", "a number", false)
+	if top.done(); len(problems) > 0 {
+		return nil, problems
+	}
+	for name, lines := range s.Excerpts {
+		s.Excerpts[name] = append([]json.RawMessage{}, lines...)
+	}
+	return s, nil
+}
+
+func readIDs(top *object) []string {
+	ids, ok := field[[]string](top, "ac_ids", "a list of requirement ids", true)
+	if ok && len(ids) == 0 {
+		top.problem("ac_ids", "is empty: a scenario must cover a requirement")
+	}
+	for i, id := range ids {
+		if !oneWord.MatchString(id) {
+			top.problem(fmt.Sprintf("ac_ids[%d]", i), "must be one id, not %.60q", id)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
+}
+
+func readEnvironment(top *object) (e Environment) {
+	fields, ok := field[map[string]json.RawMessage](top, "environment", "an object with git_branch and git_commit", true)
+	if !ok {
+		return e
+	}
+	o := &object{prefix: "environment.", fields: fields, problems: top.problems}
+	defer o.done()
+	e.Branch = o.text("git_branch", "a branch's name", someText)
+	e.Commit = strings.ToLower(o.text("git_commit", "a commit id of at least 7 hex digits", commitID))
+	e.BaseURL, _ = field[string](o, "base_url", "text", false)
+	return e
+}
+
+func (s *Scenario) readAssertions(top *object) {
+	items, ok := field[[]json.RawMessage](top, "assertions", "a list of objects", true)
+	if ok && len(items) == 0 {
+		top.problem("assertions", "is empty: a scenario must check something")
+	}
+	all, known, taken := Pass, len(items) > 0, map[string]bool{}
+	for i, item := range items {
+		o := &object{prefix: fmt.Sprintf("assertions[%d].", i), problems: top.problems}
+		if json.Unmarshal(item, &o.fields) != nil {
+			top.problem(strings.TrimSuffix(o.prefix, "."), "must be an object")
+			known = false
+			continue
+		}
+		a := Assertion{ID: o.text("id", "text", someText), Description: o.text("description", "text", someText)}
+		a.Expected, _ = field[json.RawMessage](o, "expected", "given, as any JSON value", true)
+		a.Observed, _ = field[json.RawMessage](o, "observed", "given, as any JSON value", true)
+		if a.Pass, ok = field[bool](o, "pass", "true or false", true); !ok {
+			known = false
+		} else if !a.Pass {
+			all = Fail
+		}
+		if taken[a.ID] && a.ID != "" {
+			o.problem("id", "%q is used twice", a.ID)
+		}
+		o.done()
+		s.Assertions, taken[a.ID] = append(s.Assertions, a), true
+	}
+	if (known || all == Fail) && aResult.MatchString(string(s.Result)) && s.Result != all {
+		top.problem("result", "is %q, but the assertions give %q", s.Result, all)
+	}
+}

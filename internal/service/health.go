@@ -1,0 +1,155 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/proc"
+)
+
+const (
+	pollEvery    = 100 * time.Millisecond
+	probeTimeout = 15 * time.Second
+	// startLinger is how long a detached service's start command is waited for once the service is healthy.
+	startLinger = 2 * time.Second
+	maxReply    = 1 << 20
+)
+
+// await polls until the service is healthy. A crash cuts a probe short.
+func (s *instance) await(ctx context.Context, timeout time.Duration) error {
+	waiting, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	go func() {
+		select {
+		case <-s.daemon.Exited():
+			if s.exitedEarly() != nil {
+				cancel()
+			}
+		case <-waiting.Done():
+		}
+	}()
+	last := errors.New("no health check came to an end")
+	for {
+		reply, err := s.probe(waiting)
+		if err == nil && s.Stop != nil {
+			select {
+			case <-s.daemon.Exited():
+			case <-time.After(startLinger):
+			}
+		}
+		crash := s.exitedEarly()
+		if crash == nil && err != nil {
+			crash = s.vanished(waiting)
+		}
+		switch {
+		case crash != nil:
+			s.seen.State = Crashed
+			return crash
+		case err == nil:
+			return s.attest(reply)
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case waiting.Err() != nil:
+			s.seen.State = Unhealthy
+			return fmt.Errorf("it did not become healthy in %v; the last check said: %w", timeout, last)
+		}
+		last = err
+		select {
+		case <-waiting.Done():
+		case <-time.After(pollEvery):
+		}
+	}
+}
+
+// exitedEarly lets only the start command of a detached service exit, and only with status 0.
+func (s *instance) exitedEarly() error {
+	switch exit, exited := s.daemon.Exit(); {
+	case !exited || exit.OK() && s.Stop != nil:
+		return nil
+	case exit.OK():
+		return errors.New("its start command exited with status 0; one that leaves the service running needs a stop command")
+	default:
+		return errors.New("its start command " + exit.String())
+	}
+}
+
+// vanished notices the crash of a detached service: its survivors command stops naming anything.
+func (s *instance) vanished(ctx context.Context) error {
+	if _, exited := s.daemon.Exit(); !exited || s.Survivors == nil {
+		return nil
+	}
+	alive, err := s.survivors(ctx)
+	if err == nil && len(alive) == 0 && s.wasAlive {
+		return errors.New("its survivors command no longer names anything")
+	}
+	s.wasAlive = s.wasAlive || len(alive) > 0
+	return nil
+}
+
+// probe returns the reply of a health check that passed.
+func (s *instance) probe(ctx context.Context) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	if strings.HasPrefix(s.HealthURL, "tcp:") {
+		return nil, dial(ctx, s.address())
+	}
+	if s.HealthURL == "" {
+		command, err := s.command(s.HealthCommand)
+		if err != nil {
+			return nil, err
+		}
+		return proc.Output(ctx, command)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.expand(s.HealthURL, true), nil)
+	if err != nil {
+		return nil, err
+	}
+	// No proxy and no redirect may let another server answer for this one.
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if next.URL.Host != request.URL.Host || len(via) > 5 {
+			return http.ErrUseLastResponse
+		}
+		return nil
+	}}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, errors.Unwrap(err) // Without the address, which can hold a password.
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return nil, fmt.Errorf("HTTP status %d", response.StatusCode)
+	}
+	return io.ReadAll(io.LimitReader(response.Body, maxReply))
+}
+
+// attest requires a field of the reply, which may be nested with dots, to be this very commit.
+func (s *instance) attest(reply []byte) error {
+	if s.seen.State = Healthy; s.Attest == "" {
+		return nil
+	}
+	value, fields := json.RawMessage(reply), map[string]json.RawMessage{}
+	if json.Unmarshal(reply, &fields) == nil && fields[s.Attest] != nil {
+		value = fields[s.Attest]
+	} else {
+		for name := range strings.SplitSeq(s.Attest, ".") {
+			fields = nil
+			_ = json.Unmarshal(value, &fields) // What is no object has no field.
+			value = fields[name]
+		}
+	}
+	var reported string
+	switch s.seen.State = Unattested; {
+	case json.Unmarshal(value, &reported) != nil:
+		return fmt.Errorf("its health check's reply is not JSON with a text field %s", s.Attest)
+	case reported != s.commit():
+		return fmt.Errorf("it reports the commit %q, and this checkout is %s", reported, s.commit())
+	}
+	s.seen.State, s.seen.Attested = Healthy, reported
+	return nil
+}

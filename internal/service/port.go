@@ -1,0 +1,73 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// choosePort leaves whoever has the declared port alone, and takes a free one.
+// A service that neither declares nor mentions a port gets none.
+func (g *Group) choosePort(declared manifest.Service) (int, error) {
+	mentioned := slices.ContainsFunc(variable.FindAllString(fmt.Sprint(declared), -1), func(v string) bool { return strings.Trim(v, "${}") == "PORT" })
+	if declared.Port == 0 && !mentioned {
+		return 0, nil
+	}
+	promised := slices.ContainsFunc(g.services, func(s *instance) bool { return s.seen.Port == declared.Port })
+	if declared.Port != 0 && !promised && isFree(declared.Port) {
+		return declared.Port, nil
+	}
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return 0, fmt.Errorf("cannot find a free port for service %s: %w", declared.Name, err)
+	}
+	defer listener.Close()
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return strconv.Atoi(port)
+}
+
+// isFree also knocks: a container's port can be forwarded with no listener here.
+func isFree(port int) bool {
+	listener, err := net.Listen("tcp", loopback(port))
+	if err != nil {
+		return false
+	}
+	listener.Close()
+	return !portAnswers(context.Background(), port)
+}
+
+func loopback(port int) string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) }
+
+func portAnswers(ctx context.Context, port int) bool {
+	return answers(ctx, loopback(port)) || answers(ctx, net.JoinHostPort("::1", strconv.Itoa(port)))
+}
+
+func answers(ctx context.Context, address string) bool { return dial(ctx, address) == nil }
+
+func dial(ctx context.Context, address string) error {
+	dialer := net.Dialer{Timeout: time.Second}
+	connection, err := dialer.DialContext(ctx, "tcp", address)
+	if err == nil {
+		connection.Close()
+	}
+	return err
+}
+
+// address is the host and port of the health check, or empty for a command.
+func (s *instance) address() string {
+	u, err := url.Parse(s.expand(s.HealthURL, true))
+	if err != nil || u.Host == "" {
+		return ""
+	}
+	if u.Port() == "" {
+		return net.JoinHostPort(u.Hostname(), u.Scheme)
+	}
+	return u.Host
+}

@@ -1,0 +1,88 @@
+// Package service checks a profile's prerequisites, and boots, attests and tears down its services.
+package service
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/toolchain"
+)
+
+// Preflight reports each prerequisite of a profile that is unmet. It never shows
+// a variable's value, other than that of the root.
+func Preflight(profile manifest.Profile, root string, environ []string) []finding.Finding {
+	var found []finding.Finding
+	block := func(problem, remedy string) {
+		found = append(found, finding.New(finding.Blocked, fmt.Sprintf("profile %s needs %s", profile.Name, problem)).At(manifest.FileName, profile.Line).Fix(remedy))
+	}
+	var requires manifest.Requires
+	if profile.Requires != nil {
+		requires = *profile.Requires
+	}
+	names := slices.AppendSeq(slices.Clone(requires.Env), maps.Keys(requires.Match))
+	if profile.Canary != nil {
+		names = append(names, profile.Canary.Env...) // A search for nothing would find nothing.
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if lack := lacking(environ, name); lack != "" {
+			block(fmt.Sprintf("the variable %s, which %s in the environment or the profile's env", name, lack), "Set "+name+". No .env file is read.")
+		} else if expr, ok := requires.Match[name]; ok && !regexp.MustCompile(expr).MatchString(toolchain.Getenv(environ, name)) {
+			block(fmt.Sprintf("the variable %s to match %s, and its value does not", name, expr), "Set "+name+" to a value that this profile may use.")
+		}
+	}
+	for _, tool := range requires.Tools {
+		if path := toolchain.Getenv(environ, "PATH"); !canFind(tool, path, root) {
+			block(fmt.Sprintf("the tool %s, which is not on PATH (tried %s)", tool, path), "Install "+tool+", or add its folder to PATH.")
+		}
+	}
+	if requires.Root != "" {
+		if problem := notRoot(environ, requires.Root, root); problem != "" {
+			block(fmt.Sprintf("%s to be the absolute path of this root, and it %s", requires.Root, problem),
+				fmt.Sprintf("Set it: export %s=%s", requires.Root, finding.ShellWord(root)))
+		}
+	}
+	return found
+}
+
+func canFind(tool, path, root string) bool {
+	_, err := proc.LookPath(tool, path, root)
+	return err == nil
+}
+
+func lacking(environ []string, name string) string {
+	switch {
+	case !slices.ContainsFunc(environ, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }):
+		return "is not set"
+	case strings.TrimSpace(toolchain.Getenv(environ, name)) == "":
+		return "is empty"
+	}
+	return ""
+}
+
+func notRoot(environ []string, name, root string) string {
+	if lack := lacking(environ, name); lack != "" {
+		return lack
+	}
+	path := toolchain.Getenv(environ, name)
+	if !filepath.IsAbs(path) {
+		return "is a relative path: " + path
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return "names a path that does not exist: " + path
+	} else if !info.IsDir() {
+		return "names something that is not a folder: " + path
+	}
+	if own, err := os.Stat(root); err != nil || !os.SameFile(info, own) {
+		return "names another tree: " + path
+	}
+	return ""
+}

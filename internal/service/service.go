@@ -1,0 +1,208 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/toolchain"
+)
+
+const (
+	defaultTimeout = "10m"
+	// commandDeadline bounds stop, logs and survivors.
+	commandDeadline = 5 * time.Minute
+	// LogLines is how much of a log a finding shows.
+	LogLines = 100
+)
+
+// A State is how far a service came.
+type State string
+
+// The states.
+const (
+	NotStarted State = "not-started"
+	Starting   State = "starting"
+	Crashed    State = "crashed"
+	Unhealthy  State = "unhealthy"
+	Unattested State = "unattested"
+	Healthy    State = "healthy"
+)
+
+// A Report is what was seen of one service.
+type Report struct {
+	Name  string `json:"name"`
+	State State  `json:"state"`
+	Port  int    `json:"port"`
+	// Attested is the commit that it reported, if that was the right one.
+	Attested string `json:"attested,omitempty"`
+	// Teardown holds what went wrong in ending it.
+	Teardown []string `json:"teardown"`
+}
+
+// A Group is the services of one run.
+type Group struct {
+	Root string
+	// Environ is what tests inherit. Boot adds the services' exports.
+	Environ []string
+	// Logs is a folder for their logs.
+	Logs string
+	// Mark starts the names of the variables by which their descendants are found.
+	Mark string
+
+	exports  []string
+	services []*instance
+}
+
+// An instance is one service of a group.
+type instance struct {
+	manifest.Service
+	seen       Report
+	root, mark string
+	environ    []string
+	// own holds the names of the variables that canonrun gave it.
+	own    []string
+	log    *os.File
+	daemon *proc.Daemon
+	// wasAlive says that its survivors command has named something.
+	wasAlive, hasLogs bool
+}
+
+// Exports returns the variables that the booted services give the tests.
+func (g *Group) Exports() []string { return g.exports }
+
+// LogFile is where a service's log lies.
+func (g *Group) LogFile(name string) string { return filepath.Join(g.Logs, name+".log") }
+
+// Boot starts one service and waits until it is healthy and attested. A finding
+// means that it is not. Whatever Boot returns, Teardown must follow.
+func (g *Group) Boot(ctx context.Context, declared manifest.Service) (Report, []finding.Finding, error) {
+	s := &instance{Service: declared, seen: Report{Name: declared.Name, State: NotStarted}, root: g.Root, mark: fmt.Sprint(g.Mark, "_", len(g.services))}
+	var err error
+	if s.log, err = os.OpenFile(g.LogFile(declared.Name), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+		return s.seen, nil, err
+	}
+	g.services = append(g.services, s)
+	if s.seen.Port, err = g.choosePort(declared); err != nil {
+		return s.seen, nil, err
+	}
+	s.environ = slices.Concat(g.Environ, g.exports, []string{s.mark + "=1"})
+	if s.own = []string{"CANONRUN_ROOT", "CANONRUN_RUN_ID", "CANONRUN_COMMIT"}; s.seen.Port != 0 {
+		s.environ, s.own = append(s.environ, "PORT="+strconv.Itoa(s.seen.Port)), append(s.own, "PORT")
+	}
+	for _, name := range slices.Sorted(maps.Keys(declared.Export)) {
+		g.exports = append(g.exports, name+"="+s.expand(declared.Export[name], true))
+	}
+	for _, entry := range g.exports {
+		name, _, _ := strings.Cut(entry, "=")
+		s.environ, s.own = append(s.environ, entry), append(s.own, name)
+	}
+	problem := s.boot(ctx)
+	if ctx.Err() != nil || problem == nil {
+		return s.seen, nil, ctx.Err()
+	}
+	s.collectLogs(ctx)
+	f := finding.New(finding.Blocked, fmt.Sprintf("service %s is %s: %v", declared.Name, s.seen.State, problem)).At(manifest.FileName, declared.Line).Showing(s.tail())
+	return s.seen, []finding.Finding{f.Fix(remedies[s.seen.State])}, nil
+}
+
+var remedies = map[State]string{
+	NotStarted: "Correct the service's start command, and have it and its health check use $PORT.",
+	Crashed:    "Read its log, which the evidence holds whole under raw/services.",
+	Unhealthy:  "Read its log under raw/services, check its health key, or give it a longer timeout.",
+	Unattested: "Build the service from this checkout, and have it report $CANONRUN_COMMIT.",
+}
+
+func (s *instance) boot(ctx context.Context) error {
+	if s.Attest != "" && s.commit() == "" {
+		s.seen.State = Unattested
+		return errors.New("it is to attest a commit, and the root is in no git checkout that has one")
+	}
+	if address := s.address(); address != "" && answers(ctx, address) {
+		return fmt.Errorf("something already listens at %s, where its health is checked, and canonrun never adopts a running process", address)
+	}
+	command, err := s.command(s.Start)
+	if err == nil {
+		s.daemon, err = proc.Start(command, s.log)
+	}
+	if err != nil {
+		return err
+	}
+	s.seen.State = Starting
+	timeout, _ := time.ParseDuration(cmp.Or(s.Timeout, defaultTimeout)) // The manifest has checked it.
+	return s.await(ctx, timeout)
+}
+
+func (s *instance) commit() string { return toolchain.Getenv(s.environ, "CANONRUN_COMMIT") }
+
+var variable = regexp.MustCompile(`\$(\w+|\{\w+\})`)
+
+// expand replaces the variables that canonrun gave the service, or with all any
+// that is set. The others in a command may be meant for a shell.
+func (s *instance) expand(text string, all bool) string {
+	return variable.ReplaceAllStringFunc(text, func(reference string) string {
+		name := strings.Trim(reference, "${}")
+		if value := toolchain.Getenv(s.environ, name); slices.Contains(s.own, name) || all && value != "" {
+			return value
+		}
+		return reference
+	})
+}
+
+func (s *instance) command(words []string) (proc.Command, error) {
+	args := make([]string, len(words))
+	for i, word := range words {
+		args[i] = s.expand(word, false)
+	}
+	var err error
+	args[0], err = proc.LookPath(args[0], toolchain.Getenv(s.environ, "PATH"), s.root)
+	return proc.Command{Args: args, Dir: s.root, Env: append(slices.Clip(s.environ), "PWD="+s.root), Deadline: commandDeadline}, err
+}
+
+// runLogged runs one of the service's commands with its output in the log.
+func (s *instance) runLogged(ctx context.Context, words []string) error {
+	command, err := s.command(words)
+	if err != nil {
+		return err
+	}
+	command.Stdout = s.log
+	exit, err := proc.Run(ctx, command)
+	if err == nil && !exit.OK() {
+		err = errors.New("it " + exit.String())
+	}
+	return err
+}
+
+// collectLogs comes before stop, which may take a detached service's logs with it.
+func (s *instance) collectLogs(ctx context.Context) {
+	if s.Logs != nil && s.daemon != nil && !s.hasLogs {
+		if s.hasLogs = true; s.runLogged(ctx, s.Logs) != nil {
+			fmt.Fprintln(s.log, "canonrun: the service's logs command failed")
+		}
+	}
+}
+
+func (s *instance) tail() string {
+	const most = 256 << 10
+	size, _ := s.log.Seek(0, io.SeekEnd)
+	data := make([]byte, min(size, most))
+	n, _ := s.log.ReadAt(data, size-int64(len(data))) // What could be read is shown.
+	lines := slices.Collect(strings.Lines(string(data[:n])))
+	if size > most && len(lines) > 0 {
+		lines = lines[1:] // Half a line could hold half a secret.
+	}
+	return strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-LogLines):], ""), "\uFFFD")
+}

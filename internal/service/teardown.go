@@ -1,0 +1,92 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/proc"
+)
+
+const (
+	// stopGrace is how long a service has between SIGTERM and SIGKILL.
+	stopGrace = 10 * time.Second
+	// leaveWithin is how long the rest of it may take to go once it has stopped.
+	leaveWithin = 5 * time.Second
+)
+
+// Teardown ends the services, the last first, and checks that nothing is left.
+// No interrupt cuts it short.
+func (g *Group) Teardown(ctx context.Context) []Report {
+	reports := make([]Report, len(g.services))
+	for i, s := range slices.Backward(g.services) {
+		if s.daemon != nil {
+			s.teardown(context.WithoutCancel(ctx))
+		}
+		s.log.Close()
+		reports[i] = s.seen
+	}
+	g.services = nil
+	return reports
+}
+
+func (s *instance) teardown(ctx context.Context) {
+	problem := func(format string, args ...any) {
+		s.seen.Teardown = append(s.seen.Teardown, fmt.Sprintf(format, args...))
+	}
+	exit, exited := s.daemon.Exit()
+	if exited && !exit.OK() && s.seen.State == Healthy {
+		s.seen.State = Crashed
+		problem("it %s while the tests needed it", exit)
+	}
+	if s.Stop != nil && !exited && s.seen.State != Healthy {
+		s.daemon.Terminate(stopGrace) // A start that is still under way could undo the stop.
+	}
+	s.collectLogs(ctx)
+	// What never came up may have nothing to stop.
+	if s.Stop != nil {
+		if err := s.runLogged(ctx, s.Stop); err != nil && s.seen.State == Healthy {
+			problem("its stop command failed: %v", err)
+		}
+	}
+	if _, exited := s.daemon.Exit(); !exited || s.Stop == nil {
+		s.daemon.Terminate(stopGrace)
+	}
+	deadline := time.Now().Add(leaveWithin)
+	if s.Survivors != nil {
+		alive, err := s.survivors(ctx)
+		for ; len(alive) > 0 && time.Now().Before(deadline); alive, err = s.survivors(ctx) {
+			time.Sleep(pollEvery)
+		}
+		if err != nil {
+			problem("its survivors command failed, so nothing shows that it is gone: %v", err)
+		} else if len(alive) > 0 {
+			problem("its survivors command still names %s", finding.Some(alive))
+		}
+	}
+	if names := s.daemon.End(s.mark, time.Until(deadline)); len(names) > 0 {
+		problem("it left running, and canonrun ended: %s", finding.Some(names))
+	}
+	for s.seen.Port != 0 && len(s.seen.Teardown) == 0 && s.seen.State == Healthy && portAnswers(ctx, s.seen.Port) {
+		if time.Sleep(pollEvery); time.Now().After(deadline) {
+			problem("something still listens on its port %d", s.seen.Port)
+		}
+	}
+}
+
+// survivors returns the lines that the command prints. A silent status 1 means none, as it does for pgrep.
+func (s *instance) survivors(ctx context.Context) ([]string, error) {
+	command, err := s.command(s.Survivors)
+	if err != nil {
+		return nil, err
+	}
+	out, err := proc.Output(ctx, command)
+	if failure, ok := errors.AsType[*proc.Failure](err); ok && failure.Exit.Code == 1 && failure.Stderr == "" {
+		err = nil
+	}
+	return strings.FieldsFunc(strings.TrimSpace(string(out)), func(r rune) bool { return r == '\n' || r == '\r' }), err
+}
