@@ -36,10 +36,12 @@ func commands() []command {
 		{"diff", "BASE", "Say what happened to the tests since a git ref or a sealed run.", 1, 1, diffCommand},
 		{"verify", "[RUN]", "Check a sealed run, offline and without Go; by default the newest.", 0, 1, verifyCommand},
 		{"trace", "[RUN]", "Rebuild traceability from a run's observations, and print it.", 0, 1, traceCommand},
+		{"merge", "RUN...", "Join shards, profiles and scenario records into one proof.", 1, -1, mergeCommand},
 		{"record", "", "Validate and seal a scenario that was driven outside go test.", 0, 0, recordCommand},
 		{"explain", "CODE-or-TEST", "Say why a rule exists and how to meet it, or why a test runs or does not.", 0, 1, explainCommand},
 		{"clean", "", "Remove the kept test binaries.", 0, 0, cleanCommand},
 		{"version", "", "Print the release.", 0, 0, versionCommand},
+		{"completion", "SHELL", "Print a completion script for bash, zsh or fish.", 1, 1, completionCommand},
 		{"help", "[COMMAND]", "Describe a command and its flags.", 0, 1, helpCommand},
 	}
 }

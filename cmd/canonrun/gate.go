@@ -62,6 +62,9 @@ func gateCommand(flags *pflag.FlagSet) action {
 	out := flags.String("out", "", "seal the evidence in this new `DIR` (CANONRUN_OUT; default .canonrun/runs/...)")
 	flags.StringSliceVar(&f.Roles, "role", nil, "run only the tests of the role of this `NAME`; may be repeated")
 	flags.StringVar(&f.Base, "base", "", "refuse what weakened the suite since the merge base with `REF` and has no recorded reason")
+	shard := flags.String("shard", "", "run only part `I/N` of the suite, from 1; auto reads the CI engine's variables")
+	timings := flags.String("timings", "", "balance the shards by the durations in this sealed `RUN`")
+	flags.IntVar(&f.Retries, "retries", 0, "run a failed test again up to `N` times; if it then passes it is flaky")
 	flags.BoolVar(&f.RequireClean, "require-clean", false, "refuse a tree that is not exactly a commit")
 	noCache := flags.Bool("no-cache", false, "link every binary afresh, and keep none")
 	makeOptions := buildFlags(flags, &f)
@@ -76,6 +79,10 @@ func gateCommand(flags *pflag.FlagSet) action {
 	flags.IntVar(&f.Parallel, "parallel", 0, "run at most `N` parallel tests of one binary at a time")
 	flags.IntVar(&f.Jobs, "p", 0, "build and run `N` packages at a time")
 	flags.StringVar(&f.Vet, "vet", "", "run this `LIST` of vet checks, all or off, in place of go test's")
+	flags.BoolVar(&f.Cover, "cover", false, "measure coverage, and seal the profile")
+	flags.StringVar(&f.CoverProfile, "coverprofile", "", "also write the coverage profile to `FILE`")
+	flags.StringVar(&f.CoverPkg, "coverpkg", "", "measure the packages that match these comma-separated `PATTERNS`")
+	flags.StringVar(&f.CoverMode, "covermode", "", "count statements in this `MODE`: set, count or atomic")
 	count := flags.Int("count", 1, "accepted if `N` is 1: every test runs afresh, once")
 
 	return func(ctx context.Context, args []string, p process) (status, error) {
@@ -92,7 +99,7 @@ func gateCommand(flags *pflag.FlagSet) action {
 			return 0, err
 		}
 		options := makeOptions(p)
-		options.Out, options.NoCache = *out, *noCache
+		options.Out, options.NoCache, options.Shard, options.Timings = *out, *noCache, *shard, *timings
 		shown := packageLines
 		switch {
 		case *collectOnly:
@@ -102,12 +109,14 @@ func gateCommand(flags *pflag.FlagSet) action {
 		case *verbose:
 			shown = allOutput
 		}
+		step := p.beginStep(shown == allOutput)
+		defer step.resume()
 		progress := newProgress(p, shown)
 		defer progress.stop()
 		if options.Observer = progress; *collectOnly {
-			return collect(ctx, options, *static, progress)
+			return collect(ctx, options, *static, progress, step)
 		}
-		return runGate(ctx, options, progress)
+		return runGate(ctx, options, progress, step)
 	}
 }
 
@@ -121,7 +130,7 @@ func misplacedCommand(packages []string) error {
 	return nil
 }
 
-func collect(ctx context.Context, options gate.Options, static bool, progress *progress) (status, error) {
+func collect(ctx context.Context, options gate.Options, static bool, progress *progress, step *step) (status, error) {
 	collection, err := gate.Collect(ctx, options, static)
 	progress.stop()
 	if err != nil {
@@ -136,13 +145,13 @@ func collect(ctx context.Context, options gate.Options, static bool, progress *p
 		return 0, fmt.Errorf("cannot print the inventory: %w", err)
 	}
 	fmt.Fprint(progress.stderr, report.Findings(inv.Findings, progress.style, "the inventory"), report.Collected(inv, collection.Root, progress.style))
-	if !inv.Admitted {
+	if step.annotate(inv.Findings, collection.Prefix); !inv.Admitted {
 		return statusRefused, nil
 	}
 	return statusPassed, nil
 }
 
-func runGate(ctx context.Context, options gate.Options, progress *progress) (status, error) {
+func runGate(ctx context.Context, options gate.Options, progress *progress, step *step) (status, error) {
 	result, err := gate.Run(ctx, options)
 	progress.stop()
 	if err != nil {
@@ -162,6 +171,7 @@ func runGate(ctx context.Context, options gate.Options, progress *progress) (sta
 			fmt.Fprintf(progress.stderr, "\nDid you mean the command `canonrun %s`?\n", near)
 		}
 	}
+	step.finish(result.Record)
 	return verdictStatus(run.Verdict), nil
 }
 

@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"internal/toolchain"},
 	{"internal/tree"},
 	{"internal/evidence"},
-	{"internal/events", "internal/proc", "internal/canary", "internal/finding"},
+	{"internal/events", "internal/proc", "internal/canary", "internal/shard", "internal/coverage", "internal/finding"},
 }
 
 // apart measures canonrun from outside: it imports none of the layers, and none imports it.

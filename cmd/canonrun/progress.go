@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -43,13 +44,15 @@ type progress struct {
 	// midLine says that test output has left the cursor in the middle of a line.
 	midLine bool
 	ticker  *time.Timer
+	stopped bool
+	running watch
 }
 
 const redrawEvery = 100 * time.Millisecond
 
 func newProgress(p process, d detail) *progress {
-	g := &progress{process: p, detail: d, style: p.style(), began: time.Now(), live: p.interactive() && d != silent}
-	if g.live {
+	g := &progress{process: p, detail: d, style: p.style(), began: time.Now(), live: p.interactive() && d != silent, running: watch{}}
+	if d != silent {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.ticker = time.AfterFunc(redrawEvery, g.redraw)
@@ -58,23 +61,31 @@ func newProgress(p process, d detail) *progress {
 }
 
 func (g *progress) redraw() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if !g.live {
+	defer g.lock()()
+	if g.stopped {
 		return
 	}
 	g.ticker.Reset(redrawEvery)
 	if g.midLine {
 		return
 	}
+	for _, test := range g.running.due(time.Now()) {
+		fmt.Fprintf(g.stderr, "%s  %s is still running after %v\n", g.style.Paint(report.Yellow, "slow"), report.SafeLine(test.id), time.Since(test.since).Round(time.Second))
+	}
+	if !g.live {
+		return
+	}
 	line := fmt.Sprintf("%.1fs %s", time.Since(g.began).Seconds(), g.stage)
 	if g.steps > 0 {
 		line += fmt.Sprintf(" %d/%d", g.done, g.steps)
 	}
+	if oldest := g.running.oldest(); len(oldest) > 0 {
+		line += fmt.Sprintf("  %s %.0fs", report.SafeLine(oldest[0].id), time.Since(oldest[0].since).Seconds())
+	}
 	if width, _, err := term.GetSize(int(g.stderr.Fd())); err == nil && width > 0 && len(line) >= width {
 		line = strings.ToValidUTF8(line[:width-1], "")
 	}
-	fmt.Fprint(g.stderr, "\r\x1b[K", g.style.Paint(report.Faint, line))
+	fmt.Fprint(g.stderr, g.style.Paint(report.Faint, line))
 	g.drawn = true
 }
 
@@ -90,7 +101,7 @@ func (g *progress) lock() (unlock func()) {
 
 func (g *progress) stop() {
 	defer g.lock()()
-	g.live = false
+	g.stopped = true
 }
 
 func (g *progress) Stage(name string, steps int) {
@@ -124,6 +135,11 @@ func (g *progress) BuildEvents() io.Writer {
 func (g *progress) streams() bool { return g.detail == allOutput && g.steps == 1 }
 
 func (g *progress) Event(line []byte, e events.Event) {
+	if e.Action != events.Output {
+		g.mu.Lock()
+		g.running.see(e, time.Now())
+		g.mu.Unlock()
+	}
 	switch {
 	case g.detail == jsonEvents:
 		defer g.lock()()
@@ -154,7 +170,8 @@ func (g *progress) print(e events.Event) {
 
 func (g *progress) Finished(x runner.Execution, log *events.Log, replay io.Reader) {
 	defer g.lock()()
-	g.done++
+	g.running.forget(x.Package)
+	g.done = min(g.done+1, g.steps)
 	if g.detail == allOutput && !g.streams() {
 		for reader := events.NewReader(replay); ; {
 			e, err := reader.Next()
@@ -172,5 +189,11 @@ func (g *progress) Finished(x runner.Execution, log *events.Log, replay io.Reade
 	if !x.Exit.OK() || x.Exit.HeldOutput || slices.ContainsFunc(log.Tests, func(t *events.Test) bool { return t.End == events.Fail || t.End == "" }) {
 		word = g.style.Paint(report.Red, "FAIL")
 	}
-	fmt.Fprintf(g.stderr, "%s  %s  %s in %.2fs\n", word, report.SafeLine(x.Package), finding.Count(len(log.Tests), "test"), x.Elapsed)
+	note := strings.TrimRight("  "+coverageLine.FindString(log.Output.String()), " ")
+	if x.Attempt > 0 {
+		note = fmt.Sprintf("  (retry %d)", x.Attempt)
+	}
+	fmt.Fprintf(g.stderr, "%s  %s  %s in %.2fs%s\n", word, report.SafeLine(x.Package), finding.Count(len(log.Tests), "test"), x.Elapsed, note)
 }
+
+var coverageLine = regexp.MustCompile(`(?m)^coverage: [\d.]+% of statements`)

@@ -49,9 +49,9 @@ func ReadGoFlags(value string, tags []string, short bool) (GoFlags, []finding.Fi
 			if harmless = name == "ldflags" && harmlessLinker.MatchString(arg) || name == "gcflags" && harmlessGC.MatchString(arg); harmless {
 				flags.Build = append(flags.Build, word)
 			}
-		case "race", "timeout", "parallel", "p", "shuffle", "failfast":
+		case "race", "timeout", "parallel", "p", "shuffle", "failfast", "cover", "covermode", "coverpkg", "coverprofile":
 			flags.Test[name] = arg
-		case "v", "x", "a", "work", "json", "fullpath", "benchmem", "benchtime", "fuzztime", "fuzzminimizetime", "cover", "covermode":
+		case "v", "x", "a", "work", "json", "fullpath", "benchmem", "benchtime", "fuzztime", "fuzzminimizetime", "artifacts":
 		case "count":
 			harmless = arg == "1"
 		case "run", "skip", "list", "bench", "fuzz", "exec", "toolexec", "overlay", "modfile", "vet", "cpu":

@@ -17,6 +17,8 @@ type Action string
 // The actions that canonrun reads.
 const (
 	Run         Action = "run"
+	Pause       Action = "pause"
+	Cont        Action = "cont"
 	Pass        Action = "pass"
 	Fail        Action = "fail"
 	Skip        Action = "skip"

@@ -33,7 +33,8 @@ type Test struct {
 	// ResultLost says that the test's result line came as plain output.
 	ResultLost bool
 
-	output *Excerpt
+	output           *Excerpt
+	paused, panicked bool
 }
 
 // A Log is the fold of one binary's events. The zero value is ready for Add.
@@ -46,6 +47,8 @@ type Log struct {
 	Output Excerpt
 	// TimedOut says that the binary's own -test.timeout went off.
 	TimedOut bool
+	// Finished says that package testing came to its own last line, and Raced that it reported a data race.
+	Finished, Raced bool
 
 	open map[string][]*Test
 	kept int
@@ -63,7 +66,10 @@ func (l *Log) Add(e Event) {
 		l.end(e)
 	case e.Action == Attr && e.Key == "covers" && l.running(e.Test) != nil:
 		l.running(e.Test).Covers = append(l.running(e.Test).Covers, e.Value)
+	case (e.Action == Pause || e.Action == Cont) && l.running(e.Test) != nil:
+		l.running(e.Test).paused = e.Action == Pause
 	case e.Action == Run:
+		l.Finished = false // An init that printed PASS was not the end.
 		l.start(e.Test)
 	}
 }
@@ -123,7 +129,14 @@ func (l *Log) addOutput(e Event) {
 	if strings.HasPrefix(e.Output, "panic: test timed out after ") {
 		l.TimedOut = true
 	}
+	l.Finished = l.Finished || e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n")
+	l.Raced = l.Raced || strings.HasSuffix(e.Output, "WARNING: DATA RACE\n") || strings.HasSuffix(e.Output, "race detected during execution of test\n")
 	t := l.running(e.Test)
+	if t != nil && strings.HasPrefix(e.Output, "panic: ") {
+		for above := t; above != nil; above = above.Parent {
+			above.panicked = true
+		}
+	}
 	if t == nil {
 		l.Output.Add(e.Output)
 		return
@@ -179,6 +192,12 @@ func (l *Log) Close() {
 	}
 	l.open = nil
 }
+
+// Waiting reports whether the test is a parallel one that never had its turn.
+func (t *Test) Waiting() bool { return t.paused && t.End == "" }
+
+// Crashed reports whether the test's own panic ended the binary.
+func (l *Log) Crashed(t *Test) bool { return !l.Finished && t.panicked && t.End == Fail }
 
 // Walk visits the test, then everything under it.
 func (t *Test) Walk(visit func(*Test)) {

@@ -52,6 +52,7 @@ const (
 	MissingOutcome    Code = "missing-outcome"
 	UnexpectedOutcome Code = "unexpected-outcome"
 	SkippedTest       Code = "skipped-test"
+	FlakyTest         Code = "flaky-test"
 	LeakedProcess     Code = "leaked-process"
 	TeardownFailed    Code = "teardown-failed"
 	CanaryFound       Code = "canary-found"

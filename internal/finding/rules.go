@@ -236,6 +236,12 @@ var rules = []Rule{
 		Remedy: "Give the test what it needs, or put it behind a build constraint.",
 	},
 	{
+		Code: FlakyTest, Severity: Warn,
+		What:   "A test failed, and passed when --retries ran it again.",
+		Why:    "It verifies nothing: the failure was real, and may be the code's.",
+		Remedy: "Find what differs between the attempts; the evidence keeps them all.",
+	},
+	{
 		Code: LeakedProcess, Severity: Warn,
 		What:   "A process outlived the test binary that started it, and canonrun ended it.",
 		Why:    "A survivor holds ports and files, and the next run may talk to it.",

@@ -50,6 +50,7 @@ func (g *gate) admitStatically(ctx context.Context, loads []load) error {
 	if !g.refused() {
 		g.report(admission.Something(g.suite)...)
 	}
+	g.takeShard()
 	return nil
 }
 

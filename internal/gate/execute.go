@@ -34,7 +34,12 @@ func (g *gate) build(ctx context.Context) (err error) {
 	if err := errors.Join(os.WriteFile(g.canaryFile(), nil, 0o600), os.Mkdir(g.artifactDir(), 0o700)); err != nil {
 		return err
 	}
-	builder := toolchain.Builder{Cache: g.cache, Events: io.MultiWriter(g.journal, g.Observer.BuildEvents()), Progress: g.Observer.Step}
+	if g.flags.Cover {
+		if err := os.Mkdir(g.coverDir(), 0o700); err != nil {
+			return err
+		}
+	}
+	builder := toolchain.Builder{Cache: g.cache, CoverDir: g.coverDir(), Events: io.MultiWriter(g.journal, g.Observer.BuildEvents()), Progress: g.Observer.Step}
 	built, err := builder.Build(ctx, g.packages)
 	if err != nil {
 		return err
@@ -73,7 +78,7 @@ func (g *gate) list(ctx context.Context) error {
 	g.Observer.Stage("listing", len(g.targets))
 	g.runner = &runner.Runner{
 		Jobs: g.flags.Jobs, Timeout: g.timeout, Flags: g.testFlags(), Args: g.flags.Args, Filter: g.filter, FailFast: g.flags.FailFast,
-		Mark: g.mark(),
+		Retries: g.flags.Retries, CoverDir: g.coverDir(), Mark: g.mark(),
 	}
 	listings, err := g.runner.List(ctx, g.targets, g.Observer.Step)
 	if err != nil {
@@ -118,7 +123,7 @@ func (g *gate) run(ctx context.Context) (err error) {
 		return err
 	}
 	if g.flags.Run == "" && g.flags.Skip == "" {
-		for _, x := range g.seen.Executions {
+		for _, x := range slices.Backward(g.seen.Executions) {
 			timings[x.Dir] = x.Elapsed
 		}
 		g.cache.KeepTimings(g.root, timings)

@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -39,6 +40,7 @@ type gate struct {
 	filter   inventory.Filter
 	flags    traceability.Flags
 	timeout  time.Duration
+	scale    scale
 	// static says that nothing is compiled or run.
 	static bool
 
@@ -72,8 +74,9 @@ type gate struct {
 
 // A Collection is the result of admission alone.
 type Collection struct {
-	Root      string
-	Inventory *inventory.Inventory
+	// Prefix is the root's path in its checkout.
+	Root, Prefix string
+	Inventory    *inventory.Inventory
 }
 
 // Collect admits the suite and writes nothing to the tree. If static, it also
@@ -90,7 +93,7 @@ func Collect(ctx context.Context, options Options, static bool) (Collection, err
 	}
 	err = g.admit(ctx, stages)
 	g.maskObservations(g.newSweep())
-	return Collection{Root: g.root, Inventory: g.inventory()}, err
+	return Collection{Root: g.root, Prefix: g.seen.Prefix, Inventory: g.inventory()}, err
 }
 
 // A Result is a sealed run.
@@ -151,11 +154,14 @@ func newGate(options Options) (*gate, error) {
 	if err := admission.TestArgs(g.flags.Args); err != nil {
 		return nil, UsageError{err}
 	}
-	g.seen = traceability.Observations{Schema: traceability.ObservationsSchema, Context: traceability.Context{
-		Edition: report.Edition,
-		RunID:   strings.ToLower(rand.Text()[:12]), Canonrun: g.Version, StartedAt: now(), Root: g.root,
-	}}
-	return g, g.configure(readConfig(g.root))
+	g.seen = traceability.Observations{Schema: traceability.ObservationsSchema, Context: NewContext(g.Version)}
+	g.seen.Root = g.root
+	return g, cmp.Or(g.readShard(), g.configure(readConfig(g.root)))
+}
+
+// NewContext names a run that starts now.
+func NewContext(version string) traceability.Context {
+	return traceability.Context{RunID: strings.ToLower(rand.Text()[:12]), Canonrun: version, Edition: report.Edition, StartedAt: now()}
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }

@@ -91,10 +91,7 @@ func Diff(ctx context.Context, options Options, since string) (*drift.Diff, erro
 }
 
 func (g *gate) baseNamed(ctx context.Context, name string) (drift.Base, error) {
-	folder := name
-	if !filepath.IsAbs(folder) {
-		folder = filepath.Join(g.Dir, folder)
-	}
+	folder := g.inDir(name)
 	if _, err := os.Stat(filepath.Join(folder, traceability.RunFile)); err == nil {
 		base, err := traceability.ReadBase(os.DirFS(folder))
 		if base.Name = name; err != nil {

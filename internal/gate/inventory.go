@@ -69,7 +69,7 @@ func (g *gate) readAmbient() (toolchain.Settings, error) {
 	}
 	return toolchain.Settings{
 		Environ: g.testEnviron(), GOFLAGS: goFlags.Build, Tags: g.flags.Tags, Race: g.flags.Race, Vet: g.flags.Vet, Jobs: g.flags.Jobs,
-		BuildFlags: g.flags.BuildFlags, Excluded: g.manifest.Exclude.Match,
+		BuildFlags: g.flags.BuildFlags, Cover: g.cover(), Excluded: g.manifest.Exclude.Match,
 	}, nil
 }
 

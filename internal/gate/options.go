@@ -30,6 +30,8 @@ type Options struct {
 	Given   map[string]bool
 	Out     string
 	NoCache bool
+	// Shard is I/N or auto, and Timings a sealed run.
+	Shard, Timings string
 
 	Observer Observer
 }
@@ -82,6 +84,14 @@ func (g *gate) settleFlags(ambient admission.GoFlags) error {
 			f.Parallel, err = strconv.Atoi(value)
 		case "p":
 			f.Jobs, err = strconv.Atoi(value)
+		case "cover":
+			f.Cover, err = strconv.ParseBool(value)
+		case "covermode":
+			f.CoverMode = value
+		case "coverpkg":
+			f.CoverPkg = value
+		case "coverprofile":
+			f.CoverProfile = value
 		case "shuffle":
 			f.Shuffle = value
 		}
@@ -98,7 +108,10 @@ func (g *gate) settleFlags(ambient admission.GoFlags) error {
 		return Usagef("-p and --parallel take a number of at least 1")
 	}
 	f.Jobs = cmp.Or(f.Jobs, runtime.GOMAXPROCS(0))
-	return g.settleShuffle()
+	if f.Retries < 0 {
+		return Usagef("--retries takes a number of at least 0")
+	}
+	return cmp.Or(g.settleShuffle(), g.settleCover())
 }
 
 // settleShuffle draws the seed here, so that one recorded number repeats the whole run.
@@ -117,10 +130,11 @@ func (g *gate) settleShuffle() error {
 }
 
 // complete reports that the command line cannot have dropped tests or checks.
-func (g *gate) complete() bool {
-	f := g.flags
-	return g.everyPackage() && f.Run == "" && f.Skip == "" && len(f.Roles) == 0 && f.Vet == "" &&
-		slices.Equal(f.Tags, g.profile.Tags) && f.Short == g.profile.Short && (f.Race || !g.profile.Race)
+func (g *gate) complete() bool { return g.wholeProfile() && g.seen.Shard == nil }
+
+// wholeProfile is complete, shards aside.
+func (g *gate) wholeProfile() bool {
+	return g.wholeTree() && g.flags.Run == "" && g.flags.Skip == "" && !g.flags.DropsChecksOf(g.profile)
 }
 
 // testFlags are the flags that go test would pass on to a binary.

@@ -35,7 +35,7 @@ func (g *gate) scan(ctx context.Context) (err error) {
 
 // ownPaths holds the caches, which CI systems often want under the root.
 func (g *gate) ownPaths() []string {
-	paths := append(toolchain.CacheFolders(toolchain.CacheDir(g.Environ)), g.ambient["GOCACHE"], g.ambient["GOTELEMETRYDIR"])
+	paths := append(toolchain.CacheFolders(toolchain.CacheDir(g.Environ)), g.ambient["GOCACHE"], g.ambient["GOTELEMETRYDIR"], g.inDir(g.flags.CoverProfile))
 	if modules := g.ambient["GOMODCACHE"]; modules != "" {
 		paths = append(paths, modules, filepath.Join(filepath.Dir(modules), "sumdb"))
 	}

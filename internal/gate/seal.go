@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -17,11 +17,7 @@ import (
 
 // out is the folder that the user named for the evidence, or "".
 func (g *gate) out() string {
-	out := cmp.Or(g.Out, toolchain.Getenv(g.Environ, "CANONRUN_OUT"))
-	if out == "" || filepath.IsAbs(out) {
-		return out
-	}
-	return filepath.Join(g.Dir, out)
+	return g.inDir(cmp.Or(g.Out, toolchain.Getenv(g.Environ, "CANONRUN_OUT")))
 }
 
 // beginEvidence comes before any work, so that no run is made that cannot be kept.
@@ -45,11 +41,15 @@ func (g *gate) seal(ctx context.Context, draft *evidence.Draft) (Result, error) 
 	if err := g.gather(ctx, draft); err != nil {
 		return Result{}, err
 	}
-	if err := g.showHeld(draft); err != nil {
+	if err := errors.Join(g.gatherCoverage(draft), g.showHeld(draft)); err != nil {
 		return Result{}, err
 	}
 	g.Observer.Stage("sealing", 0)
-	g.seen.FinishedAt = now()
+	if g.seen.FinishedAt = now(); g.snapshot != nil {
+		g.seen.Scan = g.snapshot.Scan(func(name string) bool {
+			return name == manifest.FileName || name == manifest.LockName || g.requirements.Files[name] != nil
+		})
+	}
 	err := errors.Join(
 		evidence.WriteDocument(draft, traceability.InventoryFile, g.inventory()),
 		evidence.WriteDocument(draft, traceability.ObservationsFile, &g.seen),

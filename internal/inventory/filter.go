@@ -83,6 +83,14 @@ func (f Filter) Selects(name string) bool {
 	return f.run == nil
 }
 
+// Reaches reports whether a test or subtest matches every level of the -run pattern.
+func (f Filter) Reaches(name string) bool {
+	elements := strings.Split(name, "/")
+	return slices.ContainsFunc(f.run, func(levels []*regexp.Regexp) bool {
+		return len(levels) <= len(elements) && slices.EqualFunc(levels, elements[:len(levels)], (*regexp.Regexp).MatchString)
+	})
+}
+
 // Deep reports whether the filter can leave out subtests of a test that it selects.
 func (f Filter) Deep() bool {
 	return slices.ContainsFunc(slices.Concat(f.run, f.skip), func(levels []*regexp.Regexp) bool { return len(levels) > 1 })

@@ -78,6 +78,8 @@ type Test struct {
 	// NestsRuns says that the test runs others with testing.RunTests, which may fail as it expects.
 	NestsRuns bool      `json:"nests_runs,omitempty"`
 	Subtests  []Subtest `json:"subtests,omitempty"`
+	// Shard is the one that has the test, in a sharded run.
+	Shard int `json:"shard,omitempty"`
 	// LeftOut is nil for a test that the run owes an outcome.
 	LeftOut *LeftOut `json:"left_out,omitempty"`
 
@@ -126,6 +128,8 @@ type LeftOut struct {
 	Profiles []string `json:"profiles,omitempty"`
 	// Nowhere says that no profile or platform runs it.
 	Nowhere bool `json:"nowhere,omitempty"`
+	// There says, of another shard's test, why that one leaves it out too.
+	There *LeftOut `json:"there,omitempty"`
 }
 
 // An Inventory is the result of admission: the same for the same tree and settings.
@@ -157,13 +161,17 @@ func New(suite *Suite) *Inventory {
 		return inv
 	}
 	inv.Tests = suite.Sorted()
+	inv.countListed()
+	return inv
+}
+
+func (inv *Inventory) countListed() {
 	for _, t := range inv.Tests {
 		if t.Listed && (t.Owed() || t.LeftOut.Outcome == CompileOnly) {
 			inv.TestIDs = append(inv.TestIDs, t.ID)
 			inv.RoleCounts[t.Role]++
 		}
 	}
-	return inv
 }
 
 // Sorted returns a copy of every declared test, by id and file.

@@ -78,7 +78,8 @@ func (p *Package) followRunners() {
 					if runner.Owed() {
 						t.LeftOut = nil
 					} else if !t.Owed() && t.LeftOut.Outcome != NotSelected {
-						t.LeftOut = &LeftOut{runner.LeftOut.Outcome, name + " runs its suite, and " + runner.LeftOut.Reason, runner.LeftOut.Profiles, runner.LeftOut.Nowhere}
+						t.LeftOut = new(*runner.LeftOut)
+						t.LeftOut.Reason = name + " runs its suite, and " + t.LeftOut.Reason
 					}
 				}
 			}

@@ -69,7 +69,7 @@ func normalBuildFlag(flag string) (string, error) {
 	case bare == flag || !slices.Contains(allowed, name):
 		return "", fmt.Errorf("is not one of -%s", strings.Join(allowed, ", -"))
 	case !hasValue && !slices.Contains([]string{"asan", "msan", "trimpath", "buildvcs"}, name):
-		return "", fmt.Errorf("needs its value in the same item: -%s=...", name)
+		return "", fmt.Errorf("needs its value in the same item, as in -%s=VALUE", name)
 	}
 	return "-" + bare, nil
 }

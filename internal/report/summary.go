@@ -73,10 +73,15 @@ func facts(record *traceability.Record) []fact {
 	if run.Binaries != (traceability.Binaries{}) {
 		took += fmt.Sprintf(" with %s; binaries: %d linked, %d kept", run.Toolchain.Version, run.Binaries.Linked, run.Binaries.Kept)
 	}
+	profile := run.Flags.Profile
+	if run.Merged != nil {
+		profile = strings.Join(run.Merged.Profiles, ", ")
+	}
+	// A merge says in its own words what it lacks.
 	all := slices.Concat(
 		[]fact{{"findings", findingCounts(run.Findings)}, {"traced", requirementCounts(record.Traceability.Requirements)}},
-		scope(run.Complete, run.LockChecked, run.Flags.Profile, run.OtherProfiles, run.Findings),
-		liveFacts(run.Context),
+		scope(run.Complete || run.Merged != nil, run.LockChecked, profile, run.OtherProfiles, run.Findings),
+		liveFacts(run.Context), scaleFacts(record),
 		[]fact{{"time", took}, {"root", run.Root}, {"commit", commit(run.Checkout)}},
 	)
 	return slices.DeleteFunc(all, func(f fact) bool { return f.text == "" })

@@ -18,8 +18,10 @@ import (
 
 // An Execution is one run of one binary.
 type Execution struct {
-	Package string    `json:"package"`
-	Dir     string    `json:"dir"`
+	Package string `json:"package"`
+	Dir     string `json:"dir"`
+	// Attempt is 0, or counts the retries.
+	Attempt int       `json:"attempt"`
 	Exit    proc.Exit `json:"exit"`
 	Elapsed float64   `json:"elapsed"`
 	// FirstEvent, counted from 0, and Events locate its lines in events.jsonl.
@@ -59,34 +61,26 @@ func (r *Runner) Run(ctx context.Context, targets []Target, s Session) ([]Execut
 	var executions []Execution
 	var failed atomic.Bool
 	err := r.each(ctx, targets, func(ctx context.Context, i int) error {
-		t, batches := targets[i], [][]string{nil}
-		if !t.All {
-			batches = r.Filter.Batches(t.Owed)
+		if r.FailFast && failed.Load() {
+			return nil
 		}
-		for _, only := range batches {
-			if r.FailFast && failed.Load() {
-				return nil
-			}
-			x, log, err := r.execute(ctx, t, only, s)
-			if err != nil {
-				return err
-			}
-			if !x.Exit.OK() || log.End == events.Fail {
-				failed.Store(true)
-			}
-			mu.Lock()
-			executions = append(executions, x)
-			mu.Unlock()
+		c := course{Runner: r, Session: s, target: targets[i]}
+		bad, err := c.run(ctx)
+		if bad {
+			failed.Store(true)
 		}
-		return nil
+		mu.Lock()
+		defer mu.Unlock()
+		executions = append(executions, c.executions...)
+		return err
 	})
 	slices.SortFunc(executions, func(a, b Execution) int { return a.FirstEvent - b.FirstEvent })
 	return executions, err
 }
 
 // execute runs the named tests, or with nil all that the filter selects.
-func (r *Runner) execute(ctx context.Context, t Target, only []string, s Session) (Execution, *events.Log, error) {
-	x, log := Execution{Package: t.Package, Dir: t.Dir}, new(events.Log)
+func (r *Runner) execute(ctx context.Context, t Target, only []string, attempt int, s Session) (Execution, *events.Log, error) {
+	x, log := Execution{Package: t.Package, Dir: t.Dir, Attempt: attempt}, new(events.Log)
 	spool, err := os.CreateTemp(s.Spool, "events")
 	if err != nil {
 		return x, nil, err
@@ -162,6 +156,9 @@ func (r *Runner) runBinary(ctx context.Context, t Target, only []string, to io.W
 		flags = append(flags, "-test.run="+r.Filter.Only(only)) // The last one counts.
 	}
 	command := r.command(t, flags...)
+	if err := r.addCoverage(&command, t); err != nil {
+		return proc.Exit{}, 0, err
+	}
 	command.Stdout = to
 	// go's own limits: -test.timeout covers neither TestMain nor a child that holds the output.
 	if command.Linger = time.Minute; r.Timeout > 0 {

@@ -3,6 +3,8 @@ package runner
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/toolchain"
 )
 
 // DefaultTimeout is go test's.
@@ -45,6 +48,10 @@ type Runner struct {
 	Filter inventory.Filter
 	// FailFast starts no further binary after a failure.
 	FailFast bool
+	// Retries is how often a failed test is run again.
+	Retries int
+	// CoverDir takes the coverage profiles, or is empty.
+	CoverDir string
 	// Mark names a variable, unique to the run, by which its descendants are found.
 	Mark string
 }
@@ -79,3 +86,20 @@ func (r *Runner) each(ctx context.Context, targets []Target, work func(ctx conte
 // EndStrays ends the descendants that left their process groups, and names
 // them by the folder of the package that started them.
 func (r *Runner) EndStrays() map[string][]string { return proc.EndMarked(r.Mark) }
+
+// addCoverage gives an execution a coverage folder and a profile of its own.
+func (r *Runner) addCoverage(command *proc.Command, t Target) error {
+	if r.CoverDir == "" {
+		return nil
+	}
+	dir, err := os.MkdirTemp(r.CoverDir, "")
+	if err != nil {
+		return err
+	}
+	command.Args = slices.Insert(command.Args, 1, "-test.gocoverdir="+dir, "-test.coverprofile="+dir+".out")
+	command.Env = append(command.Env, "GOCOVERDIR="+dir)
+	if meta, err := os.ReadFile(filepath.Join(filepath.Dir(t.Binary), toolchain.CoverMetaFile)); err == nil {
+		return os.WriteFile(filepath.Join(dir, toolchain.CoverMetaFile), meta, 0o666)
+	}
+	return nil
+}

@@ -46,6 +46,8 @@ type Builder struct {
 	Cache *Cache
 	// Events receives go's events about what failed to build.
 	Events io.Writer
+	// CoverDir takes the profiles that go writes of packages without tests.
+	CoverDir string
 	// Progress is told how many packages are done.
 	Progress func(done int)
 
@@ -70,7 +72,7 @@ func (b *Builder) Build(ctx context.Context, pkgs []*Package) (Built, error) {
 func (b *Builder) buildUnit(ctx context.Context, u *Unit, pkgs []*Package) (err error) {
 	var keys map[string]string
 	if b.Cache.dir != "" {
-		if keys, err = u.keys(ctx, pkgs); err != nil {
+		if keys, err = u.keys(ctx, slices.DeleteFunc(slices.Clone(pkgs), func(p *Package) bool { return !u.keepable(p) })); err != nil {
 			return err
 		}
 	}
@@ -170,7 +172,8 @@ func HandOver(environ, args []string) error {
 	if work == "" || len(args) == 0 {
 		return errors.New("only canonrun itself calls " + HandOverCommand)
 	}
-	return linkOrCopy(args[0], filepath.Join(slot(work, Getenv(environ, "PWD")), handedOver))
+	to := slot(work, Getenv(environ, "PWD"))
+	return errors.Join(linkOrCopy(args[0], filepath.Join(to, handedOver)), handOverCoverMeta(environ, to))
 }
 
 // link returns the packages that built.
@@ -186,6 +189,10 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 	args := slices.Concat([]string{"test", "-json", "-count=1", "-exec=" + quote + self + quote + " " + HandOverCommand}, u.buildFlags(), u.jobFlags())
 	if u.Vet != "" {
 		args = append(args, "-vet="+u.Vet)
+	}
+	if u.Cover != nil {
+		profile := filepath.Join(b.CoverDir, filepath.Base(filepath.Dir(b.place(pkgs[0])))+".out")
+		args = append(append(args, u.coverFlags()...), "-coverprofile="+profile)
 	}
 	log := buildLog{builder: b, lines: map[string][]byte{}, outputs: map[string]*events.Excerpt{}, ends: map[string]events.Event{}}
 	var stderr events.Excerpt

@@ -71,7 +71,7 @@ func (u *Unit) settingsDigest() (string, error) {
 	for _, name := range linkSettings {
 		fmt.Fprintf(hash, "%s=%q\n", name, u.Env[name])
 	}
-	fmt.Fprintf(hash, "%q %q %q\n", u.buildFlags(), u.GOFLAGS, u.Vet)
+	fmt.Fprintf(hash, "%q %q %q %q\n", u.buildFlags(), u.GOFLAGS, u.Vet, u.coverFlags())
 	for _, file := range []string{u.tool("link"), u.tool("vet")} {
 		sum, err := quickSum(file)
 		if err != nil {

@@ -85,6 +85,8 @@ type Settings struct {
 	Excluded func(name string) bool
 	// Vet is go test's -vet value, or empty for its default.
 	Vet string
+	// Cover is nil without coverage.
+	Cover *Cover
 	// Jobs is go's -p, or 0 for its default.
 	Jobs int
 }

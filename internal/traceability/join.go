@@ -13,7 +13,6 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/runner"
 )
 
 // A join gathers the executions of one run.
@@ -33,6 +32,12 @@ type join struct {
 	methodStarts [][]*Row
 	// nestsRuns marks the folders in which a test runs others with testing.RunTests.
 	nestsRuns map[string]bool
+	// starts holds the starts of top-level tests by folder and name, and raced marks the folders with a data race.
+	starts map[string]map[string][]start
+	raced  map[string]bool
+	// missingShards holds, in a merge, those of the group that it lacks.
+	missingShards []int
+	filter        inventory.Filter
 	// deep says that the command line can have left out subtests.
 	deep bool
 	// ended says, by folder, why a binary may not have reached its tests.
@@ -46,6 +51,7 @@ func newJoin(inv *inventory.Inventory, seen *Observations) *join {
 	j := &join{
 		inv: inv, seen: seen, rows: make([]Row, len(inv.Tests)), owed: map[string]map[string][]*Row{}, ended: map[string]string{},
 		methods: map[string]map[string][]*Row{}, nestsRuns: map[string]bool{},
+		starts: map[string]map[string][]start{}, raced: map[string]bool{},
 	}
 	for i, t := range inv.Tests {
 		row := &j.rows[i]
@@ -70,61 +76,12 @@ func newJoin(inv *inventory.Inventory, seen *Observations) *join {
 			}
 		}
 	}
-	filter, err := inventory.NewFilter(seen.Flags.Run, seen.Flags.Skip)
-	j.deep = err == nil && filter.Deep()
+	j.filter, _ = inventory.NewFilter(seen.Flags.Run, seen.Flags.Skip) // The gate has checked them.
+	j.deep = j.filter.Deep()
 	return j
 }
 
 func (j *join) report(f finding.Finding) { j.findings = append(j.findings, f) }
-
-// add accounts for one execution.
-func (j *join) add(x runner.Execution, log *events.Log) {
-	starts := map[string][]*events.Test{}
-	for _, t := range log.Tests {
-		starts[t.Name] = append(starts[t.Name], t)
-	}
-	for _, name := range slices.Sorted(maps.Keys(starts)) {
-		j.addTest(x, name, starts[name])
-	}
-	j.ended[x.Dir] = howItEnded(x, log)
-	if f, failed := j.packageFailure(x, log); failed && !x.Exit.Stopped {
-		j.report(f)
-	}
-	if !x.Exit.Stopped {
-		j.reportSurvivors(x.Dir, x.Exit.Survivors)
-	}
-}
-
-func (j *join) addTest(x runner.Execution, name string, starts []*events.Test) {
-	rows := j.owed[x.Dir][name]
-	if len(rows) == 0 && j.nestsRuns[x.Dir] && x.Exit.OK() {
-		return // One of the package's tests ran it, and has judged it.
-	} else if len(rows) == 0 {
-		j.report(finding.New(finding.UnexpectedOutcome, fmt.Sprintf("the binary of %s reported %s, which it was not to run", x.Package, name)).
-			At(x.Dir, 0).About(x.Package + "." + name).Showing(trail(starts[0])))
-		return
-	}
-	if len(starts) > len(rows) {
-		j.report(about(rows[0], finding.UnexpectedOutcome, fmt.Sprintf("%s ran %d times", name, len(starts))))
-	}
-	outcome := inventory.Passed
-	if len(starts) < len(rows) {
-		outcome = inventory.NotRun
-	}
-	for _, t := range starts {
-		outcome = worse(outcome, outcomeOf(t))
-		owners := j.assign(rows, t)
-		noteAttrs(owners, t)
-		j.judge(owners, t, x)
-	}
-	// Namesakes cannot be told apart, so each takes the worst.
-	for _, row := range rows {
-		row.Outcome = outcome
-		for _, t := range starts {
-			row.take(t)
-		}
-	}
-}
 
 func (row *Row) take(t *events.Test) {
 	row.Attempts = append(row.Attempts, Attempt{Outcome: outcomeOf(t), Elapsed: t.Elapsed})
@@ -178,7 +135,9 @@ func (j *join) reportNotRun() {
 	}
 	j.findings = append(j.findings, j.lost...)
 	for i := range j.rows {
-		if row := &j.rows[i]; row.Outcome == inventory.NotRun {
+		if row := &j.rows[i]; row.Outcome == inventory.NotRun && slices.Contains(j.missingShards, row.declared.Shard) {
+			row.Reason = fmt.Sprintf("shard %d is missing", row.declared.Shard)
+		} else if row.Outcome == inventory.NotRun {
 			why, started := j.ended[path.Dir(row.File)]
 			if why = cmp.Or(row.Reason, why); !started {
 				why = "its binary was never started"
@@ -188,8 +147,9 @@ func (j *join) reportNotRun() {
 	}
 }
 
-func (j *join) record() *Record {
-	if j.inv.Admitted {
+// conclude gives every row its outcome, and returns the run's findings. more adds those that need the outcomes.
+func (j *join) conclude(more func() []finding.Finding) []finding.Finding {
+	if j.judgeTests(); j.inv.Admitted {
 		j.settleMethods()
 		j.reportNotRun()
 	}
@@ -198,30 +158,58 @@ func (j *join) record() *Record {
 			j.reportSurvivors(dir, j.seen.Strays[dir])
 		}
 	}
+	if j.selectedNothing() {
+		j.report(finding.New(finding.NoTests, "--run matches no subtest of the tests that it selects"))
+	}
 	for i, blocked := 0, j.blocked(); blocked && i < len(j.rows); i++ {
 		if j.rows[i].Outcome == inventory.NotRun {
 			j.rows[i].Outcome = inventory.Blocked
 		}
 	}
-	j.findings = append(j.findings, liveFindings(j.seen.Context)...)
-	requirements, unknown := traceRequirements(j.inv.Requirements, j.rows)
-	if j.findings = append(j.findings, unknown...); j.inv.Admitted && j.inv.Complete && j.seen.Signal == "" {
-		j.findings = append(j.findings, unverified(requirements, true)...)
+	found := slices.Concat(j.findings, liveFindings(j.seen.Context), admission.Drift(j.seen.Rescans.AfterRun))
+	if more != nil {
+		found = append(found, more()...)
 	}
-	findings := finding.Sorted(slices.Concat(j.inv.Findings, j.applyPolicy(slices.Concat(j.findings, admission.Drift(j.seen.Rescans.AfterRun)))))
-	removed := j.linkPredecessors()
+	return finding.Sorted(slices.Concat(j.inv.Findings, j.applyPolicy(found)))
+}
+
+// trace judges the requirements. Only a complete run can leave one unverified.
+func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []finding.Finding) {
+	requirements, found := traceRequirements(j.inv.Requirements, j.rows, scenarios)
+	if complete {
+		found = append(found, unverified(requirements)...)
+	}
+	return requirements, found
+}
+
+func (j *join) record() *Record {
+	var requirements []Requirement
+	findings := j.conclude(func() (found []finding.Finding) {
+		requirements, found = j.trace(nil, j.inv.Admitted && j.inv.Complete && j.seen.Signal == "")
+		return found
+	})
+	return j.assemble(j.verdict(findings), j.inv.Complete, findings, requirements)
+}
+
+func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Finding, requirements []Requirement) *Record {
+	others := map[string]int{}
+	for _, row := range j.rows {
+		if row.Outcome == inventory.Excluded && !row.declared.Owed() {
+			for _, profile := range row.declared.LeftOut.Profiles {
+				others[profile]++
+			}
+		}
+	}
 	return &Record{
 		Run: Run{
-			Schema: RunSchema, Verdict: j.verdict(findings), Complete: j.inv.Complete,
-			Counts: countOutcomes(j.rows), OtherProfiles: j.inv.OtherProfiles(), LockChecked: j.inv.LockChecked,
-			Findings: findings, Context: j.seen.Context,
+			Schema: RunSchema, Verdict: verdict, Complete: complete, Counts: countOutcomes(j.rows), OtherProfiles: others,
+			LockChecked: j.inv.LockChecked, Findings: findings, Context: j.seen.Context,
 		},
 		Traceability: Traceability{
-			Schema: TraceabilitySchema, Complete: j.inv.Complete, LayersAre: layersAre,
-			Tests: j.rows, Requirements: requirements, Packages: packageTimes(j.seen.Executions), Removed: removed,
+			Schema: TraceabilitySchema, Complete: complete, LayersAre: layersAre, Removed: j.linkPredecessors(),
+			Tests: j.rows, Requirements: requirements, Packages: packageTimes(j.seen.Executions),
 		},
-		Tree: j.tree(), Copies: j.copies(),
-		Summary: summarize(j.rows, j.inv.Complete),
+		Summary: summarize(j.rows, complete), Tree: j.tree(), Copies: j.copies(),
 	}
 }
 

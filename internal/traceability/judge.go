@@ -112,7 +112,7 @@ func (j *join) reportFailure(owners owners, root *events.Test) {
 }
 
 var (
-	loggedAt   = regexp.MustCompile(`(?m)^ {4}(?:\S*/)?([^\s/:]+\.go):(\d+): `)
+	loggedAt   = regexp.MustCompile(`(?m)^ {4}(?:\S*/)?([^\s/:][^\n/:]*\.go):(\d+): `)
 	stackFrame = regexp.MustCompile(`(?m)^\t.*/([^\s/:]+\.go):(\d+)( \+0x[0-9a-f]+)?$`)
 )
 
@@ -201,7 +201,9 @@ func howItEnded(x runner.Execution, log *events.Log) string {
 // packageFailure trusts neither the exit status nor the events alone. A failed
 // test explains status 1, and the status 2 of its own panic.
 func (j *join) packageFailure(x runner.Execution, log *events.Log) (finding.Finding, bool) {
-	explained := slices.ContainsFunc(log.Tests, func(t *events.Test) bool { return t.End == events.Fail && len(j.owed[x.Dir][t.Name]) > 0 })
+	explained := slices.ContainsFunc(log.Tests, func(t *events.Test) bool {
+		return t.End == events.Fail && len(j.owed[x.Dir][t.Name]) > 0 && (log.Finished && x.Exit.Code <= 1 || log.Crashed(t))
+	})
 	var problem string
 	switch {
 	case x.Exit.HeldOutput:

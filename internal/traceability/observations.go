@@ -11,6 +11,7 @@ import (
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/service"
+	"github.com/canonrun/canonrun/internal/shard"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -22,6 +23,7 @@ const (
 	ObservationsFile = "raw/observations.json"
 	ManifestFile     = "raw/" + manifest.FileName
 	LockFile         = "raw/" + manifest.LockName
+	CoverageFile     = "raw/coverage.out"
 	RunFile          = "run.json"
 	TraceabilityFile = "traceability.json"
 	SummaryFile      = "inventory-summary.json"
@@ -52,7 +54,10 @@ type Observations struct {
 	Listings   []runner.Listing   `json:"listings"`
 	Executions []runner.Execution `json:"executions"`
 	// Streams holds the files under the root that canonrun's own output went to.
-	Streams []string `json:"streams"`
+	Streams []string  `json:"streams"`
+	Scan    tree.Scan `json:"scan"`
+	// Merge is set for a merged run, which has no listings or executions of its own.
+	Merge *Merge `json:"merge,omitempty"`
 	// Masked names the copies of sources in which a canary was masked.
 	Masked []string `json:"masked"`
 	// Strays maps a package's folder to the processes that had left its process group.
@@ -79,12 +84,22 @@ type Context struct {
 	tree.Checkout
 	Toolchain Toolchain `json:"toolchain"`
 	Flags     Flags     `json:"flags"`
+	Shard     *Shard    `json:"shard,omitempty"`
 	// Environment holds only variables of a fixed list.
 	Environment map[string]string `json:"environment"`
 	Binaries    Binaries          `json:"binaries"`
 	Services    []service.Report  `json:"services"`
 	// Canaries is nil if there was none to search for.
 	Canaries *Canaries `json:"canaries,omitempty"`
+}
+
+// A Shard says which part of which plan a run is.
+type Shard struct {
+	shard.Spec
+	// Plan is the same for all shards that belong together.
+	Plan string `json:"plan"`
+	// Complete says that all of them together are a complete run.
+	Complete bool `json:"complete_together"`
 }
 
 // Toolchain names the Go that built the tests.
@@ -120,6 +135,11 @@ type Flags struct {
 	Parallel     int      `json:"parallel"`
 	Jobs         int      `json:"p"`
 	Vet          string   `json:"vet"`
+	Retries      int      `json:"retries"`
+	Cover        bool     `json:"cover"`
+	CoverMode    string   `json:"covermode"`
+	CoverPkg     string   `json:"coverpkg"`
+	CoverProfile string   `json:"coverprofile"`
 	RequireClean bool     `json:"require_clean"`
 	Args         []string `json:"args"`
 }

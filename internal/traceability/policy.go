@@ -37,9 +37,14 @@ func (j *join) readPolicy(run fs.FS) error {
 	return nil
 }
 
-// applyPolicy judges the findings of the run itself, by the time of the run.
+// policy judges by the time of the run, not by that of a replay.
+func (j *join) policy() *admission.Policy {
+	return admission.NewPolicy(j.manifest, j.seen.Flags.Profile, j.seen.StartedAt)
+}
+
+// applyPolicy judges the findings of the run itself.
 func (j *join) applyPolicy(findings []finding.Finding) []finding.Finding {
-	policy := admission.NewPolicy(j.manifest, j.seen.Flags.Profile, j.seen.StartedAt)
+	policy := j.policy()
 	findings = policy.Apply(findings)
 	if !j.inv.Admitted || !j.inv.Complete || j.seen.Signal != "" || j.otherProfilesRunDifferently() {
 		return findings

@@ -1,6 +1,7 @@
 package traceability
 
 import (
+	"github.com/canonrun/canonrun/internal/coverage"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -17,6 +18,8 @@ const (
 	Refused     Verdict = "refused"
 	Blocked     Verdict = "blocked"
 	Interrupted Verdict = "interrupted"
+	// Incomplete is that of a merge that lacks a part.
+	Incomplete Verdict = "incomplete"
 )
 
 // A Record is everything that is derived from a run's observations.
@@ -54,6 +57,8 @@ type Run struct {
 	// LockChecked is false where there is no manifest.
 	LockChecked bool              `json:"lock_checked"`
 	Findings    []finding.Finding `json:"findings"`
+	Coverage    *coverage.Total   `json:"coverage,omitempty"`
+	Merged      *Merged           `json:"merged,omitempty"`
 	Context
 }
 
@@ -68,6 +73,8 @@ type Traceability struct {
 	LayersAre    string        `json:"layers_are"`
 	Tests        []Row         `json:"tests"`
 	Requirements []Requirement `json:"requirements"`
+	// Scenarios were recorded outside canonrun, and merged in.
+	Scenarios []Scenario `json:"scenarios"`
 	// Packages says where the time went.
 	Packages []Package `json:"packages"`
 	// Removed holds the tests that left with no successor.
@@ -105,6 +112,8 @@ type Row struct {
 	Predecessors []Predecessor `json:"predecessors"`
 	Attempts     []Attempt     `json:"attempts"`
 	Subtests     []Subtest     `json:"subtests"`
+	// RanIn says, in a merged run, where the test was owed an outcome.
+	RanIn []Sighting `json:"ran_in,omitempty"`
 
 	declared *inventory.Test
 	attrs    []attr

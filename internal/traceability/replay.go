@@ -1,11 +1,13 @@
 package traceability
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 
+	"github.com/canonrun/canonrun/internal/coverage"
 	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -13,34 +15,78 @@ import (
 )
 
 // Replay derives the record from the observations in a run's folder. The gate
-// itself comes to its verdict this way.
+// and merge come to their verdicts this way too.
 func Replay(run fs.FS) (*Record, error) {
-	inv, err := readDocument[inventory.Inventory](run, InventoryFile, inventory.Schema)
+	inv, seen, err := Observed(run)
 	if err != nil {
 		return nil, err
+	}
+	return ReplayObserved(run, inv, seen)
+}
+
+// Observed reads a run's two documents of observations.
+func Observed(run fs.FS) (*inventory.Inventory, *Observations, error) {
+	inv, err := ReadInventory(run, InventoryFile)
+	if err != nil {
+		return nil, nil, err
 	}
 	seen, err := readDocument[Observations](run, ObservationsFile, ObservationsSchema)
-	if err != nil {
-		return nil, err
-	}
+	return inv, seen, err
+}
+
+// ReadInventory reads one of a run's inventories, of which a merge can have several.
+func ReadInventory(run fs.FS, name string) (*inventory.Inventory, error) {
+	return readDocument[inventory.Inventory](run, name, inventory.Schema)
+}
+
+// ReplayObserved is Replay for a caller that has read the documents already.
+func ReplayObserved(run fs.FS, inv *inventory.Inventory, seen *Observations) (*Record, error) {
 	stream, err := run.Open(EventsFile)
 	if err != nil {
 		return nil, err
 	}
 	defer stream.Close()
-	j := newJoin(inv, seen)
+	reader, j := events.NewReader(stream), newJoin(inv, seen)
 	if err := j.readPolicy(run); err != nil {
 		return nil, err
 	}
-	reader := events.NewReader(stream)
-	for _, x := range seen.Executions {
-		log, err := fold(reader, x)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", EventsFile, err)
-		}
-		j.add(x, log)
+	var record *Record
+	if seen.Merge != nil {
+		record, err = j.merged(run, reader)
+	} else if err = j.read(reader); err == nil {
+		record = j.record()
 	}
-	return j.record(), nil
+	if err != nil {
+		return nil, err
+	}
+	record.Run.Coverage, err = readCoverage(run)
+	return record, err
+}
+
+func (j *join) read(reader *events.Reader) error {
+	for i := range j.seen.Executions {
+		log, err := fold(reader, j.seen.Executions[i])
+		if err != nil {
+			return fmt.Errorf("%s: %w", EventsFile, err)
+		}
+		j.add(&j.seen.Executions[i], log)
+	}
+	return nil
+}
+
+func readCoverage(run fs.FS) (*coverage.Total, error) {
+	data, err := fs.ReadFile(run, CoverageFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var profile coverage.Profile
+	if err == nil {
+		err = profile.Add(bytes.NewReader(data))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", CoverageFile, err)
+	}
+	return new(profile.Total()), nil
 }
 
 func readDocument[T any](run fs.FS, name, schema string) (*T, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/requirement"
+	"github.com/canonrun/canonrun/internal/scenario"
 )
 
 // A State is how far a requirement is proven.
@@ -47,6 +48,8 @@ type Proof struct {
 	File      string            `json:"file"`
 	Simulated []string          `json:"simulated"`
 
+	// Outside says that it is a scenario, which was recorded outside canonrun.
+	Outside bool `json:"recorded_outside,omitempty"`
 	// Row is the test, or the test that the subtest hangs under.
 	Row *Row `json:"-"`
 	// elsewhere says that another profile or platform runs it.
@@ -82,7 +85,7 @@ func (row *Row) proofs() map[string][]Proof {
 		}
 		all[id] = append(all[id], Proof{
 			ID: row.ID + subtest, Outcome: outcome, File: row.File, Simulated: row.Simulated, Row: row,
-			elsewhere: outcome == inventory.Excluded && !row.declared.LeftOut.Nowhere,
+			elsewhere: outcome == inventory.Excluded && (row.declared.Owed() || !row.declared.LeftOut.Nowhere),
 		})
 	}
 	// A part that left no trace did not run, whatever became of the whole.
@@ -113,7 +116,7 @@ func (row *Row) proofs() map[string][]Proof {
 
 // traceRequirements fills in each row's covers, and judges the requirements by
 // the rows. It also reports the links to unknown ids that only the run showed.
-func traceRequirements(declared []requirement.Requirement, rows []Row) ([]Requirement, []finding.Finding) {
+func traceRequirements(declared []requirement.Requirement, rows []Row, scenarios []Scenario) ([]Requirement, []finding.Finding) {
 	proofs, known := map[string][]Proof{}, make([]string, len(declared))
 	for i, r := range declared {
 		proofs[r.ID], known[i] = nil, r.ID
@@ -130,6 +133,20 @@ func traceRequirements(declared []requirement.Requirement, rows []Row) ([]Requir
 			row.Covers = append(row.Covers, id)
 		}
 		slices.Sort(row.Covers)
+	}
+	for _, s := range scenarios {
+		proof := Proof{ID: "scenario:" + s.Name, Outcome: inventory.Passed, File: s.File, Outside: true}
+		if s.Result != scenario.Pass {
+			proof.Outcome = inventory.Failed
+			found = append(found, finding.New(finding.TestFailed, "the scenario "+s.Name+" failed").About(proof.ID).Fix("Read its assertions in "+s.File+"."))
+		}
+		for _, id := range s.Covers {
+			if _, ok := proofs[id]; ok {
+				proofs[id] = append(proofs[id], proof)
+			} else {
+				found = append(found, requirement.Unknown(id, "the scenario "+s.Name, known).About(proof.ID))
+			}
+		}
 	}
 	judged := make([]Requirement, len(declared))
 	for i, r := range declared {
@@ -178,13 +195,13 @@ func (r *Requirement) lacking() []Proof {
 }
 
 // unverified reports the requirements that a complete run leaves unproven.
-// With excuseElsewhere, one may lack tests that this run could not have built.
-func unverified(requirements []Requirement, excuseElsewhere bool) []finding.Finding {
+// One may lack only the tests that this run could not have built.
+func unverified(requirements []Requirement) []finding.Finding {
 	var found []finding.Finding
 	for _, r := range requirements {
 		var lacking []string
 		for _, p := range r.lacking() {
-			if !p.elsewhere || !excuseElsewhere {
+			if !p.elsewhere {
 				lacking = append(lacking, fmt.Sprintf("%s is %s", p.ID, p.Outcome))
 			}
 		}

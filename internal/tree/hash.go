@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"runtime"
 	"sync"
@@ -37,6 +39,8 @@ type digest struct {
 	quick xxh3.Uint128
 	// sha256 is empty in a rescan.
 	sha256 string
+	// withLF is the SHA-256 that a text file would have with no carriage returns, if it has any.
+	withLF string
 }
 
 // Hash hashes the files that have no hash yet. One that has vanished since the
@@ -80,10 +84,10 @@ func hashFile(path string, buffer []byte, full bool) (*digest, error) {
 		return nil, err
 	}
 	defer file.Close()
-	quick, slow := xxh3.New(), sha256.New()
+	quick, slow, seen := xxh3.New(), sha256.New(), new(sniffer)
 	to := io.Writer(quick)
 	if full {
-		to = io.MultiWriter(quick, slow)
+		to = io.MultiWriter(quick, slow, seen)
 	}
 	// The wrapper hides File.WriteTo, which would allocate a buffer of its own.
 	if _, err := io.CopyBuffer(to, struct{ io.Reader }{file}, buffer); err != nil {
@@ -93,7 +97,29 @@ func hashFile(path string, buffer []byte, full bool) (*digest, error) {
 	if full {
 		d.sha256 = hex.EncodeToString(slow.Sum(nil))
 	}
-	return d, nil
+	if seen.cr && !seen.nul {
+		slow.Reset()
+		_, err = io.CopyBuffer(withoutCR{slow}, io.NewSectionReader(file, 0, math.MaxInt64), buffer)
+		d.withLF = hex.EncodeToString(slow.Sum(nil))
+	}
+	return d, err
+}
+
+// A sniffer notes whether a file has carriage returns, and whether git would take it for binary.
+type sniffer struct{ cr, nul bool }
+
+func (s *sniffer) Write(data []byte) (int, error) {
+	if s.nul = s.nul || bytes.IndexByte(data, 0) >= 0; !s.nul {
+		s.cr = s.cr || bytes.IndexByte(data, '\r') >= 0
+	}
+	return len(data), nil
+}
+
+type withoutCR struct{ to io.Writer }
+
+func (w withoutCR) Write(data []byte) (int, error) {
+	_, err := w.to.Write(bytes.ReplaceAll(data, []byte("\r"), nil))
+	return len(data), err
 }
 
 // OpenRegular opens a file and returns its size. It never waits on a pipe.

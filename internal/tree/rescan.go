@@ -155,3 +155,30 @@ func (s *Snapshot) isEmbedded(name string) bool {
 	}
 	return false
 }
+
+// A Scan holds what it takes to tell whether two checkouts are of one tree.
+type Scan struct {
+	// WithLF maps each text file that has carriage returns to its SHA-256 without them.
+	WithLF map[string]string `json:"with_lf"`
+	// Incidental holds the files that are neither tracked, nor fixtures, nor read by go or canonrun.
+	Incidental []string `json:"incidental"`
+	// Adopted holds those that are in scope only because go compiles them.
+	Adopted []string `json:"adopted"`
+}
+
+// Scan describes the snapshot. read says whether canonrun itself read a file.
+func (s *Snapshot) Scan(read func(name string) bool) Scan {
+	scan := Scan{WithLF: map[string]string{}}
+	for _, name := range s.Paths() {
+		switch e := s.entries[name]; {
+		case s.adopted[name] || e.ignored:
+			scan.Adopted = append(scan.Adopted, name)
+		case s.class(name) == Other && !read(name):
+			scan.Incidental = append(scan.Incidental, name)
+		}
+		if d := s.entries[name].digest; d != nil && d.withLF != "" {
+			scan.WithLF[name] = d.withLF
+		}
+	}
+	return scan
+}

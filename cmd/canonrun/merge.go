@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/canonrun/canonrun/internal/audit"
+	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+func mergeCommand(flags *pflag.FlagSet) action {
+	dir := dirFlag(flags)
+	out := flags.String("out", "", "seal the merged run in this new `DIR`")
+	profiles := flags.StringSlice("profile", nil, "claim only the profile of this `NAME`, not all that are declared; may be repeated")
+	coverProfile := flags.String("coverprofile", "", "also write the joined coverage profile to `FILE`")
+	return func(ctx context.Context, args []string, p process) (status, error) {
+		if *out == "" {
+			return 0, gate.Usagef("merge needs --out DIR")
+		}
+		request := audit.MergeRequest{Out: from(*dir, *out), Profiles: *profiles, Context: gate.NewContext(version())}
+		for _, arg := range args {
+			request.Inputs = append(request.Inputs, from(*dir, arg))
+		}
+		merged, err := audit.Merge(ctx, request)
+		if err != nil {
+			return 0, err
+		}
+		run, step := &merged.Record.Run, p.beginStep(false)
+		fmt.Fprint(p.stderr, report.Findings(run.Findings, p.style(), traceability.RunFile), report.Summary(merged.Record, p.style(), nearby(merged.Folder)))
+		step.finish(merged.Record)
+		if *coverProfile != "" && merged.Coverage == nil {
+			fmt.Fprintln(p.stderr, "canonrun: no run measured coverage, so --coverprofile wrote nothing")
+		} else if *coverProfile != "" {
+			err = os.WriteFile(from(*dir, *coverProfile), merged.Coverage, 0o666)
+		}
+		return verdictStatus(run.Verdict), err
+	}
+}

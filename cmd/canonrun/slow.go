@@ -1,0 +1,62 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/events"
+)
+
+// slowAfter is when a running test is first named. It is named again each time its time has doubled.
+const slowAfter = 10 * time.Second
+
+// A watch knows which top-level tests are running. Subtests' names are not
+// shown while a run lasts: they are data, and can hold a secret.
+type watch map[[2]string]*running
+
+type running struct {
+	id    string
+	since time.Time
+	next  time.Duration
+}
+
+func (w watch) see(e events.Event, now time.Time) {
+	key := [2]string{e.Package, e.Test}
+	switch {
+	case e.Test == "" || e.Action == events.Output || strings.Contains(e.Test, "/"):
+	case e.Action == events.Run || e.Action == events.Cont:
+		w[key] = &running{e.Package + "." + e.Test, now, slowAfter}
+	case e.Action == events.Pause || e.Action == events.Pass || e.Action == events.Fail || e.Action == events.Skip:
+		delete(w, key)
+	}
+}
+
+// forget drops the tests of a binary that has ended.
+func (w watch) forget(pkg string) {
+	for key := range w {
+		if key[0] == pkg {
+			delete(w, key)
+		}
+	}
+}
+
+// oldest returns the running tests, the one that started first in front.
+func (w watch) oldest() []*running {
+	all := make([]*running, 0, len(w))
+	for _, r := range w {
+		all = append(all, r)
+	}
+	slices.SortFunc(all, func(a, b *running) int { return cmp.Or(a.since.Compare(b.since), cmp.Compare(a.id, b.id)) })
+	return all
+}
+
+// due returns those that are to be named now.
+func (w watch) due(now time.Time) []*running {
+	due := slices.DeleteFunc(w.oldest(), func(r *running) bool { return now.Sub(r.since) < r.next })
+	for _, r := range due {
+		r.next *= 2
+	}
+	return due
+}

@@ -1,0 +1,241 @@
+package audit
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/coverage"
+	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/scenario"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+// A MergeRequest says what to merge, and into what.
+type MergeRequest struct {
+	Inputs []string
+	Out    string
+	// Profiles narrows the claim.
+	Profiles []string
+	// Context names the merge itself: its id, release and start.
+	Context traceability.Context
+}
+
+// A Merged is a sealed merge.
+type Merged struct {
+	Record *traceability.Record
+	Folder string
+	// Coverage is the joined profile, or nil.
+	Coverage []byte
+}
+
+// Merge joins sealed runs and scenarios into one sealed run. It takes only
+// their observations: every conclusion is drawn anew.
+func Merge(ctx context.Context, request MergeRequest) (Merged, error) {
+	var m merger
+	defer m.close()
+	for _, dir := range request.Inputs {
+		if err := cmp.Or(ctx.Err(), m.add(dir)); err != nil {
+			return Merged{}, err
+		}
+	}
+	if err := m.check(request.Profiles); err != nil {
+		return Merged{}, err
+	}
+	draft, err := evidence.Begin(request.Out)
+	if err != nil {
+		return Merged{}, err
+	}
+	defer draft.Discard()
+	merged := Merged{Folder: draft.Target}
+	if merged.Coverage, err = m.write(draft, request); err != nil {
+		return merged, err
+	}
+	if merged.Record, err = traceability.Replay(os.DirFS(draft.Dir)); err != nil {
+		return merged, Unsound{err}
+	}
+	documents, err := report.Derived(merged.Record)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return merged, err
+	}
+	return merged, draft.SealWith(documents)
+}
+
+func (m *merger) write(draft *evidence.Draft, request MergeRequest) ([]byte, error) {
+	m.sort()
+	seen := traceability.Observations{
+		Schema: traceability.ObservationsSchema, Context: m.context(request), Scan: m.first.seen.Scan, Masked: m.first.seen.Masked,
+		Merge: &traceability.Merge{Profiles: slices.Compact(slices.Sorted(slices.Values(request.Profiles)))},
+	}
+	if err := m.writeEvents(draft); err != nil {
+		return nil, err
+	}
+	for i, g := range m.groups {
+		group := traceability.Group{Inventory: traceability.InventoryFile}
+		if i > 0 {
+			group.Inventory = fmt.Sprintf("raw/inventories/%d.json", i+1)
+		}
+		g.inv.Findings = finding.Sorted(g.inv.Findings)
+		for _, p := range g.parts {
+			group.Parts = append(group.Parts, p.Observations)
+		}
+		if err := evidence.WriteDocument(draft, group.Inventory, g.inv); err != nil {
+			return nil, err
+		}
+		seen.Merge.Groups = append(seen.Merge.Groups, group)
+	}
+	for i, s := range m.scenarios {
+		name := fmt.Sprintf("raw/scenarios/%d-%s.json", i+1, s.Name[:min(len(s.Name), 100)])
+		if err := evidence.WriteDocument(draft, name, s.Scenario); err != nil {
+			return nil, err
+		}
+		seen.Merge.Scenarios = append(seen.Merge.Scenarios, name)
+	}
+	profile, err := m.copyRaw(draft)
+	seen.FinishedAt = time.Now().UTC().Truncate(time.Millisecond)
+	return profile, cmp.Or(err, evidence.WriteDocument(draft, traceability.ObservationsFile, &seen))
+}
+
+// sort makes the result the same in whatever order the runs were named.
+func (m *merger) sort() {
+	slices.SortStableFunc(m.groups, func(a, b *group) int { return strings.Compare(a.key, b.key) })
+	for _, g := range m.groups {
+		slices.SortStableFunc(g.parts, func(a, b part) int { return a.index() - b.index() })
+	}
+	slices.SortStableFunc(m.scenarios, func(a, b recorded) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), a.StartedAt.Compare(b.StartedAt))
+	})
+	m.first = m.groups[0].from
+}
+
+func (m *merger) context(request MergeRequest) traceability.Context {
+	c, first := request.Context, m.groups[0].parts[0]
+	c.Root, c.Checkout, c.Toolchain, c.Edition = first.Root, first.Checkout, first.Toolchain, report.Edition
+	c.Flags.Profile = first.Flags.Profile
+	for _, g := range m.groups {
+		for _, p := range g.parts {
+			c.Dirty = append(slices.Clip(c.Dirty), p.Dirty...)
+			if p.Flags.Profile != c.Flags.Profile {
+				c.Flags.Profile = ""
+			}
+		}
+	}
+	c.Dirty = slices.Compact(slices.Sorted(slices.Values(c.Dirty)))
+	return c
+}
+
+// writeEvents copies each part's events, and moves its executions' offsets along.
+func (m *merger) writeEvents(draft *evidence.Draft) error {
+	file, err := draft.Create(traceability.EventsFile)
+	if err != nil {
+		return err
+	}
+	written := 0
+	for _, g := range m.groups {
+		for i := range g.parts {
+			p := &g.parts[i]
+			from := 0
+			if p.from.seen.Merge != nil && len(p.Executions) > 0 {
+				from = p.Executions[0].FirstEvent // The lines before it are other parts'.
+			}
+			count, copyErr := copyLines(file, p, from)
+			for x := range p.Executions {
+				p.Executions[x].FirstEvent += written - from
+			}
+			written, err = written+count, errors.Join(err, copyErr)
+		}
+	}
+	return errors.Join(err, file.Close())
+}
+
+func copyLines(to io.Writer, p *part, from int) (int, error) {
+	end := -1 // A plain run's events are all its own, those of its build too.
+	if p.from.seen.Merge != nil {
+		if end = from; len(p.Executions) > 0 {
+			last := p.Executions[len(p.Executions)-1]
+			end = last.FirstEvent + last.Events
+		}
+	}
+	source, err := p.from.Open(traceability.EventsFile)
+	if err != nil {
+		return 0, err
+	}
+	defer source.Close()
+	buffered, count := bufio.NewWriter(to), 0
+	for reader := events.NewReader(source); reader.Count != end; {
+		if _, err := reader.Next(); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return 0, unsoundf("%s: %s: %w", p.from.Dir, traceability.EventsFile, err)
+		}
+		if reader.Count > from {
+			count++
+			_, _ = buffered.Write(append(reader.Line(), '\n')) // Flush reports it.
+		}
+	}
+	return count, buffered.Flush()
+}
+
+// copyRaw takes manifest, lock and requirements from one run, and logs and artifacts from each.
+func (m *merger) copyRaw(draft *evidence.Draft) (joined []byte, err error) {
+	var profile *coverage.Profile
+	for _, in := range m.inputs {
+		for _, name := range in.Names() {
+			switch top, _, _ := strings.Cut(strings.TrimPrefix(name, "raw/"), "/"); {
+			case name == traceability.CoverageFile:
+				profile = cmp.Or(profile, new(coverage.Profile))
+				data, readErr := in.ReadFile(name)
+				err = cmp.Or(readErr, profile.Add(bytes.NewReader(data)))
+			case name == traceability.ManifestFile || name == traceability.LockFile || top == "requirements":
+				if in == m.first {
+					err = copyFile(draft, in, name, name)
+				}
+			case top == "parts":
+				err = copyFile(draft, in, name, name)
+			case top == "services" || top == "artifacts":
+				err = copyFile(draft, in, name, path.Join("raw/parts", "run-"+url.PathEscape(in.seen.RunID), strings.TrimPrefix(name, "raw/")))
+			}
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", in.Dir, err)
+			}
+		}
+	}
+	if profile == nil {
+		return nil, nil
+	}
+	joined = profile.Bytes("set")
+	return joined, draft.Write(traceability.CoverageFile, joined)
+}
+
+func copyFile(draft *evidence.Draft, in *input, name, to string) error {
+	source, err := in.Open(name)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := draft.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+// A recorded is a scenario, and the folder that it came from.
+type recorded struct {
+	*scenario.Scenario
+	dir string
+}

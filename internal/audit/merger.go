@@ -1,0 +1,259 @@
+package audit
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/scenario"
+	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// A merger sorts runs into groups, and refuses those that do not belong together.
+// It holds one inventory for each group, however many shards there are.
+type merger struct {
+	inputs    []*input
+	groups    []*group
+	scenarios []recorded
+	// first is the run that the others are held to, and that copies are taken from.
+	first    *input
+	sources  map[string]string
+	manifest *manifest.Manifest
+}
+
+// An input is a sealed run.
+type input struct {
+	*evidence.Sealed
+	seen *traceability.Observations
+}
+
+// A part is a run of the gate, which may have come inside another merge.
+type part struct {
+	traceability.Observations
+	from *input
+}
+
+func (p part) index() int {
+	if p.Shard == nil {
+		return 0
+	}
+	return p.Shard.Index
+}
+
+// setting is what makes running a test again worth something.
+func (p part) setting() string {
+	f := p.Flags
+	// The default profile sorts first.
+	return fmt.Sprint(f.Profile != manifest.DefaultProfile, f.Profile, p.Toolchain.Platform, inventory.Minor(p.Toolchain.Version), p.Toolchain.Cgo, f.Race, f.Tags)
+}
+
+type group struct {
+	key   string
+	inv   *inventory.Inventory
+	from  *input
+	parts []part
+}
+
+func (m *merger) close() {
+	for _, in := range m.inputs {
+		in.Close()
+	}
+}
+
+func (m *merger) add(dir string) error {
+	sealed, err := open(dir)
+	if err != nil {
+		return err
+	}
+	if problems := append(sealed.Damaged(func(string) bool { return true }), sealed.Added()...); len(problems) > 0 {
+		sealed.Close()
+		return unsoundf("%s is not as it was sealed: %s", dir, finding.Some(problems))
+	}
+	if isScenario(sealed) {
+		defer sealed.Close()
+		s, check := reproduceScenario(sealed)
+		if len(check.Problems) > 0 {
+			return unsoundf("%s is not sound: %s", dir, finding.Some(check.Problems))
+		}
+		m.scenarios = append(m.scenarios, recorded{s, dir})
+		return nil
+	}
+	in := &input{Sealed: sealed}
+	m.inputs = append(m.inputs, in)
+	inv, err := m.read(in)
+	if err != nil {
+		return err
+	}
+	if in.seen.Merge == nil {
+		return m.addGroup(inv, in, []traceability.Observations{*in.seen})
+	}
+	return m.addMerged(inv, in)
+}
+
+// read also requires the run's verdict to be the one that its observations give.
+func (m *merger) read(in *input) (*inventory.Inventory, error) {
+	inv, seen, err := traceability.Observed(in)
+	if err != nil {
+		return nil, unsoundf("%s is not sound: %w", in.Dir, err)
+	}
+	in.seen = seen
+	replayed := *seen
+	record, err := traceability.ReplayObserved(in, inv, &replayed)
+	if err != nil {
+		return nil, unsoundf("%s is not sound: %w", in.Dir, err)
+	}
+	want, _ := evidence.Encode(&record.Run) // It was encoded when it was sealed.
+	if got, _ := in.ReadFile(traceability.RunFile); !bytes.Equal(got, want) {
+		return nil, unsoundf("%s is not sound: %s is not what the observations give", in.Dir, traceability.RunFile)
+	}
+	if len(inv.Tests) == 0 {
+		return nil, unsoundf("%s is %s, and came to its end before any test was read: mend that run first", in.Dir, record.Run.Verdict)
+	}
+	return inv, m.compare(in, inv, record.Tree.Manifest)
+}
+
+// compare holds a run to the first. Line ends do not count, since git may give Windows other ones.
+func (m *merger) compare(in *input, inv *inventory.Inventory, policy *manifest.Manifest) error {
+	sources := maps.Clone(inv.Sources)
+	maps.Copy(sources, in.seen.Scan.WithLF)
+	if m.first == nil {
+		m.first, m.sources, m.manifest = in, sources, policy
+		return nil
+	}
+	if policy.Digest() != m.manifest.Digest() && len(in.seen.Masked) == 0 {
+		return unsoundf("%s and %s ran under different manifests: merge only runs of one commit", m.first.Dir, in.Dir)
+	}
+	var differing []string
+	incidental, adopted := setOf(in.seen.Scan.Incidental, m.first.seen.Scan.Incidental), setOf(in.seen.Scan.Adopted, m.first.seen.Scan.Adopted)
+	for name := range setOf(slices.Collect(maps.Keys(sources)), slices.Collect(maps.Keys(m.sources))) {
+		// Which ignored files go compiles depends on the profile and the platform.
+		if here, there := sources[name], m.sources[name]; here != there && !incidental[name] && (!adopted[name] || here != "" && there != "") {
+			differing = append(differing, name)
+		}
+	}
+	if slices.Sort(differing); len(differing) > 0 {
+		return unsoundf("%s and %s are of different sources (%s): merge only runs of one tree", m.first.Dir, in.Dir, finding.Some(differing))
+	}
+	if here, there := in.seen.Commit, m.first.seen.Commit; here != there && here != "" && there != "" {
+		return unsoundf("%s is of commit %s, and %s of %s: merge only runs of one commit", m.first.Dir, there, in.Dir, here)
+	}
+	return nil
+}
+
+func setOf(lists ...[]string) map[string]bool {
+	set := map[string]bool{}
+	for _, name := range slices.Concat(lists...) {
+		set[name] = true
+	}
+	return set
+}
+
+func (m *merger) addMerged(inv *inventory.Inventory, in *input) error {
+	for _, g := range in.seen.Merge.Groups {
+		own := inv
+		if g.Inventory != traceability.InventoryFile {
+			own, _ = traceability.ReadInventory(in, g.Inventory) // The replay has read it.
+		}
+		if err := m.addGroup(own, in, g.Parts); err != nil {
+			return err
+		}
+	}
+	for _, name := range in.seen.Merge.Scenarios {
+		data, _ := in.ReadFile(name) // The replay has read it.
+		s, _ := scenario.Parse(data)
+		m.scenarios = append(m.scenarios, recorded{s, in.Dir})
+	}
+	return nil
+}
+
+func (m *merger) addGroup(inv *inventory.Inventory, in *input, parts []traceability.Observations) error {
+	for _, seen := range parts {
+		p := part{seen, in}
+		p.Scan = tree.Scan{}
+		if p.Shard != nil && !p.Shard.Valid() {
+			return unsoundf("%s is not sound: there is no shard %s", in.Dir, p.Shard.Spec)
+		}
+		key := p.setting() + " shards"
+		if p.Shard == nil {
+			key = fmt.Sprint(p.setting(), p.Flags.Packages, p.Flags.Roles, p.Flags.Run, p.Flags.Skip, p.Flags.Short, p.Flags.Vet)
+		}
+		i := slices.IndexFunc(m.groups, func(g *group) bool { return g.key == key })
+		if i < 0 {
+			if p.Shard != nil {
+				inv.Unshard()
+				inv.Complete = p.Shard.Complete
+			}
+			m.groups = append(m.groups, &group{key: key, inv: inv, from: in, parts: []part{p}})
+		} else if err := m.groups[i].add(p, inv); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *group) add(p part, inv *inventory.Inventory) error {
+	for _, other := range g.parts {
+		switch {
+		case p.Shard == nil:
+			return unsoundf("%s and %s ran the same tests in the same way: each test must run exactly once", other.from.Dir, p.from.Dir)
+		case p.Shard.Count != other.Shard.Count || p.Shard.Plan != other.Shard.Plan:
+			return unsoundf("%s (shard %s) and %s (shard %s) follow different plans: give every shard the same count, flags and --timings",
+				other.from.Dir, other.Shard.Spec, p.from.Dir, p.Shard.Spec)
+		case p.Shard.Index == other.Shard.Index:
+			return unsoundf("%s and %s are both shard %s: each test must run exactly once", other.from.Dir, p.from.Dir, p.Shard.Spec)
+		}
+	}
+	if g.parts = append(g.parts, p); inv != g.inv {
+		g.inv.Admitted, g.inv.ListingChecked = g.inv.Admitted && inv.Admitted, g.inv.ListingChecked && inv.ListingChecked
+		g.inv.Findings = finding.Sorted(append(g.inv.Findings, inv.Findings...))
+	}
+	return nil
+}
+
+// check judges the inputs as a whole.
+func (m *merger) check(profiles []string) error {
+	if len(m.groups) == 0 {
+		return unsoundf("there is no run among the folders: a scenario needs one to be merged with")
+	}
+	for _, name := range profiles {
+		if known := m.manifest.ProfileNames(); !slices.Contains(known, name) {
+			return unsoundf("there is no profile %q%s; the runs' manifest has: %s", name, finding.Suggest(name, known), strings.Join(known, ", "))
+		}
+	}
+	ranIn, commit, dirty := map[[3]string]*group{}, "", false
+	for _, g := range m.groups {
+		setting := g.parts[0].setting()
+		for _, t := range g.inv.Tests {
+			if key := [3]string{setting, t.ID, t.File}; t.Owed() && ranIn[key] != nil && ranIn[key] != g && t.Kind != inventory.KindMethod && !runsSuite(g.inv, t) {
+				return unsoundf("%s ran in both %s and %s: each test must run exactly once", t.ID, ranIn[key].from.Dir, g.from.Dir)
+			} else if t.Owed() {
+				ranIn[key] = g
+			}
+		}
+		for _, p := range g.parts {
+			commit, dirty = cmp.Or(commit, p.Commit), dirty || len(p.Dirty) > 0
+		}
+	}
+	for _, s := range m.scenarios {
+		short, theirsDirty := strings.CutSuffix(s.Environment.Commit, "-dirty")
+		if !strings.HasPrefix(commit, short) || theirsDirty && !dirty {
+			return unsoundf("the scenario in %s is of commit %s, and the runs are of %s", s.dir, s.Environment.Commit, cmp.Or(commit, "no commit"))
+		}
+	}
+	return nil
+}
+
+// runsSuite reports whether the test runs methods, so that the runs of two roles may both need it.
+func runsSuite(inv *inventory.Inventory, t inventory.Test) bool {
+	return slices.ContainsFunc(inv.Tests, func(method inventory.Test) bool {
+		return method.Package == t.Package && !method.Owed() && slices.Contains(method.Runners, t.Name)
+	})
+}

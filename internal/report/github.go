@@ -1,0 +1,44 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+// shownAnnotations is how many of one level GitHub shows for a step.
+const shownAnnotations = 10
+
+var (
+	commandData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// Annotations renders findings as GitHub's workflow commands. prefix is the root's path in the repository.
+func Annotations(findings []finding.Finding, prefix string) string {
+	var out strings.Builder
+	for _, level := range []string{"error", "warning"} {
+		some := slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Waiver != nil || f.Stops() != (level == "error") })
+		// Those with output of their own name a cause, and the others often its effects.
+		slices.SortStableFunc(some, func(a, b finding.Finding) int { return cmp.Compare(min(len(b.Output), 1), min(len(a.Output), 1)) })
+		for _, f := range some[:min(len(some), shownAnnotations)] {
+			var place string
+			if f.File != "" && f.File != "." {
+				place = "file=" + commandProperty.Replace(SafeLine(path.Join(prefix, f.File))) + ","
+			}
+			if f.Line > 0 {
+				place += fmt.Sprintf("line=%d,col=%d,", f.Line, max(f.Column, 1))
+			}
+			message := strings.TrimSpace(f.Message+"\n"+clip(f.Output, 3000)) + "\n" + f.Remedy
+			fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, place, f.Code, commandData.Replace(Safe(message)))
+		}
+		if left := len(some) - shownAnnotations; left > 0 {
+			fmt.Fprintf(&out, "::notice title=canonrun::%s more left out here: see the step summary or the evidence\n", finding.Count(left, level))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,92 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/proc"
+)
+
+// A course is the executions of one binary: its batches, what a crash kept them
+// from reaching, and the retries of what failed.
+type course struct {
+	*Runner
+	Session
+	target     Target
+	executions []Execution
+	// failed holds the tests that failed in the last round and may be tried again.
+	failed []string
+	// broken says that something went wrong that no retry can mend, and raced that it was a data race.
+	broken, raced bool
+}
+
+// run reports whether the package has failed.
+func (c *course) run(ctx context.Context) (bool, error) {
+	names, all := c.target.Owed, c.target.All
+	for attempt := 0; ; attempt++ {
+		if err := c.round(ctx, names, all, attempt); err != nil {
+			return true, err
+		}
+		// The detector reports each race once, so which tests it concerns is not known.
+		if len(c.failed) == 0 || attempt == c.Retries || c.raced {
+			return c.broken || len(c.failed) > 0, nil
+		}
+		slices.Sort(c.failed)
+		names, all, c.failed = slices.Compact(c.failed), false, nil
+	}
+}
+
+// round gives each name one start. all says that the filter alone selects just those.
+func (c *course) round(ctx context.Context, names []string, all bool, attempt int) error {
+	queue := [][]string{names}
+	if !all {
+		queue = c.Filter.Batches(names)
+	}
+	for ; len(queue) > 0 && ctx.Err() == nil; queue, all = queue[1:], false {
+		only := queue[0]
+		if all {
+			only = nil
+		}
+		x, log, err := c.execute(ctx, c.target, only, attempt, c.Session)
+		if err != nil {
+			return err
+		}
+		c.executions, c.raced = append(c.executions, x), c.raced || log.Raced
+		before := len(c.failed)
+		for _, t := range log.Tests {
+			if t.End == events.Fail && !log.Crashed(t) && slices.Contains(queue[0], t.Name) {
+				c.failed = append(c.failed, t.Name)
+			}
+		}
+		c.broken = c.broken || !x.Exit.OK() && (!log.Finished || len(c.failed) == before)
+		if c.FailFast && (c.broken || len(c.failed) > 0 && attempt == c.Retries) {
+			return nil
+		}
+		if rest := unreached(queue[0], x.Exit, log, c.FailFast); len(rest) > 0 {
+			queue = append(queue, c.Filter.Batches(rest)...)
+		}
+	}
+	return nil
+}
+
+// unreached returns the tests that an execution never got to, if they are to be
+// run after all. It is always fewer than were asked for, so resuming ends.
+func unreached(asked []string, exit proc.Exit, log *events.Log, failFast bool) []string {
+	if exit.Stopped || exit.TimedOut || log.TimedOut && !exit.OK() {
+		return nil
+	}
+	reached, cutOff, failed := map[string]bool{}, false, false
+	for _, t := range log.Tests {
+		if !t.Waiting() {
+			reached[t.Name], cutOff, failed = true, cutOff || t.End == "", failed || t.End == events.Fail
+		}
+	}
+	// Under -failfast a failure that is still to be retried has stopped the others.
+	crashed := !log.Finished && (!exit.OK() || cutOff)
+	rest := slices.DeleteFunc(slices.Clone(asked), func(name string) bool { return reached[name] })
+	if !crashed && (!failFast || !failed) || len(rest) == len(asked) {
+		return nil
+	}
+	return rest
+}

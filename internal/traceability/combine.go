@@ -1,0 +1,67 @@
+package traceability
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/inventory"
+)
+
+// weightier orders outcomes across places: trouble anywhere counts, and otherwise a pass anywhere does.
+func weightier(a, b inventory.Outcome) bool {
+	order := []inventory.Outcome{
+		inventory.Excluded, inventory.NotSelected, inventory.CompileOnly, inventory.Skipped, inventory.Passed,
+		inventory.Flaky, inventory.Blocked, inventory.NotRun, inventory.Unfinished, inventory.Failed,
+	}
+	return slices.Index(order, a) > slices.Index(order, b)
+}
+
+// combine gives each declaration one row: that of the place whose outcome weighs most.
+func combine(groups []*join) []Row {
+	var rows []Row
+	index := map[[2]string]int{}
+	for _, group := range groups {
+		for _, row := range group.rows {
+			if len(row.Attempts) > 0 || row.declared.Owed() {
+				row.RanIn = []Sighting{{group.place(), row.Outcome}}
+			}
+			i, known := index[[2]string{row.ID, row.File}]
+			if !known {
+				index[[2]string{row.ID, row.File}], rows = len(rows), append(rows, row)
+				continue
+			}
+			kept, other := rows[i], row
+			if weightier(row.Outcome, kept.Outcome) {
+				kept, other = other, kept
+			}
+			kept.RanIn, kept.Attempts = slices.Concat(rows[i].RanIn, row.RanIn), slices.Concat(rows[i].Attempts, row.Attempts)
+			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s Subtest) (string, inventory.Outcome) { return s.Name, s.Outcome })
+			kept.attrs = weightiest(slices.Concat(kept.attrs, other.attrs), func(a attr) (string, inventory.Outcome) { return a.requirement + " " + a.subtest, a.outcome })
+			rows[i] = kept
+		}
+	}
+	for i := range rows {
+		if row := &rows[i]; row.Outcome == inventory.Excluded || row.Outcome == inventory.NotSelected {
+			row.Reason = "ran nowhere: " + row.Reason
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File)) })
+	return rows
+}
+
+// weightiest keeps one item of each name, sorted.
+func weightiest[T Subtest | attr](items []T, of func(T) (string, inventory.Outcome)) []T {
+	name := func(item T) string { name, _ := of(item); return name }
+	slices.SortStableFunc(items, func(a, b T) int {
+		_, first := of(a)
+		_, second := of(b)
+		if order := strings.Compare(name(a), name(b)); order != 0 || first == second {
+			return order
+		} else if weightier(first, second) {
+			return -1
+		}
+		return 1
+	})
+	return slices.CompactFunc(items, func(a, b T) bool { return name(a) == name(b) })
+}

@@ -1,0 +1,251 @@
+package traceability
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/scenario"
+)
+
+// A Merge is what a merged run observed: the observations of other runs.
+type Merge struct {
+	// Profiles narrows the claim to some profiles; empty means all that are declared.
+	Profiles []string `json:"profiles"`
+	Groups   []Group  `json:"groups"`
+	// Scenarios names the files that hold them.
+	Scenarios []string `json:"scenarios"`
+}
+
+// A Group is one run, or the shards of one plan, which are joined as if they were one run.
+type Group struct {
+	// Inventory names the file that holds it, with no test left to another shard.
+	Inventory string         `json:"inventory"`
+	Parts     []Observations `json:"parts"`
+}
+
+// Merged says in run.json what a merged run is made of.
+type Merged struct {
+	Profiles []string `json:"profiles"`
+	Parts    []Part   `json:"parts"`
+	// Lacking names each shard, profile or set of tests that the claim needs and no part has.
+	Lacking []string `json:"lacking"`
+	// RanNowhere holds the tests that each part left out, or never started.
+	RanNowhere []string `json:"ran_nowhere"`
+}
+
+// A Part is one of the runs that were merged.
+type Part struct {
+	RunID string `json:"run_id"`
+	Place
+	Shard string `json:"shard,omitempty"`
+}
+
+// A Place is where tests ran.
+type Place struct {
+	Profile  string `json:"profile"`
+	Platform string `json:"platform"`
+}
+
+// A Sighting is a test's outcome in one place.
+type Sighting struct {
+	Place
+	Outcome inventory.Outcome `json:"outcome"`
+}
+
+// A Scenario was recorded outside canonrun, which vouches only for its form.
+type Scenario struct {
+	Name   string          `json:"scenario"`
+	Result scenario.Result `json:"result"`
+	Covers []string        `json:"ac_ids"`
+	// File is its copy in the merged run.
+	File string `json:"file"`
+}
+
+// pooled is the observations of a group's parts as those of one run.
+func (g Group) pooled() *Observations {
+	all := &Observations{Context: g.Parts[0].Context, Strays: map[string][]string{}}
+	all.Services, all.Canaries, all.Shard = nil, nil, nil
+	for _, part := range g.Parts {
+		all.Executions, all.Signal = append(all.Executions, part.Executions...), cmp.Or(all.Signal, part.Signal)
+		all.Rescans.AfterRun = append(all.Rescans.AfterRun, part.Rescans.AfterRun...)
+		all.Flags.FailFast = all.Flags.FailFast || part.Flags.FailFast
+		for dir, names := range part.Strays {
+			all.Strays[dir] = append(all.Strays[dir], names...)
+		}
+		if part.StartedAt.After(all.StartedAt) {
+			all.StartedAt = part.StartedAt
+		}
+	}
+	return all
+}
+
+// missingShards returns the indexes that no part has.
+func (g Group) missingShards() (missing []int) {
+	have := map[int]bool{}
+	for _, part := range g.Parts {
+		if part.Shard != nil {
+			have[part.Shard.Index] = true
+		}
+	}
+	for i := 1; len(have) > 0 && i <= g.Parts[0].Shard.Count; i++ {
+		if !have[i] {
+			missing = append(missing, i)
+		}
+	}
+	return missing
+}
+
+func (g Group) valid() bool {
+	return len(g.Parts) > 0 && !slices.ContainsFunc(g.Parts, func(part Observations) bool {
+		return part.Shard != nil && !part.Shard.Valid() || len(g.Parts) > 1 && part.Shard == nil
+	})
+}
+
+// merged joins each group by itself, and then the groups. The receiver holds the merge's own observations.
+func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
+	merge := j.seen.Merge
+	if len(merge.Groups) == 0 || slices.ContainsFunc(merge.Groups, func(g Group) bool { return !g.valid() }) {
+		return nil, errors.New(ObservationsFile + ": the merge has a group without valid parts")
+	}
+	summary := &Merged{Profiles: merge.Profiles}
+	if len(summary.Profiles) == 0 {
+		summary.Profiles = slices.Sorted(slices.Values(j.manifest.ProfileNames()))
+	}
+	var groups []*join
+	var findings []finding.Finding
+	for _, g := range merge.Groups {
+		group, err := j.joinGroup(run, g, reader)
+		if err != nil {
+			return nil, err
+		}
+		groups, findings = append(groups, group), append(findings, group.conclude(nil)...)
+		summary.describe(g, group)
+	}
+	for _, profile := range summary.Profiles {
+		summary.Lacking = append(summary.Lacking, lackingOf(profile, groups)...)
+	}
+	j.rows = combine(groups)
+	for _, row := range j.rows {
+		if len(row.Attempts) == 0 && row.Outcome != inventory.CompileOnly && row.Outcome != inventory.Skipped {
+			summary.RanNowhere = append(summary.RanNowhere, row.ID)
+		}
+	}
+	scenarios, err := readScenarios(run, merge.Scenarios)
+	if err != nil {
+		return nil, err
+	}
+	requirements, traced := j.trace(scenarios, len(summary.Lacking) == 0)
+	findings = finding.Sorted(slices.Concat(findings, j.policy().Apply(traced)))
+	verdict := Passed
+	if finding.AnyStops(findings) {
+		verdict = Failed
+	} else if len(summary.Lacking) > 0 {
+		verdict = Incomplete
+	}
+	for _, group := range groups {
+		j.seen.Executions = append(j.seen.Executions, group.seen.Executions...)
+	}
+	record := j.assemble(verdict, len(summary.Lacking) == 0, findings, requirements)
+	record.Run.Merged, record.Traceability.Scenarios = summary, scenarios
+	return record, nil
+}
+
+func (j *join) joinGroup(run fs.FS, g Group, reader *events.Reader) (*join, error) {
+	inv := j.inv
+	if g.Inventory != InventoryFile {
+		var err error
+		if inv, err = ReadInventory(run, g.Inventory); err != nil {
+			return nil, err
+		}
+	}
+	group := newJoin(inv, g.pooled())
+	group.manifest, group.lock, group.missingShards = j.manifest, j.lock, g.missingShards()
+	for _, part := range g.Parts {
+		group.findings = append(group.findings, liveFindings(part.Context)...)
+	}
+	return group, group.read(reader)
+}
+
+func (j *join) place() Place { return Place{j.seen.Flags.Profile, j.seen.Toolchain.Platform} }
+
+func (m *Merged) describe(g Group, group *join) {
+	place := group.place()
+	where := fmt.Sprintf("profile %s on %s", place.Profile, place.Platform)
+	for _, part := range g.Parts {
+		described := Part{RunID: part.RunID, Place: place}
+		if part.Shard != nil {
+			described.Shard = part.Shard.Spec.String()
+		}
+		m.Parts = append(m.Parts, described)
+	}
+	for _, index := range group.missingShards {
+		m.Lacking = append(m.Lacking, fmt.Sprintf("shard %d/%d of %s", index, g.Parts[0].Shard.Count, where))
+	}
+	if group.seen.Signal != "" || !group.inv.Admitted {
+		m.Lacking = append(m.Lacking, "a run of "+where+" that came to its end")
+	}
+}
+
+// lackingOf requires each of a profile's tests to be selected by a run that dropped none of its checks.
+func lackingOf(profile string, groups []*join) []string {
+	selected, ran, whole := map[string]bool{}, false, false
+	for _, group := range groups {
+		if group.seen.Flags.Profile != profile {
+			continue
+		}
+		declared, _ := group.manifest.Profile(profile)
+		if ran = true; group.deep || group.seen.Flags.DropsChecksOf(declared) {
+			continue
+		}
+		whole = true
+		for _, t := range group.inv.Tests {
+			if t.Owed() || t.LeftOut.Outcome == inventory.NotSelected {
+				selected[t.ID] = selected[t.ID] || t.Owed()
+			} else if t.LeftOut.Outcome == inventory.CompileOnly {
+				selected[t.ID] = true
+			}
+		}
+	}
+	var dropped []string
+	for id, is := range selected {
+		if !is {
+			dropped = append(dropped, id)
+		}
+	}
+	switch slices.Sort(dropped); {
+	case !ran:
+		return []string{"a run of profile " + profile}
+	case !whole:
+		return []string{"a run of profile " + profile + " with its own tags, checks and subtests"}
+	case len(dropped) > 0:
+		return []string{fmt.Sprintf("a run of profile %s that selects %s", profile, finding.Some(dropped))}
+	}
+	return nil
+}
+
+// DropsChecksOf reports whether the flags ask less of a test than the profile does.
+func (f Flags) DropsChecksOf(profile manifest.Profile) bool {
+	return f.Vet != "" || !slices.Equal(f.Tags, profile.Tags) || f.Short != profile.Short || profile.Race && !f.Race
+}
+
+func readScenarios(run fs.FS, files []string) (all []Scenario, err error) {
+	for _, file := range files {
+		data, err := fs.ReadFile(run, file)
+		if err != nil {
+			return nil, err
+		}
+		s, problems := scenario.Parse(data)
+		if s == nil {
+			return nil, fmt.Errorf("%s: %s", file, problems[0])
+		}
+		all = append(all, Scenario{Name: s.Name, Result: s.Result, Covers: s.Covers, File: file})
+	}
+	return all, nil
+}
