@@ -4,6 +4,9 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,4 +43,91 @@ func TestFindingsPageMatchesTheRules(t *testing.T) {
 		fmt.Fprintf(&page, "\n## %s\n\n*%s.* %s %s\n\n**Remedy:** %s %s\n", rule.Code, rule.Severity, rule.What, rule.Why, rule.Remedy, rule.Yields)
 	}
 	golden(t, "../../docs/findings.md", page.String())
+}
+
+func projectFiles(t *testing.T, patterns ...string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	for _, pattern := range patterns {
+		names, _ := filepath.Glob("../../" + pattern)
+		if len(names) == 0 {
+			t.Fatalf("no file matches %s", pattern)
+		}
+		for _, name := range names {
+			data, err := os.ReadFile(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			files[name] = string(data)
+		}
+	}
+	return files
+}
+
+// TestEveryCodeHasAScript means that a rule cannot be switched off without a
+// script failing, since `findings` asserts the exact set.
+func TestEveryCodeHasAScript(t *testing.T) {
+	asserted := map[string]bool{}
+	for _, script := range projectFiles(t, "testdata/script/*/*.txtar") {
+		for _, line := range regexp.MustCompile(`(?m)^findings .*$`).FindAllString(script, -1) {
+			for word := range strings.FieldsSeq(line) {
+				code, _, _ := strings.Cut(strings.Trim(word, "'"), "@")
+				asserted[code] = true
+			}
+		}
+	}
+	for _, rule := range finding.Rules() {
+		if !asserted[string(rule.Code)] {
+			t.Errorf("no script asserts a finding %s", rule.Code)
+		}
+	}
+}
+
+// A usage is canonrun with its arguments, in a code span or at the start of a line of code.
+var usage = regexp.MustCompile("(?m)(?:`|^\\s*(?:\\$ |- |(?:- )?run: )?)canonrun ([^`#|>&;\\n]*)")
+
+func TestDocumentedCommandsAndFlagsExist(t *testing.T) {
+	checked := 0
+	for name, page := range projectFiles(t, "README.md", "docs/*.md", "examples/ci/*.yml") {
+		if filepath.Ext(name) == ".md" {
+			page = codeOf(page)
+		}
+		for _, m := range usage.FindAllStringSubmatch(page, -1) {
+			c, args := choose(strings.Fields(m[1]))
+			flags, _ := c.flags()
+			if c.name == "" && len(args) > 0 && regexp.MustCompile(`^[a-z]+$`).MatchString(args[0]) {
+				t.Errorf("%s: there is no command %q", name, args[0])
+			}
+			for _, arg := range args {
+				flag, _, _ := strings.Cut(strings.Trim(arg, "[]"), "=")
+				if flag == "--" {
+					break
+				}
+				if checked++; strings.HasPrefix(flag, "-") && flag != "--help" && flags.Lookup(strings.TrimLeft(flag, "-")) == nil {
+					t.Errorf("%s: `%s` has no flag %s", name, c.title(), flag)
+				}
+			}
+		}
+	}
+	if checked < 50 {
+		t.Errorf("only %d arguments were found to check", checked)
+	}
+}
+
+// codeOf keeps a page's shell blocks and code spans.
+func codeOf(page string) string {
+	code := regexp.MustCompile("(?s)```.*?```|`[^`]+`").FindAllString(page, -1)
+	return strings.Join(slices.DeleteFunc(code, func(text string) bool {
+		return strings.HasPrefix(text, "```") && !strings.HasPrefix(text, "```sh") && !strings.HasPrefix(text, "```yaml")
+	}), "\n")
+}
+
+func TestLinksBetweenPagesHold(t *testing.T) {
+	for name, page := range projectFiles(t, "README.md", "docs/*.md") {
+		for _, m := range regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`).FindAllStringSubmatch(page, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(name), m[1])); err != nil {
+				t.Errorf("%s links to %s: %v", name, m[1], err)
+			}
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,7 +39,8 @@ func scriptCommands() map[string]scriptCommand {
 
 var evidenceLine = regexp.MustCompile(`(?m)^  evidence +(.+)$`)
 
-// exits STATUS PROGRAM ARGS... runs a program, and sets $RUN to the folder that it sealed.
+// exits STATUS PROGRAM ARGS... runs a program, and sets $RUN to the folder that it
+// sealed. Every document that it sealed or printed must conform to its schema.
 func exits(ts *testscript.TestScript, args []string) {
 	got := 0
 	err := ts.Exec(args[1], args[2:]...)
@@ -53,6 +55,15 @@ func exits(ts *testscript.TestScript, args []string) {
 	ts.Setenv("RUN", "")
 	if m := evidenceLine.FindStringSubmatch(ts.ReadFile("stderr")); m != nil {
 		ts.Setenv("RUN", ts.MkAbs(m[1]))
+		for _, pattern := range []string{"*.json", "raw/observations.json"} {
+			names, _ := fs.Glob(os.DirFS(ts.MkAbs(m[1])), pattern)
+			for _, name := range names {
+				ts.Check(conforms([]byte(ts.ReadFile(filepath.Join(m[1], name)))))
+			}
+		}
+	}
+	if out := ts.ReadFile("stdout"); args[1] == "canonrun" && strings.HasPrefix(out, "{\n  \"schema\": \"canonrun-") {
+		ts.Check(conforms([]byte(out)))
 	}
 }
 

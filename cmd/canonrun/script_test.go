@@ -114,3 +114,6 @@ func runScripts(t *testing.T, folder string) {
 
 // TestGate holds situations in which go test misleads, and their healthy twins.
 func TestGate(t *testing.T) { runScripts(t, "gate") }
+
+// TestReleased holds the promise that what a release wrote stays readable.
+func TestReleased(t *testing.T) { runScripts(t, "released") }

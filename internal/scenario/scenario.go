@@ -36,12 +36,12 @@ const (
 // A Scenario is a valid payload.
 type Scenario struct {
 	Schema      string      `json:"schema"`
-	Name        string      `json:"scenario"`
-	Covers      []string    `json:"ac_ids"`
+	Name        string      `json:"scenario" jsonschema:"pattern=^[a-z0-9]+(-[a-z0-9]+)*$"`
+	Covers      []string    `json:"ac_ids" jsonschema:"minItems=1"`
 	StartedAt   time.Time   `json:"started_at"`
 	FinishedAt  time.Time   `json:"finished_at"`
 	Environment Environment `json:"environment"`
-	Assertions  []Assertion `json:"assertions"`
+	Assertions  []Assertion `json:"assertions" jsonschema:"minItems=1"`
 	Result      Result      `json:"result"`
 	Nonce       string      `json:"nonce,omitempty"`
 	// Excerpts holds named lists of verbatim lines or events.

@@ -1,0 +1,5 @@
+package shop
+
+import "testing"
+
+func TestOnWindows(t *testing.T) { t.Log("a drive letter") }
