@@ -60,8 +60,9 @@ func readPayload(ctx context.Context, p process, dir, name string) ([]byte, erro
 	go func() { // Opening or reading a pipe can wait for ever, and must not hold up an interrupt.
 		file, err := p.stdin, error(nil)
 		if name != "-" {
-			file, err = os.Open(from(dir, name))
-			defer file.Close()
+			if file, err = os.Open(from(dir, name)); err == nil {
+				defer file.Close()
+			}
 		}
 		if err == nil {
 			data, err = io.ReadAll(io.LimitReader(file, scenario.MaxSize+1))

@@ -50,6 +50,8 @@ func formsOf(value string) []form {
 		form{"hex", digits}, form{"hex-upper", strings.ToUpper(digits)},
 		form{"percent", query}, form{"percent", url.PathEscape(value)}, form{"percent", strings.ReplaceAll(query, "+", "%20")},
 		form{"percent", url.UserPassword("", value).String()[1:]},
+		// Some encoders leave a slash alone in a URL, and some escape it in JSON.
+		form{"percent", strings.NewReplacer("+", "%20", "%2F", "/").Replace(query)}, form{"json", strings.ReplaceAll(inJSON(value, false), "/", `\/`)},
 		form{"json", inJSON(value, true)}, form{"json", inJSON(value, false)},
 	), twice...)
 }

@@ -151,7 +151,7 @@ func (s *sweep) scanPaths(root string, patterns manifest.Globs) {
 				size, err = s.scanFile(filepath.Join(root, name), s.found("file "+name, ""))
 				seen.Files, seen.Bytes = seen.Files+1, seen.Bytes+size
 			}
-			if err != nil && matches && !errors.Is(err, fs.ErrNotExist) {
+			if err != nil && (matches || name == top) && !errors.Is(err, fs.ErrNotExist) {
 				s.problems = append(s.problems, s.mask(fmt.Sprintf("%s could not be read: %v", name, errors.Unwrap(err))))
 			}
 			return nil

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/evidence"
@@ -30,6 +32,11 @@ func (g *gate) gather(ctx context.Context, draft *evidence.Draft) error {
 	}
 	g.teardown(ctx)
 	scan()
+	for _, name := range slices.Sorted(maps.Keys(s.surfaces)) {
+		if s.surfaces[name].Files == 0 {
+			g.notef("the %s matches no file", name)
+		}
+	}
 	artifactTests, err := s.maskEvents(draft)
 	if err != nil {
 		return lostDraft(err)

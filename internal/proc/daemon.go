@@ -56,11 +56,20 @@ func (d *Daemon) Terminate(grace time.Duration) {
 	}
 }
 
+// Abort is Terminate, after which the rest of the group has as long to go.
+func (d *Daemon) Abort(grace time.Duration) {
+	d.Terminate(grace)
+	endGroup(d.cmd.Process.Pid, grace)
+}
+
 // End gives the child's descendants patience to exit, then kills and names
 // them. It finds those that left the group by the variable mark.
 func (d *Daemon) End(mark string, patience time.Duration) []string {
 	return endFamily(d.cmd.Process.Pid, mark, patience)
 }
+
+// HasFamily reports whether any process that End would find may still run.
+func (d *Daemon) HasFamily(mark string) bool { return hasFamily(d.cmd.Process.Pid, mark) }
 
 // LookPath finds a program on a PATH that need not be this process's. A name with a slash is relative to dir.
 func LookPath(name, path, dir string) (string, error) {

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -22,8 +23,8 @@ func signalGroup(group int, signal syscall.Signal) {
 }
 
 // endGroup ends and names what is left of a group whose leader has exited.
-func endGroup(group int) []string {
-	return namesOf(end(settle, func() []process { return members(group) }))
+func endGroup(group int, patience time.Duration) []string {
+	return namesOf(end(patience, func() []process { return members(group) }))
 }
 
 // endFamily is endGroup for the marked processes too.
@@ -31,6 +32,11 @@ func endFamily(group int, mark string, patience time.Duration) []string {
 	return namesOf(end(max(patience, settle), func() []process {
 		return append(members(group), slices.DeleteFunc(marked(mark), func(p process) bool { return p.group == group })...)
 	}))
+}
+
+// hasFamily cannot rule one out where the environment of other processes is hidden.
+func hasFamily(group int, mark string) bool {
+	return runtime.GOOS != "linux" || len(members(group)) > 0 || len(marked(mark)) > 0
 }
 
 func members(group int) []process {
@@ -76,8 +82,9 @@ func end(patience time.Duration, find func() []process) []process {
 }
 
 func goneWithin(limit time.Duration, find func() []process) bool {
-	for deadline := time.Now().Add(limit); len(find()) > 0; time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	// Each look reads the whole process table, so the pauses grow.
+	for began := time.Now(); len(find()) > 0; time.Sleep(10*time.Millisecond + time.Since(began)/20) {
+		if time.Since(began) > limit {
 			return false
 		}
 	}

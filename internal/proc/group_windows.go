@@ -20,9 +20,11 @@ func signalGroup(pid int, _ syscall.Signal) {
 }
 
 // endGroup finds nothing: Windows forgets a tree once its top has exited.
-func endGroup(int) []string { return nil }
+func endGroup(int, time.Duration) []string { return nil }
 
 // EndMarked finds nothing: only Linux shows the environment of other processes.
 func EndMarked(string) map[string][]string { return nil }
 
 func endFamily(int, string, time.Duration) []string { return nil }
+
+func hasFamily(int, string) bool { return true }

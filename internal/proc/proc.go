@@ -85,7 +85,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	if !exit.TimedOut && !exit.Stopped {
 		exit.HeldOutput = out.held(ctx, drained, max(c.Linger, settle))
 	}
-	exit.Survivors = endGroup(cmd.Process.Pid)
+	exit.Survivors = endGroup(cmd.Process.Pid, settle)
 	// A process that left the group may hold the pipe for ever.
 	out.held(context.WithoutCancel(ctx), drained, settle)
 	return exit, out.close()

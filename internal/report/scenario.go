@@ -12,7 +12,7 @@ import (
 	"github.com/canonrun/canonrun/internal/scenario"
 )
 
-// Scenario returns the files of a sealed scenario: its JSON, and Markdown that leaves nothing of it out but extra.
+// Scenario returns the files of a sealed scenario: its JSON, and Markdown that leaves out extra and clips long descriptions.
 func Scenario(s *scenario.Scenario) ([]evidence.Document, error) {
 	var m markdown
 	m.printf("# Scenario %s: %s\n\nRecorded outside canonrun, which checked only its form.\n\n", s.Name, s.Result)

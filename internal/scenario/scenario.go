@@ -2,11 +2,13 @@
 package scenario
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -76,8 +78,29 @@ type object struct {
 	problems *[]string
 }
 
+// read takes the fields of an object, and reports whether data is one.
+func (o *object) read(data []byte) bool {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if open, _ := decoder.Token(); open != json.Delim('{') {
+		return false
+	}
+	for o.fields = map[string]json.RawMessage{}; decoder.More(); {
+		token, _ := decoder.Token()
+		name, _ := token.(string)
+		var value json.RawMessage
+		if decoder.Decode(&value) != nil {
+			return false
+		} else if o.fields[name] != nil {
+			o.problem(name, "is given twice")
+		}
+		o.fields[name] = value
+	}
+	return true
+}
+
 func (o *object) problem(name, format string, args ...any) {
-	*o.problems = append(*o.problems, o.prefix+name+" "+fmt.Sprintf(format, args...))
+	quoted := strconv.Quote(name) // A line break in it would forge another problem.
+	*o.problems = append(*o.problems, o.prefix+quoted[1:len(quoted)-1]+" "+fmt.Sprintf(format, args...))
 }
 
 // field reads a value if it is there. want describes it. Only a raw value may be null.
@@ -104,6 +127,17 @@ func (o *object) text(name, want string, valid *regexp.Regexp) string {
 		o.problem(name, "must be %s, not %.60q", want, value)
 	}
 	return value
+}
+
+// moment refuses the zone offsets that package time reads but cannot write.
+func (o *object) moment(name string) (time.Time, bool) {
+	const want = "a time such as 2027-03-31T09:30:00Z"
+	value, ok := field[time.Time](o, name, want, true)
+	if _, err := value.MarshalJSON(); err != nil {
+		o.problem(name, "must be %s", want)
+		return value, false
+	}
+	return value, ok
 }
 
 func (o *object) done() {
@@ -133,17 +167,16 @@ func Parse(data []byte) (*Scenario, []string) {
 	}
 	var problems []string
 	top := &object{problems: &problems}
-	if json.Unmarshal(data, &top.fields) != nil || top.fields == nil {
+	if !top.read(data) {
 		return nil, []string{"the payload must be a JSON object"}
 	}
 	if schema, ok := field[string](top, "schema", Schema, false); ok && schema != Schema {
 		return nil, []string{fmt.Sprintf("this release reads %s, not %q: use a release that knows it", Schema, schema)}
 	}
 	s := &Scenario{Schema: Schema, Name: top.text("scenario", "a name in kebab-case", kebabCase), Covers: readIDs(top)}
-	const moment = "a time such as 2027-03-31T09:30:00Z"
 	var started, finished bool
-	s.StartedAt, started = field[time.Time](top, "started_at", moment, true)
-	s.FinishedAt, finished = field[time.Time](top, "finished_at", moment, true)
+	s.StartedAt, started = top.moment("started_at")
+	s.FinishedAt, finished = top.moment("finished_at")
 	if started && finished && s.FinishedAt.Before(s.StartedAt) {
 		top.problem("finished_at", "is before started_at")
 	}
@@ -177,11 +210,11 @@ func readIDs(top *object) []string {
 }
 
 func readEnvironment(top *object) (e Environment) {
-	fields, ok := field[map[string]json.RawMessage](top, "environment", "an object with git_branch and git_commit", true)
-	if !ok {
+	o := &object{prefix: "environment.", problems: top.problems}
+	_, ok := field[map[string]json.RawMessage](top, "environment", "an object with git_branch and git_commit", true)
+	if !ok || !o.read(top.fields["environment"]) {
 		return e
 	}
-	o := &object{prefix: "environment.", fields: fields, problems: top.problems}
 	defer o.done()
 	e.Branch = o.text("git_branch", "a branch's name", someText)
 	e.Commit = strings.ToLower(o.text("git_commit", "a commit id of at least 7 hex digits", commitID))
@@ -197,7 +230,7 @@ func (s *Scenario) readAssertions(top *object) {
 	all, known, taken := Pass, len(items) > 0, map[string]bool{}
 	for i, item := range items {
 		o := &object{prefix: fmt.Sprintf("assertions[%d].", i), problems: top.problems}
-		if json.Unmarshal(item, &o.fields) != nil {
+		if !o.read(item) {
 			top.problem(strings.TrimSuffix(o.prefix, "."), "must be an object")
 			known = false
 			continue

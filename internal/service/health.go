@@ -18,7 +18,9 @@ const (
 	probeTimeout = 15 * time.Second
 	// startLinger is how long a detached service's start command is waited for once the service is healthy.
 	startLinger = 2 * time.Second
-	maxReply    = 1 << 20
+	// appearWithin is how long another program, such as a container engine, may take to start it.
+	appearWithin = 5 * time.Second
+	maxReply     = 1 << 20
 )
 
 // await polls until the service is healthy. A crash cuts a probe short.
@@ -35,7 +37,7 @@ func (s *instance) await(ctx context.Context, timeout time.Duration) error {
 		}
 	}()
 	last := errors.New("no health check came to an end")
-	for {
+	for began := time.Now(); ; {
 		reply, err := s.probe(waiting)
 		if err == nil && s.Stop != nil {
 			select {
@@ -62,7 +64,7 @@ func (s *instance) await(ctx context.Context, timeout time.Duration) error {
 		last = err
 		select {
 		case <-waiting.Done():
-		case <-time.After(pollEvery):
+		case <-time.After(min(time.Second, pollEvery+time.Since(began)/20)): // A check can be a costly command.
 		}
 	}
 }
@@ -79,16 +81,22 @@ func (s *instance) exitedEarly() error {
 	}
 }
 
-// vanished notices the crash of a detached service: its survivors command stops naming anything.
+// vanished notices the crash of a detached service: its survivors command names
+// nothing, and either did before or cannot come to, since the start left no process.
 func (s *instance) vanished(ctx context.Context) error {
 	if _, exited := s.daemon.Exit(); !exited || s.Survivors == nil {
 		return nil
 	}
-	alive, err := s.survivors(ctx)
-	if err == nil && len(alive) == 0 && s.wasAlive {
+	switch alive, err := s.survivors(ctx); {
+	case err != nil || len(alive) > 0:
+		s.wasAlive, s.absentSince = s.wasAlive || len(alive) > 0, time.Time{}
+	case s.wasAlive:
 		return errors.New("its survivors command no longer names anything")
+	case s.absentSince.IsZero() || s.daemon.HasFamily(s.mark):
+		s.absentSince = time.Now()
+	case time.Since(s.absentSince) > appearWithin:
+		return errors.New("its start command left no process, and its survivors command names nothing")
 	}
-	s.wasAlive = s.wasAlive || len(alive) > 0
 	return nil
 }
 

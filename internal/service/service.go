@@ -79,6 +79,8 @@ type instance struct {
 	daemon *proc.Daemon
 	// wasAlive says that its survivors command has named something.
 	wasAlive, hasLogs bool
+	// absentSince is when the last sign of it was seen.
+	absentSince time.Time
 }
 
 // Exports returns the variables that the booted services give the tests.

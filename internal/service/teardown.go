@@ -16,7 +16,8 @@ const (
 	// stopGrace is how long a service has between SIGTERM and SIGKILL.
 	stopGrace = 10 * time.Second
 	// leaveWithin is how long the rest of it may take to go once it has stopped.
-	leaveWithin = 5 * time.Second
+	// It is no less, since a wrapper such as go run exits before the service does.
+	leaveWithin = stopGrace
 )
 
 // Teardown ends the services, the last first, and checks that nothing is left.
@@ -39,12 +40,12 @@ func (s *instance) teardown(ctx context.Context) {
 		s.seen.Teardown = append(s.seen.Teardown, fmt.Sprintf(format, args...))
 	}
 	exit, exited := s.daemon.Exit()
-	if exited && !exit.OK() && s.seen.State == Healthy {
+	if s.exitedEarly() != nil && exited && s.seen.State == Healthy {
 		s.seen.State = Crashed
 		problem("it %s while the tests needed it", exit)
 	}
 	if s.Stop != nil && !exited && s.seen.State != Healthy {
-		s.daemon.Terminate(stopGrace) // A start that is still under way could undo the stop.
+		s.daemon.Abort(stopGrace) // A start that is still under way could undo the stop.
 	}
 	s.collectLogs(ctx)
 	// What never came up may have nothing to stop.

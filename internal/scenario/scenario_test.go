@@ -1,0 +1,70 @@
+package scenario
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+)
+
+const valid = `{"scenario": "a-b", "ac_ids": ["B-1", "A-1"], "result": "pass", "nonce": "n",
+"started_at": "2027-03-31T09:30:00Z", "finished_at": "2027-04-30T11:31:00.5+02:00",
+"environment": {"git_branch": "main", "git_commit": "0123ABC", "base_url": "u"},
+"assertions": [{"id": "a", "description": "d", "expected": null, "observed": {"n": 1e999}, "pass": true}],
+"excerpts": {"log": ["line", null], "none": null}, "extra": {"k": []}}`
+
+// FuzzParse requires that what is accepted can be sealed, and reads back as the same.
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(valid))
+	for _, edit := range [][2]string{
+		{"true", "false"}, {"true", `false, "pass": true`}, {"+02:00", "+24:00"}, {"+02:00", "+23:60"}, {`"line"`, `"\ud800"`},
+		{`"none": null`, `"": [[]]`}, {`"k": []}}`, ""}, {`"id": "a"`, `"id": null`}, {`{"scenario"`, "\ufeff{\"scenario\""},
+	} {
+		f.Add([]byte(strings.Replace(valid, edit[0], edit[1], 1)))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		s, problems := Parse(data)
+		if (s == nil) == (len(problems) == 0) {
+			t.Fatalf("scenario %v with the problems %q", s, problems)
+		} else if s == nil {
+			return
+		}
+		all := true
+		for _, a := range s.Assertions {
+			all = all && a.Pass
+		}
+		if len(s.Assertions) == 0 || len(s.Covers) == 0 || all != (s.Result == Pass) {
+			t.Fatalf("accepted %+v", s)
+		}
+		sealed, err := evidence.Encode(s)
+		if err != nil {
+			t.Fatal(err)
+		}
+		again, problems := Parse(sealed)
+		if again == nil {
+			t.Fatalf("%q in %s", problems, sealed)
+		}
+		if resealed, err := evidence.Encode(again); err != nil || !bytes.Equal(sealed, resealed) {
+			t.Fatalf("%s became %s: %v", sealed, resealed, err)
+		}
+	})
+}
+
+func TestEveryPrefixIsTruncated(t *testing.T) {
+	if _, problems := Parse([]byte(valid)); problems != nil {
+		t.Fatal(problems)
+	}
+	for n := range len(valid) {
+		if _, problems := Parse([]byte(valid[:n])); len(problems) != 1 || !strings.HasPrefix(problems[0], "truncated JSON") {
+			t.Errorf("%d bytes: %q", n, problems)
+		}
+	}
+}
+
+// Of a field that is given twice, readers disagree on which counts.
+func TestAFailureCannotBeOverwritten(t *testing.T) {
+	if _, problems := Parse([]byte(strings.Replace(valid, "true", `false, "pass": true`, 1))); len(problems) != 1 {
+		t.Errorf("problems %q, want one", problems)
+	}
+}
