@@ -1,0 +1,50 @@
+# Copy to .github/workflows/test.yml, and pin canonrun/canonrun to a tag or a commit.
+name: test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  shard:
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # --base needs the merge base.
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: canonrun/canonrun@main
+        with:
+          args: >-
+            --shard ${{ matrix.shard }}/${{ strategy.job-total }} --require-clean
+            ${{ github.event_name == 'pull_request' && format('--base {0}', github.event.pull_request.base.sha) || '' }}
+          artifact-name: shard-${{ matrix.shard }}
+          # "true" saves the test binaries with go's build cache; they serve only at the same checkout path. They are
+          # large, so it pays only where restoring is quicker than linking. A persistent runner keeps both without it.
+          cache-binaries: "false"
+
+  # Make this job the required check. It always runs, because GitHub counts a skipped check as passed.
+  merge:
+    needs: shard
+    if: always()
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache: false
+      - uses: canonrun/canonrun@main
+        with:
+          merge: shard-*
+          artifact-name: evidence
