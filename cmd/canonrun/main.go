@@ -87,6 +87,9 @@ func run(ctx context.Context, args []string, p process) status {
 		fmt.Fprintln(p.stderr, report.Findings(refusal.Findings, p.style(), "`canonrun --collect-only --static`"))
 	}
 	fmt.Fprintln(p.stderr, "canonrun:", report.Safe(err.Error()))
+	if errors.Is(err, syscall.ENOSPC) {
+		fmt.Fprintln(p.stderr, "Free some space there: `canonrun clean` and `go clean -cache` empty the two caches.")
+	}
 	_, unsound := errors.AsType[audit.Unsound](err)
 	if _, usage := errors.AsType[gate.UsageError](err); usage || refused || unsound || errors.Is(err, evidence.ErrTaken) {
 		return statusRefused

@@ -86,5 +86,10 @@ func unknownName(kind, name string, known []string) error {
 // checkManifest comes before the scan, since the manifest says what is in scope.
 func (g *gate) checkManifest(context.Context) error {
 	g.report(g.problems...)
+	if g.lockText == nil && len(g.lockProblems) > 0 { // It is too large or unreadable, and so is not worth hashing.
+		f := g.lockProblems[0].Finding
+		f.Firm = true
+		g.report(f)
+	}
 	return nil
 }

@@ -194,10 +194,22 @@ func (g *gate) admit(ctx context.Context, stages []stage) error {
 			return context.Cause(ctx)
 		}
 		if err != nil || g.refused() {
-			return err
+			return cmp.Or(err, diskFull(g.findings))
 		}
 	}
 	g.admitted = true
+	return nil
+}
+
+// diskFull tells the machine's failure from the project's, although go reports both alike.
+func diskFull(findings []finding.Finding) error {
+	for _, f := range findings {
+		for line := range strings.Lines(f.Output) {
+			if cause, ok := strings.CutSuffix(strings.TrimSpace(line), syscall.ENOSPC.Error()); ok && f.Code == finding.BuildFailed {
+				return fmt.Errorf("%s%w", cause, syscall.ENOSPC)
+			}
+		}
+	}
 	return nil
 }
 

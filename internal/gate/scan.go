@@ -2,9 +2,14 @@ package gate
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path"
 	"path/filepath"
 
 	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/requirement"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -21,6 +26,7 @@ func (g *gate) scan(ctx context.Context) (err error) {
 	}
 	g.seen.Checkout, g.seen.Streams = g.snapshot.Checkout, g.snapshot.StreamPaths()
 	g.report(admission.Irregular(g.snapshot.Irregular())...)
+	g.report(g.oversized()...)
 	if g.flags.RequireClean {
 		g.report(admission.Clean(g.snapshot.Checkout)...)
 	}
@@ -31,6 +37,24 @@ func (g *gate) scan(ctx context.Context) (err error) {
 		return noGo
 	}
 	return g.snapshot.Hash(ctx)
+}
+
+// oversized refuses the files that would be read whole and are past their limit, before time goes into hashing them.
+func (g *gate) oversized() (found []finding.Finding) {
+	for _, name := range g.snapshot.Paths() {
+		code, limit := finding.ParseError, int64(tree.MaxSource)
+		if requirement.IsFile(name) && g.manifest.Requirements.Match(name) {
+			code, limit = finding.BadManifest, requirement.MaxSize
+		} else if base := path.Base(name); !tree.IsOwnGo(name) && (base != "go.mod" && base != "go.work" || tree.IsFixture(name)) {
+			continue
+		}
+		if info, err := os.Stat(filepath.Join(g.root, name)); err == nil && info.Size() > limit {
+			f := finding.New(code, fmt.Sprintf("this file is larger than the limit of %d MiB", limit>>20)).At(name, 0).Fix("Split it, or exclude it in canonrun.toml.")
+			f.Firm = true
+			found = append(found, f)
+		}
+	}
+	return found
 }
 
 // ownPaths holds the caches, which CI systems often want under the root.

@@ -1,7 +1,9 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +22,9 @@ var topKeys = []string{"version", "exclude", "support_files", "requirements"}
 // Parse reads a manifest. It returns every problem, and a manifest only if there is none.
 func Parse(data []byte) (*Manifest, []finding.Finding) {
 	data = PlainText(data)
+	if line := tooDeep(data); line > 0 {
+		return nil, []finding.Finding{badManifest(line, 1, fmt.Sprintf("lists, tables or keys are nested more than %d deep", maxDepth))}
+	}
 	var values map[string]any
 	if err := toml.Unmarshal(data, &values); err != nil {
 		return nil, []finding.Finding{syntaxProblem(err)}
@@ -52,6 +57,35 @@ func Parse(data []byte) (*Manifest, []finding.Finding) {
 		return nil, finding.Sorted(top.problems)
 	}
 	return m, nil
+}
+
+// maxDepth keeps the TOML parser, which recurses, within bounds.
+const maxDepth = 32
+
+// quotedOrComment matches what can hold brackets and dots that mean nothing.
+var quotedOrComment = regexp.MustCompile(`(?s)"""(?:[^\\]|\\.)*?"""|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*`)
+
+// tooDeep returns the line at which a document nests too deep, or 0.
+func tooDeep(data []byte) int {
+	line, depth, dots := 1, 0, 0
+	for _, b := range quotedOrComment.ReplaceAllFunc(data, func(text []byte) []byte { return bytes.Repeat([]byte("\n"), bytes.Count(text, []byte("\n"))) }) {
+		switch b {
+		case '\n':
+			line, dots = line+1, 0
+		case ',':
+			dots = 0
+		case '.':
+			dots++
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		}
+		if max(depth, dots) > maxDepth {
+			return line
+		}
+	}
+	return 0
 }
 
 func syntaxProblem(err error) finding.Finding {

@@ -224,7 +224,7 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 		if output == "" {
 			output = stderr.String()
 		}
-		if strings.Contains(output, "no space left on device") || exit.Code < 0 {
+		if exit.Code < 0 {
 			return nil, fmt.Errorf("go test %s: %s", exit, strings.TrimSpace(output))
 		}
 		b.built.Failures = append(b.built.Failures, BuildFailure{Culprit: culprit, Output: u.Relocate(output), Stopped: stopped[culprit]})
