@@ -48,18 +48,16 @@ func bashCompletion() string {
 		flags, _ := c.flags()
 		var names []string
 		flags.VisitAll(func(f *pflag.Flag) { names = append(names, dashed(f.Name)) })
-		pattern := c.name
-		if pattern == "" {
-			pattern = "*"
+		fmt.Fprintf(&cases, "\t%q) flags=%q words=%q ;;\n", c.name, strings.Join(names, " "), c.words())
+		if c.name == "" { // Only the first word can be a command.
+			fmt.Fprintf(&cases, "\t*) flags=%q ;;\n", strings.Join(names, " "))
 		}
-		fmt.Fprintf(&cases, "\t%s) flags=%q words=%q ;;\n", pattern, strings.Join(names, " "), c.words())
 	}
 	return fmt.Sprintf(`_canonrun() {
 	local word=${COMP_WORDS[COMP_CWORD]} command= flags words
 	[[ $COMP_CWORD -gt 1 ]] && command=${COMP_WORDS[1]}
 	case $command in
 %s	esac
-	[[ $COMP_CWORD -gt 1 && $command == -* ]] && words=
 	[[ ${COMP_WORDS[COMP_CWORD-1]} == --format ]] && words=%q
 	[[ $word == -* ]] && words=$flags
 	COMPREPLY=($(compgen -W "$words" -- "$word"))

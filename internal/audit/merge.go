@@ -47,10 +47,8 @@ type Merged struct {
 func Merge(ctx context.Context, request MergeRequest) (Merged, error) {
 	var m merger
 	defer m.close()
-	for _, dir := range request.Inputs {
-		if err := cmp.Or(ctx.Err(), m.add(dir)); err != nil {
-			return Merged{}, err
-		}
+	if err := m.addAll(ctx, request.Inputs); err != nil {
+		return Merged{}, err
 	}
 	if err := m.check(request.Profiles); err != nil {
 		return Merged{}, err

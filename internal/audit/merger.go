@@ -3,10 +3,13 @@ package audit
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
@@ -68,7 +71,57 @@ func (m *merger) close() {
 	}
 }
 
-func (m *merger) add(dir string) error {
+// readers bounds how many inventories are in memory at once. Decoding them is most of a merge's time.
+const readers = 4
+
+// addAll reads several folders at once, and takes them in the order given.
+func (m *merger) addAll(ctx context.Context, dirs []string) error {
+	for some := range slices.Chunk(dirs, min(readers, runtime.GOMAXPROCS(0))) {
+		read, errs := make([]reading, len(some)), make([]error, len(some))
+		var wait sync.WaitGroup
+		for i, dir := range some {
+			wait.Go(func() { errs[i] = read[i].from(dir) })
+		}
+		wait.Wait()
+		err := ctx.Err()
+		for i, r := range read {
+			if r.input != nil {
+				m.inputs = append(m.inputs, r.input) // It is to be closed, whatever else happens.
+			}
+			if err = cmp.Or(err, errs[i]); err == nil {
+				err = m.add(r)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) add(r reading) error {
+	if r.scenario != nil {
+		m.scenarios = append(m.scenarios, *r.scenario)
+		return nil
+	}
+	if err := m.compare(r.input, r.inv, r.manifest); err != nil {
+		return err
+	}
+	if r.seen.Merge == nil {
+		return m.addGroup(r.inv, r.input, []traceability.Observations{*r.seen})
+	}
+	return m.addMerged(r.inv, r.input)
+}
+
+// A reading is one sound folder: a scenario, or else a run.
+type reading struct {
+	scenario *recorded
+	*input
+	inv      *inventory.Inventory
+	manifest *manifest.Manifest
+}
+
+func (r *reading) from(dir string) error {
 	sealed, err := open(dir)
 	if err != nil {
 		return err
@@ -77,47 +130,37 @@ func (m *merger) add(dir string) error {
 		sealed.Close()
 		return unsoundf("%s is not as it was sealed: %s", dir, finding.Some(problems))
 	}
-	if isScenario(sealed) {
-		defer sealed.Close()
-		s, check := reproduceScenario(sealed)
-		if len(check.Problems) > 0 {
-			return unsoundf("%s is not sound: %s", dir, finding.Some(check.Problems))
-		}
-		m.scenarios = append(m.scenarios, recorded{s, dir})
-		return nil
+	if !isScenario(sealed) {
+		r.input = &input{Sealed: sealed}
+		return r.replay()
 	}
-	in := &input{Sealed: sealed}
-	m.inputs = append(m.inputs, in)
-	inv, err := m.read(in)
-	if err != nil {
-		return err
+	defer sealed.Close()
+	s, check := reproduceScenario(sealed)
+	if len(check.Problems) > 0 {
+		return unsoundf("%s is not sound: %s", dir, finding.Some(check.Problems))
 	}
-	if in.seen.Merge == nil {
-		return m.addGroup(inv, in, []traceability.Observations{*in.seen})
-	}
-	return m.addMerged(inv, in)
+	r.scenario = &recorded{s, dir}
+	return nil
 }
 
-// read also requires the run's verdict to be the one that its observations give.
-func (m *merger) read(in *input) (*inventory.Inventory, error) {
-	inv, seen, err := traceability.Observed(in)
-	if err != nil {
-		return nil, unsoundf("%s is not sound: %w", in.Dir, err)
+// replay requires the run's verdict to be the one that its observations give.
+func (r *reading) replay() (err error) {
+	if r.inv, r.seen, err = traceability.Observed(r.input); err != nil {
+		return unsoundf("%s is not sound: %w", r.Dir, err)
 	}
-	in.seen = seen
-	replayed := *seen
-	record, err := traceability.ReplayObserved(in, inv, &replayed)
+	record, err := traceability.ReplayObserved(r.input, r.inv, new(*r.seen))
 	if err != nil {
-		return nil, unsoundf("%s is not sound: %w", in.Dir, err)
+		return unsoundf("%s is not sound: %w", r.Dir, err)
 	}
 	want, _ := evidence.Encode(&record.Run) // It was encoded when it was sealed.
-	if got, _ := in.ReadFile(traceability.RunFile); !bytes.Equal(got, want) {
-		return nil, unsoundf("%s is not sound: %s is not what the observations give", in.Dir, traceability.RunFile)
+	if got, _ := r.ReadFile(traceability.RunFile); !bytes.Equal(got, want) {
+		return unsoundf("%s is not sound: %s is not what the observations give", r.Dir, traceability.RunFile)
 	}
-	if len(inv.Tests) == 0 {
-		return nil, unsoundf("%s is %s, and came to its end before any test was read: mend that run first", in.Dir, record.Run.Verdict)
+	if len(r.inv.Tests) == 0 {
+		return unsoundf("%s is %s, and came to its end before any test was read: mend that run first", r.Dir, record.Run.Verdict)
 	}
-	return inv, m.compare(in, inv, record.Tree.Manifest)
+	r.manifest = record.Tree.Manifest
+	return nil
 }
 
 // compare holds a run to the first. Line ends do not count, since git may give Windows other ones.
@@ -128,7 +171,7 @@ func (m *merger) compare(in *input, inv *inventory.Inventory, policy *manifest.M
 		m.first, m.sources, m.manifest = in, sources, policy
 		return nil
 	}
-	if policy.Digest() != m.manifest.Digest() && len(in.seen.Masked) == 0 {
+	if policy.Digest() != m.manifest.Digest() && len(in.seen.Masked)+len(m.first.seen.Masked) == 0 {
 		return unsoundf("%s and %s ran under different manifests: merge only runs of one commit", m.first.Dir, in.Dir)
 	}
 	var differing []string
@@ -181,9 +224,10 @@ func (m *merger) addGroup(inv *inventory.Inventory, in *input, parts []traceabil
 		if p.Shard != nil && !p.Shard.Valid() {
 			return unsoundf("%s is not sound: there is no shard %s", in.Dir, p.Shard.Spec)
 		}
-		key := p.setting() + " shards"
+		// Each role may have shards of its own.
+		key := fmt.Sprint(p.setting(), slices.Sorted(slices.Values(p.Flags.Roles)))
 		if p.Shard == nil {
-			key = fmt.Sprint(p.setting(), p.Flags.Packages, p.Flags.Roles, p.Flags.Run, p.Flags.Skip, p.Flags.Short, p.Flags.Vet)
+			key = fmt.Sprintf("%s %q %q %q %t %q", key, p.Flags.Packages, p.Flags.Run, p.Flags.Skip, p.Flags.Short, p.Flags.Vet)
 		}
 		i := slices.IndexFunc(m.groups, func(g *group) bool { return g.key == key })
 		if i < 0 {
@@ -244,7 +288,7 @@ func (m *merger) check(profiles []string) error {
 	}
 	for _, s := range m.scenarios {
 		short, theirsDirty := strings.CutSuffix(s.Environment.Commit, "-dirty")
-		if !strings.HasPrefix(commit, short) || theirsDirty && !dirty {
+		if !strings.HasPrefix(commit, strings.ToLower(short)) || theirsDirty && !dirty {
 			return unsoundf("the scenario in %s is of commit %s, and the runs are of %s", s.dir, s.Environment.Commit, cmp.Or(commit, "no commit"))
 		}
 	}

@@ -125,9 +125,11 @@ func (g *gate) settleScope(loads []load) []finding.Finding {
 	return g.report(admission.Irregular(g.snapshot.Irregular())...)
 }
 
+// selectPackages gives a package without tests to every role, so that the runs of all roles leave none unjudged.
 func (g *gate) selectPackages() {
 	for _, p := range g.suite.Packages {
-		p.Selected = g.selects(p) && (len(g.flags.Roles) == 0 ||
+		untested := !slices.ContainsFunc(p.Files, func(f *inventory.File) bool { return len(f.Tests) > 0 })
+		p.Selected = g.selects(p) && (len(g.flags.Roles) == 0 || untested ||
 			slices.ContainsFunc(p.Files, func(f *inventory.File) bool { return len(f.Tests) > 0 && slices.Contains(g.flags.Roles, f.Role) }))
 	}
 }

@@ -102,6 +102,6 @@ func (g *gate) takeShard() {
 		packages = append(packages, planned)
 	}
 	plan, f := shard.New(packages, own.Count), g.flags
-	own.Plan, own.Complete = plan.Digest(fmt.Sprintf("%d %q %q %t %q", own.Count, f.Run, f.Skip, f.Short, f.Vet)), g.wholeProfile()
+	own.Plan, own.Complete = plan.Digest(fmt.Sprintf("%d %q %q %t %q %q %q", own.Count, f.Run, f.Skip, f.Short, f.Vet, f.CoverMode, f.CoverPkg)), g.wholeProfile()
 	g.packages = slices.DeleteFunc(g.packages, func(p *toolchain.Package) bool { return !g.suite.Package(p.Dir).Restrict(plan, own.Spec) })
 }

@@ -39,7 +39,11 @@ func (c *course) run(ctx context.Context) (bool, error) {
 
 // round gives each name one start. all says that the filter alone selects just those.
 func (c *course) round(ctx context.Context, names []string, all bool, attempt int) error {
-	queue := [][]string{names}
+	queue, target := [][]string{names}, c.target
+	if c.FailFast && attempt < c.Retries {
+		// After a failure, -test.failfast lets parallel tests pass without their subtests, and a retry would make that green.
+		target.Flags = append(slices.Clip(target.Flags), "-test.failfast=false")
+	}
 	if !all {
 		queue = c.Filter.Batches(names)
 	}
@@ -48,7 +52,7 @@ func (c *course) round(ctx context.Context, names []string, all bool, attempt in
 		if all {
 			only = nil
 		}
-		x, log, err := c.execute(ctx, c.target, only, attempt, c.Session)
+		x, log, err := c.execute(ctx, target, only, attempt, c.Session)
 		if err != nil {
 			return err
 		}
@@ -63,7 +67,7 @@ func (c *course) round(ctx context.Context, names []string, all bool, attempt in
 		if c.FailFast && (c.broken || len(c.failed) > 0 && attempt == c.Retries) {
 			return nil
 		}
-		if rest := unreached(queue[0], x.Exit, log, c.FailFast); len(rest) > 0 {
+		if rest := unreached(queue[0], x.Exit, log); len(rest) > 0 {
 			queue = append(queue, c.Filter.Batches(rest)...)
 		}
 	}
@@ -72,20 +76,19 @@ func (c *course) round(ctx context.Context, names []string, all bool, attempt in
 
 // unreached returns the tests that an execution never got to, if they are to be
 // run after all. It is always fewer than were asked for, so resuming ends.
-func unreached(asked []string, exit proc.Exit, log *events.Log, failFast bool) []string {
+func unreached(asked []string, exit proc.Exit, log *events.Log) []string {
 	if exit.Stopped || exit.TimedOut || log.TimedOut && !exit.OK() {
 		return nil
 	}
-	reached, cutOff, failed := map[string]bool{}, false, false
+	reached, cutOff := map[string]bool{}, false
 	for _, t := range log.Tests {
 		if !t.Waiting() {
-			reached[t.Name], cutOff, failed = true, cutOff || t.End == "", failed || t.End == events.Fail
+			reached[t.Name], cutOff = true, cutOff || t.End == ""
 		}
 	}
-	// Under -failfast a failure that is still to be retried has stopped the others.
 	crashed := !log.Finished && (!exit.OK() || cutOff)
 	rest := slices.DeleteFunc(slices.Clone(asked), func(name string) bool { return reached[name] })
-	if !crashed && (!failFast || !failed) || len(rest) == len(asked) {
+	if !crashed || len(rest) == len(asked) {
 		return nil
 	}
 	return rest

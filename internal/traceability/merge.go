@@ -194,38 +194,40 @@ func (m *Merged) describe(g Group, group *join) {
 }
 
 // lackingOf requires each of a profile's tests to be selected by a run that dropped none of its checks.
+// Package patterns do drop some: those of the packages that hold no test, or are gone.
 func lackingOf(profile string, groups []*join) []string {
-	selected, ran, whole := map[string]bool{}, false, false
+	selected, ran, whole := map[[2]string]bool{}, false, false
 	for _, group := range groups {
-		if group.seen.Flags.Profile != profile {
+		flags := group.seen.Flags
+		if flags.Profile != profile {
 			continue
 		}
 		declared, _ := group.manifest.Profile(profile)
-		if ran = true; group.deep || group.seen.Flags.DropsChecksOf(declared) {
+		if ran = true; group.deep || flags.DropsChecksOf(declared) || len(flags.Packages) > 0 && !group.inv.Complete {
 			continue
 		}
 		whole = true
 		for _, t := range group.inv.Tests {
-			if t.Owed() || t.LeftOut.Outcome == inventory.NotSelected {
-				selected[t.ID] = selected[t.ID] || t.Owed()
-			} else if t.LeftOut.Outcome == inventory.CompileOnly {
-				selected[t.ID] = true
+			if key := [2]string{t.ID, t.File}; t.Owed() || t.LeftOut.Outcome == inventory.CompileOnly {
+				selected[key] = true
+			} else if t.LeftOut.Outcome == inventory.NotSelected && !selected[key] {
+				selected[key] = false
 			}
 		}
 	}
 	var dropped []string
-	for id, is := range selected {
+	for key, is := range selected {
 		if !is {
-			dropped = append(dropped, id)
+			dropped = append(dropped, key[0])
 		}
 	}
 	switch slices.Sort(dropped); {
 	case !ran:
 		return []string{"a run of profile " + profile}
 	case !whole:
-		return []string{"a run of profile " + profile + " with its own tags, checks and subtests"}
+		return []string{"a run of profile " + profile + " with its own tags, checks and subtests, and no package patterns"}
 	case len(dropped) > 0:
-		return []string{fmt.Sprintf("a run of profile %s that selects %s", profile, finding.Some(dropped))}
+		return []string{fmt.Sprintf("a run of profile %s that selects %s", profile, finding.Some(slices.Compact(dropped)))}
 	}
 	return nil
 }

@@ -1,0 +1,150 @@
+package audit
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"runtime/metrics"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/shard"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+var (
+	benchShards = flag.Int("shards", 100, "how many shards BenchmarkMerge merges")
+	benchTests  = flag.Int("tests", 100_000, "how many tests those have in all")
+)
+
+const testsPerPackage = 100
+
+// sealShard seals what the gate would for one shard of a passing suite, whose packages are dealt out in turn.
+func sealShard(dir string, spec shard.Spec, tests int) error {
+	inv := inventory.New(nil)
+	inv.Admitted, inv.ListingChecked, inv.Profile, inv.Sources = true, true, manifest.DefaultProfile, map[string]string{}
+	seen := traceability.Observations{Schema: traceability.ObservationsSchema, Context: traceability.Context{
+		RunID: fmt.Sprint("shard", spec.Index), Edition: report.Edition, Flags: traceability.Flags{Profile: manifest.DefaultProfile},
+		Shard: &traceability.Shard{Spec: spec, Plan: "plan", Complete: true},
+	}}
+	var stream strings.Builder
+	for p := range tests / testsPerPackage {
+		folder, owner := fmt.Sprintf("p%05d", p), p%spec.Count+1
+		pkg, file := "example.test/m/"+folder, folder+"/a_test.go"
+		inv.Sources[file] = fmt.Sprintf("%064x", p)
+		for i := range testsPerPackage {
+			name := fmt.Sprintf("TestCase%03d", i)
+			t := inventory.Test{
+				ID: pkg + "." + name, Package: pkg, Name: name, Kind: inventory.KindTest, Role: "default",
+				File: file, Line: i + 1, Fingerprint: fmt.Sprintf("%032x", i), Shard: owner,
+			}
+			if owner == spec.Index {
+				inv.TestIDs = append(inv.TestIDs, t.ID)
+				for _, action := range []string{`"run"`, `"output","Output":"=== RUN   ` + name + `\n"`, `"output","Output":"--- PASS: ` + name + ` (0.00s)\n"`, `"pass"`} {
+					fmt.Fprintf(&stream, `{"Action":%s,"Package":%q,"Test":%q}`+"\n", action, pkg, name)
+				}
+			} else {
+				t.LeftOut = &inventory.LeftOut{Outcome: inventory.NotSelected, Reason: fmt.Sprintf("shard %d/%d has it", owner, spec.Count)}
+			}
+			inv.Tests = append(inv.Tests, t)
+		}
+		if lines := 4*testsPerPackage + 1; owner == spec.Index {
+			fmt.Fprintf(&stream, `{"Action":"pass","Package":%q}`+"\n", pkg)
+			seen.Executions = append(seen.Executions, runner.Execution{Package: pkg, Dir: folder, FirstEvent: lines * len(seen.Executions), Events: lines})
+		}
+	}
+	draft, err := evidence.Begin(dir)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(
+		evidence.WriteDocument(draft, traceability.InventoryFile, inv),
+		evidence.WriteDocument(draft, traceability.ObservationsFile, &seen),
+		draft.Write(traceability.EventsFile, []byte(stream.String())),
+	); err != nil {
+		return err
+	}
+	record, err := traceability.ReplayObserved(os.DirFS(draft.Dir), inv, &seen)
+	if err != nil {
+		return err
+	}
+	documents, err := report.Derived(record)
+	if err != nil {
+		return err
+	}
+	return draft.SealWith(documents)
+}
+
+func sealShards(tb testing.TB, count, tests int) (dirs []string) {
+	tb.Helper()
+	for i, base := 1, tb.TempDir(); i <= count; i++ {
+		dirs = append(dirs, filepath.Join(base, fmt.Sprint(i)))
+		if err := sealShard(dirs[i-1], shard.Spec{Index: i, Count: count}, tests); err != nil {
+			tb.Fatal(err)
+		}
+	}
+	return dirs
+}
+
+func mergeRuns(tb testing.TB, dirs []string) *traceability.Run {
+	tb.Helper()
+	merged, err := Merge(tb.Context(), MergeRequest{Inputs: dirs, Out: filepath.Join(tb.TempDir(), "merged")})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return &merged.Record.Run
+}
+
+func TestEveryShardIsNeeded(t *testing.T) {
+	const tests = 3 * testsPerPackage
+	dirs := sealShards(t, 4, tests) // The last is empty.
+	if run := mergeRuns(t, dirs); run.Verdict != traceability.Passed || !run.Complete || run.Counts[inventory.Passed] != tests {
+		t.Errorf("all shards: %s, complete %t, %v", run.Verdict, run.Complete, run.Counts)
+	}
+	for i := range dirs {
+		if run := mergeRuns(t, slices.Delete(slices.Clone(dirs), i, i+1)); run.Verdict != traceability.Incomplete || run.Complete {
+			t.Errorf("without shard %d: %s, complete %t", i+1, run.Verdict, run.Complete)
+		}
+	}
+}
+
+// watchMemory samples what the runtime holds of the system's memory, until peak is called.
+func watchMemory() (peak func() uint64) {
+	debug.FreeOSMemory()
+	result := make(chan uint64)
+	go func() {
+		samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+		for most := uint64(0); ; {
+			metrics.Read(samples)
+			most = max(most, samples[0].Value.Uint64()-samples[1].Value.Uint64())
+			select {
+			case result <- most:
+				return
+			case <-time.After(10 * time.Millisecond):
+			}
+		}
+	}()
+	return func() uint64 { return <-result }
+}
+
+// BenchmarkMerge needs much disk at its full size, since every shard lists every test.
+func BenchmarkMerge(b *testing.B) {
+	dirs := sealShards(b, *benchShards, *benchTests)
+	peak := watchMemory()
+	for b.Loop() {
+		if run := mergeRuns(b, dirs); run.Verdict != traceability.Passed || run.Counts[inventory.Passed] != *benchTests {
+			b.Fatalf("%s, with %v", run.Verdict, run.Counts)
+		}
+	}
+	b.ReportMetric(float64(peak())/(1<<20), "peak-MiB")
+}
