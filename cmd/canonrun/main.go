@@ -15,8 +15,8 @@ import (
 	"github.com/canonrun/canonrun/internal/audit"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/toolchain"
 )
 
 // A status is the process's exit status.
@@ -37,7 +37,7 @@ type process struct {
 	stdin, stdout, stderr *os.File
 }
 
-func (p process) getenv(name string) string { return toolchain.Getenv(p.environ, name) }
+func (p process) getenv(name string) string { return proc.Getenv(p.environ, name) }
 
 // interactive reports whether standard error is a terminal that can be drawn on.
 func (p process) interactive() bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -100,10 +101,10 @@ func Ambient(e Environment) []finding.Finding {
 	if goos := e.Go["GOOS"]; e.Runs && goos != e.Go["GOHOSTOS"] {
 		refuse("GOOS=%s builds binaries that this machine cannot run", goos)
 	}
-	if work := toolchain.Getenv(e.Environ, "GOWORK"); work != "" && work != "off" && work != "auto" && !isOwnWorkspace(e.Root, work) {
+	if work := proc.Getenv(e.Environ, "GOWORK"); work != "" && work != "off" && work != "auto" && !isOwnWorkspace(e.Root, work) {
 		refuse("GOWORK=%s is not the root's go.work, and can replace the code under test", work)
 	}
-	for _, option := range strings.FieldsFunc(toolchain.Getenv(e.Environ, "GORACE"), func(r rune) bool { return strings.ContainsRune(" \t\n,:", r) }) {
+	for _, option := range strings.FieldsFunc(proc.Getenv(e.Environ, "GORACE"), func(r rune) bool { return strings.ContainsRune(" \t\n,:", r) }) {
 		name, value, _ := strings.Cut(option, "=")
 		status, _ := strconv.Atoi(value)
 		harmless := slices.Contains([]string{"halt_on_error", "history_size", "atexit_sleep_ms", "strip_path_prefix", "log_path"}, name) ||

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -87,11 +90,15 @@ func sealShard(dir string, spec shard.Spec, tests int) error {
 
 func sealShards(tb testing.TB, count, tests int) (dirs []string) {
 	tb.Helper()
+	var group errgroup.Group
+	group.SetLimit(min(readers, runtime.GOMAXPROCS(0)))
 	for i, base := 1, tb.TempDir(); i <= count; i++ {
-		dirs = append(dirs, filepath.Join(base, fmt.Sprint(i)))
-		if err := sealShard(dirs[i-1], shard.Spec{Index: i, Count: count}, tests); err != nil {
-			tb.Fatal(err)
-		}
+		dir := filepath.Join(base, fmt.Sprint(i))
+		dirs = append(dirs, dir)
+		group.Go(func() error { return sealShard(dir, shard.Spec{Index: i, Count: count}, tests) })
+	}
+	if err := group.Wait(); err != nil {
+		tb.Fatal(err)
 	}
 	return dirs
 }

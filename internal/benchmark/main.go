@@ -4,6 +4,7 @@
 // Usage, from the root of this repository:
 //
 //	go run ./internal/benchmark [-dir DIR] [-packages N] [-rounds N] [-canonrun PATH] [-gotestsum PATH]
+//	go run ./internal/benchmark -growth [-rounds N] [-canonrun PATH]
 //
 // DIR should be the root of a single module: the gate covers nested modules and
 // "./..." does not. One of its test files is edited during each round and then
@@ -31,6 +32,7 @@ type options struct {
 	gotestsum string
 	packages  int
 	rounds    int
+	growth    bool
 }
 
 func main() {
@@ -40,6 +42,7 @@ func main() {
 	flag.StringVar(&opts.gotestsum, "gotestsum", "", "`path` of gotestsum (default: the one on PATH, if any)")
 	flag.IntVar(&opts.packages, "packages", 60, "test packages in the generated module")
 	flag.IntVar(&opts.rounds, "rounds", 3, "interleaved rounds; the median is reported")
+	flag.BoolVar(&opts.growth, "growth", false, "measure instead how costs grow from 10,000 to 100,000 tests")
 	flag.Parse()
 	if flag.NArg() > 0 || opts.packages < 1 || opts.rounds < 1 {
 		fmt.Fprintln(os.Stderr, "benchmark: takes only flags, and -packages and -rounds must be at least 1")
@@ -72,12 +75,16 @@ func run(ctx context.Context, opts options, stdout, progress io.Writer) (err err
 	if err != nil {
 		return err
 	}
-	res, err := b.measure(ctx, opts.rounds)
+	measure := b.ratios
+	if opts.growth {
+		measure = b.growth
+	}
+	table, err := measure(ctx, opts.rounds)
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(stdout, "%s%s, %s/%s, cores: %d, rounds: %d (median).\n",
-		res.markdown(), goVersion, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), opts.rounds)
+		table, goVersion, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), opts.rounds)
 	return err
 }
 
@@ -101,6 +108,9 @@ func prepare(ctx context.Context, opts options, scratch string, progress io.Writ
 	}
 	if b.canonrun, err = findProgram(opts.canonrun); err != nil {
 		return nil, err
+	}
+	if opts.growth {
+		return b, nil
 	}
 	if b.dir == "" {
 		b.dir = filepath.Join(scratch, "module")

@@ -39,12 +39,12 @@ type bench struct {
 	progress  io.Writer
 }
 
-// measure warms go's build cache, and then times every step once per round, so
+// ratios warms go's build cache, and then times every step once per round, so
 // that a change in the machine's load falls on work and baseline alike.
-func (b *bench) measure(ctx context.Context, rounds int) (results, error) {
+func (b *bench) ratios(ctx context.Context, rounds int) (string, error) {
 	// The static check is first so that most refusals come before any linking.
 	if _, err := b.round(ctx, "warm-up", []step{collectStatic, goTest, gateCold}); err != nil {
-		return results{}, err
+		return "", err
 	}
 
 	// gateCold fills the cache for the steps after it, and gateEdited is last
@@ -59,13 +59,13 @@ func (b *bench) measure(ctx context.Context, rounds int) (results, error) {
 	for i := range rounds {
 		samples, err := b.round(ctx, fmt.Sprintf("round %d/%d", i+1, rounds), steps)
 		if err != nil {
-			return results{}, err
+			return "", err
 		}
 		for s, got := range samples {
 			res.add(s, got)
 		}
 	}
-	return res, nil
+	return res.markdown(), nil
 }
 
 // round runs the steps in order, starting with no binary kept. goTest must come

@@ -56,7 +56,7 @@ func (r *results) markdown() string {
 		b.WriteString("The suite fails, under go test and canonrun alike.\n")
 	}
 	if r.peakKiB > 0 {
-		fmt.Fprintf(&b, "Peak memory of canonrun, without its children: %.0f MB.\n", float64(r.peakKiB)*1024/1e6)
+		fmt.Fprintf(&b, "Peak memory of canonrun, without its children: %.0f MB.\n", megabytes(r.peakKiB))
 	}
 	return b.String()
 }
@@ -79,3 +79,5 @@ func median(times []time.Duration) time.Duration {
 	sorted := slices.Sorted(slices.Values(times))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
+
+func megabytes(kib int64) float64 { return float64(kib) * 1024 / 1e6 }

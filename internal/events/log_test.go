@@ -107,3 +107,53 @@ func TestLinesInAnyChunks(t *testing.T) {
 		}
 	}
 }
+
+// FuzzStream reads a stream as verify does, and one that arrives in two pieces as the runner does.
+func FuzzStream(f *testing.F) {
+	f.Add(`{"Action":"run","Test":"A"}
+{"Action":"run","Test":"A/b (c)"}
+{"Action":"attr","Test":"A/b (c)","Key":"covers","Value":"R-1"}
+{"Action":"output","Test":"A/b (c)","Output":"panic: \u0016--- \n"}
+{"Action":"fail","Test":"A/b"}
+{"Action":"pause","Test":"A"}
+{"Action":"skip","Test":"/"}
+{"Action":"pass"}
+`, uint(40))
+	f.Add(`{"Action":"run","Test":"A"}`+"\r\n"+`{"Action":"pa`, uint(1))
+	f.Add("null\n[]\n", uint(0))
+	f.Fuzz(func(t *testing.T, stream string, cut uint) {
+		var joined strings.Builder
+		lines := Lines{Each: func(line []byte) error { _, err := joined.Write(line); return err }}
+		cut %= uint(len(stream) + 1)
+		fmt.Fprint(&lines, stream[:cut])
+		fmt.Fprint(&lines, stream[cut:])
+		if want := stream[:strings.LastIndexByte(stream, '\n')+1]; joined.String() != want {
+			t.Errorf("the whole lines are %q, want %q", joined.String(), want)
+		}
+
+		log, passes := new(Log), 0
+		for reader := NewReader(strings.NewReader(stream)); ; {
+			e, err := reader.Next()
+			if err != nil {
+				break
+			}
+			if log.Add(e); e.Action == Pass && e.Test != "" {
+				passes++
+			}
+		}
+		log.Close()
+		for _, root := range log.Tests {
+			root.Walk(func(test *Test) {
+				if test.End == Pass {
+					passes--
+				}
+				if test.Parent != nil && !strings.HasPrefix(test.Name, test.Parent.Name+"/") && !strings.Contains(stream, "(") {
+					t.Errorf("%q hangs under %q", test.Name, test.Parent.Name)
+				}
+			})
+		}
+		if passes < 0 {
+			t.Errorf("%d more tests passed than the stream says", -passes)
+		}
+	})
+}

@@ -18,8 +18,8 @@ import (
 	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -61,7 +61,7 @@ func (g *gate) newSweep() *sweep {
 		}
 	}
 	for _, name := range cmp.Or(g.profile.Canary, new(manifest.Canary)).Env {
-		add(name, toolchain.Getenv(g.environ(), name))
+		add(name, proc.Getenv(g.environ(), name))
 	}
 	if g.cache != nil {
 		data, err := tree.ReadRegular(g.canaryFile(), maxCanaryFile)

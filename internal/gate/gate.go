@@ -18,6 +18,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/requirement"
 	"github.com/canonrun/canonrun/internal/runner"
@@ -140,7 +141,7 @@ func newGate(options Options) (*gate, error) {
 	if err != nil {
 		return nil, Usagef("cannot work in %s: %w", options.Dir, err)
 	}
-	g.Dir, g.root = cwd, tree.FindRoot(cwd, toolchain.Getenv(g.Environ, "GOWORK") != "off")
+	g.Dir, g.root = cwd, tree.FindRoot(cwd, proc.Getenv(g.Environ, "GOWORK") != "off")
 	for _, text := range g.flags.Packages {
 		pattern, err := inventory.NewPattern(text, g.root, cwd)
 		if err != nil {

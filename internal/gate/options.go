@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -65,7 +65,7 @@ func (g *gate) settleFlags(ambient admission.GoFlags) error {
 	if g.Given["timeout"] {
 		timeout = g.Flags.Timeout
 	}
-	timeout = cmp.Or(timeout, toolchain.Getenv(g.Environ, "CANONRUN_TIMEOUT"), g.profile.Timeout, ambient.Test["timeout"], runner.DefaultTimeout.String())
+	timeout = cmp.Or(timeout, proc.Getenv(g.Environ, "CANONRUN_TIMEOUT"), g.profile.Timeout, ambient.Test["timeout"], runner.DefaultTimeout.String())
 	var err error
 	if g.timeout, err = time.ParseDuration(timeout); err != nil || g.timeout < 0 {
 		return Usagef("the timeout %q is not a duration: write one like 90s or 10m, or 0 for none", timeout)
@@ -162,7 +162,7 @@ func (g *gate) recordedEnvironment() map[string]string {
 		"GOFLAGS", "GOEXPERIMENT", "GOTOOLCHAIN", "GOFIPS140", "GOAMD64", "GOARM64", "CGO_ENABLED",
 		"GOWORK", "GODEBUG", "GORACE", "GOMAXPROCS", "GOGC", "GOMEMLIMIT", "GOTRACEBACK", "TZ", "CI",
 	} {
-		if value := cmp.Or(g.ambient[name], toolchain.Getenv(g.environ(), name)); value != "" {
+		if value := cmp.Or(g.ambient[name], proc.Getenv(g.environ(), name)); value != "" {
 			recorded[name] = value
 		}
 	}

@@ -10,14 +10,14 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
 // out is the folder that the user named for the evidence, or "".
 func (g *gate) out() string {
-	return g.inDir(cmp.Or(g.Out, toolchain.Getenv(g.Environ, "CANONRUN_OUT")))
+	return g.inDir(cmp.Or(g.Out, proc.Getenv(g.Environ, "CANONRUN_OUT")))
 }
 
 // beginEvidence comes before any work, so that no run is made that cannot be kept.

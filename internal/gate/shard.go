@@ -9,6 +9,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/audit"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/shard"
 	"github.com/canonrun/canonrun/internal/toolchain"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -65,7 +66,7 @@ func (g *gate) readShard() error {
 		}
 		return nil
 	}
-	spec, err := shard.Parse(g.Shard, func(name string) string { return toolchain.Getenv(g.Environ, name) })
+	spec, err := shard.Parse(g.Shard, func(name string) string { return proc.Getenv(g.Environ, name) })
 	if err != nil {
 		return UsageError{err}
 	}

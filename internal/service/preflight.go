@@ -13,7 +13,6 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/proc"
-	"github.com/canonrun/canonrun/internal/toolchain"
 )
 
 // Preflight reports each prerequisite of a profile that is unmet. It never shows
@@ -34,12 +33,12 @@ func Preflight(profile manifest.Profile, root string, environ []string) []findin
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if lack := lacking(environ, name); lack != "" {
 			block(fmt.Sprintf("the variable %s, which %s in the environment or the profile's env", name, lack), "Set "+name+". No .env file is read.")
-		} else if expr, ok := requires.Match[name]; ok && !regexp.MustCompile(expr).MatchString(toolchain.Getenv(environ, name)) {
+		} else if expr, ok := requires.Match[name]; ok && !regexp.MustCompile(expr).MatchString(proc.Getenv(environ, name)) {
 			block(fmt.Sprintf("the variable %s to match %s, and its value does not", name, expr), "Set "+name+" to a value that this profile may use.")
 		}
 	}
 	for _, tool := range requires.Tools {
-		if path := toolchain.Getenv(environ, "PATH"); !canFind(tool, path, root) {
+		if path := proc.Getenv(environ, "PATH"); !canFind(tool, path, root) {
 			block(fmt.Sprintf("the tool %s, which is not on PATH (tried %s)", tool, path), "Install "+tool+", or add its folder to PATH.")
 		}
 	}
@@ -58,10 +57,10 @@ func canFind(tool, path, root string) bool {
 }
 
 func lacking(environ []string, name string) string {
-	switch {
-	case !slices.ContainsFunc(environ, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }):
+	switch value, set := proc.LookupEnv(environ, name); {
+	case !set:
 		return "is not set"
-	case strings.TrimSpace(toolchain.Getenv(environ, name)) == "":
+	case strings.TrimSpace(value) == "":
 		return "is empty"
 	}
 	return ""
@@ -71,7 +70,7 @@ func notRoot(environ []string, name, root string) string {
 	if lack := lacking(environ, name); lack != "" {
 		return lack
 	}
-	path := toolchain.Getenv(environ, name)
+	path := proc.Getenv(environ, name)
 	if !filepath.IsAbs(path) {
 		return "is a relative path: " + path
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/proc"
-	"github.com/canonrun/canonrun/internal/toolchain"
 )
 
 const (
@@ -148,7 +147,7 @@ func (s *instance) boot(ctx context.Context) error {
 	return s.await(ctx, timeout)
 }
 
-func (s *instance) commit() string { return toolchain.Getenv(s.environ, "CANONRUN_COMMIT") }
+func (s *instance) commit() string { return proc.Getenv(s.environ, "CANONRUN_COMMIT") }
 
 var variable = regexp.MustCompile(`\$(\w+|\{\w+\})`)
 
@@ -157,7 +156,7 @@ var variable = regexp.MustCompile(`\$(\w+|\{\w+\})`)
 func (s *instance) expand(text string, all bool) string {
 	return variable.ReplaceAllStringFunc(text, func(reference string) string {
 		name := strings.Trim(reference, "${}")
-		if value := toolchain.Getenv(s.environ, name); slices.Contains(s.own, name) || all && value != "" {
+		if value := proc.Getenv(s.environ, name); slices.Contains(s.own, name) || all && value != "" {
 			return value
 		}
 		return reference
@@ -170,7 +169,7 @@ func (s *instance) command(words []string) (proc.Command, error) {
 		args[i] = s.expand(word, false)
 	}
 	var err error
-	args[0], err = proc.LookPath(args[0], toolchain.Getenv(s.environ, "PATH"), s.root)
+	args[0], err = proc.LookPath(args[0], proc.Getenv(s.environ, "PATH"), s.root)
 	return proc.Command{Args: args, Dir: s.root, Env: append(slices.Clip(s.environ), "PWD="+s.root), Deadline: commandDeadline}, err
 }
 

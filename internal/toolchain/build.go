@@ -168,11 +168,11 @@ const (
 // HandOver moves a binary out of go's temporary folder. args is the command
 // that go test would have run, in the package's folder.
 func HandOver(environ, args []string) error {
-	work := Getenv(environ, workVariable)
+	work := proc.Getenv(environ, workVariable)
 	if work == "" || len(args) == 0 {
 		return errors.New("only canonrun itself calls " + HandOverCommand)
 	}
-	to := slot(work, Getenv(environ, "PWD"))
+	to := slot(work, proc.Getenv(environ, "PWD"))
 	return errors.Join(linkOrCopy(args[0], filepath.Join(to, handedOver)), handOverCoverMeta(environ, to))
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/zeebo/xxh3"
 
+	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -31,7 +32,7 @@ const (
 
 // CacheDir returns CANONRUN_CACHE, else a folder in the user's cache, else "".
 func CacheDir(environ []string) string {
-	dir := Getenv(environ, "CANONRUN_CACHE")
+	dir := proc.Getenv(environ, "CANONRUN_CACHE")
 	if dir == "" {
 		base, err := os.UserCacheDir()
 		if err != nil {

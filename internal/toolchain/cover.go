@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/canonrun/canonrun/internal/proc"
 )
 
 // Cover holds go test's coverage flags.
@@ -45,7 +47,7 @@ func (u *Unit) keepable(p *Package) bool {
 const CoverMetaFile = "metafiles.txt"
 
 func handOverCoverMeta(environ []string, to string) error {
-	dir := Getenv(environ, "GOCOVERDIR")
+	dir := proc.Getenv(environ, "GOCOVERDIR")
 	if _, err := os.Stat(filepath.Join(dir, CoverMetaFile)); dir == "" || err != nil {
 		return nil
 	}

@@ -127,7 +127,7 @@ func Units(root string, modules []*tree.Module, settings Settings) []*Unit {
 	var units []*Unit
 	for _, module := range modules {
 		file := module.Work
-		if file == "" || Getenv(settings.Environ, "GOWORK") == "off" {
+		if file == "" || proc.Getenv(settings.Environ, "GOWORK") == "off" {
 			file = filepath.ToSlash(filepath.Join(module.Dir, "go.mod"))
 		}
 		i := slices.IndexFunc(units, func(u *Unit) bool { return u.File == file })
@@ -137,16 +137,6 @@ func Units(root string, modules []*tree.Module, settings Settings) []*Unit {
 		units[i].Modules = append(units[i].Modules, module)
 	}
 	return units
-}
-
-// Getenv looks a variable up in an environment, where the last entry counts.
-func Getenv(environ []string, name string) string {
-	for _, entry := range slices.Backward(environ) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }
 
 func (u *Unit) abs(name string) string { return filepath.Join(u.Root, filepath.FromSlash(name)) }
@@ -159,7 +149,7 @@ func (u *Unit) goEnviron() []string {
 	if filepath.Base(u.File) == "go.work" {
 		work = u.abs(u.File)
 	}
-	godebug := strings.TrimPrefix(Getenv(u.Environ, "GODEBUG")+",gotestjsonbuildtext=0", ",")
+	godebug := strings.TrimPrefix(proc.Getenv(u.Environ, "GODEBUG")+",gotestjsonbuildtext=0", ",")
 	// The space keeps an empty GOFLAGS from falling back to the `go env -w` file.
 	return append(slices.Clip(u.Environ), "GOFLAGS="+strings.Join(u.GOFLAGS, " ")+" ", "GOWORK="+work, "GO111MODULE=on",
 		"GOPACKAGESDRIVER=off", "GODEBUG="+godebug, "PWD="+u.dir())
@@ -172,7 +162,7 @@ func (u *Unit) command(args ...string) proc.Command {
 // TestEnviron is the environment that go test gives a binary in the package's folder.
 func (u *Unit) TestEnviron(dir string) []string {
 	path := filepath.Join(u.Env["GOROOT"], "bin")
-	if rest := Getenv(u.Environ, "PATH"); rest != "" {
+	if rest := proc.Getenv(u.Environ, "PATH"); rest != "" {
 		path += string(os.PathListSeparator) + rest
 	}
 	return append(slices.Clip(u.Environ), "PATH="+path, "PWD="+u.abs(dir))

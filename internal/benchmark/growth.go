@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing/fstest"
+	"time"
+)
+
+// A suiteSize grows both ways, so that a cost that is quadratic in either shows.
+type suiteSize struct{ packages, testsEach int }
+
+const (
+	testsPerFile        = 100
+	testsPerRequirement = 10
+	growthLimit         = 12
+)
+
+// wideModule returns a module of trivial tests, each with a subtest and a link to a requirement.
+func wideModule(size suiteSize) fstest.MapFS {
+	files := fstest.MapFS{
+		"go.mod":          {Data: []byte("module example.com/wide\n\ngo 1.24\n")},
+		"canonrun.toml":   {Data: []byte("version = 1\nrequirements = [\"requirements.md\"]\n")},
+		"requirements.md": {},
+	}
+	for i := range size.packages * size.testsEach {
+		name := fmt.Sprintf("p%03d/f%04d_test.go", i/size.testsEach, i/testsPerFile)
+		if files[name] == nil {
+			files[name] = &fstest.MapFile{Data: []byte("package p\n\nimport \"testing\"\n")}
+		}
+		id := i / testsPerRequirement
+		if list := files["requirements.md"]; i%testsPerRequirement == 0 {
+			list.Data = fmt.Appendf(list.Data, "## REQ-%d Holds\n\nIt holds in case %[1]d.\n\n", id)
+		}
+		files[name].Data = fmt.Appendf(files[name].Data, "\n//canonrun:covers REQ-%d\nfunc Test%d(t *testing.T) { t.Run(\"sub\", log) }\n", id, i)
+		if i%size.testsEach == 0 {
+			files[name].Data = append(files[name].Data, "\nfunc log(t *testing.T) { t.Log(t.Name()) }\n"...)
+		}
+	}
+	return files
+}
+
+// A growthStep is a command line of canonrun. RUN stands for the round's sealed run.
+type growthStep struct {
+	name string
+	args []string
+}
+
+func growthSteps() []growthStep {
+	return []growthStep{
+		{"Lock", []string{"lock"}},
+		{"Admission", []string{"--collect-only", "--static"}},
+		{"Run, with binaries kept", []string{"--out", "RUN"}},
+		{"Verify", []string{"verify", "RUN"}},
+		{"HTML report", []string{"trace", "RUN", "--format", "html"}},
+	}
+}
+
+// A cost is one step's median time and highest memory.
+type cost struct {
+	elapsed time.Duration
+	peakKiB int64
+}
+
+// growth tells how each step's cost grows with ten times the tests.
+func (b *bench) growth(ctx context.Context, rounds int) (string, error) {
+	small, err := b.costs(ctx, suiteSize{10, 1000}, rounds)
+	if err != nil {
+		return "", err
+	}
+	large, err := b.costs(ctx, suiteSize{25, 4000}, rounds)
+	if err != nil {
+		return "", err
+	}
+	return growthTable(small, large), nil
+}
+
+// costs begins with a round that only compiles and links.
+func (b *bench) costs(ctx context.Context, size suiteSize, rounds int) ([]cost, error) {
+	work := filepath.Join(b.scratch, fmt.Sprint(size.packages*size.testsEach))
+	module, steps := filepath.Join(work, "module"), growthSteps()
+	if err := os.CopyFS(module, wideModule(size)); err != nil {
+		return nil, err
+	}
+	costs, times := make([]cost, len(steps)), make([][]time.Duration, len(steps))
+	for round := range 1 + rounds {
+		for i, s := range steps {
+			args := append([]string{b.canonrun}, s.args...)
+			if at := slices.Index(args, "RUN"); at >= 0 {
+				args[at] = filepath.Join(work, fmt.Sprint("run-", round))
+			}
+			cmd := interruptible(ctx, module, args)
+			cmd.Env = append(cmd.Environ(), "CANONRUN_CACHE="+filepath.Join(work, "cache"))
+			got, err := timeCommand(cmd, filepath.Join(work, "stderr"))
+			if err != nil {
+				return nil, err
+			} else if got.status != 0 {
+				return nil, fmt.Errorf("%s: exit status %d%s", s.name, got.status, tail(got.stderr))
+			}
+			fmt.Fprintf(b.progress, "%s tests, round %d: %7.2fs  %s\n", filepath.Base(work), round, got.elapsed.Seconds(), s.name)
+			if round > 0 {
+				times[i] = append(times[i], got.elapsed)
+				costs[i] = cost{median(times[i]), max(costs[i].peakKiB, got.peakKiB)}
+			}
+		}
+	}
+	return costs, nil
+}
+
+func growthTable(small, large []cost) string {
+	var table strings.Builder
+	table.WriteString("| Work | Seconds, 10,000 tests | 100,000 | Growth | MB, 10,000 tests | 100,000 | Growth |\n|---|--:|--:|--:|--:|--:|--:|\n")
+	for i, s := range growthSteps() {
+		fmt.Fprintf(&table, "| %s | %s | %s |\n", s.name, grown("%.2f", small[i].elapsed.Seconds(), large[i].elapsed.Seconds()),
+			grown("%.0f", megabytes(small[i].peakKiB), megabytes(large[i].peakKiB)))
+	}
+	return table.String() + "\n"
+}
+
+func grown(format string, small, large float64) string {
+	cells := fmt.Sprintf(format+" | "+format+" | %.1f", small, large, large/small)
+	if large > growthLimit*small {
+		cells += " (missed)"
+	}
+	return cells
+}
