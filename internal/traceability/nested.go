@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,16 +23,6 @@ func (o owners) of(t *events.Test) (*Row, *events.Test) {
 	return o[t], t
 }
 
-var repeatMark = regexp.MustCompile(`(?:#\d\d+)+(/|$)`)
-
-// plain takes off the numbers that go gives to repeated names.
-func plain(name string) string {
-	if !strings.Contains(name, "#") {
-		return name
-	}
-	return repeatMark.ReplaceAllString(name, "$1")
-}
-
 // assign gives the methods that ran under one start of a test their outcomes,
 // and checks the subtests that each was owed. rows holds the test's declarations.
 func (j *join) assign(rows []*Row, root *events.Test) owners {
@@ -45,24 +34,16 @@ func (j *join) assign(rows []*Row, root *events.Test) owners {
 	if len(methods) == 0 {
 		return o
 	}
-	byName := map[string][]*Row{}
-	for _, row := range methods {
-		for _, name := range row.declared.RunsAs() {
-			byName[name] = append(byName[name], row)
-		}
-	}
-	// inside holds the suites whose methods are running: their own subtests are none of their methods.
+	named := namingUnder(root, methods)
 	var skipped *events.Test
+	// inside holds the suites whose methods are running: their own subtests are none of their methods.
 	var visit func(t *events.Test, inside []string)
 	visit = func(t *events.Test, inside []string) {
 		if t.End == events.Skip && len(inside) == 0 {
 			skipped = cmp.Or(skipped, t)
 		}
 		for _, child := range t.Children {
-			name := plain(child.Name[len(t.Name)+1:])
-			matches := slices.DeleteFunc(slices.Clone(byName[name[strings.LastIndexAny(name, "/.:")+1:]]), func(row *Row) bool {
-				return slices.Contains(inside, suiteOf(row))
-			})
+			matches := slices.DeleteFunc(slices.Clone(named(child)), func(row *Row) bool { return slices.Contains(inside, suiteOf(row)) })
 			within := slices.Clip(inside)
 			for _, row := range matches {
 				if o[child], within = matches[0], append(within, suiteOf(row)); len(row.Attempts) == 0 {
