@@ -18,9 +18,9 @@ const slowEnough = 0.25
 func scaleFacts(record *traceability.Record) (all []fact) {
 	run := &record.Run
 	if run.Shard != nil {
-		text := run.Shard.Spec.String() + "; `canonrun merge` joins the shards"
+		text := run.Shard.String() + "; `canonrun merge` joins the shards"
 		if run.Verdict == traceability.Passed && record.Summary.Total.Executed+run.Counts[inventory.Skipped] == 0 {
-			text = run.Shard.Spec.String() + " is empty: the plan gives it no test to run"
+			text = run.Shard.String() + " is empty: the plan gives it no test to run"
 		}
 		all = append(all, fact{"shard", text})
 	}

@@ -181,7 +181,7 @@ func (m *Merged) describe(g Group, group *join) {
 	for _, part := range g.Parts {
 		described := Part{RunID: part.RunID, Place: place}
 		if part.Shard != nil {
-			described.Shard = part.Shard.Spec.String()
+			described.Shard = part.Shard.String()
 		}
 		m.Parts = append(m.Parts, described)
 	}
