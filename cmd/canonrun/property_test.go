@@ -46,6 +46,7 @@ func TestInventoryEqualsGoListing(t *testing.T) {
 				}
 				return out
 			}
+			output(binary(t), "lock")
 			var inventory struct {
 				TestIDs []string `json:"test_ids"`
 			}
@@ -80,13 +81,22 @@ func listedIDs(t *testing.T, stream []byte) []string {
 	return ids
 }
 
-// drawModule draws a healthy module: it compiles, and some platform builds each of its files.
+// lookAlikesOff admits the near misses that are drawn to try the edges of go's rules.
+const lookAlikesOff = `version = 1
+[rules]
+misnamed-test = "off"
+unchecked-example = "off"
+unrun-suite = "off"
+`
+
+// drawModule draws a module that compiles, and each of whose files some platform builds.
 func drawModule(t *rapid.T) *txtar.Archive {
 	module := &txtar.Archive{}
 	add := func(name, text string) {
 		module.Files = append(module.Files, txtar.File{Name: name, Data: []byte(text)})
 	}
 	add("go.mod", "module example.com/m\n\ngo 1.24\n")
+	add("canonrun.toml", lookAlikesOff)
 	dirs := rapid.SampledFrom([]string{".", "a", "a/b", "internal/x", "v2", "dotted.name", "cmd/tool"})
 	for _, dir := range rapid.SliceOfNDistinct(dirs, 2, 2, rapid.ID).Draw(t, "folders") {
 		name := pick(t, "p", "main")
