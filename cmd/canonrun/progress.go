@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -186,7 +185,7 @@ func (g *progress) Finished(x runner.Execution, log *events.Log, replay io.Reade
 	}
 	// The verdict is the join's: this line says only how the binary itself ended.
 	word := g.style.Paint(report.Green, "done")
-	if !x.Exit.OK() || x.Exit.HeldOutput || slices.ContainsFunc(log.Tests, func(t *events.Test) bool { return t.End == events.Fail || t.End == "" }) {
+	if x.Troubled {
 		word = g.style.Paint(report.Red, "FAIL")
 	}
 	note := strings.TrimRight("  "+coverageLine.FindString(log.Output.String()), " ")

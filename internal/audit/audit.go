@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/drift"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -67,22 +68,48 @@ type Trace struct {
 	SumsText []byte
 }
 
-// Rebuild derives a run's record anew. The observations must be intact; what was derived from them is not read.
-func Rebuild(dir string) (Trace, error) {
+// openObserved opens a run whose observations are intact. What was derived from them is not read.
+func openObserved(dir string) (*evidence.Sealed, error) {
 	sealed, err := open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if isScenario(sealed) {
+		err = unsoundf("%s is a scenario, which has no tests: merge it with a run first", dir)
+	} else if problems := sealed.Damaged(traceability.IsObservation); len(problems) > 0 {
+		err = unsoundf("the observations in %s are not as they were sealed: %s", dir, strings.Join(problems, "; "))
+	}
+	if err != nil {
+		sealed.Close()
+		return nil, err
+	}
+	return sealed, nil
+}
+
+// Rebuild derives a run's record anew.
+func Rebuild(dir string) (Trace, error) {
+	sealed, err := openObserved(dir)
 	if err != nil {
 		return Trace{}, err
 	}
 	defer sealed.Close()
-	if isScenario(sealed) {
-		return Trace{}, unsoundf("%s is a scenario, which has no tests to trace: merge it with a run first", dir)
-	}
-	if problems := sealed.Damaged(traceability.IsObservation); len(problems) > 0 {
-		return Trace{}, unsoundf("the observations in %s are not as they were sealed: %s", dir, strings.Join(problems, "; "))
-	}
 	record, err := traceability.Replay(sealed)
 	if err != nil {
 		return Trace{}, unsoundf("%s is not sound: %w", dir, err)
 	}
 	return Trace{Record: record, SumsText: sealed.SumsText}, nil
+}
+
+// Base returns the suite that a run saw, for a comparison.
+func Base(dir string) (drift.Base, error) {
+	sealed, err := openObserved(dir)
+	if err != nil {
+		return drift.Base{}, err
+	}
+	defer sealed.Close()
+	base, err := traceability.ReadBase(sealed)
+	if err != nil {
+		return base, unsoundf("cannot compare with the run in %s: %w", dir, err)
+	}
+	return base, nil
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/canonrun/canonrun/internal/audit"
 	"github.com/canonrun/canonrun/internal/drift"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
@@ -93,11 +94,9 @@ func Diff(ctx context.Context, options Options, since string) (*drift.Diff, erro
 func (g *gate) baseNamed(ctx context.Context, name string) (drift.Base, error) {
 	folder := g.inDir(name)
 	if _, err := os.Stat(filepath.Join(folder, traceability.RunFile)); err == nil {
-		base, err := traceability.ReadBase(os.DirFS(folder))
-		if base.Name = name; err != nil {
-			return base, Usagef("cannot compare with the run in %s: %w", name, err)
-		}
-		return base, nil
+		base, err := audit.Base(folder)
+		base.Name = name
+		return base, err
 	}
 	commit, err := g.git().Resolve(ctx, name)
 	if err != nil {

@@ -28,6 +28,8 @@ type Execution struct {
 	FirstEvent int `json:"first_event"`
 	Events     int `json:"events"`
 
+	// Troubled says, for progress alone, that the binary or a test that it owed did not end well.
+	Troubled bool `json:"-"`
 	// held counts its last events, which the watcher has not seen.
 	held int
 }
@@ -111,6 +113,10 @@ func (r *Runner) execute(ctx context.Context, t Target, only []string, attempt i
 		return x, nil, fmt.Errorf("running %s: %w", t.Package, err)
 	}
 	log.Close()
+	x.Troubled = !x.Exit.OK() || x.Exit.HeldOutput || slices.ContainsFunc(log.Tests, func(test *events.Test) bool {
+		_, owed := slices.BinarySearch(t.Owed, test.Name)
+		return owed && (test.End == events.Fail || test.End == "")
+	})
 	size, err := spool.Seek(0, io.SeekCurrent)
 	if err != nil {
 		return x, nil, err
