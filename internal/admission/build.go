@@ -50,9 +50,21 @@ func Built(failures []toolchain.BuildFailure) []finding.Finding {
 		if len(failure.Stopped) > 1 {
 			message += fmt.Sprintf(", which stops %d packages", len(failure.Stopped))
 		}
-		found = append(found, buildFailed(message, failure.Output, failure.Stopped[0].Dir))
+		found = append(found, buildFailed(message, withoutRepeats(failure.Output), failure.Stopped[0].Dir))
 	}
 	return found
+}
+
+// withoutRepeats drops what go says again under the "# package" line of each further package that it stops.
+func withoutRepeats(output string) string {
+	said := map[string]bool{}
+	blocks := slices.DeleteFunc(strings.Split(strings.TrimSuffix(output, "\n"), "\n# "), func(block string) bool {
+		_, text, _ := strings.Cut(block, "\n")
+		repeated := said[text]
+		said[text] = text != ""
+		return repeated
+	})
+	return strings.Join(blocks, "\n# ") + "\n"
 }
 
 // Listed compares a binary's listing with what its package declares.

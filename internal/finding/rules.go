@@ -47,7 +47,7 @@ var rules = []Rule{
 		Code: UnreachableTest, Severity: Error, Decided: Statically,
 		What:   "Nothing would ever build this test.",
 		Why:    "go silently leaves out files behind an unknown tag, files named for another platform, and files and folders that start with _ or a dot.",
-		Remedy: "Fix the constraint or the name, or declare a [[profile]] with its tags or platform; --tags serves for one run.",
+		Remedy: "Fix the constraint or the name, or declare a [[profile]] with its tags or platform, as `canonrun init` does; --tags serves for one run.",
 	},
 	{
 		Code: DuplicateTest, Severity: Error, Decided: Statically,
