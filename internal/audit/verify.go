@@ -66,21 +66,16 @@ func reproduce(sealed *evidence.Sealed) (*traceability.Record, report.Check) {
 		check.Problems = []string{err.Error()}
 		return nil, check
 	}
-	compareDocuments(&check, sealed, documents, record.Run.Edition)
+	compareDocuments(&check, sealed, documents, record.Run.Edition, traceability.IsObservation)
 	for _, copied := range record.Copies {
 		if sealed.Sum(copied.Name) != copied.SHA256 {
 			check.Problems = append(check.Problems, copied.Name+" is not the file that the inventory hashed")
 		}
 	}
-	for _, name := range sealed.Names() {
-		if !traceability.IsObservation(name) && !slices.ContainsFunc(documents, func(d evidence.Document) bool { return d.Name == name }) && record.Run.Edition == report.Edition {
-			check.Problems = append(check.Problems, name+" is neither an observation nor derived from one")
-		}
-	}
 	return record, check
 }
 
-func compareDocuments(check *report.Check, sealed *evidence.Sealed, documents []evidence.Document, edition int) {
+func compareDocuments(check *report.Check, sealed *evidence.Sealed, documents []evidence.Document, edition int, observed func(name string) bool) {
 	if edition != report.Edition {
 		check.Note += "; the reports of another release are held to their checksums only"
 	}
@@ -92,6 +87,11 @@ func compareDocuments(check *report.Check, sealed *evidence.Sealed, documents []
 			check.Problems = append(check.Problems, err.Error())
 		} else if !bytes.Equal(data, document.Data) {
 			check.Problems = append(check.Problems, difference(document, data))
+		}
+	}
+	for _, name := range sealed.Names() {
+		if edition == report.Edition && !observed(name) && !slices.ContainsFunc(documents, func(d evidence.Document) bool { return d.Name == name }) {
+			check.Problems = append(check.Problems, name+" is neither an observation nor derived from one")
 		}
 	}
 }
@@ -115,7 +115,7 @@ func reproduceScenario(sealed *evidence.Sealed) (*scenario.Scenario, report.Chec
 	if err != nil {
 		check.Problems = []string{err.Error()}
 	}
-	compareDocuments(&check, sealed, documents, s.Edition)
+	compareDocuments(&check, sealed, documents, s.Edition, func(string) bool { return false })
 	return s, check
 }
 

@@ -8,12 +8,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 )
 
 // leastEncoded is the shortest value that is searched in encoded form too.
 // The encodings of a shorter one would turn up by chance.
 const leastEncoded = 8
+
+// keyLine matches a line of a PEM block, which is searched by itself too: other printers put anything between lines.
+var keyLine = regexp.MustCompile(`(?m)^([A-Za-z0-9+/]{40,}={0,2})\r?$`)
 
 // Encodings returns the names of the twelve encodings.
 func Encodings() []string {
@@ -27,11 +31,18 @@ func Encodings() []string {
 type form struct{ encoding, text string }
 
 func formsOf(value string) []form {
-	// t.Log indents the lines of a value, and t.Run rewrites its spaces.
-	forms := []form{{"raw", value}, {"raw", strings.ReplaceAll(value, "\n", "\n        ")}}
+	var forms []form
+	// t.Log, t.Output and a panic each indent the lines of a value in their own way.
+	for _, indent := range []string{"", "        ", "    ", "\t"} {
+		forms = append(forms, form{"raw", strings.ReplaceAll(value, "\n", "\n"+indent)})
+	}
 	if len(value) < leastEncoded {
 		return forms
 	}
+	for _, m := range keyLine.FindAllStringSubmatch(value, -1) {
+		forms = append(forms, form{"raw", m[1]})
+	}
+	// t.Run rewrites spaces.
 	forms = append(forms, form{"raw", strings.Join(strings.Split(value, " "), "_")})
 	alphabets := []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding}
 	var twice []form

@@ -169,5 +169,12 @@ func SafeName(name string) string {
 			out.WriteByte(b)
 		}
 	}
-	return out.String()
+	// File systems allow 255 bytes for an element. The end stays, since it has the extension.
+	elements := strings.Split(out.String(), "/")
+	for i, e := range elements {
+		if len(e) > 240 {
+			elements[i] = fmt.Sprintf("%s~%.8x~%s", e[:180], sha256.Sum256([]byte(e)), e[len(e)-24:])
+		}
+	}
+	return strings.Join(elements, "/")
 }

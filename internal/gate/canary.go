@@ -141,12 +141,9 @@ func (s *sweep) scanPaths(root string, patterns manifest.Globs) {
 		seen := traceability.Surface{Name: "scan path " + pattern}
 		wanted := manifest.Globs{pattern}
 		top := path.Dir(pattern[:strings.IndexAny(pattern+"*", "*?[{")] + "x")
-		_ = fs.WalkDir(os.DirFS(root), top, func(name string, entry fs.DirEntry, err error) error { // Each error is noted.
-			if err == nil && entry.IsDir() && (entry.Name() == ".git" || entry.Name() == evidence.StoreDir || evidence.IsDraft(entry.Name())) {
-				return fs.SkipDir
-			}
+		walkThroughLinks(root, top, func(name string, err error) {
 			matches := wanted.Match(name) || wanted.Match(sideFile.ReplaceAllString(name, ""))
-			if info, statErr := os.Stat(filepath.Join(root, name)); err == nil && matches && statErr == nil && info.Mode().IsRegular() {
+			if err == nil && matches {
 				var size int64
 				size, err = s.scanFile(filepath.Join(root, name), s.found("file "+name, ""))
 				seen.Files, seen.Bytes = seen.Files+1, seen.Bytes+size
@@ -154,11 +151,31 @@ func (s *sweep) scanPaths(root string, patterns manifest.Globs) {
 			if err != nil && (matches || name == top) && !errors.Is(err, fs.ErrNotExist) {
 				s.problems = append(s.problems, s.mask(fmt.Sprintf("%s could not be read: %v", name, errors.Unwrap(err))))
 			}
-			return nil
 		})
 		if seen.Files >= s.surfaces[seen.Name].Files {
 			s.surfaces[seen.Name] = seen
 		}
+	}
+}
+
+// walkThroughLinks visits the regular files under top, and the folders that cannot be read.
+// It follows one link to each folder, so it ends.
+func walkThroughLinks(root, top string, visit func(name string, err error)) {
+	followed := map[string]bool{}
+	for tops := []string{top}; len(tops) > 0; tops = tops[1:] {
+		_ = fs.WalkDir(os.DirFS(root), tops[0], func(name string, entry fs.DirEntry, err error) error { // Each error is visited.
+			switch info, statErr := os.Stat(filepath.Join(root, name)); {
+			case err != nil || statErr == nil && info.Mode().IsRegular():
+				visit(name, err)
+			case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == evidence.StoreDir || evidence.IsDraft(entry.Name())):
+				return fs.SkipDir
+			case statErr == nil && info.IsDir() && !entry.IsDir():
+				if target := tree.ResolveExisting(filepath.Join(root, name)); !followed[target] {
+					followed[target], tops = true, append(tops, name)
+				}
+			}
+			return nil
+		})
 	}
 }
 

@@ -25,6 +25,9 @@ func (g *gate) scan(ctx context.Context) (err error) {
 		return err
 	}
 	g.seen.Checkout, g.seen.Streams = g.snapshot.Checkout, g.snapshot.StreamPaths()
+	if name, inside := tree.Relative(g.root, tree.ResolveExisting(g.inDir(g.flags.CoverProfile))); inside && g.flags.CoverProfile != "" {
+		g.seen.Streams = append(g.seen.Streams, name)
+	}
 	g.report(admission.Irregular(g.snapshot.Irregular())...)
 	g.report(g.oversized()...)
 	if g.flags.RequireClean {

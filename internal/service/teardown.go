@@ -43,6 +43,9 @@ func (s *instance) teardown(ctx context.Context) {
 	if s.exitedEarly() != nil && exited && s.seen.State == Healthy {
 		s.seen.State = Crashed
 		problem("it %s while the tests needed it", exit)
+	} else if s.seen.State == Healthy && exited && s.gone(ctx) {
+		s.seen.State = Crashed
+		problem("it ended while the tests needed it: its health check fails, and its survivors command names nothing")
 	}
 	if s.Stop != nil && !exited && s.seen.State != Healthy {
 		s.daemon.Abort(stopGrace) // A start that is still under way could undo the stop.
@@ -77,6 +80,18 @@ func (s *instance) teardown(ctx context.Context) {
 			problem("something still listens on its port %d", s.seen.Port)
 		}
 	}
+}
+
+// gone takes two signs that a detached service has ended, since either alone can mislead.
+func (s *instance) gone(ctx context.Context) bool {
+	if s.Survivors == nil {
+		return false
+	}
+	if alive, err := s.survivors(ctx); err != nil || len(alive) > 0 {
+		return false
+	}
+	_, err := s.probe(ctx)
+	return err != nil
 }
 
 // survivors returns the lines that the command prints. A silent status 1 means none, as it does for pgrep.
