@@ -17,10 +17,12 @@ import (
 
 var (
 	// headingID takes PAY-12 and SRS-UI-4.1a anywhere, and R1 or CLAIM-fast before a colon.
-	headingID = regexp.MustCompile(`^\[?(?:([A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z][A-Za-z0-9]*)*[-_]\d+(?:[-_.]\d+)*[a-z]?)\]?(?:[\s:.,)–—]|$)` +
+	headingID = regexp.MustCompile(`^\[?(?:([A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z][A-Za-z0-9]*)*[-_]\d+(?:[-_.]\d+)*[A-Za-z]?)\]?(?:[\s:.,)–—]|$)` +
 		`|([A-Z]+\.?\d+(?:\.\d+)*|[A-Z][A-Z0-9]+(?:-[A-Za-z0-9]+)+)\]?(?::| [-–—] |$))[\s:.,)–—-]*(.*)$`)
 	// standardName is what starts a heading such as "UTF-8 support" without being an id. HTTP-4 and TLS-2 are ids.
 	standardName = regexp.MustCompile(`^(?i:UTF-(8|16|32)|(SHA|AES)-(128|192|224|256|384|512)|(ISO|IEC|RFC|IEEE)-[1-9]\d\d[\d.-]*|(TLS|HTTP)-1\.\d) `)
+	// beforeID is a section's number, and the id's first word with the dash that a word processor made of its hyphen.
+	beforeID     = regexp.MustCompile(`^(?:\d+(?:\.\d+)*\.? )?(?:([A-Z]+)[–—−](\d))?`)
 	delimiterRow = regexp.MustCompile(`^[ \t:|-]*(-[ :]*\||\|[ :]*-)[\s:|-]*$`)
 	deepNesting  = regexp.MustCompile(`(?m)^([ \t]*([>*+-]|\d+[.)])[ \t]|[ \t]*>){100}`)
 )
@@ -77,7 +79,7 @@ func (r *reader) markdown(data []byte) {
 		said := plain(n, data, true)
 		if heading, ok := n.(*ast.Heading); ok {
 			closeSections(heading.Level)
-			title := fold(plain(n, data, false))
+			title := startAtID(fold(plain(n, data, false)))
 			if m := headingID.FindStringSubmatch(title); m != nil && !standardName.MatchString(title) {
 				open, said = append(open, &section{index: len(r.found), level: heading.Level}), m[3]
 				r.found = append(r.found, Requirement{ID: m[1] + m[2], Title: m[3], File: r.file, Line: lineOf(n)})
@@ -91,8 +93,22 @@ func (r *reader) markdown(data []byte) {
 	closeSections(0)
 }
 
-// brokenTable reports a table of requirements that Markdown takes for a paragraph, whose rows would be lost.
+func startAtID(heading string) string {
+	m := beforeID.FindStringSubmatch(heading)
+	if heading = heading[len(m[0]):]; m[1] != "" {
+		return m[1] + "-" + m[2] + heading
+	}
+	return heading
+}
+
+// brokenTable reports rows of requirements that Markdown takes for a paragraph, and that would be lost.
 func (r *reader) brokenTable(lines *text.Segments, data []byte, first int) {
+	if h, line := r.above, lines.At(0); h != nil {
+		row, piped := strings.CutPrefix(strings.TrimSpace(string(line.Value(data))), "|")
+		if cells := strings.Split(row, "|"); piped && h.id < len(cells) && looksLikeID(strings.Trim(fold(cells[h.id]), "*`")) {
+			r.problem(first, "this row is cut off from its table", "Take out the empty line or comment above it, or give it a header.")
+		}
+	}
 	for i := 1; i < lines.Len(); i++ {
 		above, line := lines.At(i-1), lines.At(i)
 		if !delimiterRow.Match(line.Value(data)) {
@@ -124,6 +140,7 @@ func (r *reader) table(table ast.Node, data []byte, within bool, lineOf func(ast
 		rows.row(h, cells, lineOf(row))
 	}
 	if !example {
+		r.above = &h
 		r.found, r.problems = append(r.found, rows.found...), append(r.problems, rows.problems...)
 	}
 	return !example

@@ -124,6 +124,8 @@ type reader struct {
 	file     string
 	found    []Requirement
 	problems []finding.Finding
+	// above is the header of the last Markdown table of requirements.
+	above *header
 }
 
 // Parse reads one file, whose name IsFile.

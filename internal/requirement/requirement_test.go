@@ -29,6 +29,8 @@ func parseCases() []parseCase {
 		{"example within a requirement", "r.md", "## A-1 Sorts\n" + table + "| 7 | alice |\n", []string{"1 A-1 [] Sorts Id Text 7 alice"}},
 		{"numbered table", "r.md", table + "| 7 | seven |\n", []string{"3 7 [] seven"}},
 		{"broken table", "r.md", "| Id | Text | Tests |\n|---|---|\n| A-1 | a | |\n", []string{"2 problem"}},
+		{"rows apart from their table", "r.md", table + "| A-1 | a |\n\n| A-2 | b |\n<!-- later -->\n| A-3 | c |\n", []string{"3 A-1 [] a", "5 problem", "7 problem"}},
+		{"dressed ids", "r.md", "## PAY-3A Capital\n## PAY–4 Dash\n## 3.2 PAY-5 Numbered\n## 3.3 Plain\n", []string{"1 PAY-3A [] Capital", "2 PAY-4 [] Dash", "3 PAY-5 [] Numbered"}},
 		{"deep nesting", "r.md", strings.Repeat("> ", 200), []string{"1 problem"}},
 
 		{"spreadsheet", "r.csv", "\ufeffShop, release 2;;\r\n;;\r\nID;Title;TESTS\r\nA-1;one, two;TestA, TestB\r\n;;\r\nPayments;;\r\nID;Title;TESTS\r\nA-2;\"x\r\ny\";\r\n",
@@ -42,6 +44,8 @@ func parseCases() []parseCase {
 		{"stray quote", "r.csv", "id,text\nA-1,a 5\" disk\nA-2,b\n", []string{`2 A-1 [] a 5" disk`, "3 A-2 [] b"}},
 		{"open quote", "r.csv", "id,text\nA-1,\"a\nA-2,b\n", []string{"2 problem"}},
 		{"bad rows", "r.csv", "id,text\n,a\nA 1,b\nA-2,c,d\n", []string{"2 problem", "3 problem", "4 problem"}},
+		{"another separator", "r.csv", "id,text\nA-1;a\n", []string{"2 problem"}},
+		{"tests beside verified by", "r.csv", "id,text,verified by,tests\nA-1,a,QA,TestA\n", []string{"2 A-1 [TestA] a | verified by: QA"}},
 		{"no header", "r.csv", "key,text\nA-1,a\n", []string{"1 problem"}},
 	}
 }
@@ -80,6 +84,7 @@ func TestDigestFollowsTheWordsAlone(t *testing.T) {
 		{"r.md", "## A-1 T\nuse <name>\n", "## A-1 T\nuse <path>\n", false},
 		{"r.csv", "id,title,note,status,tests\nA-1,a,b,new,\n", "tests;note;id;status;title\nTestA;b;A-1;done;a\n", true},
 		{"r.csv", "id,title,note\nA-1,a,b\n", "id,title,note\nA-1,a,c\n", false},
+		{"r.csv", "id,title,admin,guest\nA-1,a,yes,\n", "id,title,admin,guest\nA-1,a,,yes\n", false},
 	} {
 		if same := digest(c.file, c.before) == digest(c.file, c.after); same != c.same {
 			t.Errorf("%q and %q: same digest is %t", c.before, c.after, same)

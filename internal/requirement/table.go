@@ -36,11 +36,16 @@ func readHeader(cells []string) (header, bool) {
 	if h.id = slices.Index(h.names, "id"); h.id < 0 {
 		h.id = slices.IndexFunc(h.names, idColumn.MatchString)
 	}
-	h.tests = slices.IndexFunc(h.names, testsColumn.MatchString)
+	if h.tests = slices.Index(h.names, "tests"); h.tests < 0 {
+		h.tests = slices.IndexFunc(h.names, testsColumn.MatchString)
+	}
 	return h, h.id >= 0
 }
 
-func looksLikeID(cell string) bool { return headingID.MatchString(cell + ":") }
+// looksLikeID also holds for a row that has another separator than its file, and so lies in one cell.
+func looksLikeID(cell string) bool {
+	return headingID.MatchString(cell[:strings.IndexAny(cell+";", ";,|")] + ":")
+}
 
 // row passes over empty rows, comments, captions and repeats of the header.
 func (r *reader) row(h header, cells []string, line int) {
@@ -86,6 +91,10 @@ func (h header) requirement(cells []string, file string, line int) Requirement {
 	slices.SortStableFunc(said, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
 	var texts []string
 	for _, i := range said {
+		// A cell such as "yes" means nothing without its column.
+		if name := h.names[i]; len(texts) > 0 && name != "" && !titleColumn.MatchString(name) {
+			cells[i] = name + ": " + cells[i]
+		}
 		texts = append(texts, cells[i])
 	}
 	if found.Text = strings.Join(texts, " | "); len(texts) > 0 {
