@@ -62,7 +62,9 @@ func roleOf(file string) (word, pattern string) {
 // toolchain is the N of the Go 1.N in use.
 func Profiles(suite *inventory.Suite, toolchain int) []manifest.Profile {
 	profiles := []manifest.Profile{{Name: manifest.DefaultProfile}}
+	defaultRuns := false
 	for p, f := range suite.Files() {
+		defaultRuns = defaultRuns || len(f.Worlds) > 0 && slices.ContainsFunc(f.Tests, (*inventory.Test).Runs)
 		if len(f.Tests) == 0 || f.Hidden != "" || len(f.Worlds) > 0 {
 			continue
 		}
@@ -71,8 +73,13 @@ func Profiles(suite *inventory.Suite, toolchain int) []manifest.Profile {
 			profiles = extend(profiles, tagSets(f.Constraint), reaches)
 		}
 	}
-	if len(profiles[0].Platforms) == 0 {
-		return profiles[1:]
+	if len(profiles[0].Platforms) > 0 {
+		return profiles
+	}
+	// Where every test has a tag, a default profile without any would find no test.
+	if profiles = profiles[1:]; !defaultRuns && len(profiles) > 0 {
+		unit := slices.IndexFunc(profiles, func(p manifest.Profile) bool { return slices.Contains(p.Tags, "unit") })
+		profiles[max(0, unit)].Name = manifest.DefaultProfile
 	}
 	return profiles
 }

@@ -152,7 +152,7 @@ type Change struct {
 // To is the value that the test has after the change.
 func (c Change) To() string {
 	switch c.Fate {
-	case manifest.Removed:
+	case manifest.Removed, manifest.Silenced:
 		return ""
 	case manifest.Reassigned:
 		return c.New.Role
@@ -183,6 +183,7 @@ func (c *Comparison) Changes(pinned func(*inventory.Test) bool) []Change {
 		note(manifest.Moved, !renamed && (p.Old.ID != p.New.ID || p.Old.File != p.New.File), p.Old.ID != p.New.ID)
 		note(manifest.Reassigned, p.Old.Role != p.New.Role, true)
 		note(manifest.Constrained, p.Old.BuiltWhen() != p.New.BuiltWhen(), p.New.BuiltWhen() != "")
+		note(manifest.Silenced, !p.Old.NoOutput && p.New.NoOutput, true)
 		note(manifest.Edited, p.Old.Fingerprint != "" && p.Old.Fingerprint != p.New.Fingerprint, pinned(p.Old))
 		for _, id := range p.Old.Linked() {
 			if !slices.Contains(p.New.Linked(), id) {
@@ -207,6 +208,8 @@ func (c Change) Details() string {
 		return fmt.Sprintf("from %s to %s", cmp.Or(c.Old.BuiltWhen(), "always built"), cmp.Or(c.New.BuiltWhen(), "always built"))
 	case manifest.Edited:
 		return "in " + c.New.File
+	case manifest.Silenced:
+		return "by the loss of its output comment"
 	case manifest.Unlinked:
 		return "from " + c.Requirement
 	}

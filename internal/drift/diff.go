@@ -24,6 +24,8 @@ type Diff struct {
 	Reassigned  []Entry `json:"reassigned"`
 	Constrained []Entry `json:"constrained"`
 	Unlinked    []Entry `json:"unlinked"`
+	// Silenced holds the examples that have lost their output comment, and so no longer run.
+	Silenced []Entry `json:"silenced"`
 	// RemovedSubtests holds the subtests that a test which is still there no longer declares.
 	RemovedSubtests []Entry `json:"removed_subtests"`
 	// Loosened holds a sentence for each way in which the manifest now lets more through.
@@ -59,7 +61,7 @@ func (s State) Diff(base Base, lock *manifest.Lock) *Diff {
 	lists := map[manifest.Fate]*[]Entry{
 		manifest.Removed: &diff.Removed, manifest.Renamed: &diff.Renamed, manifest.Moved: &diff.Moved,
 		manifest.Edited: &diff.Edited, manifest.Reassigned: &diff.Reassigned, manifest.Constrained: &diff.Constrained,
-		manifest.Unlinked: &diff.Unlinked,
+		manifest.Unlinked: &diff.Unlinked, manifest.Silenced: &diff.Silenced,
 	}
 	for _, change := range changes {
 		e := entryOf(change.Old)

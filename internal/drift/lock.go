@@ -43,7 +43,9 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 		if m.Pins(t.Role) {
 			locked.Fingerprint = t.Fingerprint
 		}
-		lock.Tests = append(lock.Tests, locked)
+		if lock.Tests = append(lock.Tests, locked); t.NoOutput {
+			lock.NoOutput = append(lock.NoOutput, manifest.Example{ID: t.ID, File: t.File})
+		}
 		for _, id := range t.Linked() {
 			lock.Covers, linked[id] = append(lock.Covers, manifest.Cover{Requirement: id, ID: t.ID, File: t.File}), true
 		}
@@ -85,12 +87,17 @@ func testKey(t manifest.Test) string { return t.ID + "\x00" + t.File }
 // lockedTests returns the lock's tests in the form that Compare takes.
 func (s State) lockedTests(lock *manifest.Lock) []inventory.Test {
 	files, _ := both(lock.Files, s.Lock.Files, filePath)
-	locked, now := both(lock.Tests, s.Lock.Tests, testKey)
-	// A merge brings back the line of a test that left if the other branch changed the line beside it.
+	locked, _ := both(lock.Tests, s.Lock.Tests, testKey)
+	// A merge brings back a deleted line if the other branch changed the line beside it. Of a test's line and
+	// its disposition the second counts: a test that is back must be locked anew, or it could leave unnoticed.
 	for _, d := range lock.Dispositions {
-		if key := testKey(manifest.Test{ID: d.ID, File: d.File}); d.Fate.Leaves() && now[key].ID == "" {
-			delete(locked, key)
+		if d.Fate.Leaves() {
+			delete(locked, testKey(manifest.Test{ID: d.ID, File: d.File}))
 		}
+	}
+	noOutput := map[manifest.Example]bool{}
+	for _, e := range lock.NoOutput {
+		noOutput[e] = true
 	}
 	unlinked, covers := map[[2]string]bool{}, map[string][]string{}
 	for _, d := range lock.Dispositions {
@@ -112,6 +119,7 @@ func (s State) lockedTests(lock *manifest.Lock) []inventory.Test {
 		tests = append(tests, inventory.Test{
 			ID: t.ID, Package: strings.TrimSuffix(t.ID, "."+name), Name: name, File: t.File,
 			Role: files[t.File].Role, Constraint: files[t.File].Constraint, Fingerprint: t.Fingerprint, Covers: covers[key],
+			NoOutput: noOutput[manifest.Example{ID: t.ID, File: t.File}],
 		})
 	}
 	return tests

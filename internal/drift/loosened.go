@@ -1,7 +1,9 @@
 package drift
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/finding"
@@ -34,18 +36,45 @@ func loosened(old, now *manifest.Manifest) []string {
 		}
 	}
 	for _, p := range old.AllProfiles() {
-		switch current, kept := now.Profile(p.Name); {
-		case !kept:
+		current, kept := now.Profile(p.Name)
+		if !kept {
 			note("profile %s is gone", p.Name)
-		case p.Race && !current.Race:
-			note("profile %s no longer turns race on", p.Name)
-		case !p.Short && current.Short:
-			note("profile %s now turns short on", p.Name)
+			continue
+		}
+		for _, loss := range losses(p, current) {
+			note("profile %s %s", p.Name, loss)
 		}
 	}
 	found = slices.Concat(found, loweredRules(old, now), widerWaivers(old, now))
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+// losses lists what a profile no longer builds, gives its tests or checks.
+func losses(old, now manifest.Profile) (found []string) {
+	if old.Race && !now.Race {
+		found = append(found, "no longer turns race on")
+	}
+	if !old.Short && now.Short {
+		found = append(found, "now turns short on")
+	}
+	lost := func(words string, before, after []string) {
+		for _, item := range before {
+			if !slices.Contains(after, item) {
+				found = append(found, "no longer "+words+" "+item)
+			}
+		}
+	}
+	lost("has the tag", old.Tags, now.Tags)
+	lost("has the platform", old.TestedPlatforms(), now.TestedPlatforms())
+	lost("has the build flag", old.BuildFlags, now.BuildFlags)
+	lost("sets", slices.Collect(maps.Keys(old.Env)), slices.Collect(maps.Keys(now.Env)))
+	lost("boots", old.Services, now.Services)
+	lost("requires", cmp.Or(old.Requires, new(manifest.Requires)).Env, cmp.Or(now.Requires, new(manifest.Requires)).Env)
+	before, after := cmp.Or(old.Canary, new(manifest.Canary)), cmp.Or(now.Canary, new(manifest.Canary))
+	lost("searches for", before.Env, after.Env)
+	lost("searches", before.Scan, after.Scan)
+	return found
 }
 
 func beyond(now, old manifest.Globs) []string {

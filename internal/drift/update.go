@@ -52,6 +52,11 @@ func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
 		Shifts:          s.shifts(old), Added: c.Added, Changes: c.Changes(pinnedInLock),
 	}
 	lock := *s.Lock
+	for _, p := range c.Kept {
+		if p.Old.NoOutput && !p.New.NoOutput {
+			u.Added = append(slices.Clip(u.Added), p.New)
+		}
+	}
 	u.Linked = newLinks(c)
 	if err := u.pinTexts(s, old, &lock, request.Reviewed); err != nil {
 		return Update{}, err
@@ -103,6 +108,9 @@ func (s State) stillTrue(dispositions []manifest.Disposition) []manifest.Disposi
 	return slices.DeleteFunc(slices.Clone(dispositions), func(d manifest.Disposition) bool {
 		if d.Fate.Leaves() {
 			return slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return t.File == d.File })
+		}
+		if d.Fate == manifest.Silenced {
+			return !slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return t.NoOutput })
 		}
 		if d.Fate == manifest.Unlinked {
 			return !slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return !slices.Contains(t.Linked(), d.To) })

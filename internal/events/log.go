@@ -1,6 +1,7 @@
 package events
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -32,6 +33,8 @@ type Test struct {
 	Unstarted bool
 	// ResultLost says that the test's result line came as plain output.
 	ResultLost bool
+	// Parallel says that it called t.Parallel.
+	Parallel bool
 
 	output           *Excerpt
 	paused, panicked bool
@@ -49,6 +52,8 @@ type Log struct {
 	TimedOut bool
 	// Finished says that package testing came to its own last line, and Raced that it reported a data race.
 	Finished, Raced bool
+	// AnyFailed says that a test or subtest reported a failure.
+	AnyFailed bool
 
 	open map[string][]*Test
 	kept int
@@ -67,7 +72,8 @@ func (l *Log) Add(e Event) {
 	case e.Action == Attr && e.Key == "covers" && l.running(e.Test) != nil:
 		l.running(e.Test).Covers = append(l.running(e.Test).Covers, e.Value)
 	case (e.Action == Pause || e.Action == Cont) && l.running(e.Test) != nil:
-		l.running(e.Test).paused = e.Action == Pause
+		t := l.running(e.Test)
+		t.Parallel, t.paused = true, e.Action == Pause
 	case e.Action == Run:
 		l.Finished = false // An init that printed PASS was not the end.
 		l.start(e.Test)
@@ -88,12 +94,12 @@ func (l *Log) running(name string) *Test {
 	return nil
 }
 
-// start hangs a subtest under the longest prefix that is running, since a
-// slash in a name does not imply nesting.
+// start hangs a subtest under the longest prefix that is running and not
+// paused, since a slash in a name does not imply nesting.
 func (l *Log) start(name string) *Test {
 	t := &Test{Name: name}
-	for i := strings.LastIndexByte(name, '/'); i >= 0 && t.Parent == nil; i = strings.LastIndexByte(name[:i], '/') {
-		t.Parent = l.running(name[:i])
+	for i := strings.LastIndexByte(name, '/'); i >= 0 && (t.Parent == nil || t.Parent.paused); i = strings.LastIndexByte(name[:i], '/') {
+		t.Parent = cmp.Or(l.running(name[:i]), t.Parent)
 	}
 	if t.Parent == nil {
 		l.Tests = append(l.Tests, t)
@@ -119,7 +125,7 @@ func (l *Log) end(e Event) {
 		l.open[key(e.Test)] = open[:len(open)-1]
 	}
 	t.End, t.Elapsed = e.Action, e.Elapsed
-	if t.End != Pass {
+	if l.AnyFailed = l.AnyFailed || t.End == Fail; t.End != Pass {
 		l.keepOutput(t)
 	}
 	t.output = nil

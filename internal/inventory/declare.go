@@ -41,7 +41,8 @@ func (f parsed) declareFunction(fn *ast.FuncDecl, examples map[string]string) {
 	name, param := fn.Name.Name, testParameter(fn.Type)
 	output, isExample := examples[name]
 	add := func(kind Kind, t Test) *Test {
-		t.Name, t.Kind, t.Listed = name, kind, !isExample || output != ""
+		t.Name, t.Kind, t.NoOutput = name, kind, isExample && output == ""
+		t.Listed = !t.NoOutput
 		f.reading.place(&t, f.File, f.line(fn.Pos()))
 		return &t
 	}

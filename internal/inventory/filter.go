@@ -91,6 +91,14 @@ func (f Filter) Reaches(name string) bool {
 	})
 }
 
+// Cuts reports whether the filter can leave out something below a test or subtest that ran.
+func (f Filter) Cuts(name string) bool {
+	elements := strings.Split(name, "/")
+	return f.run != nil && !f.Reaches(name) || slices.ContainsFunc(f.skip, func(levels []*regexp.Regexp) bool {
+		return len(levels) > len(elements) && slices.EqualFunc(levels[:len(elements)], elements, (*regexp.Regexp).MatchString)
+	})
+}
+
 // Deep reports whether the filter can leave out subtests of a test that it selects.
 func (f Filter) Deep() bool {
 	return slices.ContainsFunc(slices.Concat(f.run, f.skip), func(levels []*regexp.Regexp) bool { return len(levels) > 1 })

@@ -23,6 +23,8 @@ type decl struct {
 	dir string
 	// uses holds the declarations that it mentions.
 	uses map[ref]bool
+	// unused says that nothing in its package mentions it.
+	unused bool
 	// reflects says that it walks over methods, and runs that it starts subtests under names that it works out.
 	reflects, runs bool
 	// makes holds the types of which it makes a value.
@@ -35,8 +37,16 @@ type decl struct {
 	isType  bool
 	embeds  []ref
 	methods []method
+	// variants holds each of its declarations in test files.
+	variants []variant
 	// redirects says that its Run may not start a subtest of the method that calls it.
 	redirects bool
+}
+
+// A variant is one platform's declaration of a type.
+type variant struct {
+	at     anchor
+	embeds []ref
 }
 
 // An anchor is a line of a test file. Its file is nil for any other place.
@@ -142,6 +152,9 @@ func (r *reading) buildGraph() {
 	for _, f := range r.files {
 		f.eachDeclaration(func(name string, node ast.Node) { f.describe(r.decls[ref{f.scope, name}], node) })
 	}
+	for key, d := range r.decls {
+		d.unused = r.mentioned[key] == 1
+	}
 }
 
 func (f parsed) describe(d *decl, node ast.Node) {
@@ -151,14 +164,18 @@ func (f parsed) describe(d *decl, node ast.Node) {
 		if d.isType = true; d.at.file == nil {
 			d.at = f.anchor(node.Pos())
 		}
+		v := variant{at: f.anchor(node.Pos())}
 		if fields, ok := node.Type.(*ast.StructType); ok {
 			for _, field := range fields.Fields.List {
 				if len(field.Names) == 0 {
-					d.embeds = append(d.embeds, f.refOf(field.Type))
+					v.embeds = append(v.embeds, f.refOf(field.Type))
 				}
 			}
 		} else if other := f.refOf(node.Type); other != (ref{}) {
 			d.makes = append(d.makes, making{of: other, stored: true}) // Its values can go by this name.
+		}
+		if d.embeds = append(d.embeds, v.embeds...); v.at.file != nil {
+			d.variants = append(d.variants, v)
 		}
 	case *ast.FuncDecl:
 		if node.Recv == nil && node.Type.Results.NumFields() > 0 {

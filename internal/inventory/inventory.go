@@ -71,6 +71,8 @@ type Test struct {
 	Covers       []string      `json:"covers,omitempty"`
 	Attrs        []string      `json:"attrs,omitempty"`
 	SubtestLinks []SubtestLink `json:"subtest_links,omitempty"`
+	// NoOutput says that it is an example with no output comment, which go only compiles.
+	NoOutput bool `json:"no_output,omitempty"`
 	// Runners names the top-level tests that can run a method.
 	Runners []string `json:"runners,omitempty"`
 	// DropsPrefix says that a method's subtest may be named without the Test.

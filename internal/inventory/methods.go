@@ -163,7 +163,8 @@ func (g graph) findSuites(r *reading) []doubt {
 	g.findRunners(r, sightings)
 	var doubts []doubt
 	for _, s := range slices.SortedFunc(maps.Values(sightings), func(a, b *sighting) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.scope, b.scope)) }) {
-		run := len(s.runners) > 0 && (s.handed || !s.embedded)
+		// Another package's suite may only be a helper here.
+		run := len(s.runners) > 0 && (s.handed || !s.embedded && s.dir == r.Dir)
 		for _, m := range s.tests {
 			fits := m.bare && (s.testify || s.toTestify || s.mayBeTestify && s.handed && s.kind.testify) || m.takesT && !s.testify
 			// No importer sees another package's test files, and its other files may not be built.
@@ -171,7 +172,9 @@ func (g graph) findSuites(r *reading) []doubt {
 			switch {
 			case !fits || unsure || s.at.file == nil || r.calledByName[m.name] && !s.handed:
 			case run && (m.bare && s.kind.testify || s.kind.reflection):
-				r.declareMethod(s, m)
+				for _, at := range g.placesOf(s, m, r) {
+					r.declareMethod(s, m, at)
+				}
 			case !s.embedded && !s.escapes && s.dir == r.Dir && s.decl.at.file != nil:
 				doubts = append(doubts, doubt{name: m.name, dir: r.Dir, anywhere: true, confirm: func() { r.unrun(s, m) }})
 			}
@@ -209,13 +212,19 @@ func (g graph) sight(r *reading) map[*decl]*sighting {
 				continue
 			}
 			// What a constructor returns is followed from where that is called.
-			s.escapes = s.escapes || len(m.handedTo) > 0 || m.stored && d.result != s.ref
+			s.escapes = s.escapes || len(m.handedTo) > 0 && !runsInVain(d, m) || m.stored && d.result != s.ref
 			if own := s.dir == r.Dir && s.decl.at.file != nil; !own && m.at.file != nil && (s.at.file == nil || m.at.before(s.at)) {
 				s.at = m.at
 			}
 		}
 	}
 	return sightings
+}
+
+// runsInVain reports whether a suite goes only to suite.Run, in a helper that nothing calls.
+func runsInVain(helper *decl, m making) bool {
+	return m.at.file != nil && slices.Equal(m.handedTo, []ref{testifyRun}) && !helper.isType &&
+		helper.unused && !ast.IsExported(helper.name) && helper.name != "init" && helper.name != "_"
 }
 
 func (a anchor) before(b anchor) bool {
@@ -257,10 +266,22 @@ func (g graph) canRun(function, suite ref) bool {
 	return kindOf(code) != runnerKind{} && !slices.ContainsFunc(code, func(d *decl) bool { return slices.Contains(d.embeds, suite) })
 }
 
+// placesOf returns where the suite stands. One that several platforms declare stands at each declaration that has the method.
+func (g graph) placesOf(s *sighting, m method, r *reading) (places []anchor) {
+	if len(s.variants) < 2 || s.dir != r.Dir {
+		return []anchor{s.at}
+	}
+	for _, v := range s.variants {
+		if slices.ContainsFunc(g.suiteOf(&decl{embeds: v.embeds, methods: s.methods}).tests, func(has method) bool { return has.at == m.at && has.name == m.name }) {
+			places = append(places, v.at)
+		}
+	}
+	return places
+}
+
 // declareMethod places a method where a test file of this package declares it.
 // An inherited one stands at its suite otherwise, or if fewer builds have the suite.
-func (r *reading) declareMethod(s *sighting, m method) *Test {
-	at := s.at
+func (r *reading) declareMethod(s *sighting, m method, at anchor) *Test {
 	inherited := !slices.ContainsFunc(s.methods, func(own method) bool { return own.at == m.at && own.name == m.name })
 	if narrower := inherited && at.file.conditional() && !m.conditional; !narrower && slices.Contains(r.Files, m.at.file) {
 		at = m.at
@@ -292,7 +313,7 @@ func (r *reading) declareMethod(s *sighting, m method) *Test {
 // unrun reports a suite once, and keeps its methods in the inventory.
 func (r *reading) unrun(s *sighting, m method) {
 	s.runners = nil
-	t := r.declareMethod(s, method{name: m.name, at: m.at, conditional: m.conditional, test: m.test})
+	t := r.declareMethod(s, method{name: m.name, at: m.at, conditional: m.conditional, test: m.test}, s.at)
 	id := r.ImportPath + "." + s.name
 	i := slices.IndexFunc(r.LookAlikes, func(f finding.Finding) bool { return f.Code == finding.UnrunSuite && f.Test == id })
 	if i < 0 {

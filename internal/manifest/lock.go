@@ -27,6 +27,7 @@ type Lock struct {
 	Packages     []Package
 	Files        []File
 	Tests        []Test
+	NoOutput     []Example
 	Links        []Link
 	Covers       []Cover
 	Texts        []Text
@@ -51,6 +52,9 @@ type File struct {
 // A Test is one declaration. Only that of a pinned role has a fingerprint.
 type Test struct{ ID, File, Fingerprint string }
 
+// An Example is a test with no output comment, which go only compiles.
+type Example struct{ ID, File string }
+
 // A Link is a waived symbolic link.
 type Link struct{ Path, Target string }
 
@@ -72,6 +76,7 @@ const (
 	Constrained Fate = "constrained"
 	Edited      Fate = "edited"
 	Unlinked    Fate = "unlinked"
+	Silenced    Fate = "silenced"
 )
 
 // Leaves reports whether the fate takes the test's id away.
@@ -115,6 +120,9 @@ func (l *Lock) Bytes() []byte {
 	for _, t := range l.Tests {
 		add("test", t.ID, t.File, t.Fingerprint)
 	}
+	for _, e := range l.NoOutput {
+		add("no-output", e.ID, e.File)
+	}
 	for _, link := range l.Links {
 		add("link", link.Path, link.Target)
 	}
@@ -125,7 +133,7 @@ func (l *Lock) Bytes() []byte {
 		add("requirement", text.Requirement, text.Digest)
 	}
 	for _, d := range l.Dispositions {
-		if d.Fate == Removed {
+		if d.Fate == Removed || d.Fate == Silenced {
 			add(string(d.Fate), d.ID, d.File, d.Reason)
 		} else {
 			add(string(d.Fate), d.ID, d.File, d.To, d.Reason)
@@ -211,13 +219,15 @@ func (l *Lock) add(words []string) bool {
 		l.Files = append(l.Files, File{w[0], w[1], w[2], kind == "support"})
 	case kind == "test" && (n == 2 || n == 3):
 		l.Tests = append(l.Tests, Test{w[0], w[1], w[2]})
+	case kind == "no-output" && n == 2:
+		l.NoOutput = append(l.NoOutput, Example{w[0], w[1]})
 	case kind == "link" && n == 2:
 		l.Links = append(l.Links, Link{w[0], w[1]})
 	case kind == "covers" && n == 3:
 		l.Covers = append(l.Covers, Cover{w[0], w[1], w[2]})
 	case kind == "requirement" && n == 2:
 		l.Texts = append(l.Texts, Text{w[0], w[1]})
-	case fate == Removed && n == 3 && strings.TrimSpace(w[2]) != "":
+	case (fate == Removed || fate == Silenced) && n == 3 && strings.TrimSpace(w[2]) != "":
 		l.Dispositions = append(l.Dispositions, Disposition{Fate: fate, ID: w[0], File: w[1], Reason: w[2]})
 	case slices.Contains([]Fate{Renamed, Moved, Reassigned, Constrained, Edited, Unlinked}, fate) && n == 4 && strings.TrimSpace(w[3]) != "":
 		l.Dispositions = append(l.Dispositions, Disposition{fate, w[0], w[1], w[2], w[3]})

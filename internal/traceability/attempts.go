@@ -80,10 +80,9 @@ func (j *join) judgeTest(rows []*Row, starts []start) {
 	lastFailed := slices.ContainsFunc(last, func(s start) bool { return s.End == events.Fail })
 	var failing []*Row
 	for _, s := range starts {
-		owners := j.assign(rows, s.Test)
-		if s.x.Attempt == final {
-			noteAttrs(owners, s.Test)
-		}
+		cut := j.cuttingOf(s)
+		owners := j.assign(rows, s.Test, cut)
+		noteAttrs(owners, s.Test, cut)
 		if s.x.Attempt == final || !mended && !lastFailed && s.x.Attempt == 0 {
 			j.judge(owners, s.Test, *s.x)
 		}
@@ -94,12 +93,25 @@ func (j *join) judgeTest(rows []*Row, starts []start) {
 		}
 		for _, row := range rows {
 			row.Outcome = outcome
-			row.take(s.Test)
+			row.take(s.Test, cut)
 		}
 	}
 	if mended {
 		j.markFlaky(append(failing, rows...), starts, final)
 	}
+}
+
+// A cutting reports whether the command line can have kept subtests of a test from running.
+type cutting func(*events.Test) bool
+
+// cuttingOf knows two ways. One is a pattern for subtests. The other is -test.failfast,
+// under which t.Run does nothing in the parallel tests that outlast a failure.
+func (j *join) cuttingOf(s start) cutting {
+	stopped := false
+	if flags := j.seen.Flags; flags.FailFast && s.x.Attempt >= flags.Retries && s.log.AnyFailed {
+		s.Walk(func(t *events.Test) { stopped = stopped || t.Parallel })
+	}
+	return func(t *events.Test) bool { return stopped || j.deep && j.filter.Cuts(t.Name) }
 }
 
 func (j *join) markFlaky(rows []*Row, starts []start, final int) {

@@ -35,8 +35,9 @@ func combine(groups []*join) []Row {
 			if weightier(row.Outcome, kept.Outcome) {
 				kept, other = other, kept
 			}
+			kept.cut = kept.cut && (other.cut || other.Outcome != kept.Outcome)
 			kept.RanIn, kept.Attempts = slices.Concat(rows[i].RanIn, row.RanIn), slices.Concat(rows[i].Attempts, row.Attempts)
-			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s Subtest) (string, inventory.Outcome) { return s.Name, s.Outcome })
+			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s Subtest) (string, inventory.Outcome) { return s.Name, asProof(s.Outcome, s.cut) })
 			kept.attrs = weightiest(slices.Concat(kept.attrs, other.attrs), func(a attr) (string, inventory.Outcome) { return a.requirement + " " + a.subtest, a.outcome })
 			rows[i] = kept
 		}

@@ -83,14 +83,14 @@ func newJoin(inv *inventory.Inventory, seen *Observations) *join {
 
 func (j *join) report(f finding.Finding) { j.findings = append(j.findings, f) }
 
-func (row *Row) take(t *events.Test) {
-	row.Attempts = append(row.Attempts, Attempt{Outcome: outcomeOf(t), Elapsed: t.Elapsed})
+func (row *Row) take(t *events.Test, cut cutting) {
+	row.Attempts, row.cut = append(row.Attempts, Attempt{Outcome: outcomeOf(t), Elapsed: t.Elapsed}), row.cut || cut(t)
 	if outcomeOf(t) == inventory.Skipped {
 		row.Reason = skipReason(t)
 	}
 	t.Walk(func(sub *events.Test) {
 		if sub != t {
-			row.Subtests = append(row.Subtests, Subtest{Name: sub.Name[len(t.Name)+1:], Outcome: outcomeOf(sub), Elapsed: sub.Elapsed})
+			row.Subtests = append(row.Subtests, Subtest{Name: sub.Name[len(t.Name)+1:], Outcome: outcomeOf(sub), Elapsed: sub.Elapsed, cut: cut(sub)})
 		}
 	})
 	slices.SortStableFunc(row.Subtests, func(a, b Subtest) int { return strings.Compare(a.Name, b.Name) })
@@ -112,7 +112,7 @@ func outcomeOf(t *events.Test) inventory.Outcome {
 }
 
 func worse(a, b inventory.Outcome) inventory.Outcome {
-	order := []inventory.Outcome{inventory.Passed, inventory.Skipped, inventory.Flaky, inventory.NotRun, inventory.Unfinished, inventory.Failed}
+	order := []inventory.Outcome{inventory.Passed, inventory.NotSelected, inventory.Skipped, inventory.Flaky, inventory.NotRun, inventory.Unfinished, inventory.Failed}
 	if slices.Index(order, b) > slices.Index(order, a) {
 		return b
 	}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"time"
 
+	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -142,7 +144,7 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 		return nil, err
 	}
 	requirements, traced := j.trace(scenarios, len(summary.Lacking) == 0)
-	findings = finding.Sorted(slices.Concat(findings, j.policy().Apply(traced)))
+	findings = finding.Sorted(slices.Concat(findings, strictest(groups, j.seen.StartedAt, traced)))
 	verdict := Passed
 	if finding.AnyStops(findings) {
 		verdict = Failed
@@ -155,6 +157,24 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 	record := j.assemble(verdict, len(summary.Lacking) == 0, findings, requirements)
 	record.Run.Merged, record.Traceability.Scenarios = summary, scenarios
 	return record, nil
+}
+
+// strictest judges each finding about the whole as the strictest of the parts' profiles does.
+func strictest(groups []*join, now time.Time, findings []finding.Finding) (judged []finding.Finding) {
+	var policies []*admission.Policy
+	for _, group := range groups {
+		policies = append(policies, admission.NewPolicy(group.manifest, group.seen.Flags.Profile, now))
+	}
+	for _, f := range findings {
+		var kept []finding.Finding
+		for _, policy := range policies {
+			if applied := policy.Apply([]finding.Finding{f}); len(kept) == 0 || finding.AnyStops(applied) {
+				kept = applied
+			}
+		}
+		judged = append(judged, kept...)
+	}
+	return judged
 }
 
 func (j *join) joinGroup(run fs.FS, g Group, reader *events.Reader) (*join, error) {
@@ -197,12 +217,12 @@ func (m *Merged) describe(g Group, group *join) {
 // Package patterns do drop some: those of the packages that hold no test, or are gone.
 func lackingOf(profile string, groups []*join) []string {
 	selected, ran, whole := map[[2]string]bool{}, false, false
+	declared, _ := groups[0].manifest.Profile(profile)
 	for _, group := range groups {
 		flags := group.seen.Flags
-		if flags.Profile != profile {
+		if flags.Profile != profile || len(declared.Platforms) > 0 && !slices.Contains(declared.Platforms, group.place().Platform) {
 			continue
 		}
-		declared, _ := group.manifest.Profile(profile)
 		if ran = true; group.deep || flags.DropsChecksOf(declared) || len(flags.Packages) > 0 && !group.inv.Complete {
 			continue
 		}
@@ -222,6 +242,8 @@ func lackingOf(profile string, groups []*join) []string {
 		}
 	}
 	switch slices.Sort(dropped); {
+	case !ran && len(declared.Platforms) > 0:
+		return []string{fmt.Sprintf("a run of profile %s on one of its platforms (%s)", profile, finding.Some(declared.Platforms))}
 	case !ran:
 		return []string{"a run of profile " + profile}
 	case !whole:

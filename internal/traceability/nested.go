@@ -25,7 +25,7 @@ func (o owners) of(t *events.Test) (*Row, *events.Test) {
 
 // assign gives the methods that ran under one start of a test their outcomes,
 // and checks the subtests that each was owed. rows holds the test's declarations.
-func (j *join) assign(rows []*Row, root *events.Test) owners {
+func (j *join) assign(rows []*Row, root *events.Test, cut cutting) owners {
 	o := owners{root: rows[0]}
 	if len(rows) == 1 {
 		j.checkSubtests(rows[0], root)
@@ -39,18 +39,20 @@ func (j *join) assign(rows []*Row, root *events.Test) owners {
 	// inside holds the suites whose methods are running: their own subtests are none of their methods.
 	var visit func(t *events.Test, inside []string)
 	visit = func(t *events.Test, inside []string) {
-		if t.End == events.Skip && len(inside) == 0 {
-			skipped = cmp.Or(skipped, t)
+		if t.End == events.Skip && len(inside) == 0 && (skipped == nil || len(skipped.Children) == 0 && len(t.Children) > 0) {
+			skipped = t
 		}
 		for _, child := range t.Children {
-			matches := slices.DeleteFunc(slices.Clone(named(child)), func(row *Row) bool { return slices.Contains(inside, suiteOf(row)) })
+			matches := slices.DeleteFunc(slices.Clone(named(child)), func(row *Row) bool {
+				return slices.Contains(inside, suiteOf(row)) || holdsSuite(child, row, methods, named)
+			})
 			within := slices.Clip(inside)
 			for _, row := range matches {
 				if o[child], within = matches[0], append(within, suiteOf(row)); len(row.Attempts) == 0 {
 					row.Outcome, row.Reason = inventory.Passed, ""
 				}
 				row.Outcome = worse(row.Outcome, outcomeOf(child))
-				row.take(child)
+				row.take(child, cut)
 			}
 			if len(matches) > 0 {
 				j.methodStarts = append(j.methodStarts, matches)
@@ -63,14 +65,25 @@ func (j *join) assign(rows []*Row, root *events.Test) owners {
 	}
 	visit(root, nil)
 	for _, row := range methods {
-		if skipped != nil && row.skippedAbove == nil {
-			row.skippedAbove = new(strings.TrimSuffix(skipped.Name+" skipped: "+skipReason(skipped), ": "))
-		}
+		row.skippedAbove = cmp.Or(row.skippedAbove, skipped)
 		if len(row.Attempts) == 0 && row.Outcome == inventory.NotRun && root.End != "" {
 			row.Reason = root.Name + " ended without running it"
 		}
 	}
 	return o
+}
+
+// holdsSuite reports whether a subtest only has a method's name: all the methods of that suite ran below it.
+func holdsSuite(t *events.Test, method *Row, methods []*Row, named naming) bool {
+	below := map[*Row]bool{}
+	for _, child := range t.Children {
+		child.Walk(func(sub *events.Test) {
+			for _, row := range named(sub) {
+				below[row] = true
+			}
+		})
+	}
+	return len(below) > 1 && below[method] && !slices.ContainsFunc(methods, func(row *Row) bool { return suiteOf(row) == suiteOf(method) && !below[row] })
 }
 
 func suiteOf(method *Row) string {
@@ -98,6 +111,16 @@ func (j *join) settleMethods() {
 		}
 		return "", nil
 	}
+	// A skip beside a suite that surely ran does not explain what the suite left out.
+	surelyRan := map[[2]string]bool{}
+	for _, rows := range j.methodStarts {
+		if len(rows) == 1 {
+			surelyRan[[2]string{rows[0].declared.Dir(), suiteOf(rows[0])}] = true
+		}
+	}
+	explains := func(skip *events.Test, method *Row) bool {
+		return skip != nil && (len(skip.Children) > 0 || len(method.Attempts) > 0 || !surelyRan[[2]string{method.declared.Dir(), suiteOf(method)}])
+	}
 	if !j.deep {
 		j.countNamesakes(func(method *Row) bool { _, why := absentRunner(method); return method.declared.Owed() && why == nil })
 	}
@@ -106,8 +129,8 @@ func (j *join) settleMethods() {
 		case row.Kind != inventory.KindMethod || row.Outcome != inventory.NotRun:
 		case j.deep:
 			row.Outcome, row.Reason = inventory.NotSelected, "--run or --skip leaves it out"
-		case row.skippedAbove != nil:
-			row.Outcome, row.Reason = inventory.Skipped, *row.skippedAbove
+		case explains(row.skippedAbove, row):
+			row.Outcome, row.Reason = inventory.Skipped, strings.TrimSuffix(row.skippedAbove.Name+" skipped: "+skipReason(row.skippedAbove), ": ")
 		case !started[[2]string{row.declared.Dir(), suiteOf(row)}]:
 			if name, why := absentRunner(row); why != nil {
 				row.Outcome, row.Reason = why.Outcome, name+" runs its suite, and "+why.Reason

@@ -2,6 +2,7 @@ package traceability
 
 import (
 	"github.com/canonrun/canonrun/internal/coverage"
+	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -117,8 +118,10 @@ type Row struct {
 
 	declared *inventory.Test
 	attrs    []attr
-	// skippedAbove is the reason of a skip that may have kept a method's suite from running.
-	skippedAbove *string
+	// cut says that the command line can have kept some of its subtests from running.
+	cut bool
+	// skippedAbove is a skip that may have kept a method's suite from running.
+	skippedAbove *events.Test
 }
 
 // An Attempt is one start of a test.
@@ -133,6 +136,8 @@ type Subtest struct {
 	Name    string            `json:"name"`
 	Outcome inventory.Outcome `json:"outcome"`
 	Elapsed float64           `json:"elapsed"`
+
+	cut bool
 }
 
 // Documents renders the record's canonical files.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/requirement"
@@ -54,64 +53,6 @@ type Proof struct {
 	Row *Row `json:"-"`
 	// elsewhere says that another profile or platform runs it.
 	elsewhere bool
-}
-
-// An attr is a link that a test or subtest made as it ran.
-type attr struct {
-	requirement string
-	// subtest is empty for the test itself, else a slash and the name.
-	subtest string
-	outcome inventory.Outcome
-}
-
-// noteAttrs takes the links of one start. Those inside a suite's method are that method's.
-func noteAttrs(o owners, root *events.Test) {
-	root.Walk(func(t *events.Test) {
-		row, top := o.of(t)
-		for _, list := range t.Covers {
-			for _, id := range inventory.SplitIDs(list) {
-				row.attrs = append(row.attrs, attr{id, t.Name[len(top.Name):], outcomeOf(t)})
-			}
-		}
-	})
-}
-
-// proofs returns, by requirement, what the row contributes.
-func (row *Row) proofs() map[string][]Proof {
-	all := map[string][]Proof{}
-	add := func(id, subtest string, outcome inventory.Outcome) {
-		if row.Outcome == inventory.Flaky && outcome == inventory.Passed {
-			outcome = inventory.Flaky
-		}
-		all[id] = append(all[id], Proof{
-			ID: row.ID + subtest, Outcome: outcome, File: row.File, Simulated: row.Simulated, Row: row,
-			elsewhere: outcome == inventory.Excluded && (row.declared.Owed() || !row.declared.LeftOut.Nowhere),
-		})
-	}
-	// A part that left no trace did not run, whatever became of the whole.
-	absent := row.Outcome
-	if len(row.Attempts) > 0 && absent != inventory.Skipped {
-		absent = inventory.NotRun
-	}
-	for _, id := range row.declared.Covers {
-		add(id, "", row.Outcome)
-	}
-	for _, link := range row.declared.SubtestLinks {
-		outcome := absent
-		if i := slices.IndexFunc(row.Subtests, func(s Subtest) bool { return s.Name == link.Subtest }); i >= 0 {
-			outcome = row.Subtests[i].Outcome
-		}
-		add(link.Requirement, "/"+link.Subtest, outcome)
-	}
-	for _, a := range row.attrs {
-		add(a.requirement, a.subtest, a.outcome)
-	}
-	for _, id := range row.declared.Attrs {
-		if !slices.ContainsFunc(row.attrs, func(a attr) bool { return a.requirement == id }) && !slices.Contains(row.declared.Covers, id) {
-			add(id, "", absent)
-		}
-	}
-	return all
 }
 
 // traceRequirements fills in each row's covers, and judges the requirements by

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,14 +84,24 @@ func (g Git) LastChange(ctx context.Context, name string) string {
 	return strings.TrimSpace(out)
 }
 
-// Files reads the wanted files that a commit has under the folder, through links.
+// Files reads the wanted files that a commit has under the folder, through links and submodules.
 func (g Git) Files(ctx context.Context, commit string, want func(name string) bool) (Commit, error) {
-	listing, err := g.run(ctx, nil, "ls-tree", "-r", "-z", "--name-only", commit)
+	listing, err := g.run(ctx, nil, "ls-tree", "-r", "-z", commit)
 	if err != nil {
 		return nil, err
 	}
 	prefix, _ := g.prefix()
-	names := slices.DeleteFunc(fields(listing), func(name string) bool { return !want(name) || strings.Contains(name, "\n") })
+	files := Commit{}
+	var names []string
+	for _, entry := range fields(listing) {
+		// Each entry is "<mode> <type> <id>", a tab and the name.
+		head, name, _ := strings.Cut(entry, "\t")
+		if _, id, isSubmodule := strings.Cut(head, " commit "); isSubmodule {
+			g.addSubmodule(ctx, files, name, id, want)
+		} else if want(name) && !strings.Contains(name, "\n") {
+			names = append(names, name)
+		}
+	}
 	var request strings.Builder
 	for _, name := range names {
 		fmt.Fprintf(&request, "%s:%s%s\n", commit, prefix, name)
@@ -99,7 +110,6 @@ func (g Git) Files(ctx context.Context, commit string, want func(name string) bo
 	if err != nil {
 		return nil, err
 	}
-	files := Commit{}
 	for _, name := range names {
 		// Each answer is "<id> blob <size>", or a word and a size for a broken link, then so many bytes.
 		header, rest, _ := bytes.Cut(out, []byte("\n"))
@@ -113,4 +123,13 @@ func (g Git) Files(ctx context.Context, commit string, want func(name string) bo
 		}
 	}
 	return files, nil
+}
+
+// addSubmodule adds nothing of one that is not checked out, or does not have the commit.
+func (g Git) addSubmodule(ctx context.Context, files Commit, dir, commit string, want func(name string) bool) {
+	g.Dir = filepath.Join(g.Dir, dir)
+	inner, _ := g.Files(ctx, commit, func(name string) bool { return want(dir + "/" + name) })
+	for name, data := range inner {
+		files[dir+"/"+name] = data
+	}
 }

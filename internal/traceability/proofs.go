@@ -1,0 +1,87 @@
+package traceability
+
+import (
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/inventory"
+)
+
+// An attr is a link that a test or subtest made as it ran.
+type attr struct {
+	requirement string
+	// subtest is empty for the test itself, else a slash and the name.
+	subtest string
+	outcome inventory.Outcome
+}
+
+// noteAttrs takes the links of one start. Those inside a suite's method are that method's.
+func noteAttrs(o owners, root *events.Test, cut cutting) {
+	root.Walk(func(t *events.Test) {
+		row, top := o.of(t)
+		for _, list := range t.Covers {
+			for _, id := range inventory.SplitIDs(list) {
+				row.attrs = append(row.attrs, attr{id, t.Name[len(top.Name):], asProof(outcomeOf(t), cut(t))})
+			}
+		}
+	})
+}
+
+// asProof does not let a pass count if the command line can have left out a part of the test.
+func asProof(outcome inventory.Outcome, cut bool) inventory.Outcome {
+	if cut && outcome == inventory.Passed {
+		return inventory.NotSelected
+	}
+	return outcome
+}
+
+// proofs returns, by requirement, what the row contributes. What started several times takes its worst outcome.
+func (row *Row) proofs() map[string][]Proof {
+	all, places := map[string][]Proof{}, map[[2]string]int{}
+	add := func(id, subtest string, outcome inventory.Outcome) {
+		switch {
+		case row.Outcome == inventory.Flaky && (outcome == inventory.Passed || outcome == inventory.Failed):
+			outcome = inventory.Flaky
+		case outcome == inventory.Passed && subtest == "" && slices.ContainsFunc(row.Subtests, func(s Subtest) bool { return s.Outcome == inventory.NotRun }):
+			outcome = inventory.NotRun
+		}
+		if i, known := places[[2]string{id, subtest}]; known {
+			all[id][i].Outcome = worse(all[id][i].Outcome, outcome)
+			return
+		}
+		places[[2]string{id, subtest}] = len(all[id])
+		all[id] = append(all[id], Proof{
+			ID: row.ID + subtest, Outcome: outcome, File: row.File, Simulated: row.Simulated, Row: row,
+			elsewhere: outcome == inventory.Excluded && (row.declared.Owed() || !row.declared.LeftOut.Nowhere),
+		})
+	}
+	// A part that left no trace did not run, whatever became of the whole.
+	absent := row.Outcome
+	if len(row.Attempts) > 0 && absent != inventory.Skipped {
+		absent = inventory.NotRun
+	}
+	for _, id := range row.declared.Covers {
+		add(id, "", asProof(row.Outcome, row.cut))
+	}
+	for _, link := range row.declared.SubtestLinks {
+		seen := false
+		for _, s := range row.Subtests {
+			if s.Name == link.Subtest {
+				seen = true
+				add(link.Requirement, "/"+s.Name, asProof(s.Outcome, s.cut))
+			}
+		}
+		if !seen {
+			add(link.Requirement, "/"+link.Subtest, absent)
+		}
+	}
+	for _, a := range row.attrs {
+		add(a.requirement, a.subtest, a.outcome)
+	}
+	for _, id := range row.declared.Attrs {
+		if !slices.ContainsFunc(row.attrs, func(a attr) bool { return a.requirement == id }) && !slices.Contains(row.declared.Covers, id) {
+			add(id, "", absent)
+		}
+	}
+	return all
+}
