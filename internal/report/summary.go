@@ -71,7 +71,7 @@ func facts(record *traceability.Record) []fact {
 	run := &record.Run
 	took := run.FinishedAt.Sub(run.StartedAt).Round(10 * time.Millisecond).String()
 	if run.Binaries != (traceability.Binaries{}) {
-		took += fmt.Sprintf(" with %s; binaries: %d linked, %d kept", run.Toolchain.Version, run.Binaries.Linked, run.Binaries.Kept)
+		took += fmt.Sprintf(" with %s; binaries: %d linked, %d kept", toolchains(run.Toolchain), run.Binaries.Linked, run.Binaries.Kept)
 	}
 	profile := run.Flags.Profile
 	if run.Merged != nil {
@@ -195,4 +195,16 @@ func commit(c tree.Checkout) string {
 		return c.Attested() + " on " + c.Branch
 	}
 	return c.Attested()
+}
+
+// toolchains names the go on PATH, and those that modules chose instead.
+func toolchains(t traceability.Toolchain) string {
+	var switched []string
+	for _, file := range slices.Sorted(maps.Keys(t.Switched)) {
+		switched = append(switched, fmt.Sprintf("%s by %s", t.Switched[file], file))
+	}
+	if len(switched) == 0 {
+		return t.Version
+	}
+	return t.Version + ", switched to " + finding.Some(switched)
 }
