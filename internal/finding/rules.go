@@ -105,7 +105,7 @@ var rules = []Rule{
 	},
 	{
 		Code: SilentReturn, Severity: Warn, Decided: Statically,
-		What:   "A test returns on an environment variable or testing.Short before it has checked anything.",
+		What:   "A test returns on an environment variable or testing.Short before it has checked anything, or skips inside synctest.Test.",
 		Why:    "go reports that as a pass, where a skip would be the truth. The body of a helper process is exempt.",
 		Remedy: "Call t.Skip in place of return.",
 	},

@@ -36,7 +36,32 @@ func (f parsed) flaws(fn *ast.FuncDecl, t string) []flaw {
 		return []flaw{{finding.EmptyTest, f.line(fn.Pos()), "has no seed, so go test never calls its function",
 			"Add a seed with f.Add, or a file under testdata/fuzz/" + fn.Name.Name + "."}}
 	}
-	return f.silentReturn(fn, t)
+	return append(f.silentReturn(fn, t), f.lostSkips(fn)...)
+}
+
+// lostSkips finds a skip of the T that synctest.Test hands out. It ends that function, and the test goes on to pass.
+func (f parsed) lostSkips(fn *ast.FuncDecl) (found []flaw) {
+	if f.imports["synctest"] == "" {
+		return nil
+	}
+	ast.Inspect(fn.Body, func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		if !ok || f.from("testing/synctest", call.Fun) != "Test" || len(call.Args) != 2 {
+			return true
+		}
+		if bubble, ok := call.Args[1].(*ast.FuncLit); ok && bubble.Type.Params.NumFields() == 1 {
+			contains(bubble.Body, func(n ast.Node) bool {
+				x, name, _ := methodCall(n)
+				skips := slices.Contains([]string{"Skip", "Skipf", "SkipNow"}, name) && nameOf(x) == parameterName(bubble.Type)
+				if skips {
+					found = append(found, flaw{finding.SilentReturn, f.line(n.Pos()), "skips inside synctest.Test, which go reports as a pass", "Skip before synctest.Test."})
+				}
+				return skips
+			})
+		}
+		return false
+	})
+	return found
 }
 
 // lacksSeeds is false as soon as f goes to any code that could add some.
