@@ -64,7 +64,7 @@ func Profiles(suite *inventory.Suite, toolchain int) []manifest.Profile {
 	profiles := []manifest.Profile{{Name: manifest.DefaultProfile}}
 	defaultRuns := false
 	for p, f := range suite.Files() {
-		defaultRuns = defaultRuns || len(f.Worlds) > 0 && slices.ContainsFunc(f.Tests, (*inventory.Test).Runs)
+		defaultRuns = defaultRuns || slices.ContainsFunc(f.Tests, (*inventory.Test).Owed)
 		if len(f.Tests) == 0 || f.Hidden != "" || len(f.Worlds) > 0 {
 			continue
 		}
@@ -73,13 +73,15 @@ func Profiles(suite *inventory.Suite, toolchain int) []manifest.Profile {
 			profiles = extend(profiles, tagSets(f.Constraint), reaches)
 		}
 	}
-	if len(profiles[0].Platforms) > 0 {
-		return profiles
+	// Where every test of this platform has a tag, a default profile without any would find no test.
+	if !defaultRuns && len(profiles) > 1 {
+		i := max(1, slices.IndexFunc(profiles, func(p manifest.Profile) bool { return slices.Contains(p.Tags, "unit") }))
+		platforms := slices.Compact(slices.Sorted(slices.Values(slices.Concat(profiles[0].Platforms, profiles[i].Platforms))))
+		profiles[0].Tags, profiles[0].Platforms = profiles[i].Tags, platforms
+		return slices.Delete(profiles, i, i+1)
 	}
-	// Where every test has a tag, a default profile without any would find no test.
-	if profiles = profiles[1:]; !defaultRuns && len(profiles) > 0 {
-		unit := slices.IndexFunc(profiles, func(p manifest.Profile) bool { return slices.Contains(p.Tags, "unit") })
-		profiles[max(0, unit)].Name = manifest.DefaultProfile
+	if len(profiles[0].Platforms) == 0 {
+		return profiles[1:]
 	}
 	return profiles
 }

@@ -37,8 +37,8 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 		if t := p.New; sameManifest && s.Manifest.Pins(t.Role) && p.Old.Role == t.Role && p.Old.Fingerprint == "" && selected(t.Dir()) {
 			found = append(found, finding.New(finding.TestChanged, t.ID+" is pinned, but the lock has no fingerprint of it").At(t.File, t.Line).About(t.ID).Fix(relock))
 		}
-		if t := p.New; p.Old.NoOutput && !t.NoOutput && selected(t.Dir()) {
-			found = append(found, finding.New(finding.TestAdded, t.ID+" now has an output comment, and is not in the lock as a test that runs").At(t.File, t.Line).About(t.ID))
+		if t := p.New; p.Old.Inert && !t.Inert && selected(t.Dir()) {
+			found = append(found, finding.New(finding.TestAdded, t.ID+" now runs, and the lock has it as a test that go never runs").At(t.File, t.Line).About(t.ID))
 		}
 	}
 	found = append(found, s.checkLinks(c, selected)...)

@@ -183,7 +183,7 @@ func (c *Comparison) Changes(pinned func(*inventory.Test) bool) []Change {
 		note(manifest.Moved, !renamed && (p.Old.ID != p.New.ID || p.Old.File != p.New.File), p.Old.ID != p.New.ID)
 		note(manifest.Reassigned, p.Old.Role != p.New.Role, true)
 		note(manifest.Constrained, p.Old.BuiltWhen() != p.New.BuiltWhen(), p.New.BuiltWhen() != "")
-		note(manifest.Silenced, !p.Old.NoOutput && p.New.NoOutput, true)
+		note(manifest.Silenced, !p.Old.Inert && p.New.Inert, true)
 		note(manifest.Edited, p.Old.Fingerprint != "" && p.Old.Fingerprint != p.New.Fingerprint, pinned(p.Old))
 		for _, id := range p.Old.Linked() {
 			if !slices.Contains(p.New.Linked(), id) {
@@ -209,7 +209,7 @@ func (c Change) Details() string {
 	case manifest.Edited:
 		return "in " + c.New.File
 	case manifest.Silenced:
-		return "by the loss of its output comment"
+		return "in " + c.New.File + ", where go no longer runs it"
 	case manifest.Unlinked:
 		return "from " + c.Requirement
 	}

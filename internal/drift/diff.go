@@ -24,7 +24,7 @@ type Diff struct {
 	Reassigned  []Entry `json:"reassigned"`
 	Constrained []Entry `json:"constrained"`
 	Unlinked    []Entry `json:"unlinked"`
-	// Silenced holds the examples that have lost their output comment, and so no longer run.
+	// Silenced holds the tests that are still declared, and that go no longer runs.
 	Silenced []Entry `json:"silenced"`
 	// RemovedSubtests holds the subtests that a test which is still there no longer declares.
 	RemovedSubtests []Entry `json:"removed_subtests"`

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
@@ -43,8 +42,8 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 		if m.Pins(t.Role) {
 			locked.Fingerprint = t.Fingerprint
 		}
-		if lock.Tests = append(lock.Tests, locked); t.NoOutput {
-			lock.NoOutput = append(lock.NoOutput, manifest.Example{ID: t.ID, File: t.File})
+		if lock.Tests = append(lock.Tests, locked); t.Inert {
+			lock.Inert = append(lock.Inert, manifest.Inert{ID: t.ID, File: t.File})
 		}
 		for _, id := range t.Linked() {
 			lock.Covers, linked[id] = append(lock.Covers, manifest.Cover{Requirement: id, ID: t.ID, File: t.File}), true
@@ -82,63 +81,6 @@ func both[K, T comparable](locked, now []T, key func(T) K) (before, after map[K]
 
 func filePath(f manifest.File) string { return f.Path }
 
-func testKey(t manifest.Test) string { return t.ID + "\x00" + t.File }
-
-// lockedTests returns the lock's tests in the form that Compare takes.
-func (s State) lockedTests(lock *manifest.Lock) []inventory.Test {
-	files, _ := both(lock.Files, s.Lock.Files, filePath)
-	locked, _ := both(lock.Tests, s.Lock.Tests, testKey)
-	// A merge brings back a deleted line if the other branch changed the line beside it. Of a test's line and
-	// its disposition the second counts: a test that is back must be locked anew, or it could leave unnoticed.
-	for _, d := range lock.Dispositions {
-		if d.Fate.Leaves() {
-			delete(locked, testKey(manifest.Test{ID: d.ID, File: d.File}))
-		}
-	}
-	noOutput := map[manifest.Example]bool{}
-	for _, e := range lock.NoOutput {
-		noOutput[e] = true
-	}
-	unlinked, covers := map[[2]string]bool{}, map[string][]string{}
-	for _, d := range lock.Dispositions {
-		unlinked[[2]string{d.To, d.ID}] = unlinked[[2]string{d.To, d.ID}] || d.Fate == manifest.Unlinked
-	}
-	for _, c := range lock.Covers {
-		if key := testKey(manifest.Test{ID: c.ID, File: c.File}); !unlinked[[2]string{c.Requirement, c.ID}] {
-			covers[key] = append(covers[key], c.Requirement)
-		}
-	}
-	names := map[string]string{}
-	for _, t := range s.Tests {
-		names[t.ID] = t.Name
-	}
-	tests := make([]inventory.Test, 0, len(locked))
-	for _, key := range slices.Sorted(maps.Keys(locked)) {
-		t := locked[key]
-		name := cmp.Or(names[t.ID], nameIn(t, lock.Modules))
-		tests = append(tests, inventory.Test{
-			ID: t.ID, Package: strings.TrimSuffix(t.ID, "."+name), Name: name, File: t.File,
-			Role: files[t.File].Role, Constraint: files[t.File].Constraint, Fingerprint: t.Fingerprint, Covers: covers[key],
-			NoOutput: noOutput[manifest.Example{ID: t.ID, File: t.File}],
-		})
-	}
-	return tests
-}
-
-// nameIn takes the import path off an id. A dot alone does not show where that ends.
-func nameIn(t manifest.Test, locked []manifest.Module) string {
-	modules := make(tree.Modules, len(locked))
-	for i, m := range locked {
-		modules[i] = tree.Module{Dir: m.Dir, Path: m.Path}
-	}
-	if m := modules.Of(path.Dir(t.File)); m != nil {
-		if name, ok := strings.CutPrefix(t.ID, m.ImportPath(path.Dir(t.File))+"."); ok {
-			return name
-		}
-	}
-	return t.ID[strings.LastIndexByte(t.ID, '.')+1:]
-}
-
 // A Shift is a change to the suite's structure, which needs no reason.
 type Shift struct {
 	// Path is the file or folder, and Dir the package that it concerns, or empty for all.
@@ -161,6 +103,10 @@ func (s State) shifts(lock *manifest.Lock) []Shift {
 	})
 	packages, packagesNow := both(lock.Packages, s.Lock.Packages, func(p manifest.Package) string { return p.Dir })
 	differing(packages, packagesNow, func(dir, verb string, _, now manifest.Package) {
+		// The disposition of its tests says so already, and a merge can have brought its line back.
+		if verb == went && slices.ContainsFunc(lock.Dispositions, func(d manifest.Disposition) bool { return d.Fate.Leaves() && path.Dir(d.File) == dir }) {
+			return
+		}
 		text := fmt.Sprintf("the package of tests in %s %s", dir, verb)
 		if verb == "" {
 			text = fmt.Sprintf("the TestMain in %s %s", dir, map[bool]string{true: came, false: went}[now.HasMain])

@@ -53,7 +53,7 @@ func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
 	}
 	lock := *s.Lock
 	for _, p := range c.Kept {
-		if p.Old.NoOutput && !p.New.NoOutput {
+		if p.Old.Inert && !p.New.Inert {
 			u.Added = append(slices.Clip(u.Added), p.New)
 		}
 	}
@@ -61,7 +61,7 @@ func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
 	if err := u.pinTexts(s, old, &lock, request.Reviewed); err != nil {
 		return Update{}, err
 	}
-	lock.Dispositions = s.stillTrue(old.Dispositions)
+	lock.Dispositions = s.stillTrue(old.Dispositions, locked)
 	// That one declaration of an id left earlier does not explain why another does now.
 	u.Unexplained = unexplained(u.Changes, slices.DeleteFunc(slices.Clone(lock.Dispositions), func(d manifest.Disposition) bool { return d.Fate.Leaves() }))
 	lock.Dispositions = record(lock.Dispositions, u.Unexplained, request.Reason)
@@ -100,17 +100,21 @@ func (c *Comparison) recogniseWith(history []inventory.Test) {
 }
 
 // stillTrue drops the dispositions of tests that are back, and those that a later change has overtaken.
-func (s State) stillTrue(dispositions []manifest.Disposition) []manifest.Disposition {
+func (s State) stillTrue(dispositions []manifest.Disposition, locked []inventory.Test) []manifest.Disposition {
+	wasLocked := map[string]bool{}
+	for _, t := range locked {
+		wasLocked[t.ID] = true
+	}
 	byID := map[string][]*inventory.Test{}
 	for i, t := range s.Tests {
 		byID[t.ID] = append(byID[t.ID], &s.Tests[i])
 	}
 	return slices.DeleteFunc(slices.Clone(dispositions), func(d manifest.Disposition) bool {
 		if d.Fate.Leaves() {
-			return slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return t.File == d.File })
+			return slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return t.File == d.File || !wasLocked[d.ID] && d.To != d.ID })
 		}
 		if d.Fate == manifest.Silenced {
-			return !slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return t.NoOutput })
+			return !slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return t.Inert })
 		}
 		if d.Fate == manifest.Unlinked {
 			return !slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return !slices.Contains(t.Linked(), d.To) })

@@ -41,8 +41,7 @@ func (f parsed) declareFunction(fn *ast.FuncDecl, examples map[string]string) {
 	name, param := fn.Name.Name, testParameter(fn.Type)
 	output, isExample := examples[name]
 	add := func(kind Kind, t Test) *Test {
-		t.Name, t.Kind, t.NoOutput = name, kind, isExample && output == ""
-		t.Listed = !t.NoOutput
+		t.Name, t.Kind, t.Listed = name, kind, !isExample || output != ""
 		f.reading.place(&t, f.File, f.line(fn.Pos()))
 		return &t
 	}
@@ -80,7 +79,7 @@ func (f parsed) readBody(fn *ast.FuncDecl, t string) Test {
 // place adds a named test to a file.
 func (p *Package) place(t *Test, file *File, line int) {
 	t.ID, t.Package, t.File, t.Line = p.ImportPath+"."+t.Name, p.ImportPath, file.Path, line
-	t.Role, t.Constraint = file.Role, file.Constraint
+	t.Role, t.Constraint, t.Inert = file.Role, file.Constraint, file.Hidden != "" || t.Kind == KindExample && !t.Listed
 	t.inherit(file)
 	file.Tests = append(file.Tests, t)
 }

@@ -71,8 +71,8 @@ type Test struct {
 	Covers       []string      `json:"covers,omitempty"`
 	Attrs        []string      `json:"attrs,omitempty"`
 	SubtestLinks []SubtestLink `json:"subtest_links,omitempty"`
-	// NoOutput says that it is an example with no output comment, which go only compiles.
-	NoOutput bool `json:"no_output,omitempty"`
+	// Inert says that no setting makes go run it: it is an example with no output comment, or go never looks at its file.
+	Inert bool `json:"inert,omitempty"`
 	// Runners names the top-level tests that can run a method.
 	Runners []string `json:"runners,omitempty"`
 	// DropsPrefix says that a method's subtest may be named without the Test.

@@ -27,7 +27,7 @@ type Lock struct {
 	Packages     []Package
 	Files        []File
 	Tests        []Test
-	NoOutput     []Example
+	Inert        []Inert
 	Links        []Link
 	Covers       []Cover
 	Texts        []Text
@@ -52,8 +52,8 @@ type File struct {
 // A Test is one declaration. Only that of a pinned role has a fingerprint.
 type Test struct{ ID, File, Fingerprint string }
 
-// An Example is a test with no output comment, which go only compiles.
-type Example struct{ ID, File string }
+// An Inert is a declared test that go never runs, under any setting.
+type Inert struct{ ID, File string }
 
 // A Link is a waived symbolic link.
 type Link struct{ Path, Target string }
@@ -120,8 +120,8 @@ func (l *Lock) Bytes() []byte {
 	for _, t := range l.Tests {
 		add("test", t.ID, t.File, t.Fingerprint)
 	}
-	for _, e := range l.NoOutput {
-		add("no-output", e.ID, e.File)
+	for _, e := range l.Inert {
+		add("inert", e.ID, e.File)
 	}
 	for _, link := range l.Links {
 		add("link", link.Path, link.Target)
@@ -219,8 +219,8 @@ func (l *Lock) add(words []string) bool {
 		l.Files = append(l.Files, File{w[0], w[1], w[2], kind == "support"})
 	case kind == "test" && (n == 2 || n == 3):
 		l.Tests = append(l.Tests, Test{w[0], w[1], w[2]})
-	case kind == "no-output" && n == 2:
-		l.NoOutput = append(l.NoOutput, Example{w[0], w[1]})
+	case kind == "inert" && n == 2:
+		l.Inert = append(l.Inert, Inert{w[0], w[1]})
 	case kind == "link" && n == 2:
 		l.Links = append(l.Links, Link{w[0], w[1]})
 	case kind == "covers" && n == 3:

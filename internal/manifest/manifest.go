@@ -258,3 +258,10 @@ func (m *Manifest) Severity(rule finding.Rule, role, profile string) finding.Sev
 	}
 	return severity
 }
+
+// Mentions reports whether any rule or waiver names the code.
+func (m *Manifest) Mentions(code finding.Code) bool {
+	return m.Rules[code] != "" || slices.ContainsFunc(m.Waivers, func(w Waiver) bool { return w.Rule == code }) ||
+		slices.ContainsFunc(m.Roles, func(r Role) bool { return r.Rules[code] != "" }) ||
+		slices.ContainsFunc(m.Profiles, func(p Profile) bool { return p.Rules[code] != "" })
+}

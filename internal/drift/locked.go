@@ -1,0 +1,104 @@
+package drift
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+func testKey(t manifest.Test) string { return t.ID + "\x00" + t.File }
+
+// lockedTests returns the lock's tests in the form that Compare takes.
+//
+// A merge brings back a deleted line if the other branch changed the line beside
+// it, so a lock can hold facts that a later one has overtaken. They are dropped here.
+func (s State) lockedTests(lock *manifest.Lock) []inventory.Test {
+	files, filesNow := both(lock.Files, s.Lock.Files, filePath)
+	locked, now := both(lock.Tests, s.Lock.Tests, testKey)
+	lines := map[manifest.Test]bool{}
+	for _, t := range lock.Tests {
+		lines[t] = true
+	}
+	edited := map[string]bool{}
+	for _, d := range lock.Dispositions {
+		switch t := (manifest.Test{ID: d.ID, File: d.File, Fingerprint: d.To}); {
+		case d.Fate.Leaves(): // A test that is back must be locked anew, or it could leave again unnoticed.
+			delete(locked, testKey(t))
+		case d.Fate == manifest.Edited && lines[t] && locked[testKey(t)].ID != "" && (!edited[testKey(t)] || now[testKey(t)] == t):
+			locked[testKey(t)], edited[testKey(t)] = t, true
+		}
+	}
+	inert := map[manifest.Inert]bool{}
+	for _, e := range lock.Inert {
+		inert[e] = true
+	}
+	unlinked, covers := map[[2]string]bool{}, map[string][]string{}
+	for _, d := range lock.Dispositions {
+		unlinked[[2]string{d.To, d.ID}] = unlinked[[2]string{d.To, d.ID}] || d.Fate == manifest.Unlinked
+	}
+	for _, c := range lock.Covers {
+		if key := testKey(manifest.Test{ID: c.ID, File: c.File}); !unlinked[[2]string{c.Requirement, c.ID}] {
+			covers[key] = append(covers[key], c.Requirement)
+		}
+	}
+	byID := map[string]*inventory.Test{}
+	for i, t := range s.Tests {
+		byID[t.ID] = &s.Tests[i]
+	}
+	tests := make([]inventory.Test, 0, len(locked))
+	for _, key := range slices.Sorted(maps.Keys(locked)) {
+		t := locked[key]
+		current, file := cmp.Or(byID[t.ID], new(inventory.Test)), files[t.File]
+		if file.Path == "" && filesNow[t.File].Path == "" { // One branch added the test while another moved its file.
+			file.Role, file.Constraint = current.Role, current.Constraint
+		}
+		name := cmp.Or(current.Name, nameIn(t, lock.Modules))
+		tests = append(tests, inventory.Test{
+			ID: t.ID, Package: strings.TrimSuffix(t.ID, "."+name), Name: name, File: t.File,
+			Role: file.Role, Constraint: file.Constraint, Fingerprint: t.Fingerprint, Covers: covers[key],
+			Inert: inert[manifest.Inert{ID: t.ID, File: t.File}],
+		})
+	}
+	if !slices.Contains(lock.Digests, s.Manifest.Digest()) || s.Manifest.Mentions(finding.DuplicateTest) {
+		return tests
+	}
+	return withoutEchoes(tests, func(t *inventory.Test) bool { return now[testKey(manifest.Test{ID: t.ID, File: t.File})].ID != "" })
+}
+
+// withoutEchoes drops the old line of a test that moved within its package. Where
+// duplicates are refused, two declarations of one id that are built together cannot both have been there.
+func withoutEchoes(tests []inventory.Test, exists func(*inventory.Test) bool) []inventory.Test {
+	type declaration struct {
+		id, dir, builtWhen string
+		inert              bool
+	}
+	of := func(t *inventory.Test) declaration { return declaration{t.ID, t.Dir(), t.BuiltWhen(), t.Inert} }
+	present := map[declaration]bool{}
+	for i := range tests {
+		if exists(&tests[i]) {
+			present[of(&tests[i])] = true
+		}
+	}
+	return slices.DeleteFunc(tests, func(t inventory.Test) bool { return !exists(&t) && present[of(&t)] })
+}
+
+// nameIn takes the import path off an id. A dot alone does not show where that ends.
+func nameIn(t manifest.Test, locked []manifest.Module) string {
+	modules := make(tree.Modules, len(locked))
+	for i, m := range locked {
+		modules[i] = tree.Module{Dir: m.Dir, Path: m.Path}
+	}
+	if m := modules.Of(path.Dir(t.File)); m != nil {
+		if name, ok := strings.CutPrefix(t.ID, m.ImportPath(path.Dir(t.File))+"."); ok {
+			return name
+		}
+	}
+	return t.ID[strings.LastIndexByte(t.ID, '.')+1:]
+}
