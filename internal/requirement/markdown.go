@@ -20,9 +20,9 @@ var (
 	headingID = regexp.MustCompile(`^\[?(?:([A-Za-z][A-Za-z0-9]*(?:[-_][A-Za-z][A-Za-z0-9]*)*[-_]\d+(?:[-_.]\d+)*[A-Za-z]?)\]?(?:[\s:.,)–—]|$)` +
 		`|([A-Z]+\.?\d+(?:\.\d+)*|[A-Z][A-Z0-9]+(?:-[A-Za-z0-9]+)+)\]?(?::| [-–—] |$))[\s:.,)–—-]*(.*)$`)
 	// standardName is what starts a heading such as "UTF-8 support" without being an id. HTTP-4 and TLS-2 are ids.
-	standardName = regexp.MustCompile(`^(?i:UTF-(8|16|32)|(SHA|AES)-(128|192|224|256|384|512)|(ISO|IEC|RFC|IEEE)-[1-9]\d\d[\d.-]*|(TLS|HTTP)-1\.\d) `)
-	// beforeID is a section's number, and the id's first word with the dash that a word processor made of its hyphen.
-	beforeID     = regexp.MustCompile(`^(?:\d+(?:\.\d+)*\.? )?(?:([A-Z]+)[–—−](\d))?`)
+	standardName = regexp.MustCompile(`^(?i:UTF-(8|16|32)|(SHA|AES)-(128|192|224|256|384|512)|(ISO|IEC|RFC|IEEE)-[1-9]\d\d[\d.-]*|(TLS|HTTP)-1\.\d)( |$)`)
+	// dashedID is an id of whose hyphen a word processor has made a dash.
+	dashedID     = regexp.MustCompile(`^([A-Z]+)[–—−](\d)`)
 	delimiterRow = regexp.MustCompile(`^[ \t:|-]*(-[ :]*\||\|[ :]*-)[\s:|-]*$`)
 	deepNesting  = regexp.MustCompile(`(?m)^([ \t]*([>*+-]|\d+[.)])[ \t]|[ \t]*>){100}`)
 )
@@ -79,7 +79,7 @@ func (r *reader) markdown(data []byte) {
 		said := plain(n, data, true)
 		if heading, ok := n.(*ast.Heading); ok {
 			closeSections(heading.Level)
-			title := startAtID(fold(plain(n, data, false)))
+			title := dashedID.ReplaceAllString(fold(plain(n, data, false)), "$1-$2")
 			if m := headingID.FindStringSubmatch(title); m != nil && !standardName.MatchString(title) {
 				open, said = append(open, &section{index: len(r.found), level: heading.Level}), m[3]
 				r.found = append(r.found, Requirement{ID: m[1] + m[2], Title: m[3], File: r.file, Line: lineOf(n)})
@@ -93,20 +93,12 @@ func (r *reader) markdown(data []byte) {
 	closeSections(0)
 }
 
-func startAtID(heading string) string {
-	m := beforeID.FindStringSubmatch(heading)
-	if heading = heading[len(m[0]):]; m[1] != "" {
-		return m[1] + "-" + m[2] + heading
-	}
-	return heading
-}
-
 // brokenTable reports rows of requirements that Markdown takes for a paragraph, and that would be lost.
 func (r *reader) brokenTable(lines *text.Segments, data []byte, first int) {
-	if h, line := r.above, lines.At(0); h != nil {
-		row, piped := strings.CutPrefix(strings.TrimSpace(string(line.Value(data))), "|")
-		if cells := strings.Split(row, "|"); piped && h.id < len(cells) && looksLikeID(strings.Trim(fold(cells[h.id]), "*`")) {
-			r.problem(first, "this row is cut off from its table", "Take out the empty line or comment above it, or give it a header.")
+	for i := range lines.Len() {
+		if line := lines.At(i); r.above != nil && r.above.couldHold(string(line.Value(data))) {
+			r.problem(first+i, "this row is cut off from its table", "Take out what stands between them, or give the row a header.")
+			break
 		}
 	}
 	for i := 1; i < lines.Len(); i++ {
@@ -118,6 +110,18 @@ func (r *reader) brokenTable(lines *text.Segments, data []byte, first int) {
 			r.problem(first+i, "this line does not have as many cells as the header above it, so there is no table", "Give it one |--- for each column.")
 		}
 	}
+}
+
+// couldHold reports whether a line of Markdown is a row with an id in the header's column.
+func (h header) couldHold(line string) bool {
+	row, piped := strings.CutPrefix(strings.TrimSpace(line), "|")
+	cells := strings.Split(row, "|")
+	if h.id >= len(cells) || !piped && (len(cells) < 2 || len(cells) != len(h.names)) {
+		return false
+	}
+	id, _, _ := strings.Cut(fold(cells[h.id]), "](")
+	id = strings.Trim(id, "[*`")
+	return looksLikeID(id) && !strings.Contains(id, " ")
 }
 
 // table reports whether the table is one of requirements. Within a requirement,

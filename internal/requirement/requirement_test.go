@@ -29,8 +29,8 @@ func parseCases() []parseCase {
 		{"example within a requirement", "r.md", "## A-1 Sorts\n" + table + "| 7 | alice |\n", []string{"1 A-1 [] Sorts Id Text 7 alice"}},
 		{"numbered table", "r.md", table + "| 7 | seven |\n", []string{"3 7 [] seven"}},
 		{"broken table", "r.md", "| Id | Text | Tests |\n|---|---|\n| A-1 | a | |\n", []string{"2 problem"}},
-		{"rows apart from their table", "r.md", table + "| A-1 | a |\n\n| A-2 | b |\n<!-- later -->\n| A-3 | c |\n", []string{"3 A-1 [] a", "5 problem", "7 problem"}},
-		{"dressed ids", "r.md", "## PAY-3A Capital\n## PAY–4 Dash\n## 3.2 PAY-5 Numbered\n## 3.3 Plain\n", []string{"1 PAY-3A [] Capital", "2 PAY-4 [] Dash", "3 PAY-5 [] Numbered"}},
+		{"rows apart from their table", "r.md", table + "| A-1 | a |\n\n**More**\n| [A-2](x) | b |\n<!-- later -->\nA-3 | c\n\nA-1 reads a | b.\n", []string{"3 A-1 [] a", "6 problem", "8 problem"}},
+		{"dressed ids", "r.md", "## PAY-3A Capital\n## PAY–4 Dash\n## 3.2 Tier-1 customers\n## SHA-256\n", []string{"1 PAY-3A [] Capital", "2 PAY-4 [] Dash"}},
 		{"deep nesting", "r.md", strings.Repeat("> ", 200), []string{"1 problem"}},
 
 		{"spreadsheet", "r.csv", "\ufeffShop, release 2;;\r\n;;\r\nID;Title;TESTS\r\nA-1;one, two;TestA, TestB\r\n;;\r\nPayments;;\r\nID;Title;TESTS\r\nA-2;\"x\r\ny\";\r\n",
@@ -46,6 +46,7 @@ func parseCases() []parseCase {
 		{"bad rows", "r.csv", "id,text\n,a\nA 1,b\nA-2,c,d\n", []string{"2 problem", "3 problem", "4 problem"}},
 		{"another separator", "r.csv", "id,text\nA-1;a\n", []string{"2 problem"}},
 		{"tests beside verified by", "r.csv", "id,text,verified by,tests\nA-1,a,QA,TestA\n", []string{"2 A-1 [TestA] a | verified by: QA"}},
+		{"caption with a comma", "r.csv", "id;text\nS3, backups;\nA-1;a\n", []string{"3 A-1 [] a"}},
 		{"no header", "r.csv", "key,text\nA-1,a\n", []string{"1 problem"}},
 	}
 }

@@ -36,7 +36,7 @@ func readHeader(cells []string) (header, bool) {
 	if h.id = slices.Index(h.names, "id"); h.id < 0 {
 		h.id = slices.IndexFunc(h.names, idColumn.MatchString)
 	}
-	if h.tests = slices.Index(h.names, "tests"); h.tests < 0 {
+	if h.tests = slices.IndexFunc(h.names, func(name string) bool { return name == "tests" || name == "test" }); h.tests < 0 {
 		h.tests = slices.IndexFunc(h.names, testsColumn.MatchString)
 	}
 	return h, h.id >= 0
@@ -44,7 +44,7 @@ func readHeader(cells []string) (header, bool) {
 
 // looksLikeID also holds for a row that has another separator than its file, and so lies in one cell.
 func looksLikeID(cell string) bool {
-	return headingID.MatchString(cell[:strings.IndexAny(cell+";", ";,|")] + ":")
+	return headingID.MatchString(cell[:strings.IndexAny(cell+";", ";|")] + ":")
 }
 
 // row passes over empty rows, comments, captions and repeats of the header.
