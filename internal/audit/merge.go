@@ -89,6 +89,7 @@ func (m *merger) write(draft *evidence.Draft, request MergeRequest) ([]byte, err
 		g.inv.Findings = finding.Sorted(g.inv.Findings)
 		for _, p := range g.parts {
 			group.Parts = append(group.Parts, p.Observations)
+			seen.Streams = slices.Compact(slices.Sorted(slices.Values(slices.Concat(seen.Streams, p.Streams))))
 		}
 		if err := evidence.WriteDocument(draft, group.Inventory, g.inv); err != nil {
 			return nil, err

@@ -247,7 +247,7 @@ func (g *group) add(p part, inv *inventory.Inventory) error {
 	for _, other := range g.parts {
 		switch {
 		case p.Shard == nil:
-			return unsoundf("%s and %s ran the same tests in the same way: each test must run exactly once", other.from.Dir, p.from.Dir)
+			return unsoundf("%s and %s are runs of the same tests in the same way: each test must run exactly once, so leave one out", other.from.Dir, p.from.Dir)
 		case p.Shard.Count != other.Shard.Count || p.Shard.Plan != other.Shard.Plan:
 			return unsoundf("%s (shard %s) and %s (shard %s) follow different plans: give every shard the same count, flags and --timings",
 				other.from.Dir, other.Shard.Spec, p.from.Dir, p.Shard.Spec)

@@ -55,12 +55,19 @@ func (f parsed) readCalls(t *Test, fn *ast.FuncDecl) {
 		if name == "Attr" && len(call.Args) == 2 {
 			if key, _ := f.constant(call.Args[0]); key == "covers" {
 				ids, known := f.constant(call.Args[1])
-				t.Attrs, computed = append(t.Attrs, SplitIDs(ids)...), computed || !known
+				computed = computed || !known
+				for _, id := range sortedSet(SplitIDs(ids)) {
+					if slices.Contains(t.Attrs, id) {
+						t.RepeatedAttrs = append(t.RepeatedAttrs, id)
+					}
+					t.Attrs = append(t.Attrs, id)
+				}
 			}
 		}
 		return true
 	})
 	slices.SortFunc(t.Layers, func(a, b Layer) int { return strings.Compare(a.Layer, b.Layer) })
+	slices.Sort(t.RepeatedAttrs)
 	if t.Attrs = sortedSet(t.Attrs); !computed {
 		return
 	}

@@ -71,6 +71,8 @@ type Test struct {
 	Covers       []string      `json:"covers,omitempty"`
 	Attrs        []string      `json:"attrs,omitempty"`
 	SubtestLinks []SubtestLink `json:"subtest_links,omitempty"`
+	// RepeatedAttrs holds an id once for each further t.Attr that spells it out.
+	RepeatedAttrs []string `json:"repeated_attrs,omitempty"`
 	// Inert says that no setting makes go run it: it is an example with no output comment, or go never looks at its file.
 	Inert bool `json:"inert,omitempty"`
 	// Runners names the top-level tests that can run a method.

@@ -101,17 +101,18 @@ func (j *join) judgeTest(rows []*Row, starts []start) {
 	}
 }
 
-// A cutting reports whether the command line can have kept subtests of a test from running.
+// A cutting reports whether something outside a test can have kept its subtests from running.
 type cutting func(*events.Test) bool
 
-// cuttingOf knows two ways. One is a pattern for subtests. The other is -test.failfast,
-// under which t.Run does nothing in the parallel tests that outlast a failure.
+// cuttingOf knows three ways: a pattern for subtests, a crash, and -test.failfast,
+// under which t.Run does nothing after a failure, even in a parallel test that then passes.
 func (j *join) cuttingOf(s start) cutting {
-	stopped := false
-	if flags := j.seen.Flags; flags.FailFast && s.x.Attempt >= flags.Retries && s.log.AnyFailed {
-		s.Walk(func(t *events.Test) { stopped = stopped || t.Parallel })
+	failFast := j.seen.Flags.FailFast && s.x.Attempt >= j.seen.Flags.Retries && s.log.AnyFailed
+	parallel := false
+	s.Walk(func(t *events.Test) { parallel = parallel || t.Parallel })
+	return func(t *events.Test) bool {
+		return j.deep && j.filter.Cuts(t.Name) || t.End == "" || s.log.Crashed(t) || failFast && (parallel || t.End == events.Fail)
 	}
-	return func(t *events.Test) bool { return stopped || j.deep && j.filter.Cuts(t.Name) }
 }
 
 func (j *join) markFlaky(rows []*Row, starts []start, final int) {

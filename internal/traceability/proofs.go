@@ -27,7 +27,7 @@ func noteAttrs(o owners, root *events.Test, cut cutting) {
 	})
 }
 
-// asProof does not let a pass count if the command line can have left out a part of the test.
+// asProof does not let a pass count if a part of the test can have been left out.
 func asProof(outcome inventory.Outcome, cut bool) inventory.Outcome {
 	if cut && outcome == inventory.Passed {
 		return inventory.NotSelected
@@ -79,9 +79,27 @@ func (row *Row) proofs() map[string][]Proof {
 		add(a.requirement, a.subtest, a.outcome)
 	}
 	for _, id := range row.declared.Attrs {
-		if !slices.ContainsFunc(row.attrs, func(a attr) bool { return a.requirement == id }) && !slices.Contains(row.declared.Covers, id) {
+		if !slices.Contains(row.declared.Covers, id) && row.missedAttr(id) {
 			add(id, "", absent)
 		}
 	}
 	return all
+}
+
+// missedAttr reports whether a part of the test that links the requirement may not have been reached.
+func (row *Row) missedAttr(id string) bool {
+	unreached, inSubtest, reached := 1, false, false
+	for _, repeated := range row.declared.RepeatedAttrs {
+		if repeated == id {
+			unreached++
+		}
+	}
+	for _, a := range row.attrs {
+		if a.requirement == id {
+			unreached, inSubtest, reached = unreached-1, inSubtest || a.subtest != "", true
+		}
+	}
+	// Where everything passed, a call that was not made is one in a branch that was not taken.
+	endedEarly := row.Outcome != inventory.Passed || slices.ContainsFunc(row.Subtests, func(s Subtest) bool { return s.Outcome != inventory.Passed })
+	return !reached || inSubtest && (row.cut || unreached > 0 && endedEarly)
 }

@@ -118,7 +118,7 @@ type Row struct {
 
 	declared *inventory.Test
 	attrs    []attr
-	// cut says that the command line can have kept some of its subtests from running.
+	// cut says that a pattern, a crash or --failfast can have kept some of its subtests from running.
 	cut bool
 	// skippedAbove is a skip that may have kept a method's suite from running.
 	skippedAbove *events.Test

@@ -142,7 +142,9 @@ func unverified(requirements []Requirement) []finding.Finding {
 	for _, r := range requirements {
 		var lacking []string
 		for _, p := range r.lacking() {
-			if !p.elsewhere {
+			if p.Outcome == inventory.NotRun && p.ID == p.Row.ID && p.Row.Outcome != p.Outcome {
+				lacking = append(lacking, "a part of "+p.ID+" did not run")
+			} else if !p.elsewhere {
 				lacking = append(lacking, fmt.Sprintf("%s is %s", p.ID, p.Outcome))
 			}
 		}
