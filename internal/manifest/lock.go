@@ -203,7 +203,7 @@ func splitWords(line string) []string {
 }
 
 func (l *Lock) add(words []string) bool {
-	if len(words) < 2 {
+	if len(words) < 2 || words[len(words)-1] == "" {
 		return false
 	}
 	kind, n := words[0], len(words)-1
