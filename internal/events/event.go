@@ -51,6 +51,9 @@ const MaxLine = 16 << 20
 
 // Decode reads one line.
 func Decode(line []byte) (Event, error) {
+	if e, ok := decodePlain(string(line)); ok {
+		return e, nil
+	}
 	var e Event
 	if err := json.Unmarshal(line, &e); err != nil {
 		return e, describe(line, err)
