@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -24,7 +26,8 @@ func checkSigner(ctx context.Context, sealed *evidence.Sealed, request Request) 
 	failed := func(problem string) (report.Check, error) {
 		return report.Check{Asked: true, Problems: []string{problem}}, nil
 	}
-	if _, err := os.Stat(request.AllowedSigners); err != nil {
+	signers, err := readSigners(request.AllowedSigners)
+	if err != nil {
 		return report.Check{}, unsoundf("--allowed-signers: %w", err)
 	}
 	if folder, err := tree.Resolve(sealed.Dir); err == nil {
@@ -39,17 +42,18 @@ func checkSigner(ctx context.Context, sealed *evidence.Sealed, request Request) 
 		return failed(err.Error())
 	}
 	// ssh-keygen gets copies of the very bytes that were checked.
-	file, err := os.CreateTemp("", "canonrun-signature")
+	dir, err := os.MkdirTemp("", "canonrun-signature")
 	if err != nil {
 		return report.Check{}, err
 	}
-	defer os.Remove(file.Name())
-	if _, err = file.Write(signature); errors.Join(err, file.Close()) != nil {
-		return report.Check{}, fmt.Errorf("cannot write %s", file.Name())
+	defer os.RemoveAll(dir)
+	signersCopy, signatureCopy := filepath.Join(dir, "signers"), filepath.Join(dir, "signature")
+	if err := errors.Join(os.WriteFile(signersCopy, signers, 0o600), os.WriteFile(signatureCopy, signature, 0o600)); err != nil {
+		return report.Check{}, err
 	}
 	ask := func(args ...string) (string, bool, error) {
 		out, err := proc.Output(ctx, proc.Command{
-			Args: append([]string{"ssh-keygen", "-f", request.AllowedSigners, "-s", file.Name(), "-Y"}, args...),
+			Args: append([]string{"ssh-keygen", "-f", signersCopy, "-s", signatureCopy, "-Y"}, args...),
 			Env:  request.Environ, Stdin: bytes.NewReader(sealed.SumsText), Deadline: time.Minute,
 		})
 		if _, refused := errors.AsType[*proc.Failure](err); refused || err == nil {
@@ -70,4 +74,20 @@ func checkSigner(ctx context.Context, sealed *evidence.Sealed, request Request) 
 		}
 	}
 	return failed("the signature is not one of this " + evidence.SumsFile + " in the namespace " + namespace)
+}
+
+const maxSigners = 16 << 20
+
+// readSigners reads the list once, since it may come through a pipe.
+func readSigners(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxSigners+1))
+	if len(data) > maxSigners {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxSigners>>20)
+	}
+	return data, err
 }
