@@ -144,6 +144,10 @@ func (l *Log) addOutput(e Event) {
 		}
 	}
 	if t == nil {
+		// An example reports its failure before its panic goes on.
+		if n := len(l.Tests); n > 0 && strings.HasPrefix(e.Output, "panic: ") && strings.HasPrefix(l.Tests[n-1].Name, "Example") {
+			l.Tests[n-1].panicked = true
+		}
 		l.Output.Add(e.Output)
 		return
 	}

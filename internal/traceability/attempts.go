@@ -101,17 +101,18 @@ func (j *join) judgeTest(rows []*Row, starts []start) {
 	}
 }
 
-// A cutting reports whether something outside a test can have kept its subtests from running.
+// A cutting reports whether some subtests of a test can have been kept from running.
 type cutting func(*events.Test) bool
 
-// cuttingOf knows three ways: a pattern for subtests, a crash, and -test.failfast,
-// under which t.Run does nothing after a failure, even in a parallel test that then passes.
+// cuttingOf knows four ways: a pattern for subtests, a crash, the test's own skip or failure,
+// and -test.failfast, under which t.Run does nothing after a failure, even in a parallel test that passes.
 func (j *join) cuttingOf(s start) cutting {
 	failFast := j.seen.Flags.FailFast && s.x.Attempt >= j.seen.Flags.Retries && s.log.AnyFailed
 	parallel := false
 	s.Walk(func(t *events.Test) { parallel = parallel || t.Parallel })
 	return func(t *events.Test) bool {
-		return j.deep && j.filter.Cuts(t.Name) || t.End == "" || s.log.Crashed(t) || failFast && (parallel || t.End == events.Fail)
+		endedItself := t.End != events.Pass && (t.End != events.Fail || !slices.ContainsFunc(t.Children, func(c *events.Test) bool { return c.End == events.Fail }))
+		return j.deep && j.filter.Cuts(t.Name) || endedItself || s.log.Crashed(t) || failFast && (parallel || t.End == events.Fail)
 	}
 }
 

@@ -26,6 +26,10 @@ func combine(groups []*join) []Row {
 			if len(row.Attempts) > 0 || row.declared.Owed() {
 				row.RanIn = []Sighting{{group.place(), row.Outcome}}
 			}
+			// A pass elsewhere must not stand in for the subtests and links that trouble here kept from being reached.
+			if weightier(row.Outcome, inventory.Passed) {
+				row.lacked = row.unproven()
+			}
 			i, known := index[[2]string{row.ID, row.File}]
 			if !known {
 				index[[2]string{row.ID, row.File}], rows = len(rows), append(rows, row)
@@ -36,9 +40,12 @@ func combine(groups []*join) []Row {
 				kept, other = other, kept
 			}
 			kept.cut = kept.cut && (other.cut || other.Outcome != kept.Outcome)
+			kept.lacked = slices.Concat(kept.lacked, other.lacked)
 			kept.RanIn, kept.Attempts = slices.Concat(rows[i].RanIn, row.RanIn), slices.Concat(rows[i].Attempts, row.Attempts)
 			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s Subtest) (string, inventory.Outcome) { return s.Name, asProof(s.Outcome, s.cut) })
-			kept.attrs = weightiest(slices.Concat(kept.attrs, other.attrs), func(a attr) (string, inventory.Outcome) { return a.requirement + " " + a.subtest, a.outcome })
+			kept.attrs = weightiest(slices.Concat(kept.attrs, other.attrs), func(a attr) (string, inventory.Outcome) {
+				return a.requirement + " " + a.subtest, asProof(a.outcome, a.amongLost)
+			})
 			rows[i] = kept
 		}
 	}

@@ -112,7 +112,7 @@ func outcomeOf(t *events.Test) inventory.Outcome {
 }
 
 func worse(a, b inventory.Outcome) inventory.Outcome {
-	order := []inventory.Outcome{inventory.Passed, inventory.NotSelected, inventory.Skipped, inventory.Flaky, inventory.NotRun, inventory.Unfinished, inventory.Failed}
+	order := []inventory.Outcome{inventory.Passed, inventory.NotSelected, inventory.Skipped, inventory.Flaky, inventory.Blocked, inventory.NotRun, inventory.Unfinished, inventory.Failed}
 	if slices.Index(order, b) > slices.Index(order, a) {
 		return b
 	}

@@ -1,6 +1,7 @@
 package traceability
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/events"
@@ -13,6 +14,8 @@ type attr struct {
 	// subtest is empty for the test itself, else a slash and the name.
 	subtest string
 	outcome inventory.Outcome
+	// amongLost says that something above the subtest was cut, so that others like it may not have run.
+	amongLost bool
 }
 
 // noteAttrs takes the links of one start. Those inside a suite's method are that method's.
@@ -20,8 +23,12 @@ func noteAttrs(o owners, root *events.Test, cut cutting) {
 	root.Walk(func(t *events.Test) {
 		row, top := o.of(t)
 		for _, list := range t.Covers {
+			amongLost := false
+			for above := t; above != top && !amongLost; above = above.Parent {
+				amongLost = cut(above.Parent)
+			}
 			for _, id := range inventory.SplitIDs(list) {
-				row.attrs = append(row.attrs, attr{id, t.Name[len(top.Name):], asProof(outcomeOf(t), cut(t))})
+				row.attrs = append(row.attrs, attr{id, t.Name[len(top.Name):], asProof(outcomeOf(t), cut(t)), amongLost})
 			}
 		}
 	})
@@ -75,7 +82,7 @@ func (row *Row) proofs() map[string][]Proof {
 			add(link.Requirement, "/"+link.Subtest, absent)
 		}
 	}
-	for _, a := range row.attrs {
+	for _, a := range slices.Concat(row.attrs, row.lacked) {
 		add(a.requirement, a.subtest, a.outcome)
 	}
 	for _, id := range row.declared.Attrs {
@@ -88,18 +95,32 @@ func (row *Row) proofs() map[string][]Proof {
 
 // missedAttr reports whether a part of the test that links the requirement may not have been reached.
 func (row *Row) missedAttr(id string) bool {
-	unreached, inSubtest, reached := 1, false, false
-	for _, repeated := range row.declared.RepeatedAttrs {
-		if repeated == id {
-			unreached++
-		}
+	calls := slices.DeleteFunc(slices.Clone(row.attrs), func(a attr) bool { return a.requirement != id })
+	if !slices.ContainsFunc(calls, func(a attr) bool { return a.subtest == "" }) && slices.ContainsFunc(calls, func(a attr) bool { return a.amongLost }) {
+		return true
 	}
-	for _, a := range row.attrs {
-		if a.requirement == id {
-			unreached, inSubtest, reached = unreached-1, inSubtest || a.subtest != "", true
-		}
-	}
+	sites := 1 + len(slices.DeleteFunc(slices.Clone(row.declared.RepeatedAttrs), func(repeated string) bool { return repeated != id }))
 	// Where everything passed, a call that was not made is one in a branch that was not taken.
-	endedEarly := row.Outcome != inventory.Passed || slices.ContainsFunc(row.Subtests, func(s Subtest) bool { return s.Outcome != inventory.Passed })
-	return !reached || inSubtest && (row.cut || unreached > 0 && endedEarly)
+	if sites == 1 || row.Outcome == inventory.Passed && !slices.ContainsFunc(row.Subtests, func(s Subtest) bool { return s.Outcome != inventory.Passed }) {
+		return len(calls) == 0
+	}
+	ran := map[string]bool{}
+	for _, s := range row.Subtests {
+		ran[s.Name] = s.Outcome != inventory.NotRun
+	}
+	// A call in a loop is made many times, so the count alone can hide one that was not.
+	return len(calls) < sites || slices.ContainsFunc(row.declared.Subtests, func(s inventory.Subtest) bool { return !ran[s.Name] })
+}
+
+// unproven returns what keeps the row from verifying each of its requirements.
+func (row *Row) unproven() (all []attr) {
+	proofs := row.proofs()
+	for _, id := range slices.Sorted(maps.Keys(proofs)) {
+		for _, p := range proofs[id] {
+			if p.Outcome != inventory.Passed {
+				all = append(all, attr{requirement: id, subtest: p.ID[len(row.ID):], outcome: p.Outcome})
+			}
+		}
+	}
+	return all
 }

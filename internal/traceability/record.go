@@ -118,7 +118,9 @@ type Row struct {
 
 	declared *inventory.Test
 	attrs    []attr
-	// cut says that a pattern, a crash or --failfast can have kept some of its subtests from running.
+	// lacked holds, in a merge, what it left unproven in the parts where it had trouble.
+	lacked []attr
+	// cut says that some of its subtests can have been kept from running.
 	cut bool
 	// skippedAbove is a skip that may have kept a method's suite from running.
 	skippedAbove *events.Test
