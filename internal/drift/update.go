@@ -111,7 +111,9 @@ func (s State) stillTrue(dispositions []manifest.Disposition, locked []inventory
 	}
 	return slices.DeleteFunc(slices.Clone(dispositions), func(d manifest.Disposition) bool {
 		if d.Fate.Leaves() {
-			return slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return t.File == d.File || !wasLocked[d.ID] && d.To != d.ID })
+			return slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool {
+				return t.File == d.File || !wasLocked[d.ID] && d.Fate == manifest.Removed
+			})
 		}
 		if d.Fate == manifest.Silenced {
 			return !slices.ContainsFunc(byID[d.ID], func(t *inventory.Test) bool { return t.Inert })

@@ -16,7 +16,7 @@ var rules = []Rule{
 	{
 		Code: SourceDrift, Severity: Error,
 		What:   "A build input came, went or changed while canonrun was at work, or a fixture or tracked file went or changed.",
-		Why:    "The evidence names the sources by their hashes. It would describe a tree other than the one that was tested.",
+		Why:    "The evidence names the sources by their hashes. It would describe a tree other than the one that was tested. Drift of a Go source is an exception to policy: nothing excuses it.",
 		Remedy: "Have tests write under t.TempDir(), and leave the tree alone during a run.",
 	},
 	{
@@ -141,14 +141,14 @@ var rules = []Rule{
 	},
 	{
 		Code: TestAdded, Severity: Error, Decided: Statically,
-		What:   "A test is not in the lock.",
+		What:   "A test is not in the lock, or is there as one that go never runs.",
 		Why:    "A test that was never locked could later be removed unnoticed.",
 		Remedy: "Run `canonrun lock`, and commit the lock.",
 	},
 	{
 		Code: TestRemoved, Severity: Error,
-		What:   "A test of the lock, or of the commit given with --base, is gone: deleted, renamed, moved to another package or excluded.",
-		Why:    "The quickest way to a green run is to drop the test that fails.",
+		What:   "A test of the lock, or of the commit given with --base, is gone: deleted, renamed, moved to another package, excluded, or no longer run by go.",
+		Why:    "The quickest way to a green run is to drop the test that fails. What --base finds is an exception to policy: nothing excuses it.",
 		Remedy: "Restore the test, or record why it left with `canonrun lock --reason TEXT`.",
 	},
 	{

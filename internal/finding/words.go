@@ -26,6 +26,9 @@ func Some(names []string) string {
 func Nearest(word string, known []string) string {
 	best, limit := "", max(2, len(word)/3)+1
 	for _, candidate := range known {
+		if strings.EqualFold(word, candidate+"s") {
+			return candidate
+		}
 		if d := distance(strings.ToLower(word), strings.ToLower(candidate), limit); d < limit {
 			best, limit = candidate, d
 		}
