@@ -47,7 +47,8 @@ func (f parsed) lostSkips(fn *ast.FuncDecl) (found []flaw) {
 	ast.Inspect(fn.Body, func(n ast.Node) bool {
 		call, ok := n.(*ast.CallExpr)
 		if !ok || f.from("testing/synctest", call.Fun) != "Test" || len(call.Args) != 2 {
-			return true
+			_, name, _ := methodCall(n)
+			return !ok || name == "Run" // What other code does with a function is not known.
 		}
 		if bubble, ok := call.Args[1].(*ast.FuncLit); ok && bubble.Type.Params.NumFields() == 1 {
 			contains(bubble.Body, func(n ast.Node) bool {
