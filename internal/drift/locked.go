@@ -74,6 +74,7 @@ func (s State) lockedTests(lock *manifest.Lock) []inventory.Test {
 
 // withoutEchoes drops the old line of a test that moved within its package. Where
 // duplicates are refused, two declarations of one id that are built together cannot both have been there.
+// Methods can: a package and its external tests may each have a suite of one name.
 func withoutEchoes(tests []inventory.Test, exists func(*inventory.Test) bool) []inventory.Test {
 	type declaration struct {
 		id, dir, builtWhen string
@@ -86,7 +87,7 @@ func withoutEchoes(tests []inventory.Test, exists func(*inventory.Test) bool) []
 			present[of(&tests[i])] = true
 		}
 	}
-	return slices.DeleteFunc(tests, func(t inventory.Test) bool { return !exists(&t) && present[of(&t)] })
+	return slices.DeleteFunc(tests, func(t inventory.Test) bool { return !exists(&t) && present[of(&t)] && !strings.Contains(t.Name, ".") })
 }
 
 // nameIn takes the import path off an id. A dot alone does not show where that ends.
