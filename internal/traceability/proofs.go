@@ -96,7 +96,10 @@ func (row *Row) proofs() map[string][]Proof {
 // missedAttr reports whether a part of the test that links the requirement may not have been reached.
 func (row *Row) missedAttr(id string) bool {
 	calls := slices.DeleteFunc(slices.Clone(row.attrs), func(a attr) bool { return a.requirement != id })
-	if !slices.ContainsFunc(calls, func(a attr) bool { return a.subtest == "" }) && slices.ContainsFunc(calls, func(a attr) bool { return a.amongLost }) {
+	if slices.ContainsFunc(calls, func(a attr) bool { return a.subtest == "" }) {
+		return false // The whole test is linked, as by a directive.
+	}
+	if slices.ContainsFunc(calls, func(a attr) bool { return a.amongLost }) {
 		return true
 	}
 	sites := 1 + len(slices.DeleteFunc(slices.Clone(row.declared.RepeatedAttrs), func(repeated string) bool { return repeated != id }))
@@ -104,12 +107,14 @@ func (row *Row) missedAttr(id string) bool {
 	if sites == 1 || row.Outcome == inventory.Passed && !slices.ContainsFunc(row.Subtests, func(s Subtest) bool { return s.Outcome != inventory.Passed }) {
 		return len(calls) == 0
 	}
-	ran := map[string]bool{}
+	outcomes := map[string]inventory.Outcome{"": row.Outcome}
 	for _, s := range row.Subtests {
-		ran[s.Name] = s.Outcome != inventory.NotRun
+		outcomes[s.Name] = s.Outcome
 	}
 	// A call in a loop is made many times, so the count alone can hide one that was not.
-	return len(calls) < sites || slices.ContainsFunc(row.declared.Subtests, func(s inventory.Subtest) bool { return !ran[s.Name] })
+	return len(calls) < sites || slices.ContainsFunc(row.declared.Subtests, func(s inventory.Subtest) bool {
+		return outcomes[s.Name] == "" && outcomes[s.Parent] != "" && outcomes[s.Parent] != inventory.Passed
+	})
 }
 
 // unproven returns what keeps the row from verifying each of its requirements.
