@@ -3,6 +3,7 @@ package cases
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,12 +11,14 @@ import (
 	"github.com/canonrun/canonrun/internal/events"
 )
 
-// A Framework runs cases that go test does not see.
+// A Framework runs cases inside a test. It needs Flags and Read only if go test does not see them.
 type Framework struct {
 	// Name is what the inventory calls it, in its cases and in the tests that start them.
 	Name string
 	// Filters names its flags that leave cases out.
 	Filters []string
+	// Refused names those that leave cases out, or run none, in a way that the evidence could not show.
+	Refused []string
 	// Flags makes a binary report its cases, perhaps in the named file, and run at least those that are selected.
 	Flags func(report string, s Selection) []string
 	// Read returns the cases that ran, and none that a filter left out. An error says that the report is missing or cut short.
@@ -56,7 +59,17 @@ func register(f Framework) Framework {
 // Named returns a framework, if it has a reader.
 func Named(name string) (Framework, bool) {
 	f, known := frameworks[name]
-	return f, known
+	return f, known && f.Read != nil
+}
+
+// Refuses reports whether some framework has a flag of this name that a binary may not be given.
+func Refuses(flag string) bool {
+	for _, f := range frameworks {
+		if slices.Contains(f.Refused, flag) {
+			return true
+		}
+	}
+	return false
 }
 
 // Filtered reports whether a binary's arguments hold a framework's own filter.
@@ -70,4 +83,15 @@ func Filtered(args []string) bool {
 		}
 		return false
 	})
+}
+
+// longestFilter keeps a filter within any command line. Past it, more methods run than were asked for.
+const longestFilter = 6 << 10
+
+func (s Selection) selects(name string) bool {
+	matches := func(pattern string) bool {
+		matched, _ := regexp.MatchString(pattern, name) // The gate has checked it.
+		return matched
+	}
+	return s.Run == "" && s.Skip == "" || matches(s.Run) && (s.Skip == "" || !matches(s.Skip))
 }

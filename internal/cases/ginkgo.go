@@ -22,8 +22,9 @@ var Ginkgo = register(Framework{
 	Filters: []string{
 		"ginkgo.focus", "ginkgo.skip", "ginkgo.focus-file", "ginkgo.skip-file", "ginkgo.label-filter", "ginkgo.sem-ver-filter",
 	},
-	Flags: ginkgoFlags,
-	Read:  readGinkgo,
+	Refused: []string{"ginkgo.dry-run", "ginkgo.dryRun"},
+	Flags:   ginkgoFlags,
+	Read:    readGinkgo,
 })
 
 const ginkgoReportFlag = "-ginkgo.json-report"
@@ -59,14 +60,6 @@ func ginkgoFlags(report string, s Selection) []string {
 		skip = afterDescription(s.Skip)
 	}
 	return append(flags, "-ginkgo.skip="+skip)
-}
-
-func (s Selection) selects(name string) bool {
-	matches := func(pattern string) bool {
-		matched, _ := regexp.MatchString(pattern, name) // The gate has checked it.
-		return matched
-	}
-	return s.Run == "" && s.Skip == "" || matches(s.Run) && (s.Skip == "" || !matches(s.Skip))
 }
 
 type ginkgoSuite struct {

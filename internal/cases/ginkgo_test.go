@@ -1,12 +1,15 @@
 package cases
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/canonrun/canonrun/internal/events"
 )
 
 const shopReport = `[{"SuiteSucceeded":true,"SpecReports":[
@@ -63,4 +66,28 @@ func TestGinkgoFiltersAllowForTheDescription(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func FuzzGinkgoPassesOnlyWhatTheReportPasses(f *testing.F) {
+	f.Add(shopReport)
+	f.Add(`[{"SpecReports":[{"LeafNodeType":"It","State":"panicked","Failure":{"ForwardedPanic":"a\nb"}},null]}]`)
+	file := filepath.Join(f.TempDir(), "report")
+	f.Fuzz(func(t *testing.T, report string) {
+		if err := os.WriteFile(file, []byte(report), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		found, err := readGinkgo(Execution{Report: file})
+		if err == nil && !json.Valid([]byte(report)) {
+			t.Error("a report that is no JSON was read")
+		}
+		passes := strings.Count(report, `"passed"`) + strings.Count(report, `\u`) // An escape may spell the word.
+		for _, c := range found {
+			if c.End == events.Pass {
+				passes--
+			}
+			if c.Name == "" || c.End == "" || passes < 0 {
+				t.Errorf("got %+v", c)
+			}
+		}
+	})
 }

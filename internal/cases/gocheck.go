@@ -13,12 +13,10 @@ import (
 var Gocheck = register(Framework{
 	Name:    "gocheck",
 	Filters: []string{"check.f", "gocheck.f", "check.b", "gocheck.b", "check.exclude"},
+	Refused: []string{"check.list", "gocheck.list"},
 	Flags:   gocheckFlags,
 	Read:    readGocheck,
 })
-
-// longestFilter keeps a filter within any command line. Past it, more methods run than were asked for.
-const longestFilter = 6 << 10
 
 func gocheckFlags(_ string, s Selection) []string {
 	if s.Run == "" && s.Skip == "" {

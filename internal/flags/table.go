@@ -19,6 +19,17 @@ const (
 	Binary
 )
 
+// A Bypass says why a flag may not go straight to the binaries, as -test.NAME after -args. The zero value allows it.
+type Bypass int
+
+// The reasons.
+const (
+	// Hides says that the evidence would not show the flag.
+	Hides Bypass = iota + 1
+	// Alters says that it changes which tests run, or how often.
+	Alters
+)
+
 // A Flag is one row of the table.
 type Flag struct {
 	// Arg names the flag's value in the help. A switch has none.
@@ -27,7 +38,8 @@ type Flag struct {
 	Env string
 	To  Destination
 	// Keys says that another value gives another binary.
-	Keys bool
+	Keys      bool
+	AfterArgs Bypass
 	// relinks says that no kept binary may serve: no key covers what the flag reads or asks for.
 	relinks bool
 	// afresh says that no earlier result may serve, although a kept binary may.
@@ -92,26 +104,33 @@ func (v *Values) ownFlags() []Flag {
 
 func (v *Values) testFlags() []Flag {
 	return []Flag{
-		{Name: "v", field: toggle(&v.Verbose), ignoredInGOFLAGS: true, Usage: "print all test output"},
+		{Name: "v", field: toggle(&v.Verbose), ignoredInGOFLAGS: true, AfterArgs: Hides, Usage: "print all test output"},
 		{Name: "json", field: toggle(&v.JSON), ignoredInGOFLAGS: true, Usage: "stream go test's events to standard output"},
-		{Name: "run", Arg: "REGEXP", field: text(&v.Run), To: Binary, selects: true, Usage: "run only the tests that match"},
-		{Name: "skip", Arg: "REGEXP", field: text(&v.Skip), To: Binary, selects: true, Usage: "leave out the tests that match"},
-		{Name: "short", field: toggle(&v.Short), To: Binary, weakens: differs, Usage: "tell long tests to shorten themselves"},
+		{Name: "run", Arg: "REGEXP", field: text(&v.Run), To: Binary, selects: true, AfterArgs: Hides,
+			Usage: "run only the tests that match"},
+		{Name: "skip", Arg: "REGEXP", field: text(&v.Skip), To: Binary, selects: true, AfterArgs: Hides,
+			Usage: "leave out the tests that match"},
+		{Name: "short", field: toggle(&v.Short), To: Binary, weakens: differs, AfterArgs: Hides,
+			Usage: "tell long tests to shorten themselves"},
 		{Name: "timeout", Arg: "DURATION", field: text(&v.Timeout), parse: duration, Env: "CANONRUN_TIMEOUT", harmless: always,
-			Usage: "end a binary after this time, 10m by default; 0 for never"},
-		{Name: "shuffle", Arg: "SEED", field: text(&v.Shuffle), parse: seed, To: Binary, harmless: always,
+			AfterArgs: Hides, Usage: "end a binary after this time, 10m by default; 0 for never"},
+		{Name: "shuffle", Arg: "SEED", field: text(&v.Shuffle), parse: seed, To: Binary, harmless: always, AfterArgs: Hides,
 			Usage: "shuffle the tests: on, off or a seed"},
-		{Name: "failfast", field: toggle(&v.FailFast), To: Binary, harmless: always, Usage: "start no test after the first failure"},
-		{Name: "parallel", Arg: "N", field: number(&v.Parallel), To: Binary, harmless: always,
+		{Name: "failfast", field: toggle(&v.FailFast), To: Binary, harmless: always, AfterArgs: Hides,
+			Usage: "start no test after the first failure"},
+		{Name: "parallel", Arg: "N", field: number(&v.Parallel), To: Binary, harmless: always, AfterArgs: Hides,
 			Usage: "run at most N parallel tests of one binary at a time"},
-		{Name: "count", Arg: "N", field: text(&v.Count), parse: count, To: Binary, weakens: none, harmless: is("1"),
+		{Name: "count", Arg: "N", field: text(&v.Count), parse: count, To: Binary, weakens: none, harmless: is("1"), AfterArgs: Alters,
 			Usage: "run each test N times"},
-		{Name: "cpu", Arg: "LIST", field: text(&v.CPU), parse: cpuList, To: Binary, Usage: "run each test with each of these GOMAXPROCS"},
-		{Name: "bench", Arg: "REGEXP", field: text(&v.Bench), To: Binary, afresh: true, Usage: "also run the benchmarks that match"},
+		{Name: "cpu", Arg: "LIST", field: text(&v.CPU), parse: cpuList, To: Binary, AfterArgs: Alters,
+			Usage: "run each test with each of these GOMAXPROCS"},
+		{Name: "bench", Arg: "REGEXP", field: text(&v.Bench), To: Binary, afresh: true, AfterArgs: Alters,
+			Usage: "also run the benchmarks that match"},
 		{Name: "benchtime", Arg: "TIME", field: text(&v.BenchTime), parse: timeOrTimes(1), To: Binary, harmless: always,
 			Usage: "run each benchmark this long, or Nx times"},
 		{Name: "benchmem", field: toggle(&v.BenchMem), To: Binary, harmless: always, Usage: "print the benchmarks' allocations"},
-		{Name: "fuzz", Arg: "REGEXP", field: text(&v.Fuzz), To: Binary, relinks: true, Usage: "fuzz the one target that matches"},
+		{Name: "fuzz", Arg: "REGEXP", field: text(&v.Fuzz), To: Binary, relinks: true, AfterArgs: Alters,
+			Usage: "fuzz the one target that matches"},
 		{Name: "fuzztime", Arg: "TIME", field: text(&v.FuzzTime), parse: timeOrTimes(1), To: Binary, harmless: always,
 			Usage: "fuzz this long, or Nx times"},
 		{Name: "fuzzminimizetime", Arg: "TIME", field: text(&v.FuzzMinimizeTime), parse: timeOrTimes(0), To: Binary, harmless: always,
@@ -123,7 +142,8 @@ func (v *Values) testFlags() []Flag {
 		{Name: "vet", Arg: "LIST", field: text(&v.Vet), To: GoTest, Keys: true, weakens: fewerChecks, harmless: is("all"),
 			Usage: "run these vet checks, all or off, in place of go test's"},
 		{Name: "cover", field: toggle(&v.Cover), harmless: always, Usage: "measure coverage, and seal the profile"},
-		{Name: "coverprofile", Arg: "FILE", field: text(&v.CoverProfile), harmless: always, Usage: "also write the coverage profile there"},
+		{Name: "coverprofile", Arg: "FILE", field: text(&v.CoverProfile), harmless: always, AfterArgs: Hides,
+			Usage: "also write the coverage profile there"},
 		{Name: "coverpkg", Arg: "PATTERNS", field: text(&v.CoverPkg), Keys: true, harmless: always, Usage: "measure the packages that match"},
 		{Name: "covermode", Arg: "MODE", field: text(&v.CoverMode), parse: oneOf("", "set", "count", "atomic"), To: GoTest, Keys: true,
 			harmless: always, Usage: "count statements in this mode: set, count or atomic"},
@@ -178,6 +198,6 @@ func toolFlags() []Flag {
 		{Name: "c", instead: "for a binary, use `go test -c`; to build and run no test, `canonrun --collect-only`"},
 		{Name: "o", Arg: "FILE", instead: "for a binary, use `go test -c -o FILE`; to place the evidence, --out"},
 		{Name: "n", instead: "for go's commands, use `go test -n` or -x; for what would run, `canonrun --collect-only --static`"},
-		{Name: "list", Arg: "REGEXP", instead: "`canonrun --collect-only` prints every test, and takes --run"},
+		{Name: "list", Arg: "REGEXP", AfterArgs: Alters, instead: "`canonrun --collect-only` prints every test, and takes --run"},
 	}
 }
