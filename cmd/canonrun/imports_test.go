@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"internal/report", "internal/adopt", "internal/sweep", "internal/saves"},
 	{"internal/rulebook"},
 	{"internal/traceability"},
-	{"internal/drift"},
+	{"internal/drift", "internal/proof", "internal/cause"},
 	{"internal/admission"},
 	{"internal/declare", "internal/runner", "internal/service", "internal/policy"},
 	{"internal/declare/checks"},

@@ -17,6 +17,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/rulebook"
 	"github.com/canonrun/canonrun/internal/scenario"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -57,8 +58,8 @@ func closedSets(t reflect.Type) *generator.Schema {
 		return oneOf(rulebook.All.Names()...)
 	case reflect.TypeFor[finding.Severity]():
 		return oneOf(finding.Error, finding.Warn)
-	case reflect.TypeFor[traceability.State]():
-		return oneOf(traceability.States()...)
+	case reflect.TypeFor[proof.State]():
+		return oneOf(proof.States()...)
 	case reflect.TypeFor[traceability.Verdict]():
 		return oneOf(traceability.Passed, traceability.Failed, traceability.Refused,
 			traceability.Blocked, traceability.Interrupted, traceability.Incomplete)
@@ -68,12 +69,17 @@ func closedSets(t reflect.Type) *generator.Schema {
 	return nil
 }
 
+// definitionName keeps the published names, which another schema may refer to, whatever package a type is in.
+func definitionName(t reflect.Type) string {
+	return strings.Replace(strings.TrimPrefix(filepath.Base(t.PkgPath())+"."+t.Name(), ".."), "proof.", "traceability.", 1)
+}
+
 // TestPublishedSchemasAreCurrent shows every change of a format as a change under schemas/.
 func TestPublishedSchemasAreCurrent(t *testing.T) {
 	for name, document := range documents {
 		reflector := generator.Reflector{
 			Anonymous: true, AllowAdditionalProperties: true, Mapper: closedSets,
-			Namer: func(t reflect.Type) string { return strings.TrimPrefix(filepath.Base(t.PkgPath())+"."+t.Name(), "..") },
+			Namer: definitionName,
 		}
 		schema := reflector.ReflectFromType(document)
 		top, _ := schema.Definitions[strings.TrimPrefix(schema.Ref, "#/$defs/")].Properties.Get("schema")

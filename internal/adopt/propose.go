@@ -12,9 +12,9 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/recipe"
 	"github.com/canonrun/canonrun/internal/requirement"
-	"github.com/canonrun/canonrun/internal/traceability"
 )
 
 // roleWords are the names of folders and file suffixes that say what sort of test lies there.
@@ -185,7 +185,7 @@ func Waivers(findings []finding.Finding, rules finding.Rules) []manifest.Waiver 
 	for _, rule := range rules {
 		var tests, files, ids []string
 		for _, f := range findings {
-			if f.Code == rule.Code && len(f.Subjects) == 1 && (rule.Code == traceability.UnverifiedRequirement.Code ||
+			if f.Code == rule.Code && len(f.Subjects) == 1 && (rule.Code == proof.UnverifiedRequirement.Code ||
 				rule.Code == requirement.UnknownRequirement.Code) {
 				ids = append(ids, f.Subjects[0]) // A waiver of the file would excuse later requirements too.
 			} else if f.Code == rule.Code {

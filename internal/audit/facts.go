@@ -8,6 +8,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
@@ -88,7 +89,7 @@ func rowFacts(rows traceability.Traceability) traceability.Traceability {
 	for i := range rows.Tests {
 		rows.Tests[i].Reason = ""
 		// Editions differ in the order of subtests.
-		rows.Tests[i].Subtests = slices.SortedStableFunc(slices.Values(rows.Tests[i].Subtests), func(a, b traceability.Subtest) int {
+		rows.Tests[i].Subtests = slices.SortedStableFunc(slices.Values(rows.Tests[i].Subtests), func(a, b proof.Subtest) int {
 			return cmp.Compare(a.Name, b.Name)
 		})
 	}

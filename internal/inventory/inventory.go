@@ -267,3 +267,15 @@ func (inv *Inventory) OtherProfiles() map[string]int {
 	}
 	return counts
 }
+
+// Worse returns the outcome that stands for both, where one test started twice.
+func Worse(a, b Outcome) Outcome {
+	order := []Outcome{
+		Passed, NotSelected, Skipped, Flaky,
+		Blocked, NotRun, Unfinished, Failed,
+	}
+	if slices.Index(order, b) > slices.Index(order, a) {
+		return b
+	}
+	return a
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -26,28 +27,31 @@ func CSV(record *traceability.Record) ([]byte, error) {
 	}
 	write("requirement", "state", "title", "only_simulated", "test", "outcome",
 		"file", "line", "kind", "role", "level", "scope", "real", "simulated", "reason", "parents")
-	describe := func(row *traceability.Row) []string {
-		if row == nil {
+	rows := record.Traceability.Tests
+	describe := func(i int) []string {
+		if i < 0 {
 			return make([]string, 9)
 		}
+		row := &rows[i]
 		return []string{row.File, fmt.Sprint(row.Line), string(row.Kind), row.Role, row.Level, row.Scope,
 			strings.Join(row.Real, ", "), strings.Join(row.Simulated, ", "), reasonOf(row)}
 	}
-	linked := map[*traceability.Row]bool{}
+	linked, rowOf := map[int]bool{}, rowFinder(rows)
 	for _, r := range record.Traceability.Requirements {
 		tests := r.Tests
 		if len(tests) == 0 {
-			tests = []traceability.Proof{{}}
+			tests = []proof.Proof{{}}
 		}
 		for _, p := range tests {
-			linked[p.Row] = true
+			i, _ := rowOf(p.ID, p.File)
+			linked[i] = true
 			link := []string{r.ID, string(r.State), r.Title, fmt.Sprint(r.OnlySimulated), p.ID, string(p.Outcome)}
-			write(slices.Concat(link, describe(p.Row), []string{strings.Join(r.Parents, ", ")})...)
+			write(slices.Concat(link, describe(i), []string{strings.Join(r.Parents, ", ")})...)
 		}
 	}
-	for i := range record.Traceability.Tests {
-		if row := &record.Traceability.Tests[i]; !linked[row] {
-			write(slices.Concat([]string{"", "", "", "", row.ID, string(row.Outcome)}, describe(row), []string{""})...)
+	for i := range rows {
+		if !linked[i] {
+			write(slices.Concat([]string{"", "", "", "", rows[i].ID, string(rows[i].Outcome)}, describe(i), []string{""})...)
 		}
 	}
 	w.Flush()

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/traceability"
 )
 
 // shownAnnotations is how many of one level GitHub shows for a step.
@@ -39,7 +39,7 @@ func Annotations(findings []finding.Finding, prefix string) string {
 			if f.Line > 0 {
 				place += fmt.Sprintf("line=%d,col=%d,", f.Line, max(f.Column, 1))
 			}
-			message := strings.TrimSpace(f.Message+"\n"+traceability.OutputWithin(f, 3000, 7)) + "\n" + f.Remedy
+			message := strings.TrimSpace(f.Message+"\n"+cause.OutputWithin(f, 3000, 7)) + "\n" + f.Remedy
 			fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, place, f.Code, commandData.Replace(Safe(message)))
 		}
 		if left := len(some) - shownAnnotations; left > 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/rulebook"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
@@ -16,10 +17,10 @@ import (
 // A cell is a number, a row of another table (-1 for none), or an index into
 // Texts. The top of html/data.js names the columns.
 type pageData struct {
-	Texts    []string             `json:"texts"`
-	Outcomes []inventory.Outcome  `json:"outcomes"`
-	States   []traceability.State `json:"states"`
-	Tables   map[string][][]int   `json:"tables"`
+	Texts    []string            `json:"texts"`
+	Outcomes []inventory.Outcome `json:"outcomes"`
+	States   []proof.State       `json:"states"`
+	Tables   map[string][][]int  `json:"tables"`
 
 	known map[string]int
 }
@@ -37,7 +38,7 @@ func (d *pageData) text(s string) int {
 }
 
 func tabulate(record *traceability.Record) *pageData {
-	d := &pageData{Texts: []string{}, Outcomes: inventory.Outcomes(), States: traceability.States()}
+	d := &pageData{Texts: []string{}, Outcomes: inventory.Outcomes(), States: proof.States()}
 	d.Tables, d.known = map[string][][]int{}, map[string]int{}
 	trace, t := &record.Traceability, d.text
 	for i := range trace.Tests {
@@ -91,8 +92,8 @@ func causesFirst(findings []finding.Finding) []finding.Finding {
 	})
 }
 
-func pageOutline(requirements []traceability.Requirement) []traceability.Branch {
-	byID := func(a, b traceability.Requirement) int { return finding.Natural(a.ID, b.ID) }
+func pageOutline(requirements []proof.Requirement) []proof.Branch {
+	byID := func(a, b proof.Requirement) int { return finding.Natural(a.ID, b.ID) }
 	return openFirst(slices.SortedStableFunc(slices.Values(requirements), byID))
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -167,7 +168,7 @@ func (j *junit) note(kind, message string, findings []finding.Finding) *junitNot
 	for _, f := range findings {
 		output := f.Output
 		if len(output) > j.room {
-			output = traceability.OutputWithin(f, 200, 1)
+			output = cause.OutputWithin(f, 200, 1)
 		}
 		j.room -= len(output)
 		parts = append(parts, strings.TrimSpace(f.Message+"\n"+output)+"\n"+f.Remedy)

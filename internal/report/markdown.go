@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -146,7 +148,7 @@ func (m *markdown) findings(findings []finding.Finding) {
 			errors = append(errors, row)
 		default:
 			shown++
-			output := clip(traceability.OutputWithin(f, markdownOutput, markdownErrors), 4*markdownOutput)
+			output := clip(cause.OutputWithin(f, markdownOutput, markdownErrors), 4*markdownOutput)
 			m.printf("\n### %s\n\n%s in %s\n\n%s\n%s\n",
 				escape(f.Message), f.Code, escape(f.Position()), fenced(output), escape(f.Remedy))
 		}
@@ -156,7 +158,7 @@ func (m *markdown) findings(findings []finding.Finding) {
 	m.table("Waived", []string{"Code", "Where", "What", "Reason"}, waived)
 }
 
-func (m *markdown) requirements(requirements []traceability.Requirement) {
+func (m *markdown) requirements(requirements []proof.Requirement) {
 	var rows [][]string
 	for _, r := range openFirst(requirements) {
 		var tests []string

@@ -7,21 +7,22 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
 // deepestIndent keeps a long chain of parents from making a report grow with its square.
 const deepestIndent = 8
 
-func level(b traceability.Branch) int { return min(b.Depth, deepestIndent) }
+func level(b proof.Branch) int { return min(b.Depth, deepestIndent) }
 
 // openFirst is the outline, with the trees that hold something unproven before the others.
-func openFirst(requirements []traceability.Requirement) []traceability.Branch {
-	var open, settled []traceability.Branch
-	isOpen := func(b traceability.Branch) bool {
-		return b.State != traceability.Verified && b.State != traceability.Retired
+func openFirst(requirements []proof.Requirement) []proof.Branch {
+	var open, settled []proof.Branch
+	isOpen := func(b proof.Branch) bool {
+		return b.State != proof.Verified && b.State != proof.Retired
 	}
-	for rest := traceability.Outline(requirements); len(rest) > 0; {
+	for rest := proof.Outline(requirements); len(rest) > 0; {
 		end := 1
 		for end < len(rest) && rest[end].Depth > 0 {
 			end++
@@ -83,7 +84,7 @@ func stateOf(r inventory.Requirement, linked bool, last *traceability.Record) st
 }
 
 // basisNote says what a state rests on, where that is not the requirement's own tests of real parts.
-func basisNote(r traceability.Requirement) (note string) {
+func basisNote(r proof.Requirement) (note string) {
 	if r.RolledUp {
 		note = " (from its children)"
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/manifest"
@@ -81,7 +82,7 @@ func failureMessages(f finding.Finding) string {
 	for i := range f.Failures {
 		f.Failures[i].Output = f.Failures[i].Message
 	}
-	return traceability.OutputWithin(f, 3000, 7)
+	return cause.OutputWithin(f, 3000, 7)
 }
 
 // SARIF renders the findings as SARIF 2.1.0.

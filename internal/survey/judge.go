@@ -11,6 +11,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/requirement"
 	"github.com/canonrun/canonrun/internal/rulebook"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -97,7 +98,7 @@ func (s *Survey) checkWaivers() []finding.Finding {
 	// The waivers of these rules name requirements, or tests that no source declares.
 	undeclared := finding.Rules{
 		traceability.UnexpectedOutcome, admission.ListingMismatch, drift.TestRemoved,
-		traceability.UnverifiedRequirement, requirement.UnknownRequirement, drift.SuspectLink, drift.RequirementRemoved,
+		proof.UnverifiedRequirement, requirement.UnknownRequirement, drift.SuspectLink, drift.RequirementRemoved,
 	}
 	reaching := s.waiversReaching(func(*inventory.Test) bool { return true })
 	unused := s.Policy.Unused(s.Findings, rulebook.All, func(w *manifest.Waiver, rule finding.Rule) bool {

@@ -83,7 +83,7 @@ func (j *join) judgeTest(pkg *folder, rows []*Row, starts []start) {
 	}
 	whole := !repeated && outcome == inventory.Passed && !pkg.raced
 	for _, s := range starts {
-		outcome, whole = worse(outcome, s.outcome), whole && s.End != "" && !s.log.Crashed(s.Test)
+		outcome, whole = inventory.Worse(outcome, s.outcome), whole && s.End != "" && !s.log.Crashed(s.Test)
 	}
 	failures := where(starts, start.failed)
 	standing, stands := j.standingFailure(starts)
@@ -103,7 +103,7 @@ func (j *join) judgeTest(pkg *folder, rows []*Row, starts []start) {
 			pkg.methodStarts = pkg.methodStarts[:counted] // A method that runs again must not count for its namesake.
 		}
 		for _, n := range s.subtree {
-			n.noteAttrs()
+			n.noteLinks()
 			if s.execution.Attempt == final || s.execution.Attempt == shown {
 				j.judge(n, s)
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/proof"
 )
 
 // weight orders outcomes across places: trouble anywhere counts, and otherwise a pass anywhere does.
@@ -26,7 +27,7 @@ func combine(groups []*join) []Row {
 			}
 			// A pass elsewhere must not stand in for the subtests and links that trouble here kept from being reached.
 			if weight(row.Outcome) > weight(inventory.Passed) {
-				row.unprovenElsewhere = row.unproven()
+				row.unprovenElsewhere = group.asProof(&row).Unproven()
 			}
 			i, known := index[[2]string{row.ID, row.File}]
 			if !known {
@@ -41,11 +42,11 @@ func combine(groups []*join) []Row {
 			kept.cut = kept.cut && (other.cut || other.Outcome != kept.Outcome)
 			kept.unprovenElsewhere = slices.Concat(kept.unprovenElsewhere, other.unprovenElsewhere)
 			kept.RanIn, kept.Attempts = slices.Concat(rows[i].RanIn, row.RanIn), slices.Concat(rows[i].Attempts, row.Attempts)
-			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s Subtest) (string, inventory.Outcome) {
-				return s.Name, asProof(s.Outcome, s.cut)
+			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s proof.Subtest) (string, inventory.Outcome) {
+				return s.Name, proof.Counted(s.Outcome, s.Cut)
 			})
-			kept.attrs = weightiest(slices.Concat(kept.attrs, other.attrs), func(a attr) (string, inventory.Outcome) {
-				return a.requirement + " " + a.subtest, asProof(a.outcome, a.underCut)
+			kept.links = weightiest(slices.Concat(kept.links, other.links), func(l proof.Link) (string, inventory.Outcome) {
+				return l.Requirement + " " + l.Subtest, proof.Counted(l.Outcome, l.UnderCut)
 			})
 			rows[i] = kept
 		}
@@ -60,7 +61,7 @@ func combine(groups []*join) []Row {
 }
 
 // weightiest keeps one item of each name, sorted.
-func weightiest[T Subtest | attr](items []T, of func(T) (string, inventory.Outcome)) []T {
+func weightiest[T proof.Subtest | proof.Link](items []T, of func(T) (string, inventory.Outcome)) []T {
 	name := func(item T) string { name, _ := of(item); return name }
 	slices.SortStableFunc(items, func(a, b T) int {
 		_, first := of(a)

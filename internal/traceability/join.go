@@ -13,6 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/proof"
 )
 
 var LeakedProcess = finding.Rule{
@@ -104,23 +105,12 @@ func newJoin(inv *inventory.Inventory, observed *observation.Observations) *join
 func (j *join) newRow(t *inventory.Test) Row {
 	return Row{
 		ID: t.ID, Outcome: inventory.NotRun, Package: t.Package, Name: t.Name, Kind: t.Kind, Role: t.Role,
-		File: t.File, Line: t.Line, SHA256: j.inv.Sources[t.File], declared: t, rules: j.observed.Rules,
+		File: t.File, Line: t.Line, SHA256: j.inv.Sources[t.File], declared: t,
 		Level: cmp.Or(t.Level, manifest.Unclassified), Layers: t.Layers, Scope: t.Scope, Real: t.Real, Simulated: t.Simulated,
 	}
 }
 
 func (j *join) report(f finding.Finding) { j.findings = append(j.findings, f) }
-
-func worse(a, b inventory.Outcome) inventory.Outcome {
-	order := []inventory.Outcome{
-		inventory.Passed, inventory.NotSelected, inventory.Skipped, inventory.Flaky,
-		inventory.Blocked, inventory.NotRun, inventory.Unfinished, inventory.Failed,
-	}
-	if slices.Index(order, b) > slices.Index(order, a) {
-		return b
-	}
-	return a
-}
 
 func (j *join) reportSurvivors(dir string, names []string) {
 	if len(names) > 0 {
@@ -196,15 +186,6 @@ func (j *join) judged(traced []finding.Finding) []finding.Finding {
 	return finding.Sorted(slices.Concat(j.inv.Findings, j.applyPolicy(found)))
 }
 
-// trace judges the requirements. Only a complete run can leave one unverified.
-func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []finding.Finding) {
-	requirements, found := traceRequirements(j.inv.Requirements, j.rows, scenarios)
-	if complete {
-		found = append(found, unverified(requirements)...)
-	}
-	return requirements, found
-}
-
 // single joins a run that is no merge.
 func (j *join) single(reader *events.Reader) (*Record, error) {
 	if err := j.read(reader); err != nil {
@@ -216,11 +197,11 @@ func (j *join) single(reader *events.Reader) (*Record, error) {
 	return j.assemble(j.verdict(findings), j.inv.Complete, findings, requirements), nil
 }
 
-func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Finding, requirements []Requirement) *Record {
+func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Finding, requirements []proof.Requirement) *Record {
 	others := map[string]int{}
 	var excluded []*inventory.Test
 	for _, row := range j.rows {
-		slices.SortStableFunc(row.Subtests, func(a, b Subtest) int { return finding.Natural(a.Name, b.Name) })
+		slices.SortStableFunc(row.Subtests, func(a, b proof.Subtest) int { return finding.Natural(a.Name, b.Name) })
 		if row.Outcome == inventory.Excluded && !row.declared.Owed() {
 			excluded = append(excluded, row.declared)
 			for _, profile := range row.declared.LeftOut.Profiles {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/flags"
@@ -165,7 +166,7 @@ func (j *join) rerun(pkg, name string) string {
 	return strings.Join(words, " ")
 }
 
-// skipReason is the first line of the last thing that the test logged.
+// skipReason says why a node counts as skipped.
 func skipReason(t *node) string {
 	if t.End != events.Skip {
 		return "all its subtests skipped"
@@ -174,12 +175,7 @@ func skipReason(t *node) string {
 		reason, _, _ := strings.Cut(strings.TrimSpace(t.Output), "\n")
 		return reason
 	}
-	places := events.LoggedAt.FindAllStringIndex(t.Output, -1)
-	if len(places) == 0 {
-		return ""
-	}
-	reason, _, _ := strings.Cut(t.Output[places[len(places)-1][1]:], "\n")
-	return strings.ToValidUTF8(strings.TrimSpace(reason[:min(len(reason), 200)]), "")
+	return cause.SkipReason(t.Output)
 }
 
 const timedOut = "the binary timed out"
@@ -224,7 +220,7 @@ func (j *join) packageFailure(x observation.Execution, log *events.Log) (finding
 	}
 	output := closingLine.ReplaceAllString(log.Output.String(), "")
 	if timedOutIn(log) == "" { // Else the test's own finding has its goroutines.
-		output += events.Shorten(closingLine.ReplaceAllString(log.Dump(), ""), keptOutput, x.Calls.Weigh)
+		output += events.Shorten(closingLine.ReplaceAllString(log.Dump(), ""), cause.KeptOutput, x.Calls.Weigh)
 	}
 	f := PackageFailed.New(fmt.Sprintf("the binary of %s %s", x.Package, problem))
 	return f.At(x.Dir, 0).Showing(output).Fix("Rerun: " + j.rerun(x.Package, "")), problem != ""

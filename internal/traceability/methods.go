@@ -56,7 +56,7 @@ func (j *join) takeMethod(pkg *folder, n *node, methods []*Row) {
 		if len(row.Attempts) == 0 {
 			row.Outcome, row.Reason = inventory.Passed, ""
 		}
-		row.Outcome, n.inSuites = worse(row.Outcome, n.outcome), append(n.inSuites, suiteOf(row))
+		row.Outcome, n.inSuites = inventory.Worse(row.Outcome, n.outcome), append(n.inSuites, suiteOf(row))
 		row.take(n)
 		pkg.suiteRan[suiteOf(row)] = max(pkg.suiteRan[suiteOf(row)], perhaps)
 	}

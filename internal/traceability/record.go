@@ -9,6 +9,7 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/proof"
 )
 
 // The files that are derived from the observations, and their schemas.
@@ -92,9 +93,9 @@ type Traceability struct {
 	Schema   string `json:"schema"`
 	Complete bool   `json:"complete"`
 	// LayersAre reminds a reader that layers are inferred from a test's own calls.
-	LayersAre    string        `json:"layers_are"`
-	Tests        []Row         `json:"tests"`
-	Requirements []Requirement `json:"requirements"`
+	LayersAre    string              `json:"layers_are"`
+	Tests        []Row               `json:"tests"`
+	Requirements []proof.Requirement `json:"requirements"`
 	// Scenarios were recorded outside canonrun, and merged in.
 	Scenarios []Scenario `json:"scenarios"`
 	// Packages says where the time went.
@@ -131,38 +132,26 @@ type Row struct {
 	Simulated []string          `json:"simulated"`
 	Covers    []string          `json:"covers"`
 	// Predecessors holds what the test was before, the latest first.
-	Predecessors []Predecessor `json:"predecessors"`
-	Attempts     []Attempt     `json:"attempts"`
-	Subtests     []Subtest     `json:"subtests"`
+	Predecessors []Predecessor   `json:"predecessors"`
+	Attempts     []Attempt       `json:"attempts"`
+	Subtests     []proof.Subtest `json:"subtests"`
 	// ReusedFrom is the id of the run that really executed the test, if that was an earlier one.
 	ReusedFrom string `json:"reused_from,omitempty"`
 	// RanIn says, in a merged run, where the test was owed an outcome.
 	RanIn []Sighting `json:"ran_in,omitempty"`
 
 	declared *inventory.Test
-	attrs    []attr
+	links    []proof.Link
 	// unprovenElsewhere holds, in a merge, what it left unproven in the parts where it had trouble.
-	unprovenElsewhere []attr
+	unprovenElsewhere []proof.Link
 	// cut says that some of its subtests can have been kept from running.
 	cut bool
 	// skippedAbove is a skip that may have kept a method's suite from running.
 	skippedAbove *node
-	// rules is the number of those that judge it.
-	rules int
 }
 
 // An Attempt is one start of a test.
 type Attempt struct {
 	Outcome inventory.Outcome `json:"outcome"`
 	Elapsed float64           `json:"elapsed"`
-}
-
-// A Subtest hangs under its test, and is never counted as one.
-type Subtest struct {
-	// Name is what follows the test's own name and a slash.
-	Name    string            `json:"name"`
-	Outcome inventory.Outcome `json:"outcome"`
-	Elapsed float64           `json:"elapsed"`
-
-	cut bool
 }

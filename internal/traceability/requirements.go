@@ -1,191 +1,78 @@
 package traceability
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/requirement"
 	"github.com/canonrun/canonrun/internal/scenario"
 )
 
-var UnverifiedRequirement = finding.Rule{
-	Code: "unverified-requirement", Severity: finding.Error,
-	What:   "After a complete run, a requirement has no test, or one that did not pass.",
-	Why:    "A requirement is verified only if all its tests passed. Only those of another profile or platform may be lacking.",
-	Remedy: "Make its tests pass, link one with //canonrun:covers if it has none, or waive the requirement by its id.",
+// noteLinks gives the node's links to its test or method.
+func (n *node) noteLinks() {
+	for _, list := range n.Covers {
+		underCut := false
+		for above := n; above != n.top && !underCut; above = above.parent {
+			underCut = above.parent.cut
+		}
+		for _, id := range inventory.SplitIDs(list) {
+			link := proof.Link{Requirement: id, Subtest: n.suffix(), Outcome: proof.Counted(n.outcome, n.cut), UnderCut: underCut}
+			n.row.links = append(n.row.links, link)
+		}
+	}
 }
 
-// A State is how far a requirement is proven.
-type State string
-
-// The states.
-const (
-	// Verified: it has tests, and all of them passed.
-	Verified          State = "verified"
-	RequirementFailed State = "failed"
-	Suspect           State = "suspect"
-	NotExecuted       State = "not-executed"
-	Uncovered         State = "uncovered"
-	// Retired: its document has withdrawn it, and it is owed nothing.
-	Retired State = "retired"
-)
-
-// States returns every state, in the order in which reports show them.
-func States() []State {
-	return []State{Verified, RequirementFailed, Suspect, NotExecuted, Uncovered, Retired}
+// asProof is the row as requirements see it.
+func (j *join) asProof(row *Row) *proof.Test {
+	return &proof.Test{
+		Declared: row.declared, Outcome: row.Outcome, Started: len(row.Attempts) > 0, Cut: row.cut,
+		Subtests: row.Subtests, Links: row.links, UnprovenElsewhere: row.unprovenElsewhere, Rules: j.observed.Rules,
+	}
 }
 
-// A Requirement is what became of one.
-type Requirement struct {
-	ID    string `json:"id"`
-	State State  `json:"state"`
-	Title string `json:"title"`
-	Text  string `json:"text"`
-	File  string `json:"file"`
-	Line  int    `json:"line"`
-	// OnlySimulated says that each of its tests stands in for some part.
-	OnlySimulated bool     `json:"only_simulated"`
-	Tests         []Proof  `json:"tests"`
-	Parents       []string `json:"parents,omitempty"`
-	// RolledUp says that it has no test, and that its state is the worst of its children's.
-	RolledUp bool `json:"rolled_up,omitempty"`
-}
-
-// A Proof is one test or subtest that a requirement rests on.
-type Proof struct {
-	ID        string            `json:"id"`
-	Outcome   inventory.Outcome `json:"outcome"`
-	File      string            `json:"file"`
-	Simulated []string          `json:"simulated"`
-
-	// Outside says that it is a scenario, which was recorded outside canonrun.
-	Outside bool `json:"recorded_outside,omitempty"`
-	// Row is the test, or the test that the subtest hangs under.
-	Row *Row `json:"-"`
-	// elsewhere says that another profile or platform runs it.
-	elsewhere bool
-}
-
-// traceRequirements fills in each row's covers, and judges the requirements by
-// the rows. It also reports the links to unknown ids that only the run showed.
-func traceRequirements(declared []inventory.Requirement, rows []Row, scenarios []Scenario) ([]Requirement, []finding.Finding) {
-	proofs := map[string][]Proof{}
-	for _, r := range declared {
+// trace fills in each row's covers, and judges the requirements. Only a complete run can leave one unverified.
+// It also reports the links to unknown ids that only the run showed.
+func (j *join) trace(scenarios []Scenario, complete bool) ([]proof.Requirement, []finding.Finding) {
+	proofs := map[string][]proof.Proof{}
+	for _, r := range j.inv.Requirements {
 		if !r.Retired {
 			proofs[r.ID] = nil
 		}
 	}
 	var found []finding.Finding
-	unknown := requirement.Unknown(declared)
-	for i := range rows {
-		row := &rows[i]
-		byID, linked := row.proofs(), row.declared.Linked()
-		for _, id := range slices.Sorted(maps.Keys(byID)) {
-			_, inSource := slices.BinarySearch(linked, id)
-			if _, ok := proofs[id]; ok {
+	unknown := requirement.Unknown(j.inv.Requirements)
+	for i := range j.rows {
+		row := &j.rows[i]
+		byID, linked := j.asProof(row).Proofs(), row.declared.Linked()
+		row.Covers = slices.Sorted(maps.Keys(byID))
+		for _, id := range row.Covers {
+			if _, known := proofs[id]; known {
 				proofs[id] = append(proofs[id], byID[id]...)
-			} else if !inSource {
+			} else if _, inSource := slices.BinarySearch(linked, id); !inSource {
 				found = append(found, unknown(id, row.Name).At(row.File, row.Line).About(row.ID))
 			}
-			row.Covers = append(row.Covers, id)
 		}
-		slices.Sort(row.Covers)
 	}
 	for _, s := range scenarios {
-		proof := Proof{ID: "scenario:" + s.Name, Outcome: inventory.Passed, File: s.File, Outside: true}
+		p := proof.Proof{ID: "scenario:" + s.Name, Outcome: inventory.Passed, File: s.File, Outside: true}
 		if s.Result != scenario.Pass {
-			proof.Outcome = inventory.Failed
-			found = append(found, TestFailed.New("the scenario "+s.Name+" failed").About(proof.ID).
-				Fix("Read its assertions in "+s.File+"."))
+			p.Outcome = inventory.Failed
+			found = append(found, TestFailed.New("the scenario "+s.Name+" failed").About(p.ID).Fix("Read its assertions in "+s.File+"."))
 		}
 		for _, id := range s.Covers {
-			if _, ok := proofs[id]; ok {
-				proofs[id] = append(proofs[id], proof)
+			if _, known := proofs[id]; known {
+				proofs[id] = append(proofs[id], p)
 			} else {
-				found = append(found, unknown(id, "the scenario "+s.Name).About(proof.ID))
+				found = append(found, unknown(id, "the scenario "+s.Name).About(p.ID))
 			}
 		}
 	}
-	judged := make([]Requirement, len(declared))
-	for i, r := range declared {
-		judged[i] = Requirement{ID: r.ID, Title: r.Title, Text: r.Text, File: r.File, Line: r.Line, Tests: distinctProofs(proofs[r.ID])}
-		judged[i].Parents = r.Parents
-		judged[i].judge(r)
+	requirements := proof.Judge(j.inv.Requirements, proofs)
+	if complete {
+		found = append(found, proof.Unverified(requirements)...)
 	}
-	rollUp(judged)
-	return judged, found
-}
-
-// distinctProofs also drops a test's declarations for other platforms, where one of them ran.
-func distinctProofs(proofs []Proof) []Proof {
-	here := map[string]bool{}
-	for _, p := range proofs {
-		here[p.ID] = here[p.ID] || !p.elsewhere
-	}
-	proofs = slices.DeleteFunc(proofs, func(p Proof) bool { return p.elsewhere && here[p.ID] })
-	order := func(a, b Proof) int {
-		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File), cmp.Compare(a.Outcome, b.Outcome))
-	}
-	slices.SortFunc(proofs, order)
-	return slices.CompactFunc(proofs, func(a, b Proof) bool { return order(a, b) == 0 })
-}
-
-func (r *Requirement) judge(declared inventory.Requirement) {
-	some := func(outcomes ...inventory.Outcome) bool {
-		return slices.ContainsFunc(r.Tests, func(p Proof) bool { return slices.Contains(outcomes, p.Outcome) })
-	}
-	switch {
-	case declared.Retired:
-		r.State = Retired
-	case len(r.Tests) == 0:
-		r.State = Uncovered
-	case some(inventory.Failed, inventory.Unfinished, inventory.Flaky):
-		r.State = RequirementFailed
-	case declared.Suspect:
-		r.State = Suspect
-	case len(r.lacking()) > 0:
-		r.State = NotExecuted
-	default:
-		r.State = Verified
-	}
-	somePassed := some(inventory.Passed)
-	ran := where(r.Tests, func(p Proof) bool { return p.Outcome == inventory.Passed || !somePassed })
-	r.OnlySimulated = len(ran) > 0 && !slices.ContainsFunc(ran, func(p Proof) bool { return len(p.Simulated) == 0 })
-}
-
-func (r *Requirement) lacking() []Proof {
-	return where(r.Tests, func(p Proof) bool { return p.Outcome != inventory.Passed })
-}
-
-// unverified reports the requirements that a complete run leaves unproven.
-// One may lack only the tests that this run could not have built.
-func unverified(requirements []Requirement) []finding.Finding {
-	var found []finding.Finding
-	for _, r := range requirements {
-		var lacking []string
-		for _, p := range r.lacking() {
-			if p.Outcome == inventory.NotRun && p.ID == p.Row.ID && p.Row.Outcome != p.Outcome {
-				lacking = append(lacking, "a part of "+p.ID+" did not run")
-			} else if !p.elsewhere {
-				lacking = append(lacking, fmt.Sprintf("%s is %s", p.ID, p.Outcome))
-			}
-		}
-		message := fmt.Sprintf("%s is not verified: %s", r.ID, finding.Some(lacking))
-		switch {
-		case r.RolledUp: // Its children answer for it.
-			continue
-		case r.State == Uncovered:
-			message = r.ID + " is not verified: no test covers it"
-		case r.State == Suspect && len(lacking) == 0:
-			message = r.ID + " is not verified: its text has changed since its links were reviewed"
-		case len(lacking) == 0:
-			continue
-		}
-		found = append(found, inventory.Requirement{ID: r.ID, File: r.File, Line: r.Line}.Finding(UnverifiedRequirement, message))
-	}
-	return found
+	return requirements, found
 }

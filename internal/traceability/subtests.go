@@ -8,6 +8,7 @@ import (
 	"github.com/canonrun/canonrun/internal/cases"
 	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/proof"
 )
 
 // A node is one start of a test or subtest, with what the join concludes about it. The tree is built once, and all rules read it.
@@ -76,9 +77,9 @@ func (row *Row) take(n *node) {
 	}
 	for _, sub := range n.subtree[1:] {
 		name := sub.Name[len(n.Name)+1:]
-		row.Subtests = append(row.Subtests, Subtest{Name: name, Outcome: sub.outcome, Elapsed: sub.Elapsed, cut: sub.cut})
+		row.Subtests = append(row.Subtests, proof.Subtest{Name: name, Outcome: sub.outcome, Elapsed: sub.Elapsed, Cut: sub.cut})
 	}
-	slices.SortStableFunc(row.Subtests, func(a, b Subtest) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(row.Subtests, func(a, b proof.Subtest) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // checkSubtests reports the owed subtests that are missing under a parent that passed.
@@ -106,7 +107,7 @@ func (j *join) checkSubtests(row *Row, top *node) {
 		}
 		own, isChild := strings.CutPrefix(sub.Name, above)
 		if isChild && sub.Owed && passed[unnumbered(sub.Parent)] && !ran[[2]string{unnumbered(above), own}] {
-			row.Subtests = append(row.Subtests, Subtest{Name: sub.Name, Outcome: inventory.NotRun})
+			row.Subtests = append(row.Subtests, proof.Subtest{Name: sub.Name, Outcome: inventory.NotRun})
 			f := MissingOutcome.New(fmt.Sprintf("%s/%s did not run, although its parent passed", top.Name, sub.Name))
 			j.missingSubtests = append(j.missingSubtests, f.At(row.File, sub.Line).About(row.ID+"/"+sub.Name))
 		}

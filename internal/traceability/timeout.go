@@ -2,10 +2,9 @@ package traceability
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/finding"
 )
@@ -31,62 +30,22 @@ func (j *join) reportTimeout(root *node, s start) {
 	}
 	f.Message = fmt.Sprintf("%s hung: still running when the binary timed out after %s", names(stuck), limit)
 	f = j.explain(f, s, where(root.subtree, func(n *node) bool { return !n.Waiting() }))
-	stacks := stacksOf(closingLine.ReplaceAllString(s.log.Dump(), ""), root.Name)
-	if file, line := j.firstSource(s.execution.Dir, testFrames(strings.Join(stacks, "\n"))); line > 0 {
+	stacks := cause.Stacks(closingLine.ReplaceAllString(s.log.Dump(), ""), root.Name)
+	if file, line := j.causes(s).StackLine(stacks); line > 0 {
 		f.Message += fmt.Sprintf(", at %s:%d", file, line)
 		if j.observed.Rules >= 2 {
 			f = f.At(file, line)
 		}
 	}
-	if len(stacks) > 0 {
+	if stacks != "" {
 		// The dump does not name subtests, so with several the stacks stand under their test.
 		i := slices.IndexFunc(f.Failures, func(failure finding.Failure) bool { return failure.Name == target })
 		if i < 0 {
 			i, f.Failures = len(f.Failures), append(f.Failures, finding.Failure{Name: target})
 		}
-		failure, text := &f.Failures[i], events.Shorten(strings.Join(stacks, "\n"), keptMessage, events.Calls(nil).Weigh)
-		failure.Message, failure.Output = text, failure.Output+text
-		failure.File, failure.Line = j.firstSource(s.execution.Dir, testFrames(text))
+		j.causes(s).Hung(&f.Failures[i], stacks)
 	}
-	j.report(f.Showing(OutputWithin(f, keptOutput, keptFailures)))
-}
-
-var (
-	goroutineID = regexp.MustCompile(`^goroutine (\d+) `)
-	createdIn   = regexp.MustCompile(`(?m)^created by .* in goroutine (\d+)$`)
-	// waitsForTests matches a goroutine whose innermost call only waits for other tests.
-	waitsForTests = regexp.MustCompile(`^.*\n(?:runtime\..*\n\t.*\n)*testing\.(?:\(\*T\)\.(?:Run|Parallel)|tRunner\.func1|\(\*testState\))`)
-	runsTest      = regexp.MustCompile(`(?m)^testing\.(?:tRunner|runExample|fRunner)\(`)
-)
-
-// stacksOf picks from a dump the goroutines in which a top-level test or its subtests were at work.
-// Those name its function, or were started by one that does.
-func stacksOf(dump, test string) (stacks []string) {
-	byID := map[string]string{}
-	var working []string
-	for stack := range strings.SplitSeq(dump, "\n\n") {
-		if m := goroutineID.FindStringSubmatch(stack); m != nil {
-			byID[m[1]] = stack
-			if runsTest.MatchString(stack) && !waitsForTests.MatchString(stack) {
-				working = append(working, stack)
-			}
-		}
-	}
-	for _, stack := range working {
-		mine := len(working) == 1
-		for above, steps := stack, 0; !mine && above != "" && steps < len(byID); steps++ {
-			mine = strings.Contains(above, "."+test+"(") || strings.Contains(above, "."+test+".func")
-			m := createdIn.FindStringSubmatch(above)
-			if m == nil {
-				break
-			}
-			above = byID[m[1]]
-		}
-		if mine {
-			stacks = append(stacks, strings.TrimSuffix(stack, "\n")+"\n")
-		}
-	}
-	return stacks
+	j.report(cause.Showing(f, f.Failures))
 }
 
 // timedOutIn names the tests that a timeout caught at work.

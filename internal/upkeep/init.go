@@ -15,9 +15,9 @@ import (
 	"github.com/canonrun/canonrun/internal/flags"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/policy"
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/rulebook"
 	"github.com/canonrun/canonrun/internal/survey"
-	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -62,7 +62,7 @@ func Init(ctx context.Context, request survey.Request, static bool) (Adopted, er
 		}
 		adopted.Waived, adopted.Remaining = splitWaivable(stopping(s, listed.Findings))
 	}
-	adopted.Waived = append(adopted.Waived, adopt.Unproven(s.Suite, s.Requirements.All, traceability.UnverifiedRequirement)...)
+	adopted.Waived = append(adopted.Waived, adopt.Unproven(s.Suite, s.Requirements.All, proof.UnverifiedRequirement)...)
 	proposal.Waivers = adopt.Waivers(adopted.Waived, rulebook.All)
 	text := adopt.Render(&proposal, rulebook.All)
 	m, problems := manifest.Parse(text, rulebook.All) // The lock must digest the manifest as the gate will read it.

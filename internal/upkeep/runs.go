@@ -9,8 +9,8 @@ import (
 	"github.com/canonrun/canonrun/internal/audit"
 	"github.com/canonrun/canonrun/internal/drift"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/rulebook"
-	"github.com/canonrun/canonrun/internal/traceability"
 )
 
 // DiffRuns says what happened between two sealed runs. It needs no checkout and no go.
@@ -77,8 +77,8 @@ func reasons(r audit.Release) (all []drift.RunChange) {
 }
 
 // requirementChanges pairs requirements by id, and then those that are left by their text.
-func requirementChanges(before, after []traceability.Requirement) (changes []drift.RunChange) {
-	unpaired, stays, gone := map[string]traceability.Requirement{}, map[string]bool{}, map[string][]string{}
+func requirementChanges(before, after []proof.Requirement) (changes []drift.RunChange) {
+	unpaired, stays, gone := map[string]proof.Requirement{}, map[string]bool{}, map[string][]string{}
 	for _, r := range after {
 		stays[r.ID] = true
 	}
@@ -108,7 +108,7 @@ func requirementChanges(before, after []traceability.Requirement) (changes []dri
 	return changes
 }
 
-func compareRequirement(old, r traceability.Requirement) (changes []drift.RunChange) {
+func compareRequirement(old, r proof.Requirement) (changes []drift.RunChange) {
 	add := func(change, details string) {
 		changes = append(changes, drift.RunChange{Change: change, ID: r.ID, Details: details})
 	}
@@ -120,11 +120,11 @@ func compareRequirement(old, r traceability.Requirement) (changes []drift.RunCha
 	}
 	switch states := fmt.Sprintf("from %s to %s", old.State, r.State); {
 	case old.State == r.State:
-	case r.State == traceability.Retired:
+	case r.State == proof.Retired:
 		add("retired", states)
-	case old.State == traceability.Retired:
+	case old.State == proof.Retired:
 		add("restored", states)
-	case r.State == traceability.Verified:
+	case r.State == proof.Verified:
 		add("proven", states)
 	default:
 		add("unproven", states)

@@ -4,17 +4,17 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/proof"
 )
 
 func TestRequirementChanges(t *testing.T) {
-	r := func(id, text string, state traceability.State) traceability.Requirement {
-		return traceability.Requirement{ID: id, Text: text, State: state}
+	r := func(id, text string, state proof.State) proof.Requirement {
+		return proof.Requirement{ID: id, Text: text, State: state}
 	}
 	var got []string
 	for _, c := range requirementChanges(
-		[]traceability.Requirement{r("A", "a", "verified"), r("B", "b", "verified"), r("C", "c", "uncovered"), r("D", "d", "verified")},
-		[]traceability.Requirement{r("A", "a2", "suspect"), r("B", "b", "retired"), r("x/D", "d", "verified"), r("E", "e", "verified")},
+		[]proof.Requirement{r("A", "a", "verified"), r("B", "b", "verified"), r("C", "c", "uncovered"), r("D", "d", "verified")},
+		[]proof.Requirement{r("A", "a2", "suspect"), r("B", "b", "retired"), r("x/D", "d", "verified"), r("E", "e", "verified")},
 	) {
 		got = append(got, c.Change+" "+c.ID)
 	}

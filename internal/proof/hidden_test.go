@@ -1,4 +1,4 @@
-package traceability
+package proof
 
 import (
 	"slices"
@@ -21,14 +21,15 @@ func TestWhichLinksASkipHides(t *testing.T) {
 		{"no link", declared{first, {Name: "b", Line: 2}}, nil},
 		{"names that the source does not fix", nil, []string{"R-1/b"}},
 	} {
-		row := Row{
-			declared: &inventory.Test{Subtests: c.subtests},
+		test := Test{
+			Rules:    2,
+			Declared: &inventory.Test{Subtests: c.subtests},
 			Subtests: []Subtest{{Name: "a", Outcome: inventory.Passed}, {Name: "b", Outcome: inventory.Skipped}},
-			attrs:    []attr{{requirement: "R-1", subtest: "/a", outcome: inventory.Passed}},
+			Links:    []Link{{Requirement: "R-1", Subtest: "/a", Outcome: inventory.Passed}},
 		}
 		var got []string
-		for _, a := range row.hiddenLinks() {
-			got = append(got, a.requirement+a.subtest)
+		for _, a := range test.hiddenLinks() {
+			got = append(got, a.Requirement+a.Subtest)
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: hidden are %q, want %q", c.name, got, c.want)

@@ -1,4 +1,4 @@
-package traceability
+package proof
 
 import (
 	"maps"
@@ -9,16 +9,16 @@ import (
 )
 
 // hiddenLinks returns the links that a subtest would have made, had it not skipped or failed first.
-func (row *Row) hiddenLinks() []attr {
-	outcomes, made := map[string]inventory.Outcome{}, map[[2]string]bool{}
-	for _, s := range row.Subtests {
-		outcomes[s.Name] = s.Outcome
+func (t *Test) hiddenLinks() []Link {
+	if t.Rules < 2 {
+		return nil
 	}
-	for _, a := range row.attrs {
-		made[[2]string{a.requirement, a.subtest}] = true
+	outcomes, made := t.subtestOutcomes(), map[[2]string]bool{}
+	for _, l := range t.Links {
+		made[[2]string{l.Requirement, l.Subtest}] = true
 	}
-	var hidden []attr
-	for _, s := range row.declared.Subtests {
+	var hidden []Link
+	for _, s := range t.Declared.Subtests {
 		name := s.Name
 		for name != "" && outcomes[name] == "" {
 			name = parentName(name)
@@ -26,48 +26,48 @@ func (row *Row) hiddenLinks() []attr {
 		for _, id := range s.Attrs {
 			stopped := outcomes[name] == inventory.Skipped || outcomes[name] == inventory.Failed
 			if stopped && !made[[2]string{id, "/" + s.Name}] && !made[[2]string{id, ""}] {
-				hidden = append(hidden, attr{requirement: id, subtest: "/" + name, outcome: outcomes[name]})
+				hidden = append(hidden, Link{Requirement: id, Subtest: "/" + name, Outcome: outcomes[name]})
 			}
 		}
 	}
-	return append(hidden, row.hiddenInLoops()...)
+	return append(hidden, t.hiddenInLoops()...)
 }
 
 func parentName(subtest string) string { return subtest[:max(0, strings.LastIndexByte(subtest, '/'))] }
 
 // hiddenInLoops serves where the source does not tell which subtest links what. A subtest that skipped with no
 // link is taken to hide those of the others that the same t.Run started.
-func (row *Row) hiddenInLoops() (hidden []attr) {
+func (t *Test) hiddenInLoops() (hidden []Link) {
 	type loop struct {
 		parent string
 		line   int // It is 0 for all subtests whose names the source does not fix.
 	}
 	declared, counted := map[string]inventory.Subtest{}, map[string]bool{}
-	for _, s := range row.declared.Subtests {
+	for _, s := range t.Declared.Subtests {
 		declared[s.Name] = s
 	}
-	for _, id := range row.declared.TableAttrs {
+	for _, id := range t.Declared.TableAttrs {
 		counted[id] = true
 	}
 	loopOf := func(name string) loop { return loop{parentName(name), declared[name].Line} }
 	linking, links := map[string]bool{}, map[loop]map[string]bool{}
-	for _, a := range row.attrs {
-		own := strings.TrimPrefix(a.subtest, "/")
-		explained := counted[a.requirement] || slices.Contains(declared[own].Attrs, a.requirement)
+	for _, l := range t.Links {
+		own := strings.TrimPrefix(l.Subtest, "/")
+		explained := counted[l.Requirement] || slices.Contains(declared[own].Attrs, l.Requirement)
 		for name := own; name != ""; name = parentName(name) {
 			linking[name] = true
 			if links[loopOf(name)] == nil {
 				links[loopOf(name)] = map[string]bool{}
 			}
 			if !explained {
-				links[loopOf(name)][a.requirement] = true
+				links[loopOf(name)][l.Requirement] = true
 			}
 		}
 	}
-	for _, s := range row.Subtests {
+	for _, s := range t.Subtests {
 		if s.Outcome == inventory.Skipped && !linking[s.Name] {
 			for _, id := range slices.Sorted(maps.Keys(links[loopOf(s.Name)])) {
-				hidden = append(hidden, attr{requirement: id, subtest: "/" + s.Name, outcome: s.Outcome})
+				hidden = append(hidden, Link{Requirement: id, Subtest: "/" + s.Name, Outcome: s.Outcome})
 			}
 			delete(links, loopOf(s.Name)) // One is enough to tell.
 		}

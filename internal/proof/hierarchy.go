@@ -1,4 +1,4 @@
-package traceability
+package proof
 
 import "slices"
 
@@ -20,7 +20,7 @@ func children(requirements []Requirement) [][]int {
 
 // rollUp gives each requirement that has children and no test the worst of their states. Retired ones do not count.
 func rollUp(requirements []Requirement) {
-	bestFirst := []State{Verified, NotExecuted, Suspect, Uncovered, RequirementFailed}
+	bestFirst := []State{Verified, NotExecuted, Suspect, Uncovered, Failed}
 	below, seen := children(requirements), make([]bool, len(requirements))
 	var settle func(i int)
 	settle = func(i int) {
