@@ -80,9 +80,8 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 			found = append(found, code.New(shift.Text).At(shift.Path, 0).Fix(relock))
 		}
 	}
-	locked, unsettled := s.lockedTests(lock)
+	c, _, unsettled := s.compare(lock)
 	found = append(found, only(unsettled, func(f finding.Finding) bool { return selected(path.Dir(f.File)) })...)
-	c := Compare(locked, s.Tests)
 	for _, t := range c.Added {
 		if selected(t.Dir()) {
 			f := TestAdded.New(t.ID+" is not in the lock").At(t.File, t.Line).About(t.ID)

@@ -73,8 +73,21 @@ func pointers(tests []inventory.Test) (all []*inventory.Test) {
 }
 
 // only returns a new list of the items to keep.
-func only[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+func only[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func setOfKeys[T any](items []T, key func(T) string) map[string]bool {
+	set := map[string]bool{}
+	for _, item := range items {
+		set[key(item)] = true
+	}
+	return set
 }
 
 // groupBy keeps the order within each group.

@@ -67,12 +67,12 @@ func outdated(byTest map[string][]string, current string) (old []string) {
 // each link was made for. A link whose text the lock has lost is suspect too.
 func (s State) MarkSuspects(lock *manifest.Lock) {
 	reviewed, links := digests(lock.Texts), reviews(lock)
-	linked, oldLinks := groupBy(s.Lock.Covers, covering), groupBy(lock.Covers, covering)
+	linked, oldLinks := setOfKeys(s.Lock.Covers, covering), setOfKeys(lock.Covers, covering)
 	for i, r := range s.Requirements {
 		holds := func(digest string) bool {
 			return slices.Contains(reviewed[r.ID], digest) && len(outdated(links[r.ID], digest)) == 0
 		}
-		s.Requirements[i].Suspect = !r.Retired && linked[r.ID] != nil && oldLinks[r.ID] != nil && !holds(r.Digest()) && !holds(r.ReleasedDigest)
+		s.Requirements[i].Suspect = !r.Retired && linked[r.ID] && oldLinks[r.ID] && !holds(r.Digest()) && !holds(r.ReleasedDigest)
 	}
 }
 
@@ -117,9 +117,9 @@ func (s State) checkLinks(lock *manifest.Lock, c *Comparison, selected func(dir 
 // lockTexts keeps the old digest of every suspect requirement that was not reviewed.
 func (u *Update) lockTexts(s State, old, lock *manifest.Lock, reviewed []string) error {
 	s.MarkSuspects(old)
-	linked, now, before := groupBy(s.Lock.Covers, covering), digests(s.Lock.Texts), digests(old.Texts)
+	linked, now, before := setOfKeys(s.Lock.Covers, covering), digests(s.Lock.Texts), digests(old.Texts)
 	for _, id := range reviewed {
-		if linked[id] == nil {
+		if !linked[id] {
 			hint := finding.Suggest(id, slices.Sorted(maps.Keys(linked)))
 			return fmt.Errorf("--reviewed %s: no test is linked to a requirement of that id%s", id, hint)
 		}
@@ -143,6 +143,9 @@ func (u *Update) lockTexts(s State, old, lock *manifest.Lock, reviewed []string)
 // keepUnreviewed gives the links of suspect requirements the digests that they had. A link that the old lock does not
 // know may be a renamed one, so it waits for the review too.
 func keepUnreviewed(covers []manifest.Cover, old *manifest.Lock, suspect map[string]bool) (kept []manifest.Cover) {
+	if len(suspect) == 0 {
+		return covers
+	}
 	links, texts, waiting := reviews(old), digests(old.Texts), map[string][]string{}
 	for _, c := range covers {
 		if !suspect[c.Requirement] {

@@ -45,6 +45,7 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 		digestOf[r.ID] = r.Digest()
 	}
 	tests := suite.InOrder()
+	lock.Tests = slices.Grow(lock.Tests, len(tests))
 	for _, t := range tests {
 		locked := manifest.Test{ID: t.ID, File: t.File}
 		if m.Pins(t.Role) {

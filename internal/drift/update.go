@@ -38,8 +38,7 @@ type Update struct {
 
 // Update brings a lock up to date.
 func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
-	locked, _ := s.lockedTests(old)
-	c := Compare(locked, s.Tests)
+	c, locked, _ := s.compare(old)
 	for _, pair := range request.Renamed {
 		if err := c.Declare(pair); err != nil {
 			return Update{}, err
@@ -158,7 +157,9 @@ func (c *Comparison) recogniseWith(history []inventory.Test) {
 
 // stillTrue drops the dispositions of tests that are back, and those that a later change has overtaken.
 func (s State) stillTrue(dispositions []manifest.Disposition, locked []inventory.Test) []manifest.Disposition {
-	lockedByID, byID := groupBy(pointers(locked), testID), groupBy(s.Tests, testID)
+	disposed := setOfKeys(dispositions, func(d manifest.Disposition) string { return d.ID })
+	lockedByID := groupBy(pointers(locked), testID)
+	byID := groupBy(only(s.Tests, func(t *inventory.Test) bool { return disposed[t.ID] }), testID)
 	inForce := digests(s.Lock.Texts)
 	return slices.DeleteFunc(slices.Clone(dispositions), func(d manifest.Disposition) bool {
 		some := func(is func(*inventory.Test) bool) bool { return slices.ContainsFunc(byID[d.ID], is) }

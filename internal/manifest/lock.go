@@ -1,11 +1,13 @@
 package manifest
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/canonrun/canonrun/internal/finding"
 )
@@ -126,8 +128,8 @@ func (l *Lock) Bytes() []byte {
 			words = words[:len(words)-1]
 		}
 		for i, word := range words {
-			if quoted := strconv.Quote(word); word == "" || strings.Contains(word, " ") || quoted != `"`+word+`"` {
-				words[i] = quoted
+			if needsQuotes(word) {
+				words[i] = strconv.Quote(word)
 			}
 		}
 		lines = append(lines, strings.Join(words, " "))
@@ -167,7 +169,20 @@ func (l *Lock) Bytes() []byte {
 		}
 	}
 	slices.Sort(lines)
-	return []byte(lockComment + strings.Join(slices.Compact(lines), "\n") + "\n")
+	size := len(lockComment)
+	for _, line := range lines {
+		size += len(line) + 1
+	}
+	text := append(make([]byte, 0, size), lockComment...)
+	for _, line := range slices.Compact(lines) {
+		text = append(append(text, line...), '\n')
+	}
+	return text
+}
+
+func needsQuotes(word string) bool {
+	escaped := func(r rune) bool { return r == ' ' || r == '"' || r == '\\' || !strconv.IsPrint(r) }
+	return word == "" || !utf8.ValidString(word) || strings.ContainsFunc(word, escaped)
 }
 
 // A LockProblem is one line that cannot be read.
@@ -180,16 +195,29 @@ type LockProblem struct {
 // ParseLock reads lines in any order, with repeats. Of a merge conflict it takes both sides.
 func ParseLock(data []byte) (*Lock, []LockProblem) { return parseLock(data, finding.CurrentRules) }
 
+// ParseDispositions returns those of ParseLock, and passes over the lines that are as many as the tests.
+func ParseDispositions(data []byte) []Disposition {
+	var rest []byte
+	for line := range bytes.Lines(PlainText(data)) {
+		if !bytes.HasPrefix(line, []byte("test ")) && !bytes.HasPrefix(line, []byte("covers ")) {
+			rest = append(rest, line...)
+		}
+	}
+	l, _ := ParseLock(rest)
+	return l.Dispositions
+}
+
 func parseLock(data []byte, currentRules int) (*Lock, []LockProblem) {
-	l := new(Lock)
+	l, text := new(Lock), string(PlainText(data))
+	l.Tests, l.Covers = slices.Grow(l.Tests, strings.Count(text, "\ntest ")), slices.Grow(l.Covers, strings.Count(text, "\ncovers "))
 	var problems []LockProblem
-	read := map[string]bool{}
+	read := make(map[string]bool, cap(l.Tests)+cap(l.Covers))
 	number, inAncestor, conflicted := 0, false, false
 	problem := func(format string, args ...any) finding.Finding {
 		return BadLock.New(fmt.Sprintf(format, args...)).At(LockName, number)
 	}
 	const upgrade = "Use the release of canonrun that wrote the lock, or a later one."
-	for raw := range strings.Lines(string(PlainText(data))) {
+	for raw := range strings.Lines(text) {
 		number++
 		line := strings.TrimSpace(raw)
 		switch marker := line[:min(7, len(line))]; {
@@ -225,7 +253,7 @@ func parseLock(data []byte, currentRules int) (*Lock, []LockProblem) {
 
 // splitWords returns nil if a quoted word is not closed.
 func splitWords(line string) []string {
-	var words []string
+	words := make([]string, 0, 5)
 	for line != "" {
 		word, rest, _ := strings.Cut(line, " ")
 		if line[0] == '"' {
@@ -247,7 +275,8 @@ func (l *Lock) addFact(words []string) bool {
 		return false
 	}
 	kind, n := words[0], len(words)-1
-	w := slices.Concat(words[1:], make([]string, 3)) // Optional words read as empty.
+	var w [4]string // Optional words read as empty.
+	copy(w[:], words[1:])
 	switch fate := Fate(kind); {
 	case kind == "manifest" && n == 1:
 		l.Digests = append(l.Digests, w[0])

@@ -59,11 +59,15 @@ func Lock(ctx context.Context, request survey.Request, reasons drift.Request) (L
 		return Locked{}, flags.Usagef("%w", err)
 	}
 	locked := Locked{Update: update, Remaining: stopping(s, nil)}
-	if update.Lock == nil || ctx.Err() != nil || bytes.Equal(update.Lock.Bytes(), s.LockText) {
+	if update.Lock == nil || ctx.Err() != nil {
 		return locked, ctx.Err()
 	}
+	text := update.Lock.Bytes()
+	if bytes.Equal(text, s.LockText) {
+		return locked, nil
+	}
 	locked.Written = true
-	return locked, evidence.ReplaceFile(filepath.Join(s.Root, manifest.LockName), update.Lock.Bytes())
+	return locked, evidence.ReplaceFile(filepath.Join(s.Root, manifest.LockName), text)
 }
 
 // history returns the tests of HEAD and of the commit that last changed the lock, where git has them.
