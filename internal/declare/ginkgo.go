@@ -94,9 +94,9 @@ type specDraft struct {
 // declareSpecs places the package's specs. Those of one text in one file are one test.
 func (g graph) declareSpecs(r *sourcePackage) {
 	starts := func(d *decl) bool { return d.startsSpecs }
-	everyTest := &decl{uses: map[ref]bool{}}
+	everyTest := new(decl)
 	for _, test := range r.tests {
-		everyTest.uses[test.ref] = true
+		everyTest.uses = append(everyTest.uses, test.ref)
 	}
 	if !r.usesGinkgo && !slices.ContainsFunc(g.closure(everyTest), starts) {
 		return

@@ -43,13 +43,13 @@ func noteGocheck(f *sourceFile, d *decl, n ast.Node) {
 	switch n := n.(type) {
 	case *ast.Ident: // A mention is enough: a helper may be given the function to call.
 		if (n.Name == "TestingT" || n.Name == "RunAll") && slices.ContainsFunc(f.code.Syntax.Imports, importsGocheck) {
-			d.uses[gocheckRef(n.Name)] = true
+			d.uses = append(d.uses, gocheckRef(n.Name))
 		}
 	case *ast.CallExpr:
 		if len(n.Args) != 1 || f.gocheckName(n.Fun) != "Suite" {
 			return
 		}
-		d.uses[gocheckRef("Suite")] = true
+		d.uses = append(d.uses, gocheckRef("Suite"))
 		arg := n.Args[0]
 		if address, ok := arg.(*ast.UnaryExpr); ok {
 			arg = address.X
@@ -103,13 +103,13 @@ func (g graph) findGocheckSuites(r *sourcePackage) (pending []pendingFinding) {
 }
 
 func (d *decl) touchesGocheck() bool {
-	return d.uses[gocheckRef("TestingT")] || d.uses[gocheckRef("Suite")] ||
+	return d.mentions(gocheckRef("TestingT")) || d.mentions(gocheckRef("Suite")) ||
 		slices.ContainsFunc(d.methods, func(m method) bool { return m.takesC })
 }
 
 // markGocheckRunners returns the tests that reach check.TestingT.
 func (g graph) markGocheckRunners(r *sourcePackage) (names []string) {
-	starts := func(d *decl) bool { return d.uses[gocheckRef("TestingT")] }
+	starts := func(d *decl) bool { return d.mentions(gocheckRef("TestingT")) }
 	for _, f := range r.testFiles {
 		for _, t := range f.Tests {
 			if d := r.decls[ref{f.scope, t.Name}]; t.Kind == inventory.KindTest && slices.ContainsFunc(g.closure(d), starts) {
@@ -125,7 +125,7 @@ func (g graph) gocheckRegistrations(r *sourcePackage) map[*decl][]position {
 	sites := map[*decl][]position{}
 	for _, d := range r.decls {
 		for _, m := range d.makes {
-			if !d.uses[gocheckRef("Suite")] || m.at.file == nil || !slices.ContainsFunc(m.handedTo, func(callee ref) bool {
+			if !d.mentions(gocheckRef("Suite")) || m.at.file == nil || !slices.ContainsFunc(m.handedTo, func(callee ref) bool {
 				return callee.name == "Suite" && (g[callee] == nil || slices.Contains(gocheckPaths, callee.scope))
 			}) {
 				continue
@@ -156,7 +156,7 @@ func (g graph) mayStartUnseen(r *sourcePackage) bool {
 	}
 	for _, root := range roots {
 		for _, d := range g.closure(root) {
-			for used := range d.uses {
+			for _, used := range d.uses {
 				host, _, _ := strings.Cut(used.scope, "/")
 				foreign := strings.Contains(host, ".") && !r.inTree[strings.TrimSuffix(used.scope, "_test")]
 				if used == gocheckRef("RunAll") || used == gocheckRef("TestingT") ||

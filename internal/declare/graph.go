@@ -1,6 +1,7 @@
 package declare
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -23,7 +24,7 @@ type decl struct {
 	ref
 	dir string
 	// uses holds the declarations that it mentions.
-	uses map[ref]bool
+	uses []ref
 	// unused says that nothing in its package mentions it.
 	unused bool
 	// listsMethods says that it walks over methods, and computesSubtests that it starts subtests under names that it works out.
@@ -48,6 +49,8 @@ type decl struct {
 	// redirects says that its Run may not start a subtest of the method that calls it.
 	redirects bool
 }
+
+func (d *decl) mentions(other ref) bool { return slices.Contains(d.uses, other) }
 
 // A variant is one platform's declaration of a type.
 type variant struct {
@@ -149,7 +152,7 @@ func (r *sourcePackage) buildGraph() {
 		f.eachDeclaration(func(name string, node ast.Node) {
 			key := ref{f.scope, name}
 			if r.decls[key] == nil {
-				r.decls[key] = &decl{ref: key, dir: r.Dir, uses: map[ref]bool{}}
+				r.decls[key] = &decl{ref: key, dir: r.Dir}
 			}
 			if fn, isFunc := node.(*ast.FuncDecl); !isFunc || fn.Recv == nil {
 				r.syntax[key] = append(r.syntax[key], node)
@@ -161,6 +164,8 @@ func (r *sourcePackage) buildGraph() {
 	}
 	for key, d := range r.decls {
 		d.unused = r.mentioned[key] == 1
+		slices.SortFunc(d.uses, func(a, b ref) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.scope, b.scope)) })
+		d.uses = slices.Clone(slices.Compact(d.uses))
 	}
 }
 
@@ -196,12 +201,12 @@ func (f *sourceFile) describe(d *decl, node ast.Node) {
 		switch n := n.(type) {
 		case *ast.Ident:
 			if key := f.refOf(n); f.pkg.decls[key] != nil {
-				d.uses[key] = true
+				d.uses = append(d.uses, key)
 				f.pkg.mentioned[key]++
 			}
 		case *ast.SelectorExpr:
 			if other := f.refOf(n); other != (ref{}) {
-				d.uses[other] = true
+				d.uses = append(d.uses, other)
 				if other.scope == f.pkg.ImportPath {
 					f.pkg.mentioned[other]++
 				}

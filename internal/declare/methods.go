@@ -99,7 +99,7 @@ func (g graph) suiteOf(d *decl) suiteType {
 func (g graph) closure(start *decl) []*decl {
 	all, seen := []*decl{start}, map[*decl]bool{start: true}
 	for i := 0; i < len(all); i++ {
-		for used := range all[i].uses {
+		for _, used := range all[i].uses {
 			if d := g[used]; d != nil && !seen[d] {
 				seen[d], all = true, append(all, d)
 			}
@@ -109,7 +109,7 @@ func (g graph) closure(start *decl) []*decl {
 }
 
 func nestsRuns(code []*decl) bool {
-	return slices.ContainsFunc(code, func(d *decl) bool { return d.uses[ref{"testing", "RunTests"}] })
+	return slices.ContainsFunc(code, func(d *decl) bool { return d.mentions(ref{"testing", "RunTests"}) })
 }
 
 func (g graph) markNestedRuns(r *sourcePackage) {

@@ -16,7 +16,7 @@ var testify = framework{
 	note:  noteTestify,
 	suites: &suiteStyle{
 		isRunner: func(code []*decl) bool {
-			return slices.ContainsFunc(code, func(d *decl) bool { return d.uses[testifyRun] })
+			return slices.ContainsFunc(code, func(d *decl) bool { return d.mentions(testifyRun) })
 		},
 		isTest: func(s *suiteUse, m method, reached bool) bool {
 			// What a type of another module embeds is not known, so its name has to tell.
@@ -41,7 +41,7 @@ func noteTestify(f *sourceFile, d *decl, n ast.Node) {
 		redirects = n.Sel.Name == "Parallel" || n.Sel.Name == "SetT"
 	case *ast.CallExpr:
 		if f.refOf(n.Fun) == testifyRun {
-			d.uses[testifyRun] = true
+			d.uses = append(d.uses, testifyRun)
 		}
 	}
 	d.redirects = d.redirects || redirects && d.scope != testifySuite

@@ -10,11 +10,15 @@ import (
 
 // PlainText undoes what editors do to a text file: UTF-16, a byte-order mark, and the line ends of Windows and old Macs.
 func PlainText(data []byte) []byte {
-	// The decoder refuses all that lacks the mark of UTF-16.
-	if decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
-		data = decoded
+	if bytes.HasPrefix(data, []byte("\xFF\xFE")) || bytes.HasPrefix(data, []byte("\xFE\xFF")) {
+		if decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
+			data = decoded
+		}
 	}
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if !bytes.Contains(data, []byte("\r")) {
+		return data // A lock can be too large to copy for nothing.
+	}
 	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
 
