@@ -16,9 +16,15 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// readingPackages pass while what they read is not "bad". Each reads the inputs that bear its name, in a way of its own.
+// readingPackages pass while what they read is not "bad". Each reads its inputs in a way of its own.
 var readingPackages = map[string]string{
 	"logged": `func TestIt(t *testing.T) { check(t, read("../data/logged"), os.Getenv("LOGGED"), read(os.Getenv("OUTSIDE"))) }`,
+	"built": `import (_ "embed"; "dep"; "m/deep")
+		//go:embed embedded
+		var embedded string
+		func TestIt(t *testing.T) { check(t, embedded, dep.Word, deep.Word, word) }`,
+	"traced": `var file = read("../data/traced")
+		func TestIt(t *testing.T) { check(t, file) }`,
 	"early": `var variable, file = os.Getenv("EARLY"), ""
 		func TestMain(m *testing.M) { data, _ := os.ReadFile("../data/early"); file = string(data); m.Run() }
 		func TestIt(t *testing.T) { check(t, variable, file) }`,
@@ -36,8 +42,17 @@ var readingPackages = map[string]string{
 	}`,
 }
 
-const readingHelpers = `package p
-import ("os"; "testing")
+// readInputs gives the text around the word of each variable and file.
+var readInputs = map[string]string{
+	"LOGGED": "%s", "EARLY": "%s", "../outside": "%s", "built/embedded": "%s",
+	"data/logged": "%s", "data/early": "%s", "data/traced": "%s", "data/listed/new": "%s", "data/child": "%s",
+	"deep/deep.go": "package deep; const Word = %q", "../dep/dep.go": "package dep; const Word = %q",
+	"built/word_test.go": "package p; const word = %q",
+}
+
+const readingImports = "package p; import (\"os\"; \"testing\")\n"
+
+const readingHelpers = `
 func read(name string) string { data, _ := os.ReadFile(name); return string(data) }
 func check(t *testing.T, values ...string) { for _, v := range values { if v == "bad" { t.Fail() } } }
 `
@@ -57,9 +72,16 @@ func TestReuseHasTheOutcomesOfAFreshRun(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	set("go.mod", "module example.com/m\n\ngo 1.24\n")
+	set("go.mod", "module m\n\ngo 1.24\n\nrequire dep v0.0.0\n\nreplace dep => ../dep\n")
+	set("../dep/go.mod", "module dep\n\ngo 1.24\n")
 	for name, source := range readingPackages {
-		set(name+"/it_test.go", readingHelpers+source+"\n")
+		set(name+"/it_test.go", readingImports+source+readingHelpers)
+	}
+	inputs := slices.Sorted(maps.Keys(readInputs))
+	for _, input := range inputs {
+		if readInputs[input] != "%s" || input == "built/embedded" { // The others are absent at first.
+			set(input, fmt.Sprintf(readInputs[input], "good"))
+		}
 	}
 	runs := 0
 	gate := func(args ...string) (folder string, outcomes map[string]string, carried int) {
@@ -73,22 +95,23 @@ func TestReuseHasTheOutcomesOfAFreshRun(t *testing.T) {
 		outcomes, carried = sealedOutcomes(t, out)
 		return out, outcomes, carried
 	}
-	first, _, _ := gate()
-	inputs := []string{"LOGGED", "EARLY", "../outside", "data/logged", "data/early", "data/listed/new", "data/child"}
+	earlier, green, _ := gate()
 	random.Shuffle(len(inputs), func(i, j int) { inputs[i], inputs[j] = inputs[j], inputs[i] })
 	carried := 0
 	for _, input := range inputs {
 		set([]string{"notes.md", "CI_JOB_ID", "data/unread"}[random.IntN(3)], fmt.Sprint(random.Int()))
-		set(input, "bad")
-		_, got, n := gate("--reuse", first)
+		set(input, fmt.Sprintf(readInputs[input], "bad"))
+		spoilt, got, n := gate("--reuse", earlier)
 		_, want, _ := gate()
 		if diff := cmp.Diff(want, got); diff != "" || !slices.Contains(slices.Collect(maps.Values(want)), "failed") {
 			t.Errorf("with %s spoilt, a fresh run has %v (-fresh +reused)\n%s", input, want, diff)
 		}
 		carried += n
-		set(input, "good")
-		if random.IntN(2) == 0 {
-			first, _, _ = gate("--reuse", first)
+		set(input, fmt.Sprintf(readInputs[input], "good"))
+		if random.IntN(2) == 0 { // Reusing the red run lets a stale failure show too.
+			if earlier, got, _ = gate("--reuse", spoilt); !maps.Equal(got, green) {
+				t.Errorf("with %s mended, got %v, want %v", input, got, green)
+			}
 		}
 	}
 	if carried == 0 {

@@ -120,7 +120,7 @@ func Run(ctx context.Context, request survey.Request, version string) (Result, e
 	if err := errors.Join(err, stream.Close(), checkSubjects(p, subjects)); err != nil {
 		return Result{}, err
 	}
-	return seal(r, o, search, draft)
+	return seal(ctx, r, o, search, draft)
 }
 
 // open also checks the flags that only the gate acts on.

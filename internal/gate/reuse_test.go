@@ -3,15 +3,11 @@ package gate_test
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/canonrun/canonrun/internal/flags"
 	"github.com/canonrun/canonrun/internal/gate"
@@ -19,18 +15,6 @@ import (
 )
 
 const reuseModule = "module m\n\ngo 1.22\n\nrequire dep v0.0.0\n\nreplace dep => ../dep\n"
-
-// inputs holds, for each way in which a test can depend on something, a file in which %d is 1 while the tests pass.
-var inputs = files{
-	"root/deep/deep.go":           "package deep\nfunc N() int { return %d }\n",
-	"dep/dep.go":                  "package dep\nfunc N() int { return %d }\n",
-	"root/embeds/n.txt":           "%d",
-	"root/reads/testdata/n.txt":   "%d",
-	"root/reads/helper_test.go":   "package reads\nconst want = \"%d\"\n",
-	"root/README.md":              "%d",
-	"root/untested/untested.go":   "package untested\nconst N = %d\n",
-	"root/imports/other_plan9.go": "package imports\nconst other = %d\n",
-}
 
 // A desk is a project with a replaced module beside it.
 type desk struct {
@@ -50,11 +34,16 @@ func newDesk(t *testing.T) desk {
 		"root/imports/imports_test.go": test("imports", "", "N() != 1"),
 		"root/embeds/embeds_test.go":   test("embeds", "import _ \"embed\"\n//go:embed n.txt\nvar n string", `n != "1"`),
 		"root/reads/reads_test.go":     test("reads", `import "os"`, `n, _ := os.ReadFile("testdata/n.txt"); string(n) != want`),
+		"root/deep/deep.go":            "package deep\nfunc N() int { return 1 }\n",
+		"dep/dep.go":                   "package dep\nfunc N() int { return 1 }\n",
+		"root/embeds/n.txt":            "1",
+		"root/reads/testdata/n.txt":    "1",
+		"root/reads/helper_test.go":    "package reads\nconst want = \"1\"\n",
+		"root/README.md":               "1",
+		"root/untested/untested.go":    "package untested\nconst N = 1\n",
+		"root/imports/other_plan9.go":  "package imports\nconst other = 1\n",
 	}) {
 		d.write(name, text)
-	}
-	for name, text := range inputs {
-		d.write(name, fmt.Sprintf(text, 1))
 	}
 	return d
 }
@@ -104,36 +93,5 @@ func TestAnEditRunsOnlyThePackagesThatItReaches(t *testing.T) {
 		if strings.Join(runs, " ") != c.runs || len(runs) > 0 && !strings.Contains(got.Reuse.Outlook(runs[0]), c.because) {
 			t.Errorf("%s%s: %q run, want %q because of %q", c.file, c.flag, runs, c.runs, c.because)
 		}
-	}
-}
-
-func TestReuseHasTheOutcomesOfAFreshRun(t *testing.T) {
-	if testing.Short() {
-		t.Skip("links binaries")
-	}
-	outcomes := func(r gate.Result) map[string]string {
-		all := map[string]string{"verdict": string(r.Record.Run.Verdict)}
-		for _, row := range r.Record.Traceability.Tests {
-			all[row.ID] = string(row.Outcome)
-		}
-		return all
-	}
-	d, random, names := newDesk(t), rand.New(rand.NewPCG(1, 2)), slices.Sorted(maps.Keys(inputs))
-	last, reused, verdicts := run(t.Context(), t, d.request()), 0, map[string]bool{}
-	broken := ""
-	for _, i := range random.Perm(len(names)) {
-		if broken != "" { // Mending the last edit lets a stale failure show too.
-			d.write(broken, fmt.Sprintf(inputs[broken], 1))
-		}
-		broken = names[i]
-		d.write(broken, fmt.Sprintf(inputs[broken], 2+random.IntN(2)))
-		last = run(t.Context(), t, d.request("-reuse="+last.Folder))
-		if diff := cmp.Diff(outcomes(run(t.Context(), t, d.request())), outcomes(last)); diff != "" {
-			t.Fatalf("after an edit of %s (-fresh +reused):\n%s", broken, diff)
-		}
-		reused, verdicts[string(last.Record.Run.Verdict)] = reused+last.Record.Run.Reused, true
-	}
-	if reused == 0 || !verdicts["passed"] || !verdicts["failed"] {
-		t.Errorf("the edits prove nothing: %d results were reused, with the verdicts %v", reused, verdicts)
 	}
 }

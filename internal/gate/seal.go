@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,7 +30,7 @@ func beginEvidence(p *survey.Project) (*evidence.Draft, error) {
 }
 
 // seal stores the observations, derives the record from those very files, and publishes both.
-func seal(r results, o *observation.Observations, search *sweep.Sweep, draft *evidence.Draft) (Result, error) {
+func seal(ctx context.Context, r results, o *observation.Observations, search *sweep.Sweep, draft *evidence.Draft) (Result, error) {
 	p := r.survey.Project
 	err := gather(r, o, search, draft)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -42,7 +43,7 @@ func seal(r results, o *observation.Observations, search *sweep.Sweep, draft *ev
 		return Result{}, err
 	}
 	p.Observer.Stage("sealing", 0)
-	o.Grounds = r.reuse.Record(o, r.binaries.Targets, r.admitted)
+	o.Grounds = r.reuse.Record(ctx, o, r.binaries, r.admitted)
 	if err := writeDocuments(r, o, search, draft); err != nil {
 		return Result{}, err
 	}

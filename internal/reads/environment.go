@@ -26,9 +26,9 @@ func incidental(name string) bool {
 	return strings.HasPrefix(name, "CANONRUN_OF_")
 }
 
-// ofJob matches the variables by which CI systems describe one job, its commit and its machine.
+// ofJob matches the variables by which CI systems describe one job, its commit, its caches and its machine.
 var ofJob = regexp.MustCompile(`^((CI|GITLAB|GITHUB|RUNNER|ACTIONS|BUILDKITE|CIRCLE)_.*|BUILD_(ID|NUMBER|TAG|URL)|` +
-	`CANONRUN_(COMMIT|CACHE|OUT)|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID)$`)
+	`CANONRUN_(COMMIT|CACHE|OUT)|GO(MOD)?CACHE|HOSTNAME|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID)$`)
 
 type environment struct {
 	values     map[string]string

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/canonrun/canonrun/internal/proc"
 )
 
 // A Source is one package of a test binary.
@@ -30,6 +32,8 @@ type Log struct {
 	File string
 	// Gap says why it cannot tell all that was read, if the runner knows of a reason.
 	Gap string
+	// Own holds the paths that canonrun had it write.
+	Own []string
 }
 
 // A Run is one package's part in a run.
@@ -41,6 +45,8 @@ type Run struct {
 	Logs []Log
 	// Closure holds the binary's packages, without the standard library's and the generated main.
 	Closure []Source
+	// Trace starts the binary once more, with no test selected, and returns what it read.
+	Trace func() ([]proc.Access, error)
 	// Watched says that only saves under the root matter, so a file elsewhere may change during the run.
 	Watched bool
 }
@@ -130,6 +136,8 @@ type notes struct {
 	scratch bool
 	// moved says that it changed its working folder.
 	moved bool
+	// doubt names the first read outside the tests whose file the sources do not tell.
+	doubt error
 	// These name the code that may read any variable.
 	anyByProject, anyByModule []string
 }
@@ -184,7 +192,9 @@ func (n *notes) readLog(log Log, folder string) error {
 		case "getenv":
 			n.variables[name] = true
 		case "open", "stat":
-			n.addPath(folder, name, op == "open")
+			if !slices.Contains(log.Own, name) {
+				n.addPath(folder, name, op == "open")
+			}
 		case "chdir":
 			n.addPath(folder, name, false)
 			folder, n.moved = absolute(folder, name), true

@@ -1,6 +1,8 @@
 package reads
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -16,19 +18,22 @@ func (n *notes) addUnlogged(run Run) error {
 	}
 	r := newReach(p)
 	for importPath, pkg := range p {
-		r.mention(symbol{importPath, "init"})
 		if main := pkg.Decls["TestMain"]; main != nil && main.InTests {
 			r.mention(symbol{importPath, "TestMain"})
 		}
 	}
-	early := r.follow()
-	n.addAsks(p, early)
-	if err := n.addUses(run, p, early, true); err != nil {
+	// What TestMain reads can depend on its tests, so a start without them would not tell.
+	if err := cmp.Or(n.addUses(run, p, r.follow(), true), n.doubt, r.readingMethod()); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(readingMethods, func(name string) bool { return r.selected[name] }); i >= 0 {
-		return fmt.Errorf("it may call %s outside its tests, where reads are not logged", readingMethods[i])
+	for importPath := range p {
+		r.mention(symbol{importPath, "init"})
 	}
+	if err := n.addUses(run, p, r.follow(), true); err != nil {
+		return err
+	}
+	n.addAsks(p, r.found)
+	n.doubt = cmp.Or(n.doubt, r.readingMethod())
 	r.reflect()
 	for importPath, pkg := range p {
 		for name, d := range pkg.Decls {
@@ -37,7 +42,31 @@ func (n *notes) addUnlogged(run Run) error {
 			}
 		}
 	}
-	return n.addUses(run, p, r.follow(), false)
+	if err := n.addUses(run, p, r.follow(), false); err != nil || n.doubt == nil {
+		return err
+	}
+	return n.addTraced(run)
+}
+
+func (r *reach) readingMethod() error {
+	if i := slices.IndexFunc(readingMethods, func(name string) bool { return r.selected[name] }); i >= 0 {
+		return fmt.Errorf("it may call %s outside its tests, where reads are not logged", readingMethods[i])
+	}
+	return nil
+}
+
+// addTraced settles the doubt about the initialisers by watching them.
+func (n *notes) addTraced(run Run) error {
+	accesses, err := run.Trace()
+	if errors.Is(err, errors.ErrUnsupported) {
+		return n.doubt
+	} else if err != nil {
+		return fmt.Errorf("%w, and %w", n.doubt, err)
+	}
+	for _, a := range accesses {
+		n.addPath(run.Folder, a.Path, a.Opened)
+	}
+	return nil
 }
 
 func (r *Recorder) program(closure []Source) (program, error) {
@@ -72,7 +101,7 @@ func (n *notes) addUses(run Run, p program, sites []site, early bool) error {
 			if read.unlogged {
 				return fmt.Errorf("%s may call %s, which hides what is read", s.name, u.Of)
 			}
-			return fmt.Errorf("%s may call %s outside the tests, where reads are not logged", s.name, u.Of)
+			n.doubt = cmp.Or(n.doubt, fmt.Errorf("%s may call %s outside the tests, where reads are not logged", s.name, u.Of))
 		}
 	}
 	return nil

@@ -2,19 +2,22 @@ package reuse
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/reads"
 	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/survey"
 	"github.com/canonrun/canonrun/internal/toolchain"
 )
 
-// Record returns the grounds of a run that has ended, whose binaries are the targets. A nil Plan is that of a refused suite.
-func (p *Plan) Record(o *observation.Observations, targets []runner.Target, admitted bool) *observation.Grounds {
+// Record returns the grounds of a run that has ended, with its binaries still in place. A nil Plan is that of a refused suite.
+func (p *Plan) Record(ctx context.Context, o *observation.Observations, b survey.Binaries, admitted bool) *observation.Grounds {
 	if p == nil || !admitted {
 		return &observation.Grounds{Unfit: "it ended before any test ran"}
 	}
@@ -26,8 +29,9 @@ func (p *Plan) Record(o *observation.Observations, targets []runner.Target, admi
 	for _, x := range o.Executions {
 		executions[x.Dir] = append(executions[x.Dir], x)
 	}
-	for _, t := range targets {
-		p.entries[t.Dir].Tests = len(t.Owed)
+	targets := map[string]runner.Target{}
+	for _, t := range b.Targets {
+		p.entries[t.Dir].Tests, targets[t.Dir] = len(t.Owed), t
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -38,7 +42,9 @@ func (p *Plan) Record(o *observation.Observations, targets []runner.Target, admi
 			continue
 		}
 		if e.Unfit = cmp.Or(e.Unfit, unsettled, trouble(e, executions[e.Dir], o)); e.Unfit == "" && len(e.pkg.TestFiles) > 0 {
-			group.Go(func() error { e.Reads = []reads.Set{p.recorder.Record(p.runOf(e.pkg, executions[e.Dir]))}; return nil })
+			run := p.runOf(e.pkg, executions[e.Dir])
+			run.Trace = func() ([]proc.Access, error) { return p.survey.Runner(b).Trace(ctx, targets[e.Dir]) }
+			group.Go(func() error { e.Reads = []reads.Set{p.recorder.Record(run)}; return nil })
 		}
 	}
 	_ = group.Wait() // None fails.

@@ -45,6 +45,14 @@ func (r *Runner) list(ctx context.Context, t Target) observation.Listing {
 	return listing
 }
 
+// Trace returns what a binary reads when it is started as for a run, but with no test selected.
+func (r *Runner) Trace(ctx context.Context, t Target) ([]proc.Access, error) {
+	command := r.command(t, slices.Concat([]string{"-test.v=test2json"}, r.Flags, []string{"-test.run=^$"})...)
+	command.Deadline = leastListingTime
+	accesses, err := proc.Trace(ctx, command)
+	return slices.DeleteFunc(accesses, func(a proc.Access) bool { return a.Path == t.Binary }), err
+}
+
 func (r *Runner) ask(ctx context.Context, t Target, pattern string) (*printed, proc.Exit) {
 	out := &printed{room: 2*len(t.Declared) + spareLines}
 	command := r.command(t, "-test.list="+pattern)

@@ -82,6 +82,7 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 	}
 	for _, f := range t.Frameworks {
 		t.Flags = slices.Concat(t.Flags, f.Flags(f.report(spool), f.Selection))
+		x.Reads.Own = append(x.Reads.Own, f.report(spool), p.Spool)
 	}
 	ran := cases.Execution{Args: p.Args, Folder: t.Folder, Began: time.Now().Add(-10 * time.Millisecond)} // A file's clock lags.
 	buffered, shown, size := bufio.NewWriterSize(spool, 64<<10), int64(0), int64(0)
