@@ -114,6 +114,8 @@ func (b *Branch) Review(selected func(dir string) bool) *inventory.Review {
 			list = &r.Renamed
 		case manifest.Loosened:
 			list = &r.Loosened
+		case manifest.Dropped:
+			list = &r.Dropped
 		default:
 		}
 		*list = append(*list, c.remark(b.reasons.of(c)))
@@ -143,6 +145,8 @@ func (c Change) remark(reason string) inventory.Remark {
 		r.Details = ""
 	case manifest.Renamed, manifest.Moved:
 		r.Details = "was " + c.Old.ID
+	case manifest.Dropped:
+		r.Details = "was " + c.Loss.What
 	case manifest.Weakened:
 	default:
 		r.Details = "was " + string(c.Fate) + " " + r.Details

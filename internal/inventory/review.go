@@ -15,6 +15,8 @@ type Review struct {
 	// Expectations holds the changes that need no reason: wanted values, golden files, and losses that are not certain.
 	Expectations []Remark `json:"expectations"`
 	Loosened     []Remark `json:"loosened"`
+	// Dropped holds the requirements that were deleted or retired, each with its id as Test.
+	Dropped []Remark `json:"dropped,omitempty"`
 	// Reasons holds each reason that the branch gives, whether or not it excuses anything.
 	Reasons []Reason `json:"reasons"`
 }

@@ -56,6 +56,7 @@ func reviewLists(r *inventory.Review) []reviewList {
 	return slices.DeleteFunc([]reviewList{
 		list("weakened", "Tests weakened", "test", "weakened", r.Weakened),
 		list("removed", "Tests removed", "test", "removed", r.Removed),
+		list("dropped", "Requirements dropped", "requirement", "dropped", r.Dropped),
 		list("loosened", "Policy loosened", "setting", "loosened", r.Loosened),
 		reasons,
 		list("changed", "Expectations changed", "expectation", "changed", r.Expectations),

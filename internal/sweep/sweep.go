@@ -122,7 +122,7 @@ func (s *Sweep) MaskReview(r *inventory.Review) {
 	if r == nil {
 		return
 	}
-	for _, remarks := range [][]inventory.Remark{r.Added, r.Removed, r.Renamed, r.Weakened, r.Expectations, r.Loosened} {
+	for _, remarks := range [][]inventory.Remark{r.Added, r.Removed, r.Renamed, r.Weakened, r.Expectations, r.Loosened, r.Dropped} {
 		for i, remark := range remarks {
 			remarks[i].Details, remarks[i].Reason = s.mask(remark.Details), s.mask(remark.Reason)
 		}
