@@ -76,14 +76,20 @@ func (d *Draft) Create(name string) (*os.File, error) {
 }
 
 // Write adds a whole file.
-func (d *Draft) Write(name string, data []byte) error { return d.add(NewDocument(name, data)) }
+func (d *Draft) Write(name string, data []byte) error { return d.Add(NewDocument(name, data)) }
 
-func (d *Draft) add(document Document) error {
-	file, err := d.Create(document.Name)
-	if err != nil {
-		return err
+// Add renders documents into the draft.
+func (d *Draft) Add(documents ...Document) error {
+	for _, document := range documents {
+		file, err := d.Create(document.Name)
+		if err == nil {
+			err = errors.Join(document.Render(file), file.Close())
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return errors.Join(document.Render(file), file.Close())
+	return nil
 }
 
 // A Document is one file of a sealed folder. It is rendered when it is wanted, so that large ones are never held together.
@@ -107,10 +113,8 @@ func JSONDocument[T any](name string, value *T) Document {
 
 // SealWith adds the last files and the checksums, flushes everything to disk and moves the draft into place.
 func (d *Draft) SealWith(documents []Document) error {
-	for _, document := range documents {
-		if err := d.add(document); err != nil {
-			return err
-		}
+	if err := d.Add(documents...); err != nil {
+		return err
 	}
 	var sums bytes.Buffer
 	err := fs.WalkDir(os.DirFS(d.Dir), ".", func(name string, entry fs.DirEntry, err error) error {

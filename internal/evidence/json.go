@@ -145,5 +145,5 @@ func CheckJSON(data []byte) error {
 
 // WriteDocument adds a document to a draft.
 func WriteDocument[T any](d *Draft, name string, document *T) error {
-	return d.add(JSONDocument(name, document))
+	return d.Add(JSONDocument(name, document))
 }

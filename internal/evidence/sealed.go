@@ -174,6 +174,32 @@ func (s *Sealed) Damaged(want func(name string) bool) []string {
 	return problems
 }
 
+// Repeats reports whether a file has the checksum and the bytes that it has in another folder, which is quicker to tell than its hash.
+func (s *Sealed) Repeats(other *Sealed, name string) bool {
+	if s.sums[name] != other.sums[name] || IsArchive(other.Dir) { // Unpacking is slower than hashing.
+		return false
+	}
+	here, err := s.Open(name)
+	if err != nil {
+		return false
+	}
+	defer here.Close()
+	there, err := other.Open(name)
+	if err != nil {
+		return false
+	}
+	defer there.Close()
+	for a, b := make([]byte, 64<<10), make([]byte, 64<<10); ; {
+		n, errHere := here.Read(a)
+		m, errThere := io.ReadFull(there, b[:max(n, 1)])
+		if !bytes.Equal(a[:n], b[:m]) {
+			return false
+		} else if n == 0 {
+			return errors.Is(errHere, io.EOF) && errors.Is(errThere, io.EOF)
+		}
+	}
+}
+
 func (s *Sealed) intactWithLF(name string) bool {
 	data, err := s.ReadFile(name)
 	return err == nil && fmt.Sprintf("%x", sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))) == s.sums[name]

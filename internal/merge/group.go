@@ -58,9 +58,7 @@ type group struct {
 
 func (m *merger) close() {
 	for _, in := range m.inputs {
-		if in.Sealed != nil {
-			in.Close()
-		}
+		in.Close()
 	}
 }
 
@@ -189,7 +187,31 @@ func (m *merger) check(profiles []string) error {
 				name, finding.Suggest(name, known), strings.Join(known, ", "))
 		}
 	}
-	ranIn, commit, dirty := map[[3]string]*group{}, "", false
+	if err := m.checkOnce(); err != nil {
+		return err
+	}
+	commit, dirty := "", false
+	for _, g := range m.groups {
+		for _, p := range g.parts {
+			commit, dirty = cmp.Or(commit, p.Commit), dirty || len(p.Dirty) > 0
+		}
+	}
+	for _, s := range m.scenarios {
+		short, theirsDirty := strings.CutSuffix(s.Environment.Commit, "-dirty")
+		if !strings.HasPrefix(commit, strings.ToLower(short)) || theirsDirty != dirty {
+			return audit.Unsoundf("the scenario in %s is of commit %s, and the runs are of %s",
+				s.dir, s.Environment.Commit, cmp.Or(commit, "no commit")+map[bool]string{true: "-dirty"}[dirty])
+		}
+	}
+	return nil
+}
+
+// checkOnce refuses a test that two groups ran in one setting.
+func (m *merger) checkOnce() error {
+	if len(m.groups) == 1 {
+		return nil
+	}
+	ranIn := map[[3]string]*group{}
 	for _, g := range m.groups {
 		setting := g.parts[0].setting()
 		for _, t := range g.inv.Tests {
@@ -202,16 +224,6 @@ func (m *merger) check(profiles []string) error {
 					t.ID, other.parts[0].from.Dir, g.parts[0].from.Dir)
 			}
 			ranIn[key] = g
-		}
-		for _, p := range g.parts {
-			commit, dirty = cmp.Or(commit, p.Commit), dirty || len(p.Dirty) > 0
-		}
-	}
-	for _, s := range m.scenarios {
-		short, theirsDirty := strings.CutSuffix(s.Environment.Commit, "-dirty")
-		if !strings.HasPrefix(commit, strings.ToLower(short)) || theirsDirty != dirty {
-			return audit.Unsoundf("the scenario in %s is of commit %s, and the runs are of %s",
-				s.dir, s.Environment.Commit, cmp.Or(commit, "no commit")+map[bool]string{true: "-dirty"}[dirty])
 		}
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/canonrun/canonrun/internal/audit"
@@ -52,7 +53,19 @@ type Merged struct {
 func Merge(ctx context.Context, request Request) (Merged, error) {
 	var m merger
 	defer m.close()
-	if err := m.addAll(ctx, request.Inputs); err != nil {
+	if err := m.open(request.Inputs); err != nil {
+		return Merged{}, err
+	}
+	// Checksums are half of the work, so they are checked beside the rest. Damage explains whatever else goes wrong.
+	intact := sync.OnceValue(func() error { return checkIntact(ctx, m.inputs) })
+	go intact() //nolint:errcheck // It is asked again below.
+	merged, err := m.merge(ctx, request, intact)
+	return merged, cmp.Or(intact(), err)
+}
+
+// merge seals nothing unless intact succeeds.
+func (m *merger) merge(ctx context.Context, request Request, intact func() error) (Merged, error) {
+	if err := m.addAll(ctx); err != nil {
 		return Merged{}, err
 	}
 	if err := m.check(request.Profiles); err != nil {
@@ -68,14 +81,15 @@ func Merge(ctx context.Context, request Request) (Merged, error) {
 	if err != nil {
 		return merged, err
 	}
+	m.groups = nil // The replay reads the inventories anew.
 	merged.Record, err = traceability.Replay(os.DirFS(draft.Dir))
 	if err != nil {
 		return merged, audit.Unsoundf("%w", err)
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(draft.Add(report.Derived(merged.Record)...), intact(), ctx.Err()); err != nil {
 		return merged, err
 	}
-	return merged, draft.SealWith(report.Derived(merged.Record))
+	return merged, draft.SealWith(nil)
 }
 
 func (m *merger) write(draft *evidence.Draft, request Request) ([]byte, error) {

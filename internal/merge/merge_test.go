@@ -1,16 +1,17 @@
 package merge
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -35,42 +36,65 @@ var (
 
 const testsPerPackage = 100
 
+// suite returns an inventory and its lock. As in the benchmark of growth, each test has a subtest and a link to a requirement.
+func suite(tests int) (*inventory.Inventory, []byte) {
+	inv, lock := inventory.New(nil), manifest.Lock{Rules: finding.CurrentRules}
+	inv.Admitted, inv.ListingChecked, inv.Profile, inv.Sources = true, true, manifest.DefaultProfile, map[string]string{}
+	for i := range tests {
+		folder, name, id := fmt.Sprintf("p%05d", i/testsPerPackage), fmt.Sprintf("Test%06d", i), fmt.Sprint("REQ-", i/10)
+		pkg, file := "example.test/m/"+folder, folder+"/a_test.go"
+		if i%10 == 0 {
+			inv.Requirements = append(inv.Requirements, inventory.Requirement{ID: id, Title: "Holds", File: "requirements.md", Line: i + 1})
+		}
+		t := inventory.Test{
+			ID: pkg + "." + name, Package: pkg, Name: name, Kind: inventory.KindTest, Role: "default", File: file, Line: i + 1,
+			Fingerprint: fmt.Sprintf("%032x", i), Covers: []string{id}, Subtests: []inventory.Subtest{{Name: "sub", Line: i + 1, Owed: true}},
+		}
+		inv.Tests, inv.TestIDs, inv.Sources[file] = append(inv.Tests, t), append(inv.TestIDs, t.ID), fmt.Sprintf("%064x", i)
+		lock.Tests = append(lock.Tests, manifest.Test{ID: t.ID, File: file})
+		lock.Covers = append(lock.Covers, manifest.Cover{Requirement: id, ID: t.ID, File: file, Digest: t.Fingerprint[:16]})
+	}
+	return inv, lock.Bytes()
+}
+
+// pass writes the events of a test that passes, with its subtest.
+func pass(stream io.Writer, t inventory.Test) {
+	event := func(name, action, output string) {
+		fmt.Fprintf(stream, `{"Time":"2026-01-02T03:04:05.123456789Z","Action":%q,"Package":%q,"Test":%q%s}`+"\n", action, t.Package, name, output)
+	}
+	for _, name := range []string{t.Name, t.Name + "/sub"} {
+		event(name, "run", "")
+		event(name, "output", `,"Output":"=== RUN   `+name+`\n"`)
+	}
+	for _, name := range []string{t.Name + "/sub", t.Name} {
+		event(name, "output", `,"Output":"--- PASS: `+name+` (0.00s)\n"`)
+		event(name, "pass", "")
+	}
+}
+
 // sealShard seals what the gate would for one shard of a passing suite, whose packages are dealt out in turn.
 // With noPlan, it marks the tests of other shards in the inventory, as the first release did.
 func sealShard(dir string, spec shard.Spec, tests int, noPlan bool) error {
-	inv := inventory.New(nil)
-	inv.Admitted, inv.ListingChecked, inv.Profile, inv.Sources = true, true, manifest.DefaultProfile, map[string]string{}
+	inv, lock := suite(tests)
 	observed := observation.Observations{Schema: observation.Schema, Plan: shard.Plan{}, Context: observation.Context{
 		RunID: fmt.Sprint("shard", spec.Index), Rules: finding.CurrentRules, Edition: report.Edition,
 		Flags: flags.Values{Profile: manifest.DefaultProfile},
 		Shard: &observation.Shard{Spec: spec, Plan: "plan", Complete: true},
 	}}
-	var stream strings.Builder
-	for p := range tests / testsPerPackage {
-		folder, owner := fmt.Sprintf("p%05d", p), p%spec.Count+1
-		pkg, file := "example.test/m/"+folder, folder+"/a_test.go"
-		observed.Plan[folder] = shard.Share{Shard: owner}
-		inv.Sources[file] = fmt.Sprintf("%064x", p)
-		listing := observation.Listing{Package: pkg, Dir: folder}
-		for i := range testsPerPackage {
-			name := fmt.Sprintf("TestCase%03d", i)
-			t := inventory.Test{
-				ID: pkg + "." + name, Package: pkg, Name: name, Kind: inventory.KindTest, Role: "default",
-				File: file, Line: i + 1, Fingerprint: fmt.Sprintf("%032x", i),
-			}
-			if owner == spec.Index {
-				const output = `"output","Output":"`
-				for _, action := range []string{`"run"`, output + "=== RUN   " + name + `\n"`, output + "--- PASS: " + name + ` (0.00s)\n"`, `"pass"`} {
-					fmt.Fprintf(&stream, `{"Action":%s,"Package":%q,"Test":%q}`+"\n", action, pkg, name)
-				}
-			}
-			inv.Tests, listing.Names = append(inv.Tests, t), append(listing.Names, name)
+	var stream bytes.Buffer
+	for own := range slices.Chunk(inv.Tests, testsPerPackage) {
+		listing, owner := observation.Listing{Package: own[0].Package, Dir: own[0].Dir()}, len(observed.Plan)%spec.Count+1
+		if observed.Plan[listing.Dir] = (shard.Share{Shard: owner}); owner != spec.Index {
+			continue
 		}
-		if lines := 4*testsPerPackage + 1; owner == spec.Index {
-			fmt.Fprintf(&stream, `{"Action":"pass","Package":%q}`+"\n", pkg)
-			x := observation.Execution{Package: pkg, Dir: folder, FirstEvent: lines * len(observed.Executions), Events: lines}
-			observed.Executions, observed.Listings = append(observed.Executions, x), append(observed.Listings, listing)
+		for _, t := range own {
+			pass(&stream, t)
+			listing.Names = append(listing.Names, t.Name)
 		}
+		fmt.Fprintf(&stream, `{"Action":"pass","Package":%q}`+"\n", listing.Package)
+		const lines = 8*testsPerPackage + 1
+		x := observation.Execution{Package: listing.Package, Dir: listing.Dir, FirstEvent: lines * len(observed.Executions), Events: lines}
+		observed.Executions, observed.Listings = append(observed.Executions, x), append(observed.Listings, listing)
 	}
 	if noPlan {
 		inv, observed.Plan = inv.ForShard(observed.Plan, spec), nil
@@ -79,10 +103,9 @@ func sealShard(dir string, spec shard.Spec, tests int, noPlan bool) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(
-		evidence.WriteDocument(draft, observation.InventoryFile, inv),
-		evidence.WriteDocument(draft, observation.ObservationsFile, &observed),
-		draft.Write(observation.EventsFile, []byte(stream.String())),
+	if err := draft.Add(
+		evidence.JSONDocument(observation.InventoryFile, inv), evidence.JSONDocument(observation.ObservationsFile, &observed),
+		evidence.NewDocument(observation.EventsFile, stream.Bytes()), evidence.NewDocument(observation.LockFile, lock),
 	); err != nil {
 		return err
 	}
@@ -136,17 +159,46 @@ func TestEveryShardIsNeeded(t *testing.T) {
 func TestShardsShareOneInventory(t *testing.T) {
 	var shared inventories
 	decoded := map[*inventory.Inventory]bool{}
-	for _, dir := range sealShards(t, 3, 3*testsPerPackage, false) {
-		var in input
-		inv, err := in.read(dir, &shared)
+	var m merger
+	defer m.close()
+	if err := m.open(sealShards(t, 3, 3*testsPerPackage, false)); err != nil {
+		t.Fatal(err)
+	}
+	for _, in := range m.inputs {
+		inv, err := in.read(&shared)
 		if err != nil {
 			t.Fatal(err)
 		}
 		decoded[inv] = true
-		in.Close()
 	}
 	if len(decoded) != 1 {
 		t.Errorf("the inventory was decoded %d times", len(decoded))
+	}
+}
+
+func TestDamageInAnyFileOfAnyShardSealsNothing(t *testing.T) {
+	dirs := sealShards(t, 2, 2*testsPerPackage, false)
+	damages := map[string]func([]byte) []byte{
+		"cut":     func(data []byte) []byte { return data[:len(data)-1] },
+		"longer":  func(data []byte) []byte { return append(data, '\n') },
+		"flipped": func(data []byte) []byte { return append(data[:len(data)-1], ' ') },
+	}
+	for _, dir := range dirs {
+		for _, name := range []string{observation.InventoryFile, observation.LockFile, observation.EventsFile, traceability.TraceabilityFile} {
+			path, out := filepath.Join(dir, name), t.TempDir()
+			data, err := os.ReadFile(path)
+			for how, damage := range damages {
+				err = errors.Join(err, os.WriteFile(path, damage(bytes.Clone(data)), 0o666))
+				_, got := Merge(t.Context(), Request{Inputs: dirs, Out: filepath.Join(out, "merged")})
+				left, _ := os.ReadDir(out)
+				if want := dir + " is not as it was sealed: " + name + " has changed"; fmt.Sprint(got) != want || len(left) > 0 {
+					t.Errorf("%s, %s: %v, leaving %v", path, how, got, left)
+				}
+			}
+			if err := errors.Join(err, os.WriteFile(path, data, 0o666)); err != nil {
+				t.Fatal(err)
+			}
+		}
 	}
 }
 
@@ -169,7 +221,7 @@ func watchMemory() (peak func() uint64) {
 	return func() uint64 { return <-result }
 }
 
-// BenchmarkMerge needs much disk at its full size, since every shard lists every test.
+// BenchmarkMerge needs 16 GB of disk at its full size, since every shard lists every test.
 func BenchmarkMerge(b *testing.B) {
 	dirs := sealShards(b, *benchShards, *benchTests, false)
 	whole := filepath.Join(b.TempDir(), "whole")

@@ -29,19 +29,31 @@ type input struct {
 // readers bounds how many runs are replayed, and so held in memory, at once.
 const readers = 4
 
-// addAll reads several folders at once, and takes them in the order given.
-func (m *merger) addAll(ctx context.Context, dirs []string) error {
+func (m *merger) open(dirs []string) error {
+	if len(dirs) == 0 {
+		return audit.Unsoundf("there is no run to merge")
+	}
+	for _, dir := range dirs {
+		sealed, err := audit.Open(dir)
+		if err != nil {
+			return err
+		}
+		m.inputs = append(m.inputs, &input{Sealed: sealed})
+	}
+	return nil
+}
+
+// addAll reads several inputs at once, and takes them in the order given.
+func (m *merger) addAll(ctx context.Context) error {
 	var shared inventories
-	for batch := range slices.Chunk(dirs, min(readers, runtime.GOMAXPROCS(0))) {
-		inputs, invs, errs := make([]*input, len(batch)), make([]*inventory.Inventory, len(batch)), make([]error, len(batch))
+	for batch := range slices.Chunk(m.inputs, min(readers, runtime.GOMAXPROCS(0))) {
+		invs, errs := make([]*inventory.Inventory, len(batch)), make([]error, len(batch))
 		var wait sync.WaitGroup
-		for i, dir := range batch {
-			inputs[i] = new(input)
-			wait.Go(func() { invs[i], errs[i] = inputs[i].read(dir, &shared) })
+		for i, in := range batch {
+			wait.Go(func() { invs[i], errs[i] = in.read(&shared) })
 		}
 		wait.Wait()
-		m.inputs = append(m.inputs, inputs...)
-		for i, in := range inputs {
+		for i, in := range batch {
 			if err := cmp.Or(ctx.Err(), errs[i]); err != nil {
 				return err
 			}
@@ -53,20 +65,12 @@ func (m *merger) addAll(ctx context.Context, dirs []string) error {
 	return nil
 }
 
-// read opens a folder and requires it to be sound. The inventory of a run may be another's too, so it must not be changed.
-func (in *input) read(dir string, shared *inventories) (inv *inventory.Inventory, err error) {
-	in.Sealed, err = audit.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	added, _ := in.Added()
-	if problems := append(in.Damaged(func(string) bool { return true }), added...); len(problems) > 0 {
-		return nil, audit.Unsoundf("%s is not as it was sealed: %s", dir, finding.Some(problems))
-	}
+// read requires an input to be sound, if it is intact. The inventory of a run may be another's too, so it must not be changed.
+func (in *input) read(shared *inventories) (*inventory.Inventory, error) {
 	if audit.IsScenario(in.Sealed) {
 		s, check := audit.ReproduceScenario(in.Sealed)
 		if len(check.Problems) > 0 {
-			return nil, audit.Unsoundf("%s is not sound: %s", dir, finding.Some(check.Problems))
+			return nil, audit.Unsoundf("%s is not sound: %s", in.Dir, finding.Some(check.Problems))
 		}
 		in.scenario = s
 		return nil, nil
@@ -105,7 +109,7 @@ type inventories struct {
 	decode func() (*inventory.Inventory, error)
 }
 
-// of needs a run whose checksums have been checked.
+// of trusts the run's checksums, which checkIntact holds it to.
 func (c *inventories) of(run *evidence.Sealed) (*inventory.Inventory, error) {
 	c.mu.Lock()
 	if sum := run.Sum(observation.InventoryFile); c.decode == nil || sum != c.sum {
