@@ -128,8 +128,8 @@ func collect(ctx context.Context, request survey.Request, p process, dir string)
 func showResult(p process, record *traceability.Record, folder, dir string) {
 	findings := slices.Clone(record.Run.Findings)
 	for i, f := range findings {
-		if dir != "" {
-			findings[i].Remedy = strings.Replace(f.Remedy, "Rerun: canonrun", "Rerun: canonrun -C "+finding.ShellWord(dir), 1)
+		if program, args, _ := strings.Cut(f.Rerun, " "); dir != "" && f.Rerun != "" {
+			findings[i] = f.RerunWith(program + " -C " + finding.ShellWord(dir) + " " + args)
 		}
 	}
 	fmt.Fprint(p.stderr, report.Findings(findings, p.style(), traceability.RunFile), report.Summary(record, p.style(), nearby(folder)))

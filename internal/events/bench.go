@@ -12,7 +12,7 @@ var procsSuffix = regexp.MustCompile(`-\d+$`)
 // addToBenchmarks reports whether it has taken the event. A benchmark reports no pass, and may report a failure or a skip
 // once for each measurement, so it ends only when the binary goes on to something that is not under it.
 func (l *Log) addToBenchmarks(e *Event) bool {
-	if e.Action == Run || e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n") {
+	if e.Action == Run || e.closing() {
 		l.leaveBenchmarks(e.Test)
 		return false
 	}

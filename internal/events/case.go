@@ -65,6 +65,5 @@ func (l *Log) addCase(e Event) {
 		t.output = new(Excerpt)
 		t.output.Add(e.Output)
 		l.keepOutput(t)
-		t.output = nil
 	}
 }

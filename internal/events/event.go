@@ -19,17 +19,15 @@ type Action string
 
 // The actions that canonrun reads.
 const (
-	Run         Action = "run"
-	Pause       Action = "pause"
-	Cont        Action = "cont"
-	Pass        Action = "pass"
-	Fail        Action = "fail"
-	Skip        Action = "skip"
-	Output      Action = "output"
-	Attr        Action = "attr"
-	Artifacts   Action = "artifacts"
-	BuildOutput Action = "build-output"
-	BuildFail   Action = "build-fail"
+	Run       Action = "run"
+	Pause     Action = "pause"
+	Cont      Action = "cont"
+	Pass      Action = "pass"
+	Fail      Action = "fail"
+	Skip      Action = "skip"
+	Output    Action = "output"
+	Attr      Action = "attr"
+	Artifacts Action = "artifacts"
 )
 
 // An Event holds the fields of one line that canonrun reads.
@@ -50,9 +48,12 @@ type Event struct {
 	Case *Case
 }
 
-// MaxLine bounds one event. test2json cuts output at 1 KiB and names at
+// closing reports whether the event is the line with which package testing ends a call of m.Run.
+func (e *Event) closing() bool { return e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n") }
+
+// maxLine bounds one event. test2json cuts output at 1 KiB and names at
 // 4 KiB, but a compiler's message comes whole.
-const MaxLine = 16 << 20
+const maxLine = 16 << 20
 
 // Decode reads one line. With encoding/json, which takes about four times as long, it would be most of the cost of a replay.
 func Decode(line []byte) (Event, error) {
@@ -81,7 +82,7 @@ type Reader struct {
 // NewReader reads events from r.
 func NewReader(r io.Reader) *Reader {
 	scanner := bufio.NewScanner(r)
-	scanner.Buffer(make([]byte, 64<<10), MaxLine)
+	scanner.Buffer(make([]byte, 64<<10), maxLine)
 	return &Reader{scanner: scanner}
 }
 
@@ -89,7 +90,7 @@ func NewReader(r io.Reader) *Reader {
 func (r *Reader) Next() (Event, error) {
 	if !r.scanner.Scan() {
 		if errors.Is(r.scanner.Err(), bufio.ErrTooLong) {
-			return Event{}, fmt.Errorf("line %d is longer than the limit of %d MiB", r.Count+1, MaxLine>>20)
+			return Event{}, fmt.Errorf("line %d is longer than the limit of %d MiB", r.Count+1, maxLine>>20)
 		}
 		return Event{}, cmp.Or(r.scanner.Err(), io.EOF)
 	}

@@ -41,7 +41,28 @@ func (x *Excerpt) String() string {
 		if i := strings.IndexByte(tail, '\n'); i >= 0 && i < excerptHalf/2 {
 			tail = tail[i+1:]
 		}
-		text = fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", head, x.total-int64(len(head)+len(tail)), tail)
+		text = fmt.Sprintf("%s\n"+leftOut+"%s", head, x.total-int64(len(head)+len(tail)), tail)
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
+
+// A keeper holds a bounded part of a test's output.
+type keeper interface {
+	Add(text string)
+	String() string
+}
+
+// A transcript keeps a test's output, however long, cut around its failed checks.
+type transcript struct {
+	text  []byte
+	calls Calls
+}
+
+func (t *transcript) Add(text string) {
+	if len(t.text) > 16*excerptHalf {
+		t.text = append(t.text[:0], t.String()...)
+	}
+	t.text = append(t.text, text...)
+}
+
+func (t *transcript) String() string { return Shorten(string(t.text), 2*excerptHalf, t.calls.Weigh) }

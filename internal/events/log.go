@@ -51,12 +51,6 @@ type Test struct {
 	nested bool
 }
 
-// A keeper holds a bounded part of a test's output.
-type keeper interface {
-	Add(text string)
-	String() string
-}
-
 // A Log is what one binary's events add up to. The zero value is ready for Add.
 type Log struct {
 	// Benchmarks says that the binary was told to run some. Set it before the first Add.
@@ -186,7 +180,7 @@ func (l *Log) end(e Event) {
 func (l *Log) addOutput(e Event) {
 	alarm := strings.HasPrefix(e.Output, "panic: test timed out after ")
 	l.TimedOut = l.TimedOut || alarm
-	if e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n") {
+	if e.closing() {
 		l.Finished, l.saidFail = true, e.Output == "FAIL\n"
 	}
 	l.Raced = l.Raced || strings.HasSuffix(e.Output, "WARNING: DATA RACE\n") ||
@@ -244,7 +238,7 @@ func (l *Log) keepOutput(t *Test) {
 	if t.output == nil {
 		return
 	}
-	t.Output = t.output.String()
+	t.Output, t.output = t.output.String(), nil
 	if l.keptBytes > outputBudget && l.Calls != nil {
 		t.Output = Shorten(t.Output, 2*shortOutput, l.Calls.Weigh)
 	} else if l.keptBytes > outputBudget && len(t.Output) > shortOutput {
@@ -259,7 +253,6 @@ func (l *Log) Close() {
 		root.Walk(func(t *Test) {
 			if t.End == "" {
 				l.keepOutput(t)
-				t.output = nil
 				return
 			}
 			// The parent's own result covers a subtest whose name is too long to report.

@@ -111,18 +111,3 @@ func assemble(pieces []piece) string {
 	}
 	return out.String()
 }
-
-// A transcript keeps a test's output, however long, cut around its failed checks.
-type transcript struct {
-	text  []byte
-	calls Calls
-}
-
-func (t *transcript) Add(text string) {
-	if len(t.text) > 16*excerptHalf {
-		t.text = append(t.text[:0], t.String()...)
-	}
-	t.text = append(t.text, text...)
-}
-
-func (t *transcript) String() string { return Shorten(string(t.text), 2*excerptHalf, t.calls.Weigh) }

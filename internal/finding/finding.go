@@ -39,6 +39,8 @@ type Finding struct {
 	// Eased says that an error is only a warning, because the run was narrowed. A merge takes that back.
 	Eased bool `json:"eased,omitempty"`
 
+	// Rerun is the command in the remedy, if that is one which runs the test again.
+	Rerun string `json:"-"`
 	// Firm says that no rule or waiver can excuse this one, whatever its code.
 	Firm bool `json:"-"`
 	// Subjects holds the ids of the tests that a finding about several concerns.
@@ -85,6 +87,12 @@ func (f Finding) Fix(remedy string) Finding {
 	return f
 }
 
+// RerunWith makes a command the remedy.
+func (f Finding) RerunWith(command string) Finding {
+	f.Rerun, f.Remedy = command, "Rerun: "+command
+	return f
+}
+
 // Firmly makes it a finding that no rule or waiver can excuse.
 func (f Finding) Firmly() Finding {
 	f.Firm = true
@@ -106,9 +114,11 @@ func (f Finding) Showing(output string) Finding {
 // Stops reports whether the finding keeps the gate from passing.
 func (f Finding) Stops() bool { return f.Severity == Error && f.Waiver == nil }
 
-// Position is "file:line:col", as far as it is known.
+// Position is "file:line:col", as far as it is known. The root itself is no position.
 func (f Finding) Position() string {
-	if f.Line == 0 {
+	if f.File == "." {
+		return ""
+	} else if f.Line == 0 {
 		return f.File
 	}
 	return fmt.Sprintf("%s:%d:%d", f.File, f.Line, max(f.Column, 1))

@@ -43,7 +43,7 @@ func execute(ctx context.Context, s *survey.Survey, b survey.Binaries, listed su
 	if run.Bench {
 		run.Jobs = 1 // Another binary would disturb the measurements.
 	}
-	watcher := showFailures(s.Observer, hold)
+	watcher := showFailures(s.Observer, targets, hold)
 	r.executions, err = run.Run(ctx, targets, runner.Session{Journal: journal, Watcher: watcher, Spool: b.Cache.Work, Hold: hold})
 	r.strays = run.EndStrays()
 	if err != nil {

@@ -1,5 +1,10 @@
 package observation
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A Checkout is what git says of the root.
 type Checkout struct {
 	// Commit is empty without git, and before the first commit.
@@ -60,4 +65,18 @@ type Scan struct {
 	Incidental []string `json:"incidental"`
 	// Adopted holds those that are in scope only because go compiles them.
 	Adopted []string `json:"adopted"`
+}
+
+// A Subject is a file that was built, and that a run is to vouch for.
+type Subject struct {
+	// Name is the file's path under the root, or its base name if it lies elsewhere.
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
+}
+
+// JoinSubjects returns the subjects of all the lists, sorted and each once. Two builds may share a name.
+func JoinSubjects(lists ...[]Subject) []Subject {
+	return slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(lists...)), func(a, b Subject) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.SHA256, b.SHA256))
+	}))
 }

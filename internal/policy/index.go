@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"iter"
 	"slices"
 	"strings"
 )
@@ -74,9 +73,8 @@ func (x *index) add(e entry, text, wildcards string) {
 	best.add(key, e)
 }
 
-// candidates yields the entries that could match the name or, with above, a part of it that ends before a slash.
-func (x *index) candidates(name string, above bool) iter.Seq[entry] {
-	var found []entry
+// candidates returns the entries that could match the name or, with above, a part of it that ends before a slash.
+func (x *index) candidates(name string, above bool) (found []entry) {
 	for _, n := range x.heads.lengths {
 		if n <= len(name) && name != "" {
 			found = append(found, x.heads.entries[name[:n]]...)
@@ -91,5 +89,5 @@ func (x *index) candidates(name string, above bool) iter.Seq[entry] {
 			found = append(found, x.whole[name[:end]]...)
 		}
 	}
-	return slices.Values(found)
+	return found
 }

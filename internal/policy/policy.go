@@ -110,12 +110,12 @@ func (p *Policy) excusing(f finding.Finding) []int {
 
 // naming returns the waivers that name a test or a file, either of which may be empty.
 func (ws *waivers) naming(id, file string) (found []int) {
-	for e := range ws.tests.candidates(id, true) {
+	for _, e := range ws.tests.candidates(id, true) {
 		if (&manifest.Waiver{Tests: []string{e.pattern}}).NamesTest(id) {
 			found = append(found, e.waiver)
 		}
 	}
-	for e := range ws.paths.candidates(file, true) {
+	for _, e := range ws.paths.candidates(file, true) {
 		if (manifest.Globs{e.pattern}).Match(file) {
 			found = append(found, e.waiver)
 		}
@@ -136,7 +136,7 @@ func (p *Policy) Reaching(tests iter.Seq2[string, string]) map[*manifest.Waiver]
 			for _, i := range naming {
 				reaching[&p.manifest.Waivers[i]] = true
 			}
-			for e := range some.subtests.candidates(id, false) {
+			for _, e := range some.subtests.candidates(id, false) {
 				if (&manifest.Waiver{Tests: []string{e.pattern}}).Reaches(id, file) {
 					reaching[&p.manifest.Waivers[e.waiver]] = true
 				}

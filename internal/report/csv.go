@@ -15,8 +15,8 @@ import (
 // formula is what a spreadsheet computes, quoted or not. In many locales it starts a cell at each semicolon too.
 var formula = regexp.MustCompile(`(^|[;\t])([ "]*[=+@-])`)
 
-// CSV renders the matrix: a row for each link, each requirement without a test, and each test without a link.
-func CSV(record *traceability.Record) ([]byte, error) {
+// csvMatrix renders the matrix: a row for each link, each requirement without a test, and each test without a link.
+func csvMatrix(record *traceability.Record) ([]byte, error) {
 	var out bytes.Buffer
 	w := csv.NewWriter(&out)
 	write := func(cells ...string) {

@@ -82,6 +82,7 @@ func standing(f finding.Finding) string {
 	return "warning"
 }
 
+// grouped has a group for each code: those of the warnings, and then those of the errors.
 func grouped(findings []finding.Finding) (groups [][]finding.Finding) {
 	parts := byStanding(findings)
 	for _, part := range [][]finding.Finding{parts["warning"], parts["error"]} {
@@ -94,13 +95,33 @@ func grouped(findings []finding.Finding) (groups [][]finding.Finding) {
 	return groups
 }
 
+// causesFirst puts the findings that name a cause before those that are often its effects.
+func causesFirst(findings []finding.Finding) []finding.Finding {
+	rank := map[finding.Code]int{}
+	for i, rule := range rulebook.All {
+		rank[rule.Code] = i
+	}
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b finding.Finding) int {
+		return cmp.Or(outputFirst(a, b), rank[a.Code]-rank[b.Code], finding.Natural(a.File, b.File), a.Line-b.Line)
+	})
+}
+
+// withOutput is a finding as the formats for CI have it: the message, some output, and the remedy.
+func withOutput(f finding.Finding, output string) string {
+	return strings.TrimSpace(f.Message+"\n"+output) + "\n" + f.Remedy
+}
+
+func position(file string, line int) string {
+	return finding.Finding{File: file, Line: line}.Position()
+}
+
 func headline(f finding.Finding, style Style) string {
 	severity := style.Paint(Yellow, string(f.Severity))
 	if f.Stops() {
 		severity = style.Paint(Red, string(f.Severity))
 	}
-	position := style.Paint(Bold, SafeLine(cmp.Or(f.Position(), "canonrun")))
-	return fmt.Sprintf("%s: %s: %s [%s]\n", position, severity, SafeLine(f.Message), f.Code)
+	where := style.Paint(Bold, SafeLine(cmp.Or(f.Position(), "canonrun")))
+	return fmt.Sprintf("%s: %s: %s [%s]\n", where, severity, SafeLine(f.Message), f.Code)
 }
 
 // findingCounts is like "2 errors, 1 warning", or empty.

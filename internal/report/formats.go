@@ -26,7 +26,7 @@ func Derived(record *traceability.Record) []evidence.Document {
 		evidence.JSONDocument(traceability.RunFile, &record.Run),
 		evidence.JSONDocument(traceability.TraceabilityFile, &record.Traceability),
 		evidence.JSONDocument(traceability.SummaryFile, &record.Summary),
-		whole("report.md", Markdown), whole("report.html", HTML),
+		whole("report.md", Markdown), whole("report.html", htmlReport),
 		{Name: "junit.xml", Render: func(w io.Writer) error { return writeJUnit(w, record) }},
 	}
 }
@@ -42,7 +42,7 @@ func Formats() map[string]Renderer {
 		return func(record *traceability.Record, _ []byte) ([]byte, error) { return render(record) }
 	}
 	return map[string]Renderer{
-		"text": plain(Text), "markdown": plain(Markdown), "html": plain(HTML), "csv": plain(CSV), "junit": plain(JUnit),
-		"sarif": plain(SARIF), "json": plain(rowsJSON), "in-toto": InToto,
+		"text": plain(textReport), "markdown": plain(Markdown), "html": plain(htmlReport), "csv": plain(csvMatrix),
+		"junit": plain(junitReport), "sarif": plain(sarifReport), "json": plain(rowsJSON), "in-toto": inToto,
 	}
 }

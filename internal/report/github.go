@@ -14,6 +14,9 @@ import (
 // shownAnnotations is how many of one level GitHub shows for a step.
 const shownAnnotations = 10
 
+// An annotation, here or in SARIF, has about so many bytes of output, from so many failures.
+const annotationOutput, annotationFailures = 3000, 7
+
 var (
 	commandData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
@@ -33,13 +36,13 @@ func Annotations(findings []finding.Finding, prefix string) string {
 		slices.SortStableFunc(some, outputFirst)
 		for _, f := range some[:min(len(some), shownAnnotations)] {
 			var place string
-			if f.File != "" && f.File != "." {
+			if f.Position() != "" {
 				place = "file=" + commandProperty.Replace(SafeLine(path.Join(prefix, f.File))) + ","
 			}
 			if f.Line > 0 {
 				place += fmt.Sprintf("line=%d,col=%d,", f.Line, max(f.Column, 1))
 			}
-			message := strings.TrimSpace(f.Message+"\n"+cause.OutputWithin(f, 3000, 7)) + "\n" + f.Remedy
+			message := withOutput(f, cause.OutputWithin(f, annotationOutput, annotationFailures))
 			fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, place, f.Code, commandData.Replace(Safe(message)))
 		}
 		if left := len(some) - shownAnnotations; left > 0 {

@@ -30,9 +30,9 @@ var (
 	htmlScript = dataScript + widgetScript + pageScript
 )
 
-// HTML renders report.html: one file that loads nothing else. What html_markup.go writes is
+// htmlReport renders report.html: one file that loads nothing else. What html_markup.go writes is
 // read without a script; the script draws the rest from data, a page at a time.
-func HTML(record *traceability.Record) ([]byte, error) {
+func htmlReport(record *traceability.Record) ([]byte, error) {
 	return fillPage(record, htmlPage, htmlStyle, htmlScript)
 }
 

@@ -3,13 +3,11 @@ package report
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/proof"
-	"github.com/canonrun/canonrun/internal/rulebook"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -44,17 +42,10 @@ func tabulate(record *traceability.Record) *pageData {
 	for i := range trace.Tests {
 		d.addTest(i, &trace.Tests[i])
 	}
-	rowOf := rowFinder(trace.Tests)
+	rowOf, number := rowFinder(trace.Tests), map[bool]int{true: 1}
 	for i, r := range pageOutline(trace.Requirements) {
-		simulated, rolledUp := 0, 0
-		if r.RolledUp {
-			rolledUp = 1
-		}
-		if r.OnlySimulated {
-			simulated = 1
-		}
-		d.add("requirements", t(r.ID), t(string(r.State)), t(r.Title), t(r.Text), t(r.File), r.Line, simulated,
-			level(r), t(strings.Join(r.Parents, ", ")), rolledUp)
+		d.add("requirements", t(r.ID), t(string(r.State)), t(r.Title), t(r.Text), t(r.File), r.Line, number[r.OnlySimulated],
+			indentOf(r), t(strings.Join(r.Parents, ", ")), number[r.RolledUp])
 		for _, p := range r.Tests {
 			row, subtest := rowOf(p.ID, p.File)
 			d.add("proofs", i, row, t(subtest), t(string(p.Outcome)))
@@ -63,11 +54,10 @@ func tabulate(record *traceability.Record) *pageData {
 	for i, f := range causesFirst(record.Run.Findings) {
 		waiver := cmp.Or(f.Waiver, &finding.Waiver{})
 		row, subtest := rowOf(f.Test, f.File)
-		advice, command := splitRemedy(f.Remedy)
-		d.add("findings", t(standing(f)), t(string(f.Code)), t(f.Position()), t(f.Message), t(advice), t(command), t(f.Output),
+		d.add("findings", t(standing(f)), t(string(f.Code)), t(f.Position()), t(f.Message), t(f.Remedy), t(f.Rerun), t(f.Output),
 			row, t(subtest), t(waiver.Reason), t(waiver.Owner), t(waiver.Expires))
 		for _, failure := range f.Failures {
-			d.add("failures", i, t(failure.Name), t(failurePosition(failure)), t(failure.Message))
+			d.add("failures", i, t(failure.Name), t(position(failure.File, failure.Line)), t(failure.Message))
 		}
 	}
 	for _, remark := range cmp.Or(record.Run.Review, &inventory.Review{}).Weakened {
@@ -79,22 +69,6 @@ func tabulate(record *traceability.Record) *pageData {
 	}
 	d.addPredecessors(-1, trace.Removed)
 	return d
-}
-
-// causesFirst puts the findings that name a cause before those that are often its effects.
-func causesFirst(findings []finding.Finding) []finding.Finding {
-	rank := map[finding.Code]int{}
-	for i, rule := range rulebook.All {
-		rank[rule.Code] = i
-	}
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b finding.Finding) int {
-		return cmp.Or(outputFirst(a, b), rank[a.Code]-rank[b.Code], finding.Natural(a.File, b.File), a.Line-b.Line)
-	})
-}
-
-func pageOutline(requirements []proof.Requirement) []proof.Branch {
-	byID := func(a, b proof.Requirement) int { return finding.Natural(a.ID, b.ID) }
-	return openFirst(slices.SortedStableFunc(slices.Values(requirements), byID))
 }
 
 func (d *pageData) addTest(i int, row *traceability.Row) {

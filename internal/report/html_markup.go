@@ -92,8 +92,7 @@ func errorsTitle(verdict traceability.Verdict) string {
 
 // factsHTML folds away the facts that do not qualify the verdict.
 func factsHTML(record *traceability.Record) string {
-	// The parts of a merge have a table of their own.
-	all := slices.DeleteFunc(facts(record), func(f fact) bool { return f.label == "part" })
+	all := facts(record)
 	if r := record.Run.Review; r != nil {
 		all = append(all, fact{"review", reviewHeadline(r, reviewLists(r))})
 	}
@@ -120,7 +119,7 @@ func lackingHTML(m *traceability.Merged) string {
 }
 
 func partsHTML(m *traceability.Merged) string {
-	header, rows := []string{"Run", "Shard", "Profile", "Platform", "Verdict", "Time"}, partRows(m)
+	header, rows := partTable(m)
 	return sectionHTML("parts", "Parts", tableHTML(header, rows, len(rows), traceability.RunFile))
 }
 
@@ -143,17 +142,11 @@ func reviewHTML(r *inventory.Review) string {
 	return sectionHTML("review", reviewHeadline(r, lists), out.String())
 }
 
-// splitRemedy parts a remedy into its advice and the command that reruns the test.
-func splitRemedy(remedy string) (advice, command string) {
-	advice, command, _ = strings.Cut(remedy, "Rerun: ")
-	return strings.TrimSpace(advice), command
-}
-
 // plainHTML is what a reader without scripts gets: the findings, the requirements, and the tests that did not pass.
 func plainHTML(record *traceability.Record) string {
 	var requirements, tests [][]string
 	for _, r := range pageOutline(record.Traceability.Requirements) {
-		margin := strings.Repeat("\u2003", level(r))
+		margin := strings.Repeat("\u2003", indentOf(r))
 		requirements = append(requirements, []string{margin + r.ID, r.Title, string(r.State) + basisNote(*r.Requirement)})
 	}
 	for i := range record.Traceability.Tests {
@@ -171,10 +164,6 @@ func plainHTML(record *traceability.Record) string {
 		elements("p", "The list of all tests needs JavaScript. It is also in "+file+".")
 }
 
-func failurePosition(f finding.Failure) string {
-	return finding.Finding{File: f.File, Line: f.Line}.Position()
-}
-
 func outputHTML(output string) string {
 	if output == "" {
 		return ""
@@ -189,16 +178,16 @@ func findingsHTML(findings []finding.Finding) string {
 		fmt.Fprintf(&out, `<div class="line"><span class="tag">%s</span><code>%s</code></div>`,
 			htmlText(string(f.Code)), htmlText(f.Position()))
 		for _, failure := range f.Failures {
-			out.WriteString(elements("p", failure.Name+" "+failurePosition(failure)) + outputHTML(failure.Message))
+			out.WriteString(elements("p", failure.Name+" "+position(failure.File, failure.Line)) + outputHTML(failure.Message))
 		}
 		out.WriteString(outputHTML(f.Output))
-		advice, command := splitRemedy(f.Remedy)
-		if f.Waiver != nil {
-			advice, command = f.Waiver.Reason, ""
-		}
-		out.WriteString(elements("p", advice))
-		if command != "" {
-			fmt.Fprintf(&out, `<div class="command"><code>%s</code></div>`, htmlText(command))
+		switch {
+		case f.Waiver != nil:
+			out.WriteString(elements("p", f.Waiver.Reason))
+		case f.Rerun != "":
+			fmt.Fprintf(&out, `<div class="command"><code>%s</code></div>`, htmlText(f.Rerun))
+		default:
+			out.WriteString(elements("p", f.Remedy))
 		}
 		out.WriteString("</div>\n")
 	}

@@ -54,7 +54,7 @@ func pageRecord(n int) *traceability.Record {
 		ID: "PAY-2", State: proof.Failed, Title: "Refunds stop at the charge",
 		Tests: []proof.Proof{{ID: refund.ID + "/twice", File: refund.File, Outcome: inventory.Failed}},
 	}}
-	failure := traceability.TestFailed.New("it failed").About(refund.ID + "/twice").Showing("got 1200, want 600").Fix("Rerun: " + pageRerun)
+	failure := traceability.TestFailed.New("it failed").About(refund.ID + "/twice").Showing("got 1200, want 600").RerunWith(pageRerun)
 	add("TestReplica", "integration", inventory.Skipped).Reason = "needs a second host"
 	run.Findings = []finding.Finding{
 		failure, {Code: "skipped-test", Severity: finding.Error, Waiver: &finding.Waiver{Reason: "being rebuilt"}},
@@ -89,7 +89,7 @@ func hostilePageRecord() *traceability.Record {
 
 func renderPage(t *testing.T, record *traceability.Record) string {
 	t.Helper()
-	page, err := HTML(record)
+	page, err := htmlReport(record)
 	if err != nil {
 		t.Fatal(err)
 	}

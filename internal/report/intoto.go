@@ -40,8 +40,8 @@ type testResult struct {
 	} `json:"canonrun"`
 }
 
-// InToto renders an unsigned statement about the run and its subjects, and about its commit if the tree was clean.
-func InToto(record *traceability.Record, sums []byte) ([]byte, error) {
+// inToto renders an unsigned statement about the run and its subjects, and about its commit if the tree was clean.
+func inToto(record *traceability.Record, sums []byte) ([]byte, error) {
 	run := &record.Run
 	s := statement{
 		Type: "https://in-toto.io/Statement/v1", PredicateType: "https://in-toto.io/attestation/test-result/v0.1",

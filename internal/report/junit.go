@@ -81,9 +81,9 @@ type junit struct {
 	room   int
 }
 
-// JUnit renders junit.xml. A case with no child is green, so every owed test
+// junitReport renders junit.xml. A case with no child is green, so every owed test
 // without a pass, and every other finding that stops the gate, is an error.
-func JUnit(record *traceability.Record) ([]byte, error) {
+func junitReport(record *traceability.Record) ([]byte, error) {
 	var out bytes.Buffer
 	err := writeJUnit(&out, record)
 	return out.Bytes(), err
@@ -144,7 +144,8 @@ func (j *junit) caseOf(record *traceability.Record, row traceability.Row, findin
 	if properties = slices.DeleteFunc(properties, func(p junitProperty) bool { return p.Value == "" }); len(properties) > 0 {
 		c.Properties = &properties
 	}
-	message := strings.TrimSuffix(string(row.Outcome)+": "+row.Reason, ": ")
+	outcome := strings.TrimSuffix(string(row.Outcome)+": "+row.Reason, ": ")
+	message := outcome
 	if len(findings) > 0 {
 		message = findings[0].Message
 	}
@@ -158,7 +159,7 @@ func (j *junit) caseOf(record *traceability.Record, row traceability.Row, findin
 	case inventory.Unfinished, inventory.NotRun, inventory.Blocked:
 		c.Error = j.note(string(row.Outcome), message, findings)
 	default:
-		c.Skipped = j.note(string(row.Outcome), strings.TrimSuffix(string(row.Outcome)+": "+row.Reason, ": "), nil)
+		c.Skipped = j.note(string(row.Outcome), outcome, nil)
 	}
 	return c
 }
@@ -171,7 +172,7 @@ func (j *junit) note(kind, message string, findings []finding.Finding) *junitNot
 			output = cause.OutputWithin(f, 200, 1)
 		}
 		j.room -= len(output)
-		parts = append(parts, strings.TrimSpace(f.Message+"\n"+output)+"\n"+f.Remedy)
+		parts = append(parts, withOutput(f, output))
 	}
 	return &junitNote{Message: SafeLine(message), Type: kind, Text: Safe(cmp.Or(strings.Join(parts, "\n\n"), message))}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -104,7 +105,8 @@ func Markdown(record *traceability.Record) ([]byte, error) {
 	m.review(run.Review)
 	m.facts(facts(record)[len(lacking):])
 	m.findings(run.Findings)
-	m.table("Parts", []string{"Run", "Shard", "Profile", "Platform", "Verdict", "Time"}, partRows(run.Merged))
+	header, parts := partTable(run.Merged)
+	m.table("Parts", header, parts)
 	m.requirements(record.Traceability.Requirements)
 	var unproven [][]string
 	for _, row := range record.Traceability.Tests {
@@ -150,7 +152,7 @@ func (m *markdown) findings(findings []finding.Finding) {
 			shown++
 			output := clip(cause.OutputWithin(f, markdownOutput, markdownErrors), 4*markdownOutput)
 			m.printf("\n### %s\n\n%s in %s\n\n%s\n%s\n",
-				escape(f.Message), f.Code, escape(f.Position()), fenced(output), escape(f.Remedy))
+				escape(f.Message), f.Code, escape(cmp.Or(f.Position(), "the root")), fenced(output), escape(f.Remedy))
 		}
 	}
 	m.table("Errors", []string{"Code", "Where", "What"}, errors)
@@ -165,7 +167,7 @@ func (m *markdown) requirements(requirements []proof.Requirement) {
 		for _, p := range r.Tests {
 			tests = append(tests, strings.TrimSuffix(fmt.Sprintf("%s (%s)", p.ID, p.Outcome), " (passed)"))
 		}
-		id := strings.Repeat("· ", level(r)) + r.ID
+		id := strings.Repeat("· ", indentOf(r)) + r.ID
 		rows = append(rows, []string{id, string(r.State) + basisNote(*r.Requirement), r.Title, finding.Some(tests)})
 	}
 	m.table("Requirements", []string{"Id", "State", "Title", "Tests"}, rows)

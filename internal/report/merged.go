@@ -22,16 +22,15 @@ func lackingFacts(m *traceability.Merged) []fact {
 	return []fact{{"lacking", finding.Some(m.Lacking)}}
 }
 
-// partRows has the run id, shard, profile, platform, verdict and time of each part.
-func partRows(m *traceability.Merged) (rows [][]string) {
+func partTable(m *traceability.Merged) (header []string, rows [][]string) {
 	for _, p := range cmp.Or(m, new(traceability.Merged)).Parts {
 		rows = append(rows, []string{p.RunID, p.Shard, p.Profile, p.Platform, string(p.Verdict), roundedTime(p.Elapsed)})
 	}
-	return rows
+	return []string{"Run", "Shard", "Profile", "Platform", "Verdict", "Time"}, rows
 }
 
 func partFacts(m *traceability.Merged) (all []fact) {
-	rows := partRows(m)
+	_, rows := partTable(m)
 	for _, row := range rows[:min(len(rows), shownParts)] {
 		all = append(all, fact{"part", strings.Join(slices.DeleteFunc(row, func(cell string) bool { return cell == "" }), "  ")})
 	}

@@ -34,8 +34,7 @@ func reviewLists(r *inventory.Review) []reviewList {
 	list := func(label, title, noun, verb string, remarks []inventory.Remark) reviewList {
 		l, tests := reviewList{label: label, title: title}, map[string]bool{}
 		for _, remark := range remarks {
-			where := finding.Finding{File: remark.File, Line: remark.Line}.Position()
-			l.rows = append(l.rows, reviewRow{remark.Test, where, remark.Details, remark.Reason})
+			l.rows = append(l.rows, reviewRow{remark.Test, position(remark.File, remark.Line), remark.Details, remark.Reason})
 			tests[cmp.Or(remark.Test, remark.File)] = true
 		}
 		n := len(remarks)
@@ -49,7 +48,7 @@ func reviewLists(r *inventory.Review) []reviewList {
 	for _, reason := range r.Reasons {
 		where := "the lock"
 		if reason.Commit != "" {
-			where = "commit " + shortCommit(reason.Commit)
+			where = fmt.Sprintf("commit %.12s", reason.Commit)
 		}
 		reasons.rows = append(reasons.rows, reviewRow{subject: reason.What, where: where, reason: reason.Text})
 	}
@@ -64,8 +63,6 @@ func reviewLists(r *inventory.Review) []reviewList {
 		list("added", "Tests added", "test", "added", r.Added),
 	}, func(l reviewList) bool { return len(l.rows) == 0 })
 }
-
-func shortCommit(commit string) string { return commit[:min(len(commit), 12)] }
 
 // reviewHeadline counts all that the lists hold, however little of them is shown.
 func reviewHeadline(r *inventory.Review, lists []reviewList) string {
@@ -99,9 +96,6 @@ func (l reviewList) table() (header []string, rows [][]string) {
 
 // reviewText shows at most limit rows of each list. where says where the rest can be read.
 func reviewText(r *inventory.Review, style Style, limit int, where string) string {
-	if r == nil {
-		return ""
-	}
 	lists := reviewLists(r)
 	var out strings.Builder
 	out.WriteString(style.Paint(Bold, SafeLine(reviewHeadline(r, lists))) + "\n")
@@ -114,10 +108,10 @@ func reviewText(r *inventory.Review, style Style, limit int, where string) strin
 			if row.reason != "" {
 				text += ": " + clip(row.reason, reviewCell)
 			}
-			fmt.Fprintf(&out, "  %-9s %s\n", l.label, SafeLine(text))
+			out.WriteString(fact{l.label, text}.line())
 		}
 		if more := len(l.rows) - limit; more > 0 {
-			fmt.Fprintf(&out, "  %-9s and %d more, in %s\n", l.label, more, where)
+			out.WriteString(fact{l.label, fmt.Sprintf("and %d more, in %s", more, where)}.line())
 		}
 	}
 	return out.String()

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -82,14 +81,18 @@ func failureMessages(f finding.Finding) string {
 	for i := range f.Failures {
 		f.Failures[i].Output = f.Failures[i].Message
 	}
-	return cause.OutputWithin(f, 3000, 7)
+	return cause.OutputWithin(f, annotationOutput, annotationFailures)
 }
 
-// SARIF renders the findings as SARIF 2.1.0.
-func SARIF(record *traceability.Record) ([]byte, error) {
+// sarifReport renders the findings as SARIF 2.1.0.
+func sarifReport(record *traceability.Record) ([]byte, error) {
 	var run sarifRun
 	if record.Run.Reused > 0 {
 		run.Properties = &sarifProperties{record.Run.Reused}
+	}
+	rootFile := "go.mod" // GitHub wants a file for every result.
+	if record.Run.LockChecked {
+		rootFile = manifest.FileName
 	}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version = "canonrun", record.Run.Canonrun
@@ -102,7 +105,7 @@ func SARIF(record *traceability.Record) ([]byte, error) {
 			driver.Rules = append(driver.Rules, sarifRule{string(f.Code), sarifText{rule.What}, full, sarifText{rule.Remedy}})
 		}
 		result := sarifResult{RuleID: string(f.Code), RuleIndex: index, Level: "warning"}
-		result.Message.Text = sarifMarkup.Replace(Safe(f.Message + "\n" + failureMessages(f) + f.Remedy))
+		result.Message.Text = sarifMarkup.Replace(Safe(withOutput(f, failureMessages(f))))
 		if f.Severity == finding.Error {
 			result.Level = "error"
 		}
@@ -111,10 +114,9 @@ func SARIF(record *traceability.Record) ([]byte, error) {
 			result.Level = "note"
 			result.Suppressions = []sarifSuppression{{Kind: "external", Justification: SafeLine(f.Waiver.Reason)}}
 		}
-		// GitHub wants a file for every result.
 		file := f.File
-		if file == "" || file == "." {
-			file = cmp.Or(map[bool]string{true: manifest.FileName}[record.Run.LockChecked], "go.mod")
+		if f.Position() == "" {
+			file = rootFile
 		}
 		at := &result.Locations[0].Physical
 		at.Artifact.URI, at.Region.StartLine = (&url.URL{Path: repositoryPath(record, file)}).String(), max(f.Line, 1)

@@ -11,8 +11,8 @@ import (
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-// Text renders the review, the requirements with their tests, then every test, then the findings.
-func Text(record *traceability.Record) ([]byte, error) {
+// textReport renders the review, the requirements with their tests, then every test, then the findings.
+func textReport(record *traceability.Record) ([]byte, error) {
 	var out strings.Builder
 	line := func(format string, args ...any) {
 		out.WriteString(strings.TrimRight(SafeLine(fmt.Sprintf(format, args...)), " ") + "\n")
@@ -21,7 +21,7 @@ func Text(record *traceability.Record) ([]byte, error) {
 		out.WriteString(reviewText(review, Style{}, reviewPageRows, traceability.RunFile) + "\n")
 	}
 	for _, r := range proof.Outline(record.Traceability.Requirements) {
-		margin := strings.Repeat("  ", level(r))
+		margin := strings.Repeat("  ", indentOf(r))
 		line("%s%-13s %s  %s%s", margin, r.State, r.ID, r.Title, basisNote(*r.Requirement))
 		for _, p := range r.Tests {
 			line("%s  %-13s %s", margin, p.Outcome, p.ID)

@@ -28,9 +28,9 @@ type callReader struct {
 	imported map[string]bool
 }
 
-// readCalls finds the lines of a package that fail a test, and those that only log.
+// ReadCalls finds the lines of a package that fail a test, and those that only log.
 // It only helps to explain a failure, so it passes over what it cannot read.
-func readCalls(folder string) events.Calls {
+func ReadCalls(folder string) events.Calls {
 	r := callReader{bodies: map[string][]ast.Node{}, effects: map[string]effect{}, imported: map[string]bool{}}
 	set, files := token.NewFileSet(), map[string]*ast.File{}
 	entries, _ := os.ReadDir(folder)

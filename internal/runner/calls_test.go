@@ -27,7 +27,7 @@ func both(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "a_test.go"), []byte(source), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	got := readCalls(dir)["a_test.go"]
+	got := ReadCalls(dir)["a_test.go"]
 	if !slices.Equal(got.Checks, []int{4, 7, 9, 14}) || !slices.Equal(got.Logs, []int{3, 6, 10, 13}) {
 		t.Errorf("got %+v", got)
 	}

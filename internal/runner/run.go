@@ -124,7 +124,7 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 		return owed && (test.End == events.Fail || test.End == "")
 	})
 	if x.Troubled {
-		x.Calls = readCalls(t.Folder)
+		x.Calls = ReadCalls(t.Folder)
 	}
 	x.FirstEvent, err = p.Journal.add(io.NewSectionReader(spool, 0, size), x.Events)
 	if err != nil {

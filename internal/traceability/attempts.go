@@ -1,6 +1,7 @@
 package traceability
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -183,20 +184,25 @@ func (j *join) explaining(starts []start, outcome inventory.Outcome, standing in
 	return 0
 }
 
-// selectedNothing reports that a --run pattern for subtests matched none, which go takes for a pass.
-func (j *join) selectedNothing() bool {
-	if !j.filtersSubtests || j.observed.Flags.Run == "" || j.observed.Shard != nil || len(j.observed.Executions) == 0 {
-		return false
+// markReused names, in each row that owes its outcome to carried events, the run that executed them.
+func (j *join) markReused() {
+	byDir := map[string]string{}
+	for _, x := range j.observed.Executions {
+		byDir[x.Dir] = cmp.Or(byDir[x.Dir], x.ReusedFrom)
 	}
-	for _, pkg := range j.folders {
-		for name, starts := range pkg.starts {
-			if j.filter.Measures(name) {
-				return false
-			}
-			if slices.ContainsFunc(starts[0].subtree, func(n *node) bool { return n.End != events.Pass || j.filter.Reaches(n.Name) }) {
-				return false
+	for i := range j.rows {
+		row := &j.rows[i]
+		dir := row.declared.Dir()
+		if byDir[dir] == "" || !row.declared.Owed() && len(row.Attempts) == 0 {
+			continue
+		}
+		row.ReusedFrom = byDir[dir]
+		// The tests of one package can have run in several shards.
+		for _, name := range append([]string{row.Name}, row.declared.Runners...) {
+			if starts := j.folder(dir).starts[name]; len(starts) > 0 {
+				row.ReusedFrom = starts[0].execution.ReusedFrom
+				break
 			}
 		}
 	}
-	return true
 }

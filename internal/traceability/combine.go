@@ -56,7 +56,7 @@ func combine(groups []*join) []Row {
 			row.Reason = "ran nowhere: " + row.Reason
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File)) })
+	slices.SortStableFunc(rows, byIDAndFile)
 	return rows
 }
 

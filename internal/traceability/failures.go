@@ -1,6 +1,7 @@
 package traceability
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/cause"
@@ -11,7 +12,7 @@ import (
 // explain gives a finding the failures among a test's nodes: the innermost first, and then the parents that said something.
 func (j *join) explain(f finding.Finding, s start, nodes []*node) finding.Finding {
 	innermost := func(n *node) bool {
-		return n.End == events.Fail && !n.childFailed || n.End == "" && n.Case == nil && n.isLastOpen()
+		return n.failedItself() || n.End == "" && n.Case == nil && n.isLastOpen()
 	}
 	nodes = where(nodes, func(n *node) bool { return n.End != events.Skip && (n.Output != "" || innermost(n)) })
 	slices.SortStableFunc(nodes, naturally)
@@ -28,6 +29,9 @@ func (j *join) causes(s start) cause.Package {
 
 func naturally(a, b *node) int { return finding.Natural(a.Name, b.Name) }
 
+// failedItself reports whether the node failed although none of its subtests did.
+func (n *node) failedItself() bool { return n.End == events.Fail && !n.childFailed }
+
 // isLastOpen reports whether none of the node's subtests was at work when the binary ended.
 func (n *node) isLastOpen() bool {
 	return !slices.ContainsFunc(n.Children, func(t *events.Test) bool { return t.End == "" && !t.Waiting() })
@@ -36,7 +40,7 @@ func (n *node) isLastOpen() bool {
 // reportFailure leaves the failures of a suite's methods to those.
 func (j *join) reportFailure(root *node, s start) {
 	row, own := root.row, where(root.subtree, func(n *node) bool { return n.top == root })
-	leaves := where(own, func(n *node) bool { return n.End == events.Fail && !n.childFailed })
+	leaves := where(own, (*node).failedItself)
 	if len(leaves) == 0 && (root.Output == "" || slices.ContainsFunc(root.subtree, (*node).isFailedCase)) {
 		return
 	} else if len(leaves) == 0 {
@@ -45,11 +49,7 @@ func (j *join) reportFailure(root *node, s start) {
 	if j.observed.Rules >= 2 { // Rules 1 place the finding by the first that started.
 		slices.SortStableFunc(leaves, naturally)
 	}
-	target := root.Name
-	if len(leaves) == 1 {
-		target = leaves[0].Name
-	}
-	f := j.explain(about(row, TestFailed, names(leaves)+" failed"), s, own).Fix("Rerun: " + j.rerun(row.Package, target))
+	f := j.explain(about(row, TestFailed, names(leaves)+" failed"), s, own).RerunWith(j.rerun(row.Package, narrowest(root, leaves)))
 	for _, output := range []string{leaves[0].Output, root.Output} {
 		if file, line := j.causes(s).FailingLine(output); line > 0 {
 			f = f.At(file, line)
@@ -57,4 +57,65 @@ func (j *join) reportFailure(root *node, s start) {
 		}
 	}
 	j.report(f)
+}
+
+// narrowest names the one test or subtest that holds all the nodes, which ran under root.
+func narrowest(root *node, nodes []*node) string {
+	if len(nodes) == 1 {
+		return nodes[0].Name
+	}
+	return root.Name
+}
+
+// hung returns the innermost tests that were at work when their binary ended.
+func hung(nodes []*node) []*node {
+	return where(nodes, func(n *node) bool { return n.End == "" && n.Case == nil && !n.Waiting() && n.isLastOpen() })
+}
+
+// reportTimeout says of a test that never ended whether it hung or only waited, and where.
+func (j *join) reportTimeout(root *node, s start) {
+	stuck, limit := hung(root.subtree), j.observed.Flags.Timeout
+	f := about(root.row, MissingOutcome, fmt.Sprintf("%s was waiting for its turn when the binary timed out after %s", root.Name, limit))
+	target := narrowest(root, stuck)
+	f.Subjects = []string{root.row.Package + "." + root.Name}
+	f = f.RerunWith(j.rerun(root.row.Package, target))
+	if len(stuck) == 0 {
+		j.report(f)
+		return
+	}
+	f.Message = fmt.Sprintf("%s hung: still running when the binary timed out after %s", names(stuck), limit)
+	f = j.explain(f, s, where(root.subtree, func(n *node) bool { return !n.Waiting() }))
+	stacks := cause.Stacks(closingLine.ReplaceAllString(s.log.Dump(), ""), root.Name)
+	if file, line := j.causes(s).StackLine(stacks); line > 0 {
+		f.Message += fmt.Sprintf(", at %s:%d", file, line)
+		if j.observed.Rules >= 2 {
+			f = f.At(file, line)
+		}
+	}
+	if stacks != "" {
+		// The dump does not name subtests, so with several the stacks stand under their test.
+		i := slices.IndexFunc(f.Failures, func(failure finding.Failure) bool { return failure.Name == target })
+		if i < 0 {
+			i, f.Failures = len(f.Failures), append(f.Failures, finding.Failure{Name: target})
+		}
+		j.causes(s).Hung(&f.Failures[i], stacks)
+	}
+	j.report(cause.Showing(f, f.Failures))
+}
+
+// timedOutIn names the tests that a timeout caught at work.
+func timedOutIn(log *events.Log) string {
+	if !log.TimedOut {
+		return ""
+	}
+	var stuck []*node
+	for _, t := range log.Tests {
+		if t.End == "" {
+			stuck = append(stuck, hung(grow(nil, t, nil))...)
+		}
+	}
+	if len(stuck) == 0 {
+		return ""
+	}
+	return ", in " + names(stuck)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/admission"
@@ -13,7 +14,6 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proof"
 )
 
 var LeakedProcess = finding.Rule{
@@ -27,11 +27,11 @@ var LeakedProcess = finding.Rule{
 type join struct {
 	inv      *inventory.Inventory
 	observed *observation.Observations
-	// manifest and lock are empty if the run had none that could be read.
-	manifest *manifest.Manifest
-	lock     *manifest.Lock
-	rows     []Row
-	folders  map[string]*folder
+	// manifest is empty if the run had none that could be read. dispositions are those of its lock.
+	manifest     *manifest.Manifest
+	dispositions []manifest.Disposition
+	rows         []Row
+	folders      map[string]*folder
 	// undeclared holds the rows of the cases that no source declares.
 	undeclared []*Row
 	// missingShards holds, in a merge, those of the group that it lacks.
@@ -163,13 +163,9 @@ func (j *join) settle() {
 			j.reportSurvivors(dir, j.observed.Strays[dir])
 		}
 	}
-	if j.selectedNothing() {
-		j.report(admission.NoTests.New("--run matches no subtest of the tests that it selects"))
-	}
-	if j.measuredNothing() {
-		j.report(admission.NoTests.New("--bench matches no sub-benchmark of the benchmarks that it selects"))
-	}
-	for _, pkg := range j.folders { // Only changes still asks for a start, and the others are a third of a large run's memory.
+	j.reportUnmatched()
+	// Only changesAfterRun still asks for a start, and the others are a third of a large run's memory.
+	for _, pkg := range j.folders {
 		maps.DeleteFunc(pkg.starts, func(name string, _ []start) bool { return !j.filter.Fuzzes(name) })
 	}
 	blocked := j.blocked()
@@ -182,7 +178,7 @@ func (j *join) settle() {
 
 // judged returns the findings of a settled run, and those that tracing added, as the policy leaves them.
 func (j *join) judged(traced []finding.Finding) []finding.Finding {
-	found := slices.Concat(j.findings, liveFindings(j.observed.Context), admission.Drift(j.changes()), traced)
+	found := slices.Concat(j.findings, liveFindings(j.observed.Context), admission.Drift(j.changesAfterRun()), traced)
 	return finding.Sorted(slices.Concat(j.inv.Findings, j.applyPolicy(found)))
 }
 
@@ -195,33 +191,6 @@ func (j *join) single(reader *events.Reader) (*Record, error) {
 	requirements, traced := j.trace(nil, j.inv.Admitted && j.inv.Complete && j.observed.Signal == "")
 	findings := j.judged(traced)
 	return j.assemble(j.verdict(findings), j.inv.Complete, findings, requirements), nil
-}
-
-func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Finding, requirements []proof.Requirement) *Record {
-	others := map[string]int{}
-	var excluded []*inventory.Test
-	for _, row := range j.rows {
-		slices.SortStableFunc(row.Subtests, func(a, b proof.Subtest) int { return finding.Natural(a.Name, b.Name) })
-		if row.Outcome == inventory.Excluded && !row.declared.Owed() {
-			excluded = append(excluded, row.declared)
-			for _, profile := range row.declared.LeftOut.Profiles {
-				others[profile]++
-			}
-		}
-	}
-	return &Record{
-		Run: Run{
-			Schema: RunSchema, Verdict: verdict, Complete: complete, Counts: countOutcomes(j.rows), OtherProfiles: others,
-			Needs: inventory.CountNeeds(excluded), LockChecked: j.inv.LockChecked, Findings: findings, Context: j.observed.Context,
-			Review:  j.inv.Review,
-			Written: j.observed.Rescans.Written(), Reused: countReused(j.rows),
-		},
-		Traceability: Traceability{
-			Schema: TraceabilitySchema, Complete: complete, LayersAre: layersAre, Removed: j.linkPredecessors(),
-			Tests: j.rows, Requirements: requirements, Packages: packageTimes(j.observed.Executions),
-		},
-		Summary: summarize(j.rows, complete), Tree: j.tree(), Copies: j.copies(),
-	}
 }
 
 func (j *join) blocked() bool {
@@ -240,4 +209,19 @@ func (j *join) verdict(findings []finding.Finding) Verdict {
 		return Failed
 	}
 	return Passed
+}
+
+// changesAfterRun leaves out the input that go keeps when fuzzing fails: the failure names it.
+func (j *join) changesAfterRun() []observation.Change {
+	corpus := ""
+	for dir, pkg := range j.folders {
+		for name, starts := range pkg.starts {
+			if j.filter.Fuzzes(name) && slices.ContainsFunc(starts, start.failed) {
+				corpus = path.Join(dir, "testdata", "fuzz", name)
+			}
+		}
+	}
+	return where(j.observed.Rescans.AfterRun, func(c observation.Change) bool {
+		return c.Verb != observation.Came || c.Class == observation.GoSource || path.Dir(c.Path) != corpus
+	})
 }

@@ -1,7 +1,6 @@
 package traceability
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,8 +9,6 @@ import (
 	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
-	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/observation"
 )
 
@@ -108,64 +105,6 @@ func names(nodes []*node) string {
 	return finding.Some(all)
 }
 
-// rerun is a command that runs one test, or with no name one package, as this run did.
-func (j *join) rerun(pkg, name string) string {
-	f := j.observed.Flags
-	words := []string{"canonrun"}
-	profile, _ := j.manifest.Profile(f.Profile)
-	if f.Profile != manifest.DefaultProfile {
-		words = append(words, "--profile="+f.Profile)
-	}
-	if !slices.Equal(f.Tags, profile.Tags) {
-		words = append(words, "--tags="+strings.Join(f.Tags, ","))
-	}
-	if f.Race != profile.Race {
-		words = append(words, strings.TrimSuffix(fmt.Sprint("--race=", f.Race), "=true"))
-	}
-	if f.Short != profile.Short {
-		words = append(words, strings.TrimSuffix(fmt.Sprint("--short=", f.Short), "=true"))
-	}
-	if f.Vet != "" {
-		words = append(words, "--vet="+f.Vet)
-	}
-	if f.Timeout != cmp.Or(profile.Timeout, flags.DefaultTimeout.String()) {
-		words = append(words, "--timeout="+f.Timeout)
-	}
-	if f.Shuffle != "" {
-		words = append(words, "--shuffle="+f.Shuffle)
-	}
-	if j.observed.Rules >= 2 {
-		standing := append(flags.Split(j.observed.Environment["GOFLAGS"]), profile.BuildFlags...)
-		words = append(words, slices.DeleteFunc(f.Repeated(), func(word string) bool {
-			setting := flags.ParseWord(word, "")
-			return slices.Contains(standing, word) && !slices.ContainsFunc(f.BuildFlags, func(other string) bool {
-				return other != word && flags.ParseWord(other, "").Name == setting.Name
-			})
-		})...)
-	}
-	for _, flag := range []string{"count", "cpu", "benchtime"} {
-		if value := f.Get(flag); value != "" {
-			words = append(words, "--"+flag+"="+value)
-		}
-	}
-	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
-	if top, _, _ := strings.Cut(name, "/"); j.filter.Benchmarks(top) {
-		words = append(words, "--run", "^$", "--bench", pattern)
-	} else if name != "" {
-		words = append(words, "--run", pattern)
-	} else if f.Bench != "" {
-		words = append(words, "--bench", f.Bench)
-	}
-	words = append(words, pkg)
-	if len(f.Args) > 0 {
-		words = append(append(words, "--"), f.Args...)
-	}
-	for i, word := range words {
-		words[i] = finding.ShellWord(word)
-	}
-	return strings.Join(words, " ")
-}
-
 // skipReason says why a node counts as skipped.
 func skipReason(t *node) string {
 	if t.End != events.Skip {
@@ -223,7 +162,7 @@ func (j *join) packageFailure(x observation.Execution, log *events.Log) (finding
 		output += events.Shorten(closingLine.ReplaceAllString(log.Dump(), ""), cause.KeptOutput, x.Calls.Weigh)
 	}
 	f := PackageFailed.New(fmt.Sprintf("the binary of %s %s", x.Package, problem))
-	return f.At(x.Dir, 0).Showing(output).Fix("Rerun: " + j.rerun(x.Package, "")), problem != ""
+	return f.At(x.Dir, 0).Showing(output).RerunWith(j.rerun(x.Package, "")), problem != ""
 }
 
 var closingLine = regexp.MustCompile(`(?m)^(PASS|FAIL|(ok  |FAIL)\t.*)\n`)

@@ -1,47 +1,13 @@
 package traceability
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/admission"
-	"github.com/canonrun/canonrun/internal/drift"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
 	"github.com/canonrun/canonrun/internal/policy"
 )
-
-// readPolicy reads the run's copies of manifest and lock. A run that was
-// refused for a bad one has none to apply.
-func (j *join) readPolicy(run fs.FS) error {
-	j.lock = new(manifest.Lock)
-	if data, err := fs.ReadFile(run, observation.LockFile); err == nil {
-		j.lock, _ = manifest.ParseLock(data)
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return j.readManifest(run)
-}
-
-func (j *join) readManifest(run fs.FS) error {
-	j.manifest = new(manifest.Manifest)
-	if data, err := fs.ReadFile(run, observation.ManifestFile); err == nil {
-		m, problems := manifest.Parse(data, nil)
-		if m == nil && j.inv.Admitted {
-			return fmt.Errorf("%s:%d: %s", observation.ManifestFile, problems[0].Line, problems[0].Message)
-		}
-		j.manifest = cmp.Or(m, j.manifest)
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
 
 // applyPolicy judges the findings of the run itself.
 func (j *join) applyPolicy(findings []finding.Finding) []finding.Finding {
@@ -86,86 +52,4 @@ func (j *join) possibleSkips() (skips []finding.Finding) {
 func (j *join) otherProfilesRunDifferently() bool {
 	this, _ := j.manifest.Profile(j.observed.Flags.Profile)
 	return slices.ContainsFunc(j.manifest.AllProfiles(), func(other manifest.Profile) bool { return other.CanSkipMoreThan(this) })
-}
-
-// A Predecessor is a test that the lock says has left.
-type Predecessor struct {
-	ID          string        `json:"id"`
-	File        string        `json:"file"`
-	Disposition manifest.Fate `json:"disposition"`
-	Reason      string        `json:"reason"`
-}
-
-// linkPredecessors follows each row's renames and moves back, and returns the removed tests.
-func (j *join) linkPredecessors() (removed []Predecessor) {
-	bySuccessor := map[string][]Predecessor{}
-	for _, d := range j.lock.Dispositions {
-		if d.Fate.Leaves() {
-			bySuccessor[d.To] = append(bySuccessor[d.To], Predecessor{ID: d.ID, File: d.File, Disposition: d.Fate, Reason: d.Reason})
-		}
-	}
-	for _, list := range bySuccessor {
-		slices.SortFunc(list, func(a, b Predecessor) int {
-			return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
-		})
-	}
-	for i := range j.rows {
-		row := &j.rows[i]
-		for ids, n := []string{row.ID}, 0; n < len(ids); n++ {
-			for _, p := range bySuccessor[ids[n]] {
-				row.Predecessors = append(row.Predecessors, p)
-				if !slices.Contains(ids, p.ID) {
-					ids = append(ids, p.ID)
-				}
-			}
-		}
-	}
-	return bySuccessor[""]
-}
-
-// ReadBase returns the suite that a sealed run saw.
-func ReadBase(run fs.FS) (drift.Base, error) {
-	inv, err := ReadInventory(run, observation.InventoryFile)
-	if err != nil {
-		return drift.Base{}, err
-	}
-	if len(inv.Tests) == 0 && !inv.Admitted {
-		return drift.Base{}, errors.New("it was refused before its tests were read")
-	}
-	j := &join{inv: inv}
-	if err := j.readPolicy(run); err != nil {
-		return drift.Base{}, err
-	}
-	if _, err := fs.Stat(run, observation.ManifestFile); err != nil {
-		j.manifest = nil
-	}
-	return drift.Base{Tests: inv.Tests, Manifest: j.manifest, Lock: j.lock}, nil
-}
-
-func (j *join) tree() Tree {
-	t := Tree{Sources: j.inv.Sources, Links: j.inv.Links, Manifest: j.manifest, Incidental: j.observed.Streams}
-	for _, change := range slices.Concat(j.observed.Rescans.AfterListing, j.observed.Rescans.AfterRun) {
-		if !change.Allowed && admission.Drift([]observation.Change{change})[0].Code == admission.LeftoverFile.Code {
-			t.Incidental = append(t.Incidental, change.Path)
-		}
-	}
-	return t
-}
-
-// copies names the files that the policy and the requirements were read from, where the scan hashed them.
-func (j *join) copies() []Copy {
-	names := map[string]string{observation.ManifestFile: manifest.FileName}
-	if j.inv.LockChecked {
-		names[observation.LockFile] = manifest.LockName
-	}
-	for _, r := range j.inv.Requirements {
-		names[observation.RequirementsFile(r.File)] = r.File
-	}
-	var copies []Copy
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if sum := j.inv.Sources[names[name]]; sum != "" && j.inv.Links[names[name]] == "" && !slices.Contains(j.observed.Masked, name) {
-			copies = append(copies, Copy{name, sum})
-		}
-	}
-	return copies
 }

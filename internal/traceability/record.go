@@ -4,6 +4,8 @@
 package traceability
 
 import (
+	"cmp"
+
 	"github.com/canonrun/canonrun/internal/coverage"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -148,6 +150,16 @@ type Row struct {
 	cut bool
 	// skippedAbove is a skip that may have kept a method's suite from running.
 	skippedAbove *node
+}
+
+func byIDAndFile(a, b Row) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File)) }
+
+// A Predecessor is a test that the lock says has left.
+type Predecessor struct {
+	ID          string        `json:"id"`
+	File        string        `json:"file"`
+	Disposition manifest.Fate `json:"disposition"`
+	Reason      string        `json:"reason"`
 }
 
 // An Attempt is one start of a test.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/cases"
 	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -111,5 +112,32 @@ func (j *join) checkSubtests(row *Row, top *node) {
 			f := MissingOutcome.New(fmt.Sprintf("%s/%s did not run, although its parent passed", top.Name, sub.Name))
 			j.missingSubtests = append(j.missingSubtests, f.At(row.File, sub.Line).About(row.ID+"/"+sub.Name))
 		}
+	}
+}
+
+// reportUnmatched reports a --run or --bench pattern for subtests that matched none, which go takes for a pass.
+func (j *join) reportUnmatched() {
+	if j.observed.Shard != nil {
+		return
+	}
+	// A subtest is reached if the pattern names it, or if it did not pass.
+	reached := func(s start, matches func(string) bool) bool {
+		return slices.ContainsFunc(s.subtree, func(n *node) bool { return n.End != events.Pass || matches(n.Name) })
+	}
+	noSubtest := j.filtersSubtests && j.observed.Flags.Run != "" && len(j.observed.Executions) > 0
+	benchmarked, measured := false, false
+	for _, pkg := range j.folders {
+		for name, starts := range pkg.starts {
+			noSubtest = noSubtest && !j.filter.Measures(name) && !reached(starts[0], j.filter.Reaches)
+			if j.filter.Benchmarks(name) {
+				benchmarked, measured = true, measured || reached(starts[0], j.filter.Bench().Reaches)
+			}
+		}
+	}
+	if noSubtest {
+		j.report(admission.NoTests.New("--run matches no subtest of the tests that it selects"))
+	}
+	if benchmarked && !measured {
+		j.report(admission.NoTests.New("--bench matches no sub-benchmark of the benchmarks that it selects"))
 	}
 }

@@ -24,7 +24,7 @@ const weakenings = table("weakenings", "#test details reason");
 const predecessors = table("predecessors", "#test id file disposition reason");
 const requirements = table("requirements", "id state title text file #line #onlySimulated #depth parents #rolledUp");
 const proofs = table("proofs", "#requirement #test subtest outcome");
-const findings = table("findings", "standing code position message advice command output #test subtest reason owner expires");
+const findings = table("findings", "standing code position message remedy rerun output #test subtest reason owner expires");
 const failures = table("failures", "#finding name position message");
 const packages = table("packages", "name #ms");
 

@@ -14,7 +14,7 @@ const drawFailure = f => el("div.failure", line(mark("failed", f.name), f.positi
 function drawFinding(f) {
   const terms = [f.owner && `owner ${f.owner}`, f.expires && `until ${f.expires}`].filter(Boolean).join(", ");
   const remedy = f.standing === "waived" ? [el("p", faint("Waived: "), prose(f.reason), faint(terms && ` (${terms})`))] :
-    [f.advice && el("p", prose(f.advice)), f.command && copyable(f.command)];
+    f.rerun ? copyable(f.rerun) : el("p", prose(f.remedy));
   return el("div.finding",
     el("p.message", prose(f.message)),
     line(tag(f.code), f.position && el("code.faint", f.position), f.test >= 0 && testLink(f.test, f.subtest)),

@@ -86,7 +86,7 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 			return nil, err
 		}
 		group.settle()
-		groups, findings = append(groups, group), append(findings, uneased(group.judged(nil))...)
+		groups, findings = append(groups, group), append(findings, withoutEasing(group.judged(nil))...)
 		summary.describe(g, group)
 		review = review.With(group.inv.Review)
 		j.observed.Executions = append(j.observed.Executions, group.observed.Executions...)
@@ -117,8 +117,8 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 	return record, nil
 }
 
-// uneased makes an error again of what a narrowed run let pass.
-func uneased(findings []finding.Finding) []finding.Finding {
+// withoutEasing makes an error again of what a narrowed run let pass.
+func withoutEasing(findings []finding.Finding) []finding.Finding {
 	for i, f := range findings {
 		if f.Eased {
 			findings[i].Severity, findings[i].Eased = finding.Error, false
@@ -145,14 +145,6 @@ func strictest(groups []*join, now time.Time, findings []finding.Finding) (judge
 	return judged
 }
 
-// GroupInventory returns the inventory of a merged run's group. That of the first is the run's own, which the caller has read.
-func GroupInventory(run fs.FS, g observation.Group, own *inventory.Inventory) (*inventory.Inventory, error) {
-	if g.Inventory == observation.InventoryFile {
-		return own, nil
-	}
-	return ReadInventory(run, g.Inventory)
-}
-
 func (j *join) joinGroup(run fs.FS, g observation.Group, reader *events.Reader) (*join, error) {
 	inv, err := GroupInventory(run, g, j.inv)
 	if err != nil {
@@ -161,7 +153,7 @@ func (j *join) joinGroup(run fs.FS, g observation.Group, reader *events.Reader) 
 	pooled := g.Pooled()
 	pooled.Rules = j.observed.Rules // The merge's rules judge its parts, whichever made them.
 	group := newJoin(inv, pooled)
-	group.manifest, group.lock, group.missingShards = j.manifest, j.lock, g.MissingShards()
+	group.manifest, group.missingShards = j.manifest, g.MissingShards()
 	for _, part := range g.Parts {
 		group.findings = append(group.findings, liveFindings(part.Context)...)
 	}
@@ -172,7 +164,7 @@ func (j *join) place() Place { return Place{j.observed.Flags.Profile, j.observed
 
 func (m *Merged) describe(g observation.Group, group *join) {
 	place := group.place()
-	where := fmt.Sprintf("profile %s on %s", place.Profile, place.Platform)
+	named := fmt.Sprintf("profile %s on %s", place.Profile, place.Platform)
 	for _, part := range g.Parts {
 		described := Part{RunID: part.RunID, Place: place, Verdict: Verdict(g.Verdicts[part.RunID])}
 		described.Elapsed = part.FinishedAt.Sub(part.StartedAt).Round(time.Millisecond).Seconds()
@@ -182,74 +174,9 @@ func (m *Merged) describe(g observation.Group, group *join) {
 		m.Parts = append(m.Parts, described)
 	}
 	for _, index := range group.missingShards {
-		m.Lacking = append(m.Lacking, fmt.Sprintf("shard %d/%d of %s", index, g.Parts[0].Shard.Count, where))
+		m.Lacking = append(m.Lacking, fmt.Sprintf("shard %d/%d of %s", index, g.Parts[0].Shard.Count, named))
 	}
 	if group.observed.Signal != "" || !group.inv.Admitted {
-		m.Lacking = append(m.Lacking, "a run of "+where+" that came to its end")
+		m.Lacking = append(m.Lacking, "a run of "+named+" that came to its end")
 	}
-}
-
-// lackingOf requires each of a profile's tests to be selected by a run that dropped none of its checks.
-// Package patterns do drop some: those of the packages that hold no test, or are gone.
-func lackingOf(profile string, groups []*join) []string {
-	selected, ran := map[[2]string]bool{}, false
-	var counted []*join
-	declared, _ := groups[0].manifest.Profile(profile)
-	for _, group := range groups {
-		flags := group.observed.Flags
-		if flags.Profile != profile || len(declared.Platforms) > 0 && !slices.Contains(declared.Platforms, group.place().Platform) {
-			continue
-		}
-		ran = true
-		// Rules 1 took any --vet for fewer checks.
-		kept := declared.KeptBy(flags) && (group.observed.Rules >= 2 || flags.Vet == "")
-		if group.filtersSubtests || !kept || len(flags.Packages) > 0 && !group.inv.Complete {
-			continue
-		}
-		counted = append(counted, group)
-		for _, t := range group.inv.Tests {
-			if key := [2]string{t.ID, t.File}; t.Owed() || t.LeftOut.Outcome == inventory.CompileOnly {
-				selected[key] = true
-			} else if t.LeftOut.Outcome == inventory.NotSelected && !selected[key] {
-				selected[key] = false
-			}
-		}
-	}
-	var dropped []string
-	for key, is := range selected {
-		if !is {
-			dropped = append(dropped, key[0])
-		}
-	}
-	slices.Sort(dropped)
-	switch {
-	case !ran && len(declared.Platforms) > 0:
-		return []string{fmt.Sprintf("a run of profile %s on one of its platforms (%s)", profile, finding.Some(declared.Platforms))}
-	case !ran:
-		return []string{"a run of profile " + profile}
-	case len(counted) == 0:
-		return []string{"a run of profile " + profile + " with its own tags, checks and subtests, and no package patterns"}
-	case len(dropped) > 0:
-		return []string{fmt.Sprintf("a run of profile %s that selects %s", profile, finding.Some(slices.Compact(dropped)))}
-	}
-	if split := splitMains(counted); len(split) > 0 {
-		return []string{fmt.Sprintf("a run of profile %s that takes the package in %s whole and unfiltered, since its TestMain may judge the run",
-			profile, finding.Some(split))}
-	}
-	return nil
-}
-
-func readScenarios(run fs.FS, files []string) (all []Scenario, err error) {
-	for _, file := range files {
-		data, err := fs.ReadFile(run, file)
-		if err != nil {
-			return nil, err
-		}
-		s, problems := scenario.Parse(data)
-		if s == nil {
-			return nil, fmt.Errorf("%s: %s", file, problems[0])
-		}
-		all = append(all, Scenario{Name: s.Name, Result: s.Result, Covers: s.Covers, File: file})
-	}
-	return all, nil
 }

@@ -1,0 +1,98 @@
+package traceability
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/proof"
+)
+
+func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Finding, requirements []proof.Requirement) *Record {
+	others, reused := map[string]int{}, 0
+	var excluded []*inventory.Test
+	for _, row := range j.rows {
+		slices.SortStableFunc(row.Subtests, func(a, b proof.Subtest) int { return finding.Natural(a.Name, b.Name) })
+		if row.ReusedFrom != "" {
+			reused++
+		}
+		if row.Outcome == inventory.Excluded && !row.declared.Owed() {
+			excluded = append(excluded, row.declared)
+			for _, profile := range row.declared.LeftOut.Profiles {
+				others[profile]++
+			}
+		}
+	}
+	return &Record{
+		Run: Run{
+			Schema: RunSchema, Verdict: verdict, Complete: complete, Counts: countOutcomes(j.rows), OtherProfiles: others,
+			Needs: inventory.CountNeeds(excluded), LockChecked: j.inv.LockChecked, Findings: findings, Context: j.observed.Context,
+			Review: j.inv.Review, Written: j.observed.Rescans.Written(), Reused: reused,
+		},
+		Traceability: Traceability{
+			Schema: TraceabilitySchema, Complete: complete, LayersAre: layersAre, Removed: j.linkPredecessors(),
+			Tests: j.rows, Requirements: requirements, Packages: packageTimes(j.observed.Executions),
+		},
+		Summary: summarize(j.rows, complete), Tree: j.tree(), Copies: j.copies(),
+	}
+}
+
+// linkPredecessors follows each row's renames and moves back, and returns the removed tests.
+func (j *join) linkPredecessors() (removed []Predecessor) {
+	bySuccessor := map[string][]Predecessor{}
+	for _, d := range j.dispositions {
+		if d.Fate.Leaves() {
+			bySuccessor[d.To] = append(bySuccessor[d.To], Predecessor{ID: d.ID, File: d.File, Disposition: d.Fate, Reason: d.Reason})
+		}
+	}
+	for _, list := range bySuccessor {
+		slices.SortFunc(list, func(a, b Predecessor) int {
+			return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
+		})
+	}
+	for i := range j.rows {
+		row := &j.rows[i]
+		for ids, n := []string{row.ID}, 0; n < len(ids); n++ {
+			for _, p := range bySuccessor[ids[n]] {
+				row.Predecessors = append(row.Predecessors, p)
+				if !slices.Contains(ids, p.ID) {
+					ids = append(ids, p.ID)
+				}
+			}
+		}
+	}
+	return bySuccessor[""]
+}
+
+func (j *join) tree() Tree {
+	t := Tree{Sources: j.inv.Sources, Links: j.inv.Links, Manifest: j.manifest, Incidental: j.observed.Streams}
+	for _, change := range slices.Concat(j.observed.Rescans.AfterListing, j.observed.Rescans.AfterRun) {
+		if !change.Allowed && admission.Drift([]observation.Change{change})[0].Code == admission.LeftoverFile.Code {
+			t.Incidental = append(t.Incidental, change.Path)
+		}
+	}
+	return t
+}
+
+// copies names the files that the policy and the requirements were read from, where the scan hashed them.
+func (j *join) copies() []Copy {
+	names := map[string]string{observation.ManifestFile: manifest.FileName}
+	if j.inv.LockChecked {
+		names[observation.LockFile] = manifest.LockName
+	}
+	for _, r := range j.inv.Requirements {
+		names[observation.RequirementsFile(r.File)] = r.File
+	}
+	var copies []Copy
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		if sum := j.inv.Sources[names[name]]; sum != "" && j.inv.Links[names[name]] == "" && !slices.Contains(j.observed.Masked, name) {
+			copies = append(copies, Copy{name, sum})
+		}
+	}
+	return copies
+}

@@ -1,0 +1,101 @@
+package traceability
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// ToRerun returns the ids of the tests that failed or got no outcome. Where a binary
+// failed and none of its tests did, it returns all that ran in it.
+func (r *Record) ToRerun() map[string]bool {
+	blamed, blamedDirs := map[string]bool{}, map[string]bool{}
+	for _, f := range r.Run.Findings {
+		if f.Stops() && f.Test == "" {
+			blamedDirs[f.File] = true
+		}
+		for id := f.Test; f.Stops() && id != ""; id = id[:max(0, strings.LastIndexByte(id, '/'))] {
+			blamed[id] = true
+		}
+	}
+	open := []inventory.Outcome{inventory.Failed, inventory.Unfinished, inventory.NotRun, inventory.Blocked}
+	ids := map[string]bool{}
+	for _, row := range r.Traceability.Tests {
+		if slices.Contains(open, row.Outcome) || blamed[row.ID] && len(row.Attempts) > 0 {
+			ids[row.ID] = true
+			delete(blamedDirs, path.Dir(row.File))
+		}
+	}
+	for _, row := range r.Traceability.Tests {
+		if blamedDirs[path.Dir(row.File)] && len(row.Attempts) > 0 {
+			ids[row.ID] = true
+		}
+	}
+	return ids
+}
+
+// rerun is a command that runs one test, or with no name one package, as this run did.
+func (j *join) rerun(pkg, name string) string {
+	f := j.observed.Flags
+	words := []string{"canonrun"}
+	profile, _ := j.manifest.Profile(f.Profile)
+	if f.Profile != manifest.DefaultProfile {
+		words = append(words, "--profile="+f.Profile)
+	}
+	if !slices.Equal(f.Tags, profile.Tags) {
+		words = append(words, "--tags="+strings.Join(f.Tags, ","))
+	}
+	if f.Race != profile.Race {
+		words = append(words, strings.TrimSuffix(fmt.Sprint("--race=", f.Race), "=true"))
+	}
+	if f.Short != profile.Short {
+		words = append(words, strings.TrimSuffix(fmt.Sprint("--short=", f.Short), "=true"))
+	}
+	if f.Vet != "" {
+		words = append(words, "--vet="+f.Vet)
+	}
+	if f.Timeout != cmp.Or(profile.Timeout, flags.DefaultTimeout.String()) {
+		words = append(words, "--timeout="+f.Timeout)
+	}
+	if f.Shuffle != "" {
+		words = append(words, "--shuffle="+f.Shuffle)
+	}
+	if j.observed.Rules >= 2 {
+		standing := append(flags.Split(j.observed.Environment["GOFLAGS"]), profile.BuildFlags...)
+		words = append(words, slices.DeleteFunc(f.Repeated(), func(word string) bool {
+			setting := flags.ParseWord(word, "")
+			return slices.Contains(standing, word) && !slices.ContainsFunc(f.BuildFlags, func(other string) bool {
+				return other != word && flags.ParseWord(other, "").Name == setting.Name
+			})
+		})...)
+	}
+	for _, flag := range []string{"count", "cpu", "benchtime"} {
+		if value := f.Get(flag); value != "" {
+			words = append(words, "--"+flag+"="+value)
+		}
+	}
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+	if top, _, _ := strings.Cut(name, "/"); j.filter.Benchmarks(top) {
+		words = append(words, "--run", "^$", "--bench", pattern)
+	} else if name != "" {
+		words = append(words, "--run", pattern)
+	} else if f.Bench != "" {
+		words = append(words, "--bench", f.Bench)
+	}
+	words = append(words, pkg)
+	if len(f.Args) > 0 {
+		words = append(append(words, "--"), f.Args...)
+	}
+	for i, word := range words {
+		words[i] = finding.ShellWord(word)
+	}
+	return strings.Join(words, " ")
+}
