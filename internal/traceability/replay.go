@@ -26,11 +26,11 @@ func Replay(run fs.FS) (*Record, error) {
 // ReplayObserved is Replay for a caller that has read the documents already. It judges by the rules that observed.Rules names.
 // There is one join for all numbers: where they differ, it asks for the number in place, as in "if j.observed.Rules < 2".
 func ReplayObserved(run fs.FS, inv *inventory.Inventory, observed *observation.Observations) (*Record, error) {
-	lock, err := readLock(run)
-	if err != nil {
+	lock, err := fs.ReadFile(run, observation.LockFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return newJoin(inv, observed).replay(run, lock.Dispositions)
+	return newJoin(inv, observed).replay(run, manifest.ParseDispositions(lock))
 }
 
 // ReplayOwn gives a shard's Run and Tree at the cost of its own tests. The rest of the record is left empty.

@@ -92,15 +92,6 @@ func readManifest(run fs.FS, inv *inventory.Inventory) (*manifest.Manifest, erro
 	})
 }
 
-// readLock returns an empty one for a run that has none.
-func readLock(run fs.FS) (*manifest.Lock, error) {
-	lock, err := readOptional(run, observation.LockFile, func(data []byte) (*manifest.Lock, error) {
-		lock, _ := manifest.ParseLock(data) // The inventory has its problems as findings.
-		return lock, nil
-	})
-	return cmp.Or(lock, new(manifest.Lock)), err
-}
-
 func readCoverage(run fs.FS) (*coverage.Total, error) {
 	return readOptional(run, observation.CoverageFile, func(data []byte) (*coverage.Total, error) {
 		var profile coverage.Profile
@@ -135,7 +126,11 @@ func ReadBase(run fs.FS) (drift.Base, error) {
 	if len(inv.Tests) == 0 && !inv.Admitted {
 		return drift.Base{}, errors.New("it was refused before its tests were read")
 	}
-	lock, lockErr := readLock(run)
+	data, err := fs.ReadFile(run, observation.LockFile)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return drift.Base{}, err
+	}
+	lock, _ := manifest.ParseLock(data)
 	m, err := readManifest(run, inv)
-	return drift.Base{Tests: inv.Tests, Manifest: m, Lock: lock}, cmp.Or(lockErr, err)
+	return drift.Base{Tests: inv.Tests, Manifest: m, Lock: lock}, err
 }
