@@ -3,6 +3,7 @@ package declare
 import (
 	"testing"
 
+	"github.com/canonrun/canonrun/internal/declare/typed"
 	"github.com/canonrun/canonrun/internal/inventory"
 )
 
@@ -23,7 +24,7 @@ func TestAttrs(t *testing.T) {
 	runCases(t, attrCases, func(s *inventory.Suite) (words []string) {
 		for test := range s.Tests() {
 			words = append(words, test.Attrs...)
-			for _, id := range sortedSet(test.MayAttr) {
+			for _, id := range typed.SortedSet(test.MayAttr) {
 				words = append(words, id+"?")
 			}
 			for _, sub := range test.Subtests {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/declare/checks"
 	"github.com/canonrun/canonrun/internal/declare/typed"
 	"github.com/canonrun/canonrun/internal/inventory"
 )
@@ -68,9 +67,9 @@ func (f *sourceFile) onlyCases(b body, depth int) (at ast.Stmt, none bool) {
 				feeds[name] = true
 			}
 			pending = false
-		case checks.WantsNoError(stmt) && !hasCallOfItsOwn(stmt):
-			pending = pending || checks.MayFail(stmt, b.t)
-		case pending || checks.MayFail(stmt, b.t) || returnsEarly(stmt):
+		case typed.WantsNoError(stmt) && !hasCallOfItsOwn(stmt):
+			pending = pending || typed.MayFail(stmt, b.t)
+		case pending || typed.MayFail(stmt, b.t) || returnsEarly(stmt):
 			return nil, false
 		}
 	}
@@ -80,26 +79,26 @@ func (f *sourceFile) onlyCases(b body, depth int) (at ast.Stmt, none bool) {
 // findsCases is for a statement that bears on the cases: it does more than assert something of them.
 func findsCases(stmt ast.Stmt, t string) bool {
 	_, assigns := stmt.(*ast.AssignStmt)
-	return assigns || checks.WantsNoError(stmt) || !checks.MayFail(stmt, t)
+	return assigns || typed.WantsNoError(stmt) || !typed.MayFail(stmt, t)
 }
 
 // hasCallOfItsOwn tells "if err := run(); err != nil" and NoError(t, run()) from the check of an earlier error.
 func hasCallOfItsOwn(stmt ast.Stmt) bool {
 	call, ok := expressionOf(stmt).(*ast.CallExpr)
 	_, isIf := stmt.(*ast.IfStmt)
-	return ok && (isIf || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { _, calls := arg.(*ast.CallExpr); return calls }))
+	return ok && (isIf || slices.ContainsFunc(call.Args, typed.Is[*ast.CallExpr]))
 }
 
 func returnsEarly(stmt ast.Stmt) bool {
 	guard, ok := stmt.(*ast.IfStmt)
-	return ok && len(guard.Body.List) > 0 && typed.Contains(guard.Body, func(n ast.Node) bool { _, is := n.(*ast.ReturnStmt); return is })
+	return ok && len(guard.Body.List) > 0 && typed.Contains(guard.Body, typed.Is[*ast.ReturnStmt])
 }
 
 // variablesIn lists the local variables in some code, short of errors and the T.
 func (f *sourceFile) variablesIn(code ast.Node, t string) (names []string) {
 	for n := range ast.Preorder(code) {
 		if id, ok := n.(*ast.Ident); ok && id.Name != t && id.Name != "_" &&
-			!checks.IsErrorName(id.Name) && typed.IsLocal(f.code.Object(id)) {
+			!typed.IsErrorName(id.Name) && typed.IsLocal(f.code.Object(id)) {
 			names = append(names, id.Name)
 		}
 	}
@@ -118,8 +117,8 @@ func (f *sourceFile) runsCases(stmt ast.Stmt, b body, before []ast.Stmt, depth i
 			return loop.X, false
 		}
 		// A loop that fails on whatever it finds is a check that there is nothing.
-		fails := slices.ContainsFunc(loop.Body.List, func(s ast.Stmt) bool { return checks.Ends(s, b.t) })
-		if depth == 0 && !fails && checks.MayFail(loop.Body, b.t) && f.isEmpty(loop.X, before) {
+		fails := slices.ContainsFunc(loop.Body.List, func(s ast.Stmt) bool { return typed.Ends(s, b.t) })
+		if depth == 0 && !fails && typed.MayFail(loop.Body, b.t) && f.isEmpty(loop.X, before) {
 			return loop.X, true
 		}
 		return nil, false
@@ -157,12 +156,12 @@ func (f *sourceFile) subtestsIn(code ast.Node, t string, depth int) (starts, own
 		x, name, _ := typed.MethodCall(n)
 		stmt, _ := n.(ast.Stmt)
 		switch helper, isHelper := f.helperOf(n, t); {
-		case own || checks.WantsNoError(stmt):
+		case own || typed.WantsNoError(stmt):
 		case isHelper && depth < deepestHelper:
 			more, checked := f.subtestsIn(helper.BlockStmt, helper.t, depth+1)
 			starts, own = starts || more, checked
 		case x != nil && typed.NameOf(x) == t:
-			starts, own = starts || name == "Run", name != "Run" && checks.MayFail(n, t)
+			starts, own = starts || name == "Run", name != "Run" && typed.MayFail(n, t)
 		default:
 			id, ok := n.(*ast.Ident)
 			own = ok && id.Name == t

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/canonrun/canonrun/internal/declare/typed"
 	"github.com/canonrun/canonrun/internal/inventory"
 )
 
@@ -53,7 +54,7 @@ func (f *sourceFile) citedInComments(doc *ast.CommentGroup, body *ast.BlockStmt)
 	if len(f.pkg.citations) == 0 {
 		return nil
 	}
-	for _, group := range append([]*ast.CommentGroup{doc}, f.commentsIn(body)...) {
+	for _, group := range append([]*ast.CommentGroup{doc}, typed.CommentsIn(f.code.Syntax, body)...) {
 		found = append(found, f.pkg.citations.in(strings.TrimSpace(group.Text()), inventory.Citation{})...)
 	}
 	return found

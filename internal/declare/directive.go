@@ -93,7 +93,7 @@ func (s *directives) add(d directive) (problem string) {
 				have = append(have, part)
 			}
 		}
-		return sortedSet(have)
+		return typed.SortedSet(have)
 	}
 	switch d.name {
 	case "covers":
@@ -118,8 +118,6 @@ func (s *directives) add(d directive) (problem string) {
 	}
 	return ""
 }
-
-func sortedSet(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
 
 // readFileDirectives takes those above the package clause, and notes where the others stand.
 func (f *sourceFile) readFileDirectives(role manifest.Class) {
@@ -146,7 +144,7 @@ func (file *sourceFile) inherit(t *inventory.Test) {
 	if t.Runs() {
 		t.Covers = slices.Concat(t.Covers, file.defaults.covers)
 	}
-	t.Class, t.Covers = t.Over(file.defaults.Class), sortedSet(t.Covers)
+	t.Class, t.Covers = t.Over(file.defaults.Class), typed.SortedSet(t.Covers)
 }
 
 // claim notes that the directives on these lines belong to a test.

@@ -3,10 +3,9 @@ package declare
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"regexp"
-	"slices"
 
+	"github.com/canonrun/canonrun/internal/declare/typed"
 	"github.com/canonrun/canonrun/internal/finding"
 )
 
@@ -17,26 +16,8 @@ var UncheckedExample = finding.Rule{
 	Remedy: "Correct the comment. If the example is not meant to run, word it otherwise, as in `Sample output:`.",
 }
 
-var (
-	outputComment = regexp.MustCompile(`(?i)^\s*(unordered )?output:`)
-	nearOutput    = regexp.MustCompile(`(?im)^(//|/\*)?[ \t]*(unordered\s*)?` +
-		`(outputs?|o[ut]put|ouptut|outptu|outpt|oputput|outout|out put)[ \t]*(:|;|：|$)`)
-)
-
-func (f *sourceFile) commentsIn(body *ast.BlockStmt) []*ast.CommentGroup {
-	if body == nil {
-		return nil
-	}
-	compare := func(c *ast.CommentGroup, pos token.Pos) int { return int(c.Pos() - pos) }
-	from, _ := slices.BinarySearchFunc(f.code.Syntax.Comments, body.Pos(), compare)
-	to, _ := slices.BinarySearchFunc(f.code.Syntax.Comments, body.End(), compare)
-	return f.code.Syntax.Comments[from:max(from, to)]
-}
-
-func (f *sourceFile) hasOutputComment(body *ast.BlockStmt) bool {
-	comments := f.commentsIn(body)
-	return len(comments) > 0 && outputComment.MatchString(comments[len(comments)-1].Text())
-}
+var nearOutput = regexp.MustCompile(`(?im)^(//|/\*)?[ \t]*(unordered\s*)?` +
+	`(outputs?|o[ut]put|ouptut|outptu|outpt|oputput|outout|out put)[ \t]*(:|;|：|$)`)
 
 // checkUnchecked is for an example that go only compiles.
 func (f *sourceFile) checkUnchecked(fn *ast.FuncDecl) {
@@ -44,13 +25,13 @@ func (f *sourceFile) checkUnchecked(fn *ast.FuncDecl) {
 		message := fmt.Sprintf("%s is never run: its output comment %s", fn.Name.Name, problem)
 		f.pkg.report(f.lookAlike(UncheckedExample, at, fn.Name.Name, message).Fix(remedy))
 	}
-	inside := f.commentsIn(fn.Body)
+	inside := typed.CommentsIn(f.code.Syntax, fn.Body)
 	for i, group := range inside {
 		for j, comment := range group.List {
 			// Without a colon the word may be a heading over the code that prints.
 			m := nearOutput.FindStringSubmatch(comment.Text)
 			afterCode := len(fn.Body.List) > 0 && comment.Pos() > fn.Body.List[len(fn.Body.List)-1].End()
-			switch exact := outputComment.MatchString(group.Text()); {
+			switch exact := typed.IsOutput(group); {
 			case m == nil || !afterCode && !exact:
 				continue
 			case exact && i < len(inside)-1:
@@ -64,7 +45,7 @@ func (f *sourceFile) checkUnchecked(fn *ast.FuncDecl) {
 		}
 	}
 	for _, group := range f.code.Syntax.Comments {
-		if group.Pos() >= fn.End() && f.code.Line(group.Pos()) <= f.code.Line(fn.End())+1 && outputComment.MatchString(group.Text()) {
+		if group.Pos() >= fn.End() && f.code.Line(group.Pos()) <= f.code.Line(fn.End())+1 && typed.IsOutput(group) {
 			report(group, "stands after the closing brace", "Move the output comment inside the function.")
 		}
 	}

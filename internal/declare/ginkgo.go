@@ -128,7 +128,7 @@ func (g graph) declareSpecs(r *sourcePackage) {
 	for _, s := range r.specs {
 		key := [2]string{s.test.Name, s.at.file.Path}
 		if first := placed[key]; first != nil {
-			first.Covers = sortedSet(slices.Concat(first.Covers, s.test.Covers))
+			first.Covers = typed.SortedSet(slices.Concat(first.Covers, s.test.Covers))
 			first.Fingerprint = fmt.Sprintf("%x", xxh3.HashString128(first.Fingerprint+s.test.Fingerprint).Bytes())
 			continue
 		}
@@ -147,7 +147,7 @@ func (g graph) testsReaching(r *sourcePackage, is func(*decl) bool) (names []str
 			names = append(names, test.name)
 		}
 	}
-	return sortedSet(names)
+	return typed.SortedSet(names)
 }
 
 var focused = []string{"FIt", "FSpecify", "FDescribe", "FContext", "FWhen", "FMeasure", "FEntry", "FDescribeTable", "FDescribeTableSubtree"}

@@ -61,7 +61,7 @@ func (f *sourceFile) unlessUsed(name string, declaration ast.Node, found finding
 // checkMisnamed is for a function or variable of a test file that go does not take for a test.
 func (f *sourceFile) checkMisnamed(name string, signature *ast.FuncType, body *ast.BlockStmt, declaration ast.Node) {
 	prefix := prefixOf[f.testingParameter(signature)]
-	if strings.HasPrefix(strings.ToLower(strings.TrimLeft(name, "_")), "example") && f.hasOutputComment(body) {
+	if strings.HasPrefix(strings.ToLower(strings.TrimLeft(name, "_")), "example") && typed.OutputComment(f.code.Syntax, body) != nil {
 		prefix = "Example"
 	}
 	if prefix == "" || body == nil || prefix == "TestMain" && !strings.EqualFold(strings.Trim(name, "_"), prefix) {
@@ -117,7 +117,7 @@ func upperFirst(name string) string {
 // checkMisplaced is for a function of a file that is no test file.
 func (f *sourceFile) checkMisplaced(fn *ast.FuncDecl) {
 	name, prefix := fn.Name.Name, prefixOf[f.testingParameter(fn.Type)]
-	if fn.Type.Params.NumFields() == 0 && f.hasOutputComment(fn.Body) {
+	if fn.Type.Params.NumFields() == 0 && typed.OutputComment(f.code.Syntax, fn.Body) != nil {
 		prefix = "Example"
 	}
 	if prefix == "" || !hasPrefix(name, prefix) || f.Hidden != "" || f.Constraint == "ignore" {

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/declare/checks"
 	"github.com/canonrun/canonrun/internal/declare/typed"
 	"github.com/canonrun/canonrun/internal/finding"
 )
@@ -18,11 +17,11 @@ type body struct {
 // bodyOf returns that of a function literal, or of one of the package's functions, whose parameter at an index is the T.
 func (f *sourceFile) bodyOf(fn ast.Expr, index int) (body, bool) {
 	if literal, ok := fn.(*ast.FuncLit); ok {
-		return body{literal.Body, typed.Parameter(literal.Type, index)}, true
+		return body{literal.Body, parameter(literal.Type, index)}, true
 	}
 	for _, node := range f.pkg.syntax[f.refOf(fn)] {
 		if d, ok := node.(*ast.FuncDecl); ok && d.Body != nil {
-			return body{d.Body, typed.Parameter(d.Type, index)}, true
+			return body{d.Body, parameter(d.Type, index)}, true
 		}
 	}
 	return body{}, false
@@ -72,7 +71,7 @@ func (f *sourceFile) lostSkips(fn *ast.FuncDecl) (found []finding.Finding) {
 
 func (b body) isSkip(n ast.Node) bool {
 	x, name, _ := typed.MethodCall(n)
-	return checks.IsSkip(name) && typed.NameOf(x) == b.t
+	return typed.IsSkip(name) && typed.NameOf(x) == b.t
 }
 
 // skipIn returns a skip, or the call of a helper that leads to one.
@@ -92,7 +91,7 @@ func (f *sourceFile) droppedRows(b body) (found []finding.Finding) {
 	for i, stmt := range b.List {
 		loop, isLoop := stmt.(*ast.RangeStmt)
 		// A search fails after its loop.
-		if isLoop && f.checksRows(loop, b.t) && !slices.ContainsFunc(b.List[i+1:], func(s ast.Stmt) bool { return checks.Ends(s, b.t) }) {
+		if isLoop && f.checksRows(loop, b.t) && !slices.ContainsFunc(b.List[i+1:], func(s ast.Stmt) bool { return typed.Ends(s, b.t) }) {
 			if at := quietReturn(loop.Body.List, b.t); at != nil {
 				w := f.warning(SilentReturn, at, "returns from the loop over its table, which drops the later rows", "Use continue.")
 				found = append(found, w[0].NewIn(2))
@@ -114,7 +113,7 @@ func (f *sourceFile) droppedRows(b body) (found []finding.Finding) {
 
 func (f *sourceFile) checksRows(loop *ast.RangeStmt, t string) bool {
 	if table := f.code.Literal(loop.X); table != nil {
-		return len(table.Elts) > 1 && checks.MayFail(loop.Body, t)
+		return len(table.Elts) > 1 && typed.MayFail(loop.Body, t)
 	}
 	return typed.CallsOn(loop.Body, t, "Run") > 0
 }
@@ -137,7 +136,7 @@ func quietReturn(list []ast.Stmt, t string) ast.Node {
 				at = quietReturn([]ast.Stmt{s.Body, s.Else}, t)
 			}
 		}
-		if at != nil || checks.Ends(stmt, t) {
+		if at != nil || typed.Ends(stmt, t) {
 			return at
 		}
 	}
@@ -146,16 +145,24 @@ func quietReturn(list []ast.Stmt, t string) ast.Node {
 
 // followsCheck reports whether a condition asks how a check went, as in "if !assert.NoError(t, err)".
 func followsCheck(s *ast.IfStmt, before []ast.Stmt, t string) bool {
-	if checks.MayFail(s.Cond, t) || s.Init != nil && checks.MayFail(s.Init, t) {
+	if typed.MayFail(s.Cond, t) || s.Init != nil && typed.MayFail(s.Init, t) {
 		return true
 	}
-	if len(before) == 0 || !checks.MayFail(before[len(before)-1], t) {
+	if len(before) == 0 || !typed.MayFail(before[len(before)-1], t) {
 		return false
 	}
 	switch last := before[len(before)-1].(type) {
 	case *ast.AssignStmt:
 		return slices.ContainsFunc(last.Lhs, func(x ast.Expr) bool { return typed.Mentions(s.Cond, typed.NameOf(x)) > 0 })
 	default:
-		return checks.WantsNoError(last) && checks.WantsNoError(s)
+		return typed.WantsNoError(last) && typed.WantsNoError(s)
 	}
+}
+
+// parameter returns the name of a function's parameter at an index, or "".
+func parameter(fn *ast.FuncType, index int) string {
+	if all := typed.Fields(fn.Params); index < len(all) && !all[index].Embedded {
+		return all[index].Name
+	}
+	return ""
 }

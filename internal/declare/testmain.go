@@ -94,14 +94,14 @@ func (f *sourceFile) finalRuns(body *ast.BlockStmt, m types.Object) (count int) 
 		return name == "Run" && f.code.Object(x) == m
 	}
 	// An exit runs no deferred call, but a return does.
-	defers := typed.Contains(body, func(n ast.Node) bool { _, is := n.(*ast.DeferStmt); return is })
+	defers := typed.Contains(body, typed.Is[*ast.DeferStmt])
 	ast.PreorderStack(body, nil, func(n ast.Node, stack []ast.Node) bool {
 		if !isRun(n) {
 			return true
 		}
 		parent, next := stack[len(stack)-1], following(stack)
 		_, returns := next.(*ast.ReturnStmt)
-		inLiteral := slices.ContainsFunc(stack, func(n ast.Node) bool { _, is := n.(*ast.FuncLit); return is })
+		inLiteral := slices.ContainsFunc(stack, typed.Is[*ast.FuncLit])
 		ends := !defers && !inLiteral && (returns || parent == body.List[len(body.List)-1])
 		final := false
 		switch parent := parent.(type) {

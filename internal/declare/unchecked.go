@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/declare/checks"
 	"github.com/canonrun/canonrun/internal/declare/typed"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -92,7 +91,7 @@ func (f *sourceFile) silentReturn(fn *ast.FuncDecl, t string) []finding.Finding 
 				return f.judgeGuard(fn, guard, source(guard.Cond))
 			}
 		}
-		if checks.MayFail(stmt, t) {
+		if typed.MayFail(stmt, t) {
 			break
 		}
 	}

@@ -1,26 +1,28 @@
-// Package checks reads what a test can check, from syntax alone, and compares two such readings.
+// Package checks compares what tests check at the base and on a branch, and says what they lost.
 package checks
 
 import (
 	"fmt"
 	"path"
+
+	"github.com/canonrun/canonrun/internal/declare/interpret"
 )
 
-// A Source is one side of a comparison. Paths have forward slashes and are relative to the root, which is ".".
-type Source interface {
-	// Below lists the paths of the files under a folder, at any depth.
-	Below(dir string) []string
-	Read(name string) ([]byte, error)
-	// Folder returns that of an import path, or "" if the package is not the repository's own.
-	Folder(importPath string) string
-}
+// Source is one side of a comparison, and Ref names a test in it.
+type (
+	Source = interpret.Source
+	Ref    = interpret.Ref
+)
 
-// A Ref names a test: "TestTotal", or "Suite.TestTotal" for a method of the type Suite. The zero Ref is no test.
-type Ref struct {
-	File, Name string
-	// SpecLine is the line of a Ginkgo spec, and 0 for a function.
-	SpecLine int
-}
+// These are what the comparison is made on.
+type (
+	test  = interpret.Test
+	check = interpret.Check
+	guard = interpret.Guard
+	row   = interpret.Row
+	value = interpret.Value
+	site  = interpret.Site
+)
 
 // A Pair is one test at the base and on the branch. A test that the branch adds has no Before.
 type Pair struct{ Before, After Ref }
@@ -43,19 +45,19 @@ type Change struct {
 // Give it all tests that a change can touch in one call, the added ones too: what moved from one test to another is no loss.
 // A file that does not parse gives a scanner.ErrorList, wrapped with its side.
 func Compare(base, branch Source, pairs []Pair) ([]Change, error) {
-	before, after := newReader(base), newReader(branch)
+	before, after := interpret.NewReader(base), interpret.NewReader(branch)
 	var all []*matching
 	gainedFiles := map[string]bool{}
 	for _, p := range pairs {
-		was, err := before.test(p.Before)
+		was, err := before.Read(p.Before)
 		if err != nil {
 			return nil, fmt.Errorf("at the base, %w", err)
 		}
-		is, err := after.test(p.After)
+		is, err := after.Read(p.After)
 		if err != nil {
 			return nil, fmt.Errorf("on the branch, %w", err)
 		}
-		if is.at.node == nil {
+		if !is.At.Exists() {
 			continue
 		}
 		m := &matching{
@@ -64,8 +66,8 @@ func Compare(base, branch Source, pairs []Pair) ([]Change, error) {
 		}
 		m.matchSame()
 		all = append(all, m)
-		had := before.matching(was.cases)
-		for name := range after.matching(is.cases) {
+		had := was.CaseFiles()
+		for name := range is.CaseFiles() {
 			if _, old := had[name]; !old {
 				gainedFiles[path.Base(name)] = true
 			}
@@ -76,9 +78,9 @@ func Compare(base, branch Source, pairs []Pair) ([]Change, error) {
 	var changes []Change
 	shown := map[string]bool{}
 	for _, m := range all {
-		if m.before.at.node != nil {
+		if m.before.At.Exists() {
 			m.matchChanged()
-			changes = append(append(changes, m.judge()...), m.judgeFiles(before, after, gainedFiles, shown)...)
+			changes = append(append(changes, m.judge()...), m.judgeFiles(base, branch, gainedFiles, shown)...)
 		}
 	}
 	return changes, nil

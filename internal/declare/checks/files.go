@@ -2,71 +2,41 @@ package checks
 
 import (
 	"bytes"
-	"go/ast"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/canonrun/canonrun/internal/declare/interpret"
 )
 
-// A pattern finds files from the root.
-type pattern struct {
-	glob string
-	// runs says that each file is known to be run as a case.
-	runs bool
-}
-
-// noteFiles looks for the files that a call reads or lists.
-func (w *walker) noteFiles(c call) {
-	dir, runner := path.Dir(w.at.file.path), slices.ContainsFunc(c.args, hasRole)
-	for _, arg := range c.args {
-		for _, it := range arg.items {
-			if name, ok := it.value.str(); ok && runner && it.key.text == "Dir" {
-				w.cases = append(w.cases, pattern{path.Join(dir, name, "*"), true})
-			}
-		}
-		name, ok := arg.str()
-		if !ok || path.Clean(name) == "." || path.IsAbs(name) || len(name) > 200 {
+// judgeFiles compares the files of cases, and shows the files that are read and differ. shown holds those told of already.
+func (m *matching) judgeFiles(base, branch Source, gained, shown map[string]bool) (changes []Change) {
+	before, after := m.before.CaseFiles(), m.after.CaseFiles()
+	had, has := stems(before), stems(after)
+	inLoop := func(c *check) bool { return c.Repeated && (c.Kind != interpret.Succeeds || c.Row != nil) }
+	perFile := slices.ContainsFunc(m.before.Checks, inLoop) ||
+		!slices.ContainsFunc(m.before.Checks, func(c *check) bool { return c.Kind == interpret.Compares })
+	fewer := len(had) > len(has) || len(had) == len(before) && len(before) > len(after)
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		if _, kept := after[name]; kept || has[stem(name)] || gained[path.Base(name)] || path.Ext(name) == ".go" {
 			continue
 		}
-		switch name = path.Join(dir, name); c.name {
-		case "Glob":
-			w.cases = append(w.cases, pattern{glob: name})
-		case "ReadDir":
-			w.cases = append(w.cases, pattern{glob: name + "/*"})
-		case "Walk", "WalkDir":
-			w.cases = append(w.cases, pattern{name + "/**", runner})
-		case "ReadFile", "Open", "RunTest":
-			w.reads = append(w.reads, pattern{glob: name})
+		has[stem(name)] = true
+		change := Change{Pair: m.pair, What: "lost a file of cases", File: m.after.At.Path(), Line: m.after.At.Line(), Before: name}
+		if change.Lost = fewer && (before[name] || perFile); !change.Lost {
+			change.What = "may have " + change.What
 		}
+		changes = append(changes, change)
 	}
-	if x, ok := c.at.node.(*ast.CallExpr); ok && strings.HasSuffix(c.importPath, "/golden") && len(x.Args) > 0 {
-		if name, ok := c.args[len(c.args)-1].str(); ok {
-			w.reads = append(w.reads, pattern{glob: path.Join(dir, "testdata", name)})
+	maps.Copy(after, m.after.ReadFiles())
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		if !shown[name] && path.Ext(name) != ".go" && differs(base, branch, name) {
+			changes = append(changes, Change{Pair: m.pair, What: "reads a file that changed", File: name, After: name})
 		}
+		shown[name] = true
 	}
-}
-
-// matching maps each file, or folder, that the patterns find to whether it is known to be run.
-func (r *reader) matching(patterns []pattern) map[string]bool {
-	found, seen := map[string]bool{}, map[pattern]bool{}
-	for _, p := range patterns {
-		if seen[p] || strings.HasPrefix(p.glob, "..") {
-			continue
-		}
-		seen[p] = true
-		dir, _ := doublestar.SplitPattern(p.glob)
-		for _, name := range r.source.Below(dir) {
-			for ; len(name) > len(dir) || dir == "." && name != "."; name = path.Dir(name) {
-				if doublestar.MatchUnvalidated(p.glob, name) {
-					found[name] = p.runs
-					break
-				}
-			}
-		}
-	}
-	return found
+	return changes
 }
 
 // stems counts cases: an input and its golden file are one.

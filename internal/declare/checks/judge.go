@@ -1,35 +1,34 @@
 package checks
 
 import (
-	"bytes"
 	"cmp"
-	"maps"
-	"path"
 	"regexp"
 	"slices"
+
+	"github.com/canonrun/canonrun/internal/declare/interpret"
 )
 
 // judge returns the changes of one test, each once.
 func (m *matching) judge() (changes []Change) {
-	fresh := filter(m.after.checks, func(a *check) bool { return a.live() && (m.partner[a] == nil || m.partner[a].key() != a.key()) })
+	fresh := where(m.after.Checks, func(a *check) bool { return a.Live() && (m.partner[a] == nil || m.partner[a].Key() != a.Key()) })
 	fresh = fresh[:min(len(fresh), 500)]
 	type told struct {
 		what          string
 		lost          bool
 		before, after site
 	}
-	seen, near := map[told]bool{}, m.after.at
-	for i, b := range m.before.checks {
-		if !b.live() || m.moved[b] {
+	seen, near := map[told]bool{}, m.after.At
+	for i, b := range m.before.Checks {
+		if !b.Live() || m.moved[b] {
 			continue
 		}
 		var v verdict
 		if a := m.partner[b]; a != nil {
-			v, near = m.changed(b, a), a.via
+			v, near = m.judgeChanged(b, a), a.Via
 		} else {
-			v = m.gone(b, m.before.checks[i+1:], fresh)
+			v = m.judgeGone(b, m.before.Checks[i+1:], fresh)
 		}
-		v.lost = v.lost && !b.doubtful && !m.before.partial && !m.after.partial
+		v.lost = v.lost && !b.Doubtful && !m.before.Partial && !m.after.Partial
 		key := told{v.what, v.lost, v.before, v.after}
 		if v.once {
 			key.before = site{}
@@ -40,7 +39,7 @@ func (m *matching) judge() (changes []Change) {
 		seen[key] = true
 		at := cmp.Or(v.after, m.placeOf(v.before, near))
 		changes = append(changes, Change{
-			Pair: m.pair, Lost: v.lost, What: v.what, File: at.file.path, Line: at.line(), Before: v.before.quote(), After: v.after.quote(),
+			Pair: m.pair, Lost: v.lost, What: v.what, File: at.Path(), Line: at.Line(), Before: v.before.Quote(), After: v.after.Quote(),
 		})
 	}
 	return changes
@@ -48,10 +47,10 @@ func (m *matching) judge() (changes []Change) {
 
 // placeOf returns where on the branch to point for code that went: its neighbour, or its helper.
 func (m *matching) placeOf(went, near site) site {
-	for _, r := range m.before.rows {
-		if other := m.rowPartner[r]; went.node != nil && other != nil && r.at.file == went.file && r.at.node.End() <= went.node.Pos() &&
-			r.what == "row" && slices.ContainsFunc(m.before.rows, func(r *row) bool { return r.at == went }) {
-			near = other.at
+	for _, r := range m.before.Rows {
+		if other := m.rowPartner[r]; other != nil && r.At.Precedes(went) &&
+			inTable(r) && slices.ContainsFunc(m.before.Rows, func(r *row) bool { return r.At == went }) {
+			near = other.At
 		}
 	}
 	return near
@@ -68,39 +67,40 @@ type verdict struct {
 var switchedOff = regexp.MustCompile(`(?i)skip|disable|ignore|broken|todo|pending|flaky`)
 
 func passedBy(b *check, g *guard, lost bool) verdict {
-	what := "has a " + g.how + " that can pass by a check"
-	switch g.how {
+	what := "has a " + g.How + " that can pass by a check"
+	switch g.How {
 	case "":
 		what = "has a condition that can pass by a check"
 	case "recover":
 		what = "has a recover that swallows a panic"
 	}
-	return verdict{what: what, lost: lost, once: true, before: b.via, after: g.at}
+	return verdict{what: what, lost: lost, once: true, before: b.Via, after: g.At}
 }
 
-func (m *matching) changed(b, a *check) verdict {
-	v := verdict{before: b.at, after: a.at}
-	rowChanged := b.row != nil && a.row != nil && b.row.text != a.row.text && b.row.what == "row" && a.row.what == "row"
-	if rowChanged && b.at.head() == a.at.head() {
-		v.before, v.after = b.row.at, a.row.at
-	} else if b.via.quote() != a.via.quote() {
-		v.before, v.after = b.via, a.via
+func inTable(r *row) bool { return r != nil && r.Kind == interpret.TableRow }
+
+func (m *matching) judgeChanged(b, a *check) verdict {
+	v := verdict{before: b.At, after: a.At}
+	rowChanged := inTable(b.Row) && inTable(a.Row) && b.Row.Text != a.Row.Text
+	if rowChanged && b.At.Head() == a.At.Head() {
+		v.before, v.after = b.Row.At, a.Row.At
+	} else if b.Via.Quote() != a.Via.Quote() {
+		v.before, v.after = b.Via, a.Via
 	}
-	if !a.live() {
-		return m.disabled(b, a, v, rowChanged)
+	if !a.Live() {
+		return m.judgeDisabled(b, a, v, rowChanged)
 	}
-	if g, lost := newGuard(b, a); g != nil && (lost || b.key() == a.key()) {
+	if g, lost := newGuard(b, a); g != nil && (lost || b.Key() == a.Key()) {
 		return passedBy(b, g, lost)
 	}
 	switch {
-	case b.key() == a.key(), b.kind == completes, b.kind == succeeds && a.kind == succeeds:
-	case b.kind == compares && a.kind == present && shares(b, a) && !rowChanged && !slices.ContainsFunc(b.holds.args, (*value).isZero):
+	case b.Key() == a.Key(), b.Kind == interpret.Completes, b.Kind == interpret.Succeeds && a.Kind == interpret.Succeeds:
+	case b.Kind == interpret.Compares && a.Kind == interpret.Present && sharesSubject(b, a) && !rowChanged &&
+		!slices.ContainsFunc(b.Holds.Args, (*value).IsZero):
 		v.what, v.lost = "trades a comparison for a presence check", true
-	case !shares(b, a) && m.repeats(a):
+	case !sharesSubject(b, a) && m.repeats(a):
 		v.what, v.lost = "trades a check for a copy of its neighbour", true
-	case v.before.quote() != v.after.quote():
-		v.what = "expects something else"
-	case !slices.Equal(constants(b), constants(a)):
+	case v.before.Quote() != v.after.Quote(), !slices.Equal(b.Constants(), a.Constants()):
 		v.what = "expects something else"
 	}
 	return v
@@ -108,43 +108,29 @@ func (m *matching) changed(b, a *check) verdict {
 
 // repeats reports whether a check of a plain function stands right beside an old one with the same code.
 func (m *matching) repeats(a *check) bool {
-	if a.row != nil || a.helper != "" || !slices.ContainsFunc(a.holds.args, (*value).isPure) {
+	if a.Row != nil || a.Helper != "" || !slices.ContainsFunc(a.Holds.Args, (*value).IsPure) {
 		return false
 	}
-	return slices.ContainsFunc(m.after.checks, func(c *check) bool {
-		if c.at == a.at || c.key() != a.key() || c.at.file != a.at.file || m.partner[c] == nil || m.partner[c].key() != c.key() {
-			return false
-		}
-		from, to := a.at.offset(min(a.at.node.End(), c.at.node.End())), a.at.offset(max(a.at.node.Pos(), c.at.node.Pos()))
-		return from <= to && len(bytes.TrimSpace(a.at.file.data[from:to])) == 0
+	return slices.ContainsFunc(m.after.Checks, func(c *check) bool {
+		return c.At != a.At && c.Key() == a.Key() && m.partner[c] != nil && m.partner[c].Key() == c.Key() && a.At.Adjoins(c.At)
 	})
 }
 
-// constants returns what a check wants, as far as that is written down.
-func constants(c *check) (found []string) {
-	for _, arg := range c.holds.args {
-		if arg.known != nil || arg.literal {
-			found = append(found, arg.text)
-		}
-	}
-	return found
-}
-
-// disabled judges a check that stands on the branch but cannot fail there.
-func (m *matching) disabled(b, a *check, v verdict, rowChanged bool) verdict {
-	g := firstClosed(a.guards)
+// judgeDisabled judges a check that stands on the branch but cannot fail there.
+func (m *matching) judgeDisabled(b, a *check, v verdict, rowChanged bool) verdict {
+	g := a.Closed()
 	switch {
-	case a.logs:
+	case a.Logs:
 		v.what, v.lost = "turns a check into a log line", true
 	case g == nil:
-		calledOtherwise := a.helper != "" && b.at.head() == a.at.head() && b.key() != a.key() && b.via.quote() != a.via.quote()
-		v.what, v.lost = "has a check that cannot fail", !rowChanged && (!calledOtherwise || b.kind == compares)
-	case g.how == "skip" || switchedOff.MatchString(g.at.head()):
+		calledOtherwise := a.Helper != "" && b.At.Head() == a.At.Head() && b.Key() != a.Key() && b.Via.Quote() != a.Via.Quote()
+		v.what, v.lost = "has a check that cannot fail", !rowChanged && (!calledOtherwise || b.Kind == interpret.Compares)
+	case g.How == "skip" || switchedOff.MatchString(g.At.Head()):
 		return passedBy(b, g, true)
-	case m.before.conditions[g.at.head()] && rowChanged:
+	case m.before.Conditions[g.At.Head()] && rowChanged:
 		v.what = "expects something else"
 	default:
-		return passedBy(b, g, g.sure || g.how == "" && !rowChanged && b.key() == a.key())
+		return passedBy(b, g, g.Sure || g.How == "" && !rowChanged && b.Key() == a.Key())
 	}
 	return v
 }
@@ -152,25 +138,25 @@ func (m *matching) disabled(b, a *check, v verdict, rowChanged bool) verdict {
 // newGuard returns a guard that only the branch has, and whether there are more sure ones than before.
 func newGuard(b, a *check) (found *guard, lost bool) {
 	old, gained := map[string]int{}, 0
-	for _, g := range b.guards {
-		old[g.holds.text]++
+	for _, g := range b.Guards {
+		old[g.Holds.Text]++
 	}
 	kept := map[string]bool{}
-	for i, g := range a.guards {
-		if kept[g.holds.text] = true; old[g.holds.text] > 0 {
+	for i, g := range a.Guards {
+		if kept[g.Holds.Text] = true; old[g.Holds.Text] > 0 {
 			continue
 		}
-		if g.sure {
-			found, gained = &a.guards[i], gained+1
-		} else if found == nil && g.how != "" && !slices.ContainsFunc(b.guards, func(o guard) bool { return o.at.head() == g.at.head() }) {
-			found = &a.guards[i]
+		if g.Sure {
+			found, gained = &a.Guards[i], gained+1
+		} else if found == nil && g.How != "" && !slices.ContainsFunc(b.Guards, func(o guard) bool { return o.At.Head() == g.At.Head() }) {
+			found = &a.Guards[i]
 		}
 	}
 	reworded := false
-	for _, g := range b.guards {
-		if !kept[g.holds.text] {
+	for _, g := range b.Guards {
+		if !kept[g.Holds.Text] {
 			gained--
-			reworded = reworded || found != nil && g.at.head() == found.at.head()
+			reworded = reworded || found != nil && g.At.Head() == found.At.Head()
 		}
 	}
 	if reworded && gained <= 0 {
@@ -179,39 +165,40 @@ func newGuard(b, a *check) (found *guard, lost bool) {
 	return found, gained > 0
 }
 
-// gone judges a check that has no partner.
-func (m *matching) gone(b *check, later, fresh []*check) verdict {
-	v := verdict{what: "lost a check", lost: true, before: b.at}
-	if b.helper != "" && m.after.calls[taking{b.helper, anyResults}] < m.before.calls[taking{b.helper, anyResults}] {
-		v.before = b.via
+// judgeGone judges a check that has no partner.
+func (m *matching) judgeGone(b *check, later, fresh []*check) verdict {
+	v := verdict{what: "lost a check", lost: true, before: b.At}
+	if b.Helper != "" && m.after.Calls(b.Helper) < m.before.Calls(b.Helper) {
+		v.before = b.Via
 	}
 	var went *row
-	for r := b.row; r != nil; r = r.outer {
+	for r := b.Row; r != nil; r = r.Outer {
 		if m.rowPartner[r] == nil && !m.survives(r) {
 			went = r
 		}
 	}
 	switch {
 	case went != nil:
-		v.what, v.before = "lost a "+went.what, went.at
-		v.lost = went.isSubtest || !went.isData && (b.kind != succeeds || !m.setsUp(b, later))
-		v.lost = v.lost && !m.movedRows[went] && (b.kind == completes || !m.folded(b, fresh))
-	case b.kind == completes:
-		if v.what = "lost all its statements"; len(m.after.checks) > 0 {
+		v.what, v.before = "lost a "+string(went.Kind), went.At
+		v.lost = went.IsSubtest || !went.IsData && (b.Kind != interpret.Succeeds || !m.onlyPrepares(b, later))
+		v.lost = v.lost && !m.movedRows[went] && (b.Kind == interpret.Completes || !m.mayBeFolded(b, fresh))
+	case b.Kind == interpret.Completes:
+		if v.what = "lost all its statements"; len(m.after.Checks) > 0 {
 			return verdict{}
 		}
-	case b.kind == succeeds && !m.errorDropped(b):
-		if m.setsUp(b, later) || m.stillCalled(b) {
+	case b.Kind == interpret.Succeeds && !m.errorDropped(b):
+		if m.onlyPrepares(b, later) || m.stillCalled(b) {
 			return verdict{}
 		}
-		v.lost = !m.folded(b, fresh)
-	case b.kind == present && m.implied(b):
+		v.lost = !m.mayBeFolded(b, fresh)
+	case b.Kind == interpret.Present && m.implied(b):
 		return verdict{}
-	case b.helper != "" && v.before == b.via && b.kind != delegates && !checkingName.MatchString(b.helper) && m.yields(b.helper):
+	case b.Helper != "" && v.before == b.Via && b.Kind != interpret.Delegates &&
+		!interpret.NamesCheck(b.Helper) && m.takesResultsOf(b.Helper):
 		v.lost = false
 	default:
-		v.lost = !m.folded(b, fresh) &&
-			(b.row == nil || m.rowPartner[b.row] == nil || !b.row.isData || m.rowPartner[b.row].text == b.row.text)
+		v.lost = !m.mayBeFolded(b, fresh) &&
+			(b.Row == nil || m.rowPartner[b.Row] == nil || !b.Row.IsData || m.rowPartner[b.Row].Text == b.Row.Text)
 	}
 	if !v.lost {
 		v.what = "may have " + v.what
@@ -221,17 +208,17 @@ func (m *matching) gone(b *check, later, fresh []*check) verdict {
 
 // survives reports whether a comparison of a row lives on, as when a subtest is written out in its test.
 func (m *matching) survives(r *row) bool {
-	return r.what == "subtest" && slices.ContainsFunc(m.before.checks, func(c *check) bool {
-		return c.row == r && c.kind != succeeds && (m.moved[c] || m.partner[c] != nil)
+	return r.Kind == interpret.Subtest && slices.ContainsFunc(m.before.Checks, func(c *check) bool {
+		return c.Row == r && c.Kind != interpret.Succeeds && (m.moved[c] || m.partner[c] != nil)
 	})
 }
 
-// yields reports whether the test took results from a helper, which makes that one a part of its set-up.
-func (m *matching) yields(helper string) bool { return m.before.calls[taking{helper, 0}] == 0 }
+// takesResultsOf reports whether the test took results from a helper, which makes that one a part of its set-up.
+func (m *matching) takesResultsOf(helper string) bool { return m.before.CallsTaking(helper, 0) == 0 }
 
 func (m *matching) stillCalled(b *check) bool {
-	origin := b.holds.args[0].origin()
-	return origin != nil && m.after.calls[taking{origin.name, anyResults}] >= m.before.calls[taking{origin.name, anyResults}]
+	origin := b.ErrorOrigin()
+	return origin != nil && m.after.Calls(origin.Name) >= m.before.Calls(origin.Name)
 }
 
 // errorDropped reports whether the call is still made, and still returns the error that was checked.
@@ -239,62 +226,36 @@ func (m *matching) errorDropped(b *check) bool {
 	if !m.stillCalled(b) {
 		return false
 	}
-	origin := b.holds.args[0].origin()
-	if t := (taking{origin.name, origin.results}); m.after.calls[t] >= m.before.calls[t] {
-		return origin.results > 1 || origin.foreign || m.after.at.file.folder.returnsError(origin.name)
+	origin := b.ErrorOrigin()
+	if m.after.CallsTaking(origin.Name, origin.Results) >= m.before.CallsTaking(origin.Name, origin.Results) {
+		return origin.Results > 1 || origin.Foreign || m.after.ReturnsError(origin.Name)
 	}
-	return m.after.calls[taking{origin.name, 0}] > m.before.calls[taking{origin.name, 0}] &&
-		m.after.at.file.folder.returnsError(origin.name)
+	return m.after.CallsTaking(origin.Name, 0) > m.before.CallsTaking(origin.Name, 0) &&
+		m.after.ReturnsError(origin.Name)
 }
 
 var tidying = regexp.MustCompile(`(?i)^(close|stop|shutdown|clean|remove|reset|flush|init|set|new|open|start)`)
 
-// setsUp reports whether an error is that of a call which only prepares for later checks, or tidies up.
-func (m *matching) setsUp(b *check, later []*check) bool {
-	origin := b.holds.args[0].origin()
-	return origin == nil || b.helper != "" && !checkingName.MatchString(b.helper) && b.row == nil || tidying.MatchString(origin.name) ||
-		!m.after.at.file.folder.returnsError(origin.name) ||
+// onlyPrepares reports whether an error is that of a call which only prepares for later checks, or tidies up.
+func (m *matching) onlyPrepares(b *check, later []*check) bool {
+	origin := b.ErrorOrigin()
+	return origin == nil || b.Helper != "" && !interpret.NamesCheck(b.Helper) && b.Row == nil || tidying.MatchString(origin.Name) ||
+		!m.after.ReturnsError(origin.Name) ||
 		slices.ContainsFunc(later, func(c *check) bool {
-			again := c.kind == succeeds && c.holds.args[0].origin() != nil && c.holds.args[0].origin().name == origin.name
-			return c.live() && !again && (c.row == b.row || c.row == nil) && !checkingName.MatchString(origin.name)
+			again := c.Kind == interpret.Succeeds && c.ErrorOrigin() != nil && c.ErrorOrigin().Name == origin.Name
+			return c.Live() && !again && (c.Row == b.Row || c.Row == nil) && !interpret.NamesCheck(origin.Name)
 		})
 }
 
 // implied reports whether the branch compares what the base only wanted to be there, or does without it.
 func (m *matching) implied(b *check) bool {
-	for _, v := range subjects(b.holds) {
-		if origin := v.origin(); origin != nil && m.after.calls[taking{origin.name, anyResults}] == 0 &&
-			(origin.foreign || b.helper != "") {
+	for _, v := range b.Holds.Subjects() {
+		if origin := v.Origin(); origin != nil && m.after.Calls(origin.Name) == 0 &&
+			(origin.Foreign || b.Helper != "") {
 			return true
 		}
 	}
-	return slices.ContainsFunc(m.after.checks, func(a *check) bool { return a.live() && a.kind == compares && shares(a, b) })
-}
-
-// judgeFiles compares the files of cases, and shows the files that are read and differ. shown holds those told of already.
-func (m *matching) judgeFiles(base, branch *reader, gained, shown map[string]bool) (changes []Change) {
-	before, after := base.matching(m.before.cases), branch.matching(m.after.cases)
-	had, has := stems(before), stems(after)
-	perFile := slices.ContainsFunc(m.before.checks, func(c *check) bool { return c.repeated && (c.kind != succeeds || c.row != nil) }) ||
-		!slices.ContainsFunc(m.before.checks, func(c *check) bool { return c.kind == compares })
-	fewer := len(had) > len(has) || len(had) == len(before) && len(before) > len(after)
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if _, kept := after[name]; kept || has[stem(name)] || gained[path.Base(name)] || path.Ext(name) == ".go" {
-			continue
-		}
-		has[stem(name)] = true
-		change := Change{Pair: m.pair, What: "lost a file of cases", File: m.after.at.file.path, Line: m.after.at.line(), Before: name}
-		if change.Lost = fewer && (before[name] || perFile); !change.Lost {
-			change.What = "may have " + change.What
-		}
-		changes = append(changes, change)
-	}
-	maps.Copy(after, branch.matching(m.after.reads))
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		if !shown[name] && path.Ext(name) != ".go" && differs(base.source, branch.source, name) {
-			changes = append(changes, Change{Pair: m.pair, What: "reads a file that changed", File: name, After: name})
-		}
-		shown[name] = true
-	}
-	return changes
+	return slices.ContainsFunc(m.after.Checks, func(a *check) bool {
+		return a.Live() && a.Kind == interpret.Compares && sharesSubject(a, b)
+	})
 }

@@ -2,10 +2,11 @@ package checks
 
 import (
 	"cmp"
-	"go/ast"
 	"go/token"
 	"slices"
 	"strings"
+
+	"github.com/canonrun/canonrun/internal/declare/interpret"
 )
 
 // A matching pairs the checks and rows of a test at the base with those on the branch.
@@ -45,101 +46,92 @@ func pairOff[T comparable](partner map[T]T, before, after []T, key func(T) strin
 	}
 }
 
-func (r *row) path() string {
-	if r == nil {
-		return ""
-	}
-	return shorten(r.outer.path() + "/" + r.label)
-}
-
-func filter(checks []*check, keep func(*check) bool) []*check {
+func where(checks []*check, keep func(*check) bool) []*check {
 	return slices.DeleteFunc(slices.Clone(checks), func(c *check) bool { return !keep(c) })
 }
 
-func isDead(c *check) bool { return !c.live() }
-
-func (c *check) key() string { return c.holds.text }
+func isDead(c *check) bool { return !c.Live() }
 
 // rowOf names a check's row alike on both sides.
 func (m *matching) rowOf(c *check) string {
-	if other := m.rowPartner[c.row]; other != nil {
-		return min(c.row.path(), other.path()) + max(c.row.path(), other.path())
+	if other := m.rowPartner[c.Row]; other != nil {
+		return min(c.Row.Path(), other.Path()) + max(c.Row.Path(), other.Path())
 	}
-	return c.row.path()
+	return c.Row.Path()
 }
 
 // matchSame pairs the rows, and the checks that say the same on both sides.
 func (m *matching) matchSame() {
 	for _, key := range []func(*row) string{
-		func(r *row) string { return r.path() + r.text },
-		func(r *row) string { return r.text },
-		(*row).path,
-		func(r *row) string { return r.label },
-		func(r *row) string { return r.what + r.outer.path() },
-		func(r *row) string { return r.what },
+		func(r *row) string { return r.Path() + r.Text },
+		func(r *row) string { return r.Text },
+		(*row).Path,
+		func(r *row) string { return r.Label },
+		func(r *row) string { return string(r.Kind) + r.Outer.Path() },
+		func(r *row) string { return string(r.Kind) },
 	} {
-		pairOff(m.rowPartner, m.before.rows, m.after.rows, key, nil)
+		pairOff(m.rowPartner, m.before.Rows, m.after.Rows, key, nil)
 	}
-	before, after := filter(m.before.checks, (*check).live), filter(m.after.checks, (*check).live)
+	before, after := where(m.before.Checks, (*check).Live), where(m.after.Checks, (*check).Live)
 	withGuards := func(c *check) string {
-		key := c.key()
-		for _, g := range c.guards {
-			key += g.holds.text
+		key := c.Key()
+		for _, g := range c.Guards {
+			key += g.Holds.Text
 		}
 		return key
 	}
-	inRow := func(c *check) string { return m.rowOf(c) + c.key() }
+	inRow := func(c *check) string { return m.rowOf(c) + c.Key() }
 	pairOff(m.partner, before, after, func(c *check) string { return m.rowOf(c) + withGuards(c) }, nil)
 	pairOff(m.partner, before, after, inRow, nil)
 	pairOff(m.partner, before, after, withGuards, m.mayReplace)
-	pairOff(m.partner, before, after, (*check).key, m.mayReplace)
+	pairOff(m.partner, before, after, (*check).Key, m.mayReplace)
 	// What could not fail at the base explains its like on the branch.
-	wasDead, dead := filter(m.before.checks, isDead), filter(m.after.checks, isDead)
-	pairOff(m.partner, wasDead, dead, func(c *check) string { return m.rowOf(c) + c.at.head() + c.key() }, nil)
-	pairOff(m.partner, wasDead, dead, func(c *check) string { return c.at.head() }, func(b, a *check) bool { return b.logs && a.logs })
+	wasDead, dead := where(m.before.Checks, isDead), where(m.after.Checks, isDead)
+	pairOff(m.partner, wasDead, dead, func(c *check) string { return m.rowOf(c) + c.At.Head() + c.Key() }, nil)
+	pairOff(m.partner, wasDead, dead, func(c *check) string { return c.At.Head() }, func(b, a *check) bool { return b.Logs && a.Logs })
 }
 
 // mayReplace keeps a check that each remaining row gains from standing in for a row that went.
 func (m *matching) mayReplace(b, a *check) bool {
-	return b.row == nil || b.row.what == "subtest" && b.key() == a.key() || m.rowPartner[b.row] != nil || m.rowPartner[a.row] == nil
+	return b.Row == nil || b.Row.Kind == interpret.Subtest && b.Key() == a.Key() || m.rowPartner[b.Row] != nil || m.rowPartner[a.Row] == nil
 }
 
-// shares reports whether the second check looks at something that the first looks at, or at the whole of which that is a part.
-func shares(b, a *check) bool {
-	return slices.ContainsFunc(subjects(a.holds), func(whole *value) bool {
-		if whole.name == "len" && whole.whole != nil {
-			whole = whole.whole
+// sharesSubject reports whether the second check looks at something that the first looks at, or at the whole of which that is a part.
+func sharesSubject(b, a *check) bool {
+	return slices.ContainsFunc(a.Holds.Subjects(), func(whole *value) bool {
+		if whole.Name == "len" && whole.Whole != nil {
+			whole = whole.Whole
 		}
-		return slices.ContainsFunc(subjects(b.holds), func(v *value) bool { return v.within(whole) })
+		return slices.ContainsFunc(b.Holds.Subjects(), func(v *value) bool { return v.Within(whole) })
 	})
 }
 
 // matchChanged pairs the rest, from the likeliest to the least likely.
 func (m *matching) matchChanged() {
-	before := filter(m.before.checks, func(c *check) bool { return c.live() && !m.moved[c] })
-	after, dead := filter(m.after.checks, (*check).live), filter(m.after.checks, isDead)
+	before := where(m.before.Checks, func(c *check) bool { return c.Live() && !m.moved[c] })
+	after, dead := where(m.after.Checks, (*check).Live), where(m.after.Checks, isDead)
 	inRow := func(c *check) string { return "/" + m.rowOf(c) }
-	code := func(c *check) string { return m.rowOf(c) + c.via.head() + c.at.head() }
+	code := func(c *check) string { return m.rowOf(c) + c.Via.Head() + c.At.Head() }
 	anywhere := func(*check) string { return "any" }
-	alike := func(b, a *check) bool { return b.kind == a.kind && m.mayReplace(b, a) }
+	alike := func(b, a *check) bool { return b.Kind == a.Kind && m.mayReplace(b, a) }
 	// The checks of errors all read alike, and differ in the call.
 	pairOff(m.partner, before, after, func(c *check) string {
-		if c.kind != succeeds || c.holds.args[0].origin() == nil {
+		if c.Kind != interpret.Succeeds || c.ErrorOrigin() == nil {
 			return ""
 		}
-		return inRow(c) + c.holds.args[0].origin().name
+		return inRow(c) + c.ErrorOrigin().Name
 	}, alike)
 	pairOff(m.partner, before, after, code, alike)
-	pairOff(m.partner, before, after, inRow, func(b, a *check) bool { return alike(b, a) && shares(b, a) })
-	pairOff(m.partner, before, dead, func(c *check) string { return m.rowOf(c) + c.key() }, nil)
+	pairOff(m.partner, before, after, inRow, func(b, a *check) bool { return alike(b, a) && sharesSubject(b, a) })
+	pairOff(m.partner, before, dead, func(c *check) string { return m.rowOf(c) + c.Key() }, nil)
 	pairOff(m.partner, before, dead, code, nil)
-	pairOff(m.partner, before, after, inRow, shares)
+	pairOff(m.partner, before, after, inRow, sharesSubject)
 	pairOff(m.partner, before, after, inRow, alike)
 	pairOff(m.partner, before, after, anywhere, alike)
 	pairOff(m.partner, before, after, anywhere, func(b, a *check) bool {
-		return m.mayReplace(b, a) && a.kind != completes && (a.kind != succeeds || b.kind != compares)
+		return m.mayReplace(b, a) && a.Kind != interpret.Completes && (a.Kind != interpret.Succeeds || b.Kind != interpret.Compares)
 	})
-	pairOff(m.partner, before, dead, inRow, func(b, a *check) bool { return a.holds.is(true) && b.kind != succeeds && !a.logs })
+	pairOff(m.partner, before, dead, inRow, func(b, a *check) bool { return a.Holds.Is(true) && b.Kind != interpret.Succeeds && !a.Logs })
 }
 
 // takeOver looks for the checks that are left without a partner among those that other tests have gained.
@@ -147,44 +139,44 @@ func takeOver(all []*matching) {
 	var lost, gained []*check
 	owner, partner := map[*check]*matching{}, map[*check]*check{}
 	for _, m := range all {
-		for _, c := range m.before.checks {
-			if owner[c] = m; c.live() && m.partner[c] == nil && c.kind != completes {
+		for _, c := range m.before.Checks {
+			if owner[c] = m; c.Live() && m.partner[c] == nil && c.Kind != interpret.Completes {
 				lost = append(lost, c)
 			}
 		}
-		for _, c := range m.after.checks {
-			if owner[c] = m; c.live() && m.partner[c] == nil {
+		for _, c := range m.after.Checks {
+			if owner[c] = m; c.Live() && m.partner[c] == nil {
 				gained = append(gained, c)
 			}
 		}
 	}
 	elsewhere := func(b, a *check) bool { return owner[a] != owner[b] }
-	pairOff(partner, lost, gained, (*check).key, elsewhere)
+	pairOff(partner, lost, gained, (*check).Key, elsewhere)
 	pairOff(partner, lost, gained, func(c *check) string {
-		if c.helper != "" {
-			return c.via.quote() + c.at.quote() + cmp.Or(c.row, new(row)).label
+		if c.Helper != "" {
+			return c.Via.Quote() + c.At.Quote() + cmp.Or(c.Row, new(row)).Label
 		}
-		return c.at.quote() + cmp.Or(c.row, new(row)).label
-	}, func(b, a *check) bool { return elsewhere(b, a) && owner[a].before.at.node == nil })
+		return c.At.Quote() + cmp.Or(c.Row, new(row)).Label
+	}, func(b, a *check) bool { return elsewhere(b, a) && !owner[a].before.At.Exists() })
 	for _, c := range lost {
 		owner[c].moved[c] = partner[c] != nil
 	}
 }
 
-// folded reports whether a check without a partner may live on in a wider one.
-func (m *matching) folded(b *check, fresh []*check) bool {
+// mayBeFolded reports whether a check without a partner may live on in a wider one.
+func (m *matching) mayBeFolded(b *check, fresh []*check) bool {
 	return slices.ContainsFunc(fresh, func(a *check) bool {
 		if !m.mayReplace(b, a) {
 			return false
 		}
 		was := m.partner[a]
 		isNew := func(v *value) bool {
-			origin := v.origin()
-			return origin != nil && origin.helper && m.before.calls[taking{origin.name, anyResults}] == 0
+			origin := v.Origin()
+			return origin != nil && origin.Helper && m.before.Calls(origin.Name) == 0
 		}
-		return m.wider(b, a) || a.kind == delegates && m.before.calls[taking{a.holds.name, anyResults}] == 0 ||
-			a.repeated && !b.repeated && (was == nil || !was.repeated) || slices.ContainsFunc(subjects(a.holds), isNew) ||
-			b.helper != "" && was != nil && was.via == b.via && m.after.calls[taking{b.helper, anyResults}] == 0
+		return m.wider(b, a) || a.Kind == interpret.Delegates && m.before.Calls(a.Holds.Name) == 0 ||
+			a.Repeated && !b.Repeated && (was == nil || !was.Repeated) || slices.ContainsFunc(a.Holds.Subjects(), isNew) ||
+			b.Helper != "" && was != nil && was.Via == b.Via && m.after.Calls(b.Helper) == 0
 	})
 }
 
@@ -192,36 +184,35 @@ func (m *matching) folded(b *check, fresh []*check) bool {
 func (m *matching) wider(b, a *check) bool {
 	was := m.partner[a]
 	switch {
-	case a.kind != compares || strings.Contains(a.holds.name, "Contain"):
+	case a.Kind != interpret.Compares || strings.Contains(a.Holds.Name, "Contain"):
 		return false
-	case a.holds.op == token.LOR && was != nil && was.at == b.at:
-		return mentions(a.holds, b)
-	case shares(b, a):
-		return was == nil || !shares(a, was) || was.holds.op != a.holds.op || measures(was) && !measures(a)
+	case a.Holds.Op == token.LOR && was != nil && was.At == b.At:
+		return mentions(a.Holds, b)
+	case sharesSubject(b, a):
+		return was == nil || !sharesSubject(a, was) || was.Holds.Op != a.Holds.Op || checksLength(was) && !checksLength(a)
 	}
-	return (was == nil || was.holds.op != a.holds.op) && m.sameCall(b, a)
+	return (was == nil || was.Holds.Op != a.Holds.Op) && m.sameCall(b, a)
 }
 
-func measures(c *check) bool {
-	return slices.ContainsFunc(subjects(c.holds), func(v *value) bool { return v.name == "len" })
+func checksLength(c *check) bool {
+	return slices.ContainsFunc(c.Holds.Subjects(), func(v *value) bool { return v.Name == "len" })
 }
 
 // mentions reports whether some operand of a condition looks at what the check looks at.
 func mentions(holds *value, b *check) bool {
-	if holds.op == token.LAND || holds.op == token.LOR {
-		return slices.ContainsFunc(holds.args, func(part *value) bool { return mentions(part, b) })
+	if holds.Op == token.LAND || holds.Op == token.LOR {
+		return slices.ContainsFunc(holds.Args, func(part *value) bool { return mentions(part, b) })
 	}
-	return shares(b, &check{holds: holds})
+	return sharesSubject(b, &check{Holds: holds})
 }
 
 // sameCall reports whether a looks at the whole result of a call that the test makes once, and b at that result or a part of it.
 func (m *matching) sameCall(b, a *check) bool {
-	return slices.ContainsFunc(subjects(a.holds), func(whole *value) bool {
-		t := taking{whole.name, anyResults}
-		once := m.before.calls[t] == 1 && m.after.calls[t] == 1
-		return whole != a.holds && once && slices.ContainsFunc(subjects(b.holds), func(v *value) bool {
-			for v != nil && v.name != whole.name {
-				v = v.whole
+	return slices.ContainsFunc(a.Holds.Subjects(), func(whole *value) bool {
+		once := m.before.Calls(whole.Name) == 1 && m.after.Calls(whole.Name) == 1
+		return whole != a.Holds && once && slices.ContainsFunc(b.Holds.Subjects(), func(v *value) bool {
+			for v != nil && v.Name != whole.Name {
+				v = v.Whole
 			}
 			return v != nil
 		})
@@ -234,39 +225,29 @@ func takeOverRows(all []*matching) {
 	owner, words, partner := map[*row]*matching{}, map[*row][]string{}, map[*row]*row{}
 	unpaired := func(m *matching, rows []*row) (found []*row) {
 		for _, r := range rows {
-			if r.what == "row" && m.rowPartner[r] == nil {
-				found, owner[r], words[r] = append(found, r), m, stringsIn(r.at.node)
+			if inTable(r) && m.rowPartner[r] == nil {
+				found, owner[r], words[r] = append(found, r), m, r.At.Strings()
 			}
 		}
 		return found
 	}
 	tested := map[*row][]string{}
 	for _, m := range all {
-		lost, gained = append(lost, unpaired(m, m.before.rows)...), append(gained, unpaired(m, m.after.rows)...)
-		for _, c := range m.before.checks {
-			for _, v := range subjects(c.holds) {
-				if origin := v.origin(); origin != nil && owner[c.row] != nil {
-					tested[c.row] = append(tested[c.row], origin.name)
+		lost, gained = append(lost, unpaired(m, m.before.Rows)...), append(gained, unpaired(m, m.after.Rows)...)
+		for _, c := range m.before.Checks {
+			for _, v := range c.Holds.Subjects() {
+				if origin := v.Origin(); origin != nil && owner[c.Row] != nil {
+					tested[c.Row] = append(tested[c.Row], origin.Name)
 				}
 			}
 		}
 	}
-	pairOff(partner, lost, gained, func(r *row) string { return r.what }, func(b, a *row) bool {
+	pairOff(partner, lost, gained, func(r *row) string { return string(r.Kind) }, func(b, a *row) bool {
 		missing := slices.DeleteFunc(slices.Clone(words[b]), func(word string) bool { return slices.Contains(words[a], word) })
 		return owner[a] != owner[b] && len(words[b]) > 0 && 2*len(missing) <= len(words[b]) &&
-			slices.ContainsFunc(tested[b], func(name string) bool { return owner[a].after.calls[taking{name, anyResults}] > 0 })
+			slices.ContainsFunc(tested[b], func(name string) bool { return owner[a].after.Calls(name) > 0 })
 	})
 	for _, r := range lost {
 		owner[r].movedRows[r] = partner[r] != nil
 	}
-}
-
-// stringsIn returns the first few string literals of some code that are not empty.
-func stringsIn(code ast.Node) (found []string) {
-	for n := range ast.Preorder(code) {
-		if lit, ok := n.(*ast.BasicLit); ok && lit.Kind == token.STRING && len(lit.Value) > 2 && len(found) < 20 {
-			found = append(found, lit.Value)
-		}
-	}
-	return found
 }

@@ -18,8 +18,6 @@ func (f *File) coversValue(n ast.Node) ast.Expr {
 	return nil
 }
 
-func sortedSet(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
-
 // ReadAttrs finds the requirements that a test's own body links with t.Attr.
 func (f *File) ReadAttrs(t *inventory.Test, body *ast.BlockStmt) {
 	var computed []ast.Expr
@@ -34,7 +32,7 @@ func (f *File) ReadAttrs(t *inventory.Test, body *ast.BlockStmt) {
 			computed = append(computed, value)
 			continue
 		}
-		for _, id := range sortedSet(inventory.SplitIDs(text)) {
+		for _, id := range SortedSet(inventory.SplitIDs(text)) {
 			if spelt[id] {
 				t.RepeatedAttrs = append(t.RepeatedAttrs, id)
 			}
@@ -54,7 +52,7 @@ func (f *File) ReadAttrs(t *inventory.Test, body *ast.BlockStmt) {
 		t.DisputedAttrs = append(t.DisputedAttrs, slices.DeleteFunc(f.words(body, true), func(id string) bool { return spelt[id] })...)
 	}
 	slices.Sort(t.RepeatedAttrs)
-	t.Attrs, t.DisputedAttrs = sortedSet(t.Attrs), sortedSet(t.DisputedAttrs)
+	t.Attrs, t.DisputedAttrs = SortedSet(t.Attrs), SortedSet(t.DisputedAttrs)
 }
 
 func (f *File) isLocalConstant(n ast.Node) bool {
@@ -74,7 +72,7 @@ func (f *File) computedAttrs(values []ast.Expr, body *ast.BlockStmt) (inTables, 
 		for _, b := range origins.of(value, 0) {
 			text, known := f.Constant(b.value)
 			lost = lost || !known
-			inTables = append(inTables, slices.DeleteFunc(sortedSet(inventory.SplitIDs(text)), func(id string) bool { return !own[id] })...)
+			inTables = append(inTables, slices.DeleteFunc(SortedSet(inventory.SplitIDs(text)), func(id string) bool { return !own[id] })...)
 		}
 	}
 	if lost {
@@ -137,7 +135,7 @@ func (f *File) linker(name ast.Expr) linker {
 func (w *subtestWalk) attrsOf(fn ast.Expr) []string {
 	literal, ok := fn.(*ast.FuncLit)
 	if !ok {
-		return sortedSet(w.linker(fn).ids)
+		return SortedSet(w.linker(fn).ids)
 	}
 	var ids []string
 	ast.Inspect(literal.Body, func(n ast.Node) bool {
@@ -158,5 +156,5 @@ func (w *subtestWalk) attrsOf(fn ast.Expr) []string {
 		_, method, _ := MethodCall(call)
 		return method != "Run"
 	})
-	return sortedSet(ids)
+	return SortedSet(ids)
 }

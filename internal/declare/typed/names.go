@@ -20,9 +20,14 @@ type stubImporter struct{}
 
 var versionSuffix = regexp.MustCompile(`[/.]v\d+$`)
 
-// Import guesses the package's name from its path. The error makes go/types accept any name in it without a complaint.
+// PackageName guesses that of a package from its import path.
+func PackageName(importPath string) string {
+	return path.Base(versionSuffix.ReplaceAllString(importPath, ""))
+}
+
+// Import returns an error too, which makes go/types accept any name in it without a complaint.
 func (stubImporter) Import(importPath string) (*types.Package, error) {
-	return types.NewPackage(importPath, path.Base(versionSuffix.ReplaceAllString(importPath, ""))), errors.ErrUnsupported
+	return types.NewPackage(importPath, PackageName(importPath)), errors.ErrUnsupported
 }
 
 // A Package is the parsed files of one folder, with their names resolved.

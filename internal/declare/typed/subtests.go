@@ -68,8 +68,7 @@ func (w *subtestWalk) function(in parent, owed bool) {
 		return
 	}
 	recovers := slices.ContainsFunc(in.body.List, func(stmt ast.Stmt) bool {
-		_, deferred := stmt.(*ast.DeferStmt)
-		return deferred && Mentions(stmt, "recover") > 0
+		return Is[*ast.DeferStmt](stmt) && Mentions(stmt, "recover") > 0
 	})
 	w.block(in.body.List, in, owed && !recovers)
 }
@@ -144,8 +143,8 @@ func (w *subtestWalk) expression(expr ast.Expr, in parent, owed bool) {
 	if not, ok := expr.(*ast.UnaryExpr); ok {
 		expr = not.X
 	}
-	x, method, call := MethodCall(expr)
-	if method != "Run" || len(call.Args) != 2 {
+	x, call := RunCall(expr)
+	if call == nil {
 		return
 	}
 	isParent, changed := w.standsFor(x, in)

@@ -1,7 +1,9 @@
 package typed
 
 import (
+	"cmp"
 	"go/ast"
+	"go/token"
 	"slices"
 	"strings"
 )
@@ -98,3 +100,51 @@ func FirstName(list *ast.FieldList) ast.Expr {
 func HasAnyPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
+
+// LastName returns the b of a.b, or an identifier's name.
+func LastName(x ast.Expr) string {
+	if selector, ok := x.(*ast.SelectorExpr); ok {
+		return selector.Sel.Name
+	}
+	return NameOf(x)
+}
+
+// A Field is one of a struct, or a parameter. One that has no name goes by that of its type.
+type Field struct {
+	Name     string
+	Type     ast.Expr
+	Embedded bool
+}
+
+// Fields lists those of a struct or a signature, one for each name.
+func Fields(list *ast.FieldList) (fields []Field) {
+	for _, f := range cmp.Or(list, new(ast.FieldList)).List {
+		if len(f.Names) == 0 {
+			fields = append(fields, Field{LastName(Bare(f.Type)), f.Type, true})
+		}
+		for _, name := range f.Names {
+			fields = append(fields, Field{name.Name, f.Type, false})
+		}
+	}
+	return fields
+}
+
+// Is reports whether a node is of the type T.
+func Is[T, N ast.Node](n N) bool {
+	_, is := ast.Node(n).(T)
+	return is
+}
+
+// CommentsIn returns those inside a body, which may be nil.
+func CommentsIn(file *ast.File, body *ast.BlockStmt) []*ast.CommentGroup {
+	if body == nil {
+		return nil
+	}
+	compare := func(c *ast.CommentGroup, pos token.Pos) int { return int(c.Pos() - pos) }
+	from, _ := slices.BinarySearchFunc(file.Comments, body.Pos(), compare)
+	to, _ := slices.BinarySearchFunc(file.Comments, body.End(), compare)
+	return file.Comments[from:max(from, to)]
+}
+
+// SortedSet returns the values in order, each once.
+func SortedSet(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }

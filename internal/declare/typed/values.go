@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -12,8 +13,8 @@ import (
 type binding struct {
 	// value is a constant expression, a table or a row.
 	value ast.Expr
-	// fields is the struct type of a row.
-	fields *ast.StructType
+	// fields holds those of a row's struct type.
+	fields []Field
 	// doubtful says that the value may have changed by the time it is used.
 	doubtful bool
 }
@@ -146,7 +147,7 @@ func fieldOf(row binding, name string) ast.Expr {
 	if literal == nil {
 		return nil
 	}
-	position := fieldIndex(row.fields, name)
+	position := slices.IndexFunc(row.fields, func(f Field) bool { return f.Name == name && !f.Embedded })
 	for i, element := range literal.Elts {
 		if pair, keyed := element.(*ast.KeyValueExpr); keyed && NameOf(pair.Key) == name {
 			return pair.Value
@@ -158,20 +159,6 @@ func fieldOf(row binding, name string) ast.Expr {
 		return &ast.BasicLit{Kind: token.STRING, Value: `""`}
 	}
 	return nil
-}
-
-func fieldIndex(fields *ast.StructType, name string) int {
-	if fields == nil {
-		return -1
-	}
-	position := 0
-	for _, field := range fields.Fields.List {
-		if i := slices.IndexFunc(field.Names, func(id *ast.Ident) bool { return id.Name == name }); i >= 0 {
-			return position + i
-		}
-		position += max(1, len(field.Names))
-	}
-	return -1
 }
 
 // A row is one turn of a loop over a table.
@@ -196,9 +183,9 @@ func (w *subtestWalk) rowsOf(expr ast.Expr) (rows []row, doubtful, ok bool) {
 	} else {
 		return nil, false, false
 	}
-	fields, inline := Bare(element).(*ast.StructType)
-	if !inline {
-		fields, _ = w.definition(Bare(element)).(*ast.StructType)
+	var fields []Field
+	if t, ok := cmp.Or(w.definition(Bare(element)), Bare(element)).(*ast.StructType); ok {
+		fields = Fields(t.Fields)
 	}
 	for _, item := range literal.Elts {
 		r := row{value: binding{value: item, fields: fields}}
@@ -211,4 +198,13 @@ func (w *subtestWalk) rowsOf(expr ast.Expr) (rows []row, doubtful, ok bool) {
 		rows = append(rows, r)
 	}
 	return rows, table.doubtful, true
+}
+
+// Literal returns the composite literal that an expression is, or that defines it, or nil.
+func (f *File) Literal(expr ast.Expr) *ast.CompositeLit {
+	literal, ok := ast.Unparen(expr).(*ast.CompositeLit)
+	if !ok {
+		literal, _ = f.definition(expr).(*ast.CompositeLit)
+	}
+	return literal
 }

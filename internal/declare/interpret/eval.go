@@ -1,4 +1,4 @@
-package checks
+package interpret
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ import (
 // An env holds the variables of a block.
 type env struct {
 	outer *env
-	vars  map[string]*value
+	vars  map[string]*Value
 	file  *file
 	// changing holds the variables, and after a dot the fields, that the function assigns to.
 	changing map[string]bool
@@ -24,27 +24,27 @@ type env struct {
 
 func (e *env) inner() *env { return &env{outer: e, file: e.file, changing: e.changing} }
 
-func (e *env) holder(name string) *env {
+func (e *env) scopeOf(name string) *env {
 	for e != nil && e.vars[name] == nil {
 		e = e.outer
 	}
 	return e
 }
 
-func (e *env) define(name string, v *value) {
-	if e.changing[name] && (v.known != nil || v.text == "nil") {
-		v = v.unsure()
+func (e *env) define(name string, v *Value) {
+	if e.changing[name] && (v.known != nil || v.Text == "nil") {
+		v = v.changeable()
 	}
 	if e.vars == nil {
-		e.vars = map[string]*value{}
+		e.vars = map[string]*Value{}
 	}
-	v.isError = v.isError || v.known == nil && (strings.HasPrefix(name, "err") || strings.HasSuffix(name, "Err"))
+	v.isError = v.isError || v.known == nil && typed.IsErrorName(name)
 	e.vars[name] = v
 }
 
 // importOf returns the import path that an expression names, or "".
 func (e *env) importOf(x ast.Expr) string {
-	if e.holder(typed.NameOf(x)) != nil {
+	if e.scopeOf(typed.NameOf(x)) != nil {
 		return ""
 	}
 	return e.file.imports[typed.NameOf(x)]
@@ -77,8 +77,8 @@ func topEnv(d decl) *env {
 	return e
 }
 
-func (w *walker) evalAll(list []ast.Expr, e *env) []*value {
-	values := make([]*value, len(list))
+func (w *walker) evalAll(list []ast.Expr, e *env) []*Value {
+	values := make([]*Value, len(list))
 	for i, x := range list {
 		values[i] = w.eval(x, e)
 	}
@@ -86,7 +86,7 @@ func (w *walker) evalAll(list []ast.Expr, e *env) []*value {
 }
 
 // eval also notes the checks of the calls that it comes by.
-func (w *walker) eval(x ast.Expr, e *env) *value {
+func (w *walker) eval(x ast.Expr, e *env) *Value {
 	if w.steps++; w.steps > mostSteps || x == nil {
 		return opaque("?")
 	}
@@ -100,14 +100,14 @@ func (w *walker) eval(x ast.Expr, e *env) *value {
 	case *ast.ParenExpr:
 		return w.eval(x.X, e)
 	case *ast.StarExpr:
-		return w.eval(x.X, e).unsure()
+		return w.eval(x.X, e).changeable()
 	case *ast.TypeAssertExpr:
-		return w.eval(x.X, e).unsure()
+		return w.eval(x.X, e).changeable()
 	case *ast.UnaryExpr:
 		return w.unary(x, e)
 	case *ast.BinaryExpr:
 		left, right := w.eval(x.X, e), w.eval(x.Y, e)
-		if left.text == right.text && sameCode(site{e.file, x.X}, site{e.file, x.Y}) {
+		if left.Text == right.Text && sameCode(Site{e.file, x.X}, Site{e.file, x.Y}) {
 			right = left
 		}
 		return binary(left, x.Op, right)
@@ -123,53 +123,51 @@ func (w *walker) eval(x ast.Expr, e *env) *value {
 	case *ast.SliceExpr:
 		return w.slice(x, e)
 	case *ast.CompositeLit:
-		return w.composite(x, site{e.file, x.Type}, e)
+		return w.composite(x, Site{e.file, x.Type}, e)
 	case *ast.FuncLit:
-		return &value{text: "func", fn: &function{at: site{e.file, x}, typ: x.Type, body: x.Body, env: e}}
+		return &Value{Text: "func", fn: &function{at: Site{e.file, x}, typ: x.Type, body: x.Body, env: e}}
 	case *ast.CallExpr:
 		return w.call(x, e, 1)
 	}
 	return opaque(types.ExprString(x))
 }
 
-func sameCode(a, b site) bool { return a.quote() == b.quote() && !strings.Contains(a.quote(), "<-") }
-
-func (w *walker) unary(x *ast.UnaryExpr, e *env) *value {
+func (w *walker) unary(x *ast.UnaryExpr, e *env) *Value {
 	v := w.eval(x.X, e)
 	switch x.Op {
 	case token.NOT:
 		return not(v)
 	case token.AND:
-		if holder := e.holder(typed.NameOf(x.X)); holder != nil {
-			holder.vars[typed.NameOf(x.X)] = v.unsure()
+		if holder := e.scopeOf(typed.NameOf(x.X)); holder != nil {
+			holder.vars[typed.NameOf(x.X)] = v.changeable()
 			holder.vars[typed.NameOf(x.X)].literal = false
 		}
-		return v.unsure()
+		return v.changeable()
 	}
 	return v.part(x.Op.String())
 }
 
-func (w *walker) lookUp(name string, e *env) *value {
-	if holder := e.holder(name); holder != nil {
+func (w *walker) lookUp(name string, e *env) *Value {
+	if holder := e.scopeOf(name); holder != nil {
 		return holder.vars[name]
 	}
 	if name == "true" || name == "false" {
-		return known(constant.MakeBool(name == "true"))
+		return boolean(name == "true")
 	}
 	return w.global(name, e.file.folder.find(name, e.file))
 }
 
 // imported looks into a package of the repository only if told to, since most hold nothing for tests.
-func (w *walker) imported(importPath, name string, look bool, e *env) *value {
+func (w *walker) imported(importPath, name string, look bool, e *env) *Value {
 	if look {
 		if dir := w.source.Folder(importPath); dir != "" {
 			return w.global(name, w.folder(dir).find(name, e.file))
 		}
 	}
-	return &value{text: name, ambient: ambientNames.MatchString(importPath + "." + name)}
+	return &Value{Text: name, ambient: ambientNames.MatchString(importPath + "." + name)}
 }
 
-func (w *walker) global(name string, d decl) *value {
+func (w *walker) global(name string, d decl) *Value {
 	if d.node == nil {
 		return opaque(name)
 	}
@@ -177,38 +175,38 @@ func (w *walker) global(name string, d decl) *value {
 		w.globals[d.node] = opaque(name) // This ends a cycle.
 		switch n := d.node.(type) {
 		case *ast.FuncDecl:
-			w.globals[n].fn = &function{at: site{d.file, n}, typ: n.Type, body: n.Body}
+			w.globals[n].fn = &function{at: Site{d.file, n}, typ: n.Type, body: n.Body}
 		case ast.Expr:
 			if !d.variable {
 				w.globals[n] = w.eval(n, topEnv(d))
 			} else if d.file.forTests {
-				w.globals[n] = w.eval(n, topEnv(d)).unsure()
+				w.globals[n] = w.eval(n, topEnv(d)).changeable()
 			}
 		}
 	}
 	return w.globals[d.node]
 }
 
-func element(list, key *value) *value {
+func element(list, key *Value) *Value {
 	for _, it := range list.items {
-		if key.known != nil && it.key.text == key.text {
-			v := it.value.unsure()
+		if key.known != nil && it.key.Text == key.Text {
+			v := it.value.changeable()
 			if it.value.isRow {
 				return it.value
 			}
-			v.whole = list
+			v.Whole = list
 			return v
 		}
 	}
 	if list.fn != nil {
 		return list
 	}
-	return list.part("[" + key.text + "]")
+	return list.part("[" + key.Text + "]")
 }
 
-func (w *walker) slice(x *ast.SliceExpr, e *env) *value {
+func (w *walker) slice(x *ast.SliceExpr, e *env) *Value {
 	list, low, high := w.eval(x.X, e), w.eval(x.Low, e), w.eval(x.High, e)
-	v := list.part("[" + low.text + ":" + high.text + "]")
+	v := list.part("[" + low.Text + ":" + high.Text + "]")
 	from, sure := low.index()
 	to, sureTo := high.index()
 	if x.High == nil {
@@ -220,28 +218,28 @@ func (w *walker) slice(x *ast.SliceExpr, e *env) *value {
 	return v
 }
 
-func (w *walker) composite(x *ast.CompositeLit, typ site, e *env) *value {
-	v := &value{literal: true, typ: typ}
+func (w *walker) composite(x *ast.CompositeLit, typ Site, e *env) *Value {
+	v := &Value{literal: true, typ: typ}
 	under := w.underlying(typ, e)
-	inner, names := site{file: under.file}, []string(nil)
+	inner, names := Site{file: under.file}, []string(nil)
 	switch t := under.node.(type) {
 	case *ast.ArrayType:
 		inner.node = t.Elt
 	case *ast.MapType:
 		inner.node = t.Value
 	case *ast.StructType:
-		for _, f := range fieldsOf(t.Fields) {
-			names = append(names, f.name)
+		for _, f := range typed.Fields(t.Fields) {
+			names = append(names, f.Name)
 		}
 	}
 	var text strings.Builder
 	for i, x := range x.Elts {
-		it := item{key: known(constant.MakeInt64(int64(i))), at: site{e.file, x}}
+		it := item{key: number(i), at: Site{e.file, x}}
 		if pair, ok := x.(*ast.KeyValueExpr); ok {
-			if x, it.key = pair.Value, opaque(typed.NameOf(pair.Key)); inner.node != nil || it.key.text == "" {
+			if x, it.key = pair.Value, opaque(typed.NameOf(pair.Key)); inner.node != nil || it.key.Text == "" {
 				it.key = w.eval(pair.Key, e)
 			}
-			text.WriteString(it.key.text + ":")
+			text.WriteString(it.key.Text + ":")
 		} else if i < len(names) {
 			it.key = opaque(names[i])
 		}
@@ -250,40 +248,15 @@ func (w *walker) composite(x *ast.CompositeLit, typ site, e *env) *value {
 		} else {
 			it.value = w.eval(x, e)
 		}
-		text.WriteString(it.value.text + ",")
+		text.WriteString(it.value.Text + ",")
 		v.items = append(v.items, it)
 	}
-	v.text = shorten("{" + text.String() + "}")
+	v.Text = shorten("{" + text.String() + "}")
 	return v
 }
 
-type field struct {
-	name     string
-	typ      ast.Expr
-	embedded bool
-}
-
-func fieldsOf(list *ast.FieldList) (fields []field) {
-	for _, f := range cmp.Or(list, new(ast.FieldList)).List {
-		if len(f.Names) == 0 {
-			fields = append(fields, field{lastName(typed.Bare(f.Type)), f.Type, true})
-		}
-		for _, name := range f.Names {
-			fields = append(fields, field{name.Name, f.Type, false})
-		}
-	}
-	return fields
-}
-
-func lastName(x ast.Expr) string {
-	if selector, ok := x.(*ast.SelectorExpr); ok {
-		return selector.Sel.Name
-	}
-	return typed.NameOf(x)
-}
-
 // named returns the declaration of a type, if it is in the folder or in a package for tests.
-func (w *walker) named(typ site) decl {
+func (w *walker) named(typ Site) decl {
 	x, _ := typ.node.(ast.Expr)
 	switch x := typed.Bare(x).(type) {
 	case *ast.Ident:
@@ -297,38 +270,38 @@ func (w *walker) named(typ site) decl {
 	return decl{}
 }
 
-func (w *walker) underlying(typ site, e *env) site {
+func (w *walker) underlying(typ Site, e *env) Site {
 	x, _ := typ.node.(ast.Expr)
-	if name := "type " + typed.NameOf(typed.Bare(x)); e.holder(name) != nil {
-		return e.holder(name).vars[name].typ
+	if name := "type " + typed.NameOf(typed.Bare(x)); e.scopeOf(name) != nil {
+		return e.scopeOf(name).vars[name].typ
 	}
 	if d := w.named(typ); d.node != nil {
 		if spec, ok := d.node.(*ast.TypeSpec); ok {
-			return site{d.file, spec.Type}
+			return Site{d.file, spec.Type}
 		}
 	}
 	return typ
 }
 
 // field returns a field or a method.
-func (w *walker) field(of *value, name string, e *env) *value {
+func (w *walker) field(of *Value, name string, e *env) *Value {
 	v := of.part("." + name)
 	v.fn = w.method(of, of.typ, name, 0)
 	fixed := of.isRow && !e.changing["."+name]
-	if i := slices.IndexFunc(of.items, func(it item) bool { return it.key.text == name }); i >= 0 {
+	if i := slices.IndexFunc(of.items, func(it item) bool { return it.key.Text == name }); i >= 0 {
 		if v = of.items[i].value; !fixed {
-			v = v.unsure()
-			v.whole = of
+			v = v.changeable()
+			v.Whole = of
 		}
 		return v
 	}
 	under := w.underlying(of.typ, e)
 	if t, ok := under.node.(*ast.StructType); ok {
-		for _, f := range fieldsOf(t.Fields) {
-			if f.name == name && fixed && of.literal {
-				return zero(f.typ)
-			} else if f.name == name {
-				v.typ, v.role = site{under.file, f.typ}, roleOf(site{under.file, f.typ})
+		for _, f := range typed.Fields(t.Fields) {
+			if f.Name == name && fixed && of.literal {
+				return zero(f.Type)
+			} else if f.Name == name {
+				v.typ, v.role = Site{under.file, f.Type}, roleOf(Site{under.file, f.Type})
 			}
 		}
 	}
@@ -336,7 +309,7 @@ func (w *walker) field(of *value, name string, e *env) *value {
 }
 
 // method also looks through embedded types, and gives the receiver the role of one.
-func (w *walker) method(receiver *value, typ site, name string, depth int) *function {
+func (w *walker) method(receiver *Value, typ Site, name string, depth int) *function {
 	d := w.named(typ)
 	spec, ok := d.node.(*ast.TypeSpec)
 	if !ok || depth > 3 {
@@ -344,15 +317,15 @@ func (w *walker) method(receiver *value, typ site, name string, depth int) *func
 	}
 	m := d.file.folder.find(spec.Name.Name+"."+name, d.file)
 	if fn, ok := m.node.(*ast.FuncDecl); ok {
-		return &function{at: site{m.file, fn}, typ: fn.Type, body: fn.Body, receiver: receiver}
+		return &function{at: Site{m.file, fn}, typ: fn.Type, body: fn.Body, receiver: receiver}
 	}
 	if t, ok := spec.Type.(*ast.StructType); ok {
-		for _, f := range fieldsOf(t.Fields) {
-			if !f.embedded {
+		for _, f := range typed.Fields(t.Fields) {
+			if !f.Embedded {
 				continue
 			}
-			receiver.role = cmp.Or(receiver.role, roleOf(site{d.file, f.typ}))
-			if fn := w.method(receiver, site{d.file, f.typ}, name, depth+1); fn != nil {
+			receiver.role = cmp.Or(receiver.role, roleOf(Site{d.file, f.Type}))
+			if fn := w.method(receiver, Site{d.file, f.Type}, name, depth+1); fn != nil {
 				return fn
 			}
 		}
@@ -360,9 +333,9 @@ func (w *walker) method(receiver *value, typ site, name string, depth int) *func
 	return nil
 }
 
-func (v *value) result(i int) *value {
-	if v.op == token.COMMA && i < len(v.args) {
-		return v.args[i]
+func (v *Value) result(i int) *Value {
+	if v.Op == token.COMMA && i < len(v.Args) {
+		return v.Args[i]
 	}
 	if i == 0 {
 		return v

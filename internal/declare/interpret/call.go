@@ -1,9 +1,8 @@
-package checks
+package interpret
 
 import (
 	"cmp"
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"path"
 	"slices"
@@ -14,36 +13,36 @@ import (
 
 // A function is a declared one, a method with its receiver, or a literal with the variables around it.
 type function struct {
-	at       site
+	at       Site
 	typ      *ast.FuncType
 	body     *ast.BlockStmt
 	env      *env
-	receiver *value
-	entered  bool
+	receiver *Value
+	walked   bool
 }
 
 // A frame is a function that is being walked.
 type frame struct {
 	fn      *function
-	call    site
+	call    Site
 	name    string
-	results []*value
+	results []*Value
 }
 
 // A call is one with its operands evaluated.
 type call struct {
-	at               site
+	at               Site
 	name, importPath string
-	receiver         *value
-	args             []*value
+	receiver         *Value
+	args             []*Value
 	results          int
 }
 
-func hasRole(v *value) bool { return v.role != 0 }
+func hasRole(v *Value) bool { return v.role != 0 }
 
-func (w *walker) call(x *ast.CallExpr, e *env, results int) *value {
-	c := call{at: site{e.file, x}, name: lastName(typed.Bare(x.Fun)), results: results}
-	var callee *value
+func (w *walker) call(x *ast.CallExpr, e *env, results int) *Value {
+	c := call{at: Site{e.file, x}, name: typed.LastName(typed.Bare(x.Fun)), results: results}
+	var callee *Value
 	selector, _ := typed.Bare(x.Fun).(*ast.SelectorExpr)
 	if selector == nil {
 		callee = w.eval(x.Fun, e)
@@ -53,7 +52,7 @@ func (w *walker) call(x *ast.CallExpr, e *env, results int) *value {
 	}
 	c.args = w.evalAll(x.Args, e)
 	for i := 1; i < len(c.args); i++ {
-		if c.args[i].text == c.args[i-1].text && sameCode(site{e.file, x.Args[i-1]}, site{e.file, x.Args[i]}) {
+		if c.args[i].Text == c.args[i-1].Text && sameCode(Site{e.file, x.Args[i-1]}, Site{e.file, x.Args[i]}) {
 			c.args[i] = c.args[i-1]
 		}
 	}
@@ -65,14 +64,14 @@ func (w *walker) call(x *ast.CallExpr, e *env, results int) *value {
 	v := c.value()
 	v.ambient = v.ambient || callee.ambient
 	if fn := callee.fn; fn != nil && (getsT || fn.at.file.forTests) {
-		v.helper = true
+		v.Helper = true
 		return w.invoke(fn, c, v, nil)
 	}
 	if computed := w.compute(c, x.Ellipsis.IsValid()); computed != nil {
 		return computed
 	}
 	w.noteFiles(c)
-	if !w.library(c, v) {
+	if !w.knownCall(c, v) {
 		for _, arg := range append(c.args, cmp.Or(c.receiver, v)) {
 			w.escape(arg, c.at)
 		}
@@ -80,20 +79,20 @@ func (w *walker) call(x *ast.CallExpr, e *env, results int) *value {
 	return v
 }
 
-func (c call) value() *value {
+func (c call) value() *Value {
 	v := applied(c.name, c.args...)
-	v.results, v.foreign = c.results, c.importPath != ""
+	v.Results, v.Foreign = c.results, c.importPath != ""
 	switch {
 	case c.receiver != nil:
-		v.text, v.whole, v.ambient = shorten(c.receiver.text+"."+v.text), c.receiver, v.ambient || c.receiver.ambient
+		v.Text, v.Whole, v.ambient = shorten(c.receiver.Text+"."+v.Text), c.receiver, v.ambient || c.receiver.ambient
 	case len(c.args) == 1 && c.args[0].known == nil:
-		v.whole = c.args[0]
+		v.Whole = c.args[0]
 	}
 	return v
 }
 
 // compute works out the calls that tables, file names and the choice of rows are made with. It returns nil for any other.
-func (w *walker) compute(c call, spread bool) *value {
+func (w *walker) compute(c call, spread bool) *Value {
 	var words []string
 	for _, arg := range c.args {
 		if word, ok := arg.str(); ok && len(word) < 1000 {
@@ -107,31 +106,31 @@ func (w *walker) compute(c call, spread bool) *value {
 		}
 	case name == "..append" && c.args[0].literal && (!spread || c.args[len(c.args)-1].literal) && w.repeated == 0:
 		return c.appended(spread)
-	case name == "..len" && c.args[0].text == "nil":
-		return known(constant.MakeInt64(0))
+	case name == "..len" && c.args[0].Text == "nil":
+		return number(0)
 	case (name == "filepath.Join" || name == "path.Join" || name == "filepath.FromSlash") && all:
-		return known(constant.MakeString(path.Join(words...)))
-	case name == "strings.Contains" && len(c.args) == 2 && c.args[1].text == `""`:
-		return known(constant.MakeBool(true))
+		return quoted(path.Join(words...))
+	case name == "strings.Contains" && len(c.args) == 2 && c.args[1].Text == `""`:
+		return boolean(true)
 	case name == "strings.Contains" && all && len(words) == 2:
-		return known(constant.MakeBool(strings.Contains(words[0], words[1])))
+		return boolean(strings.Contains(words[0], words[1]))
 	case name == "strings.HasPrefix" && all && len(words) == 2:
-		return known(constant.MakeBool(strings.HasPrefix(words[0], words[1])))
+		return boolean(strings.HasPrefix(words[0], words[1]))
 	case c.importPath != "" && (c.name == "Equal" || c.name == "DeepEqual") && len(c.args) >= 2 && !hasRole(c.args[0]):
 		return equal(c.args[0], c.args[1])
 	}
 	return nil
 }
 
-func (c call) appended(spread bool) *value {
+func (c call) appended(spread bool) *Value {
 	v := c.value()
 	v.literal, v.items = true, slices.Clone(c.args[0].items)
 	for i, arg := range c.args[1:] {
 		if spread {
 			v.items = append(v.items, arg.items...)
 		} else {
-			at := site{c.at.file, c.at.node.(*ast.CallExpr).Args[i+1]}
-			v.items = append(v.items, item{known(constant.MakeInt64(int64(len(v.items)))), arg, at})
+			at := Site{c.at.file, c.at.node.(*ast.CallExpr).Args[i+1]}
+			v.items = append(v.items, item{number(len(v.items)), arg, at})
 		}
 	}
 	v.literal = len(v.items) < 10_000
@@ -142,15 +141,15 @@ func (c call) appended(spread bool) *value {
 }
 
 // invoke walks a function, and returns its result where it has but one, or else the fallback. atEnd runs before the function is left.
-func (w *walker) invoke(fn *function, c call, fallback *value, atEnd func()) *value {
+func (w *walker) invoke(fn *function, c call, fallback *Value, atEnd func()) *Value {
 	if fn.body == nil || slices.ContainsFunc(w.frames, func(f *frame) bool { return f.fn.body == fn.body }) {
 		return fallback
 	}
 	if len(w.frames) > deepest {
-		w.partial = true
+		w.Partial = true
 		return fallback
 	}
-	fn.entered, w.followed[path.Dir(fn.at.file.path)] = true, true
+	fn.walked, w.followed[path.Dir(fn.at.file.path)] = true, true
 	e, f := fn.bind(c), &frame{fn: fn, call: c.at, name: c.name}
 	w.frames = append(w.frames, f)
 	w.in(inFunction, func() {
@@ -160,7 +159,7 @@ func (w *walker) invoke(fn *function, c call, fallback *value, atEnd func()) *va
 	})
 	w.frames = w.frames[:len(w.frames)-1]
 	if len(f.results) == 1 {
-		if v := f.results[0]; v.typ.node != nil || v.known != nil || v.fn != nil || v.op != 0 || v.role != 0 || v.text == "nil" {
+		if v := f.results[0]; v.typ.node != nil || v.known != nil || v.fn != nil || v.Op != 0 || v.role != 0 || v.Text == "nil" {
 			return v
 		}
 	}
@@ -168,8 +167,8 @@ func (w *walker) invoke(fn *function, c call, fallback *value, atEnd func()) *va
 		w.escape(v, c.at)
 		fallback.ambient = fallback.ambient || v.ambient
 	}
-	if results := fieldsOf(fn.typ.Results); len(results) > 0 {
-		fallback.typ = site{fn.at.file, results[0].typ}
+	if results := typed.Fields(fn.typ.Results); len(results) > 0 {
+		fallback.typ = Site{fn.at.file, results[0].Type}
 		fallback.role = roleOf(fallback.typ)
 	}
 	return fallback
@@ -183,9 +182,9 @@ func (fn *function) bind(c call) *env {
 	if d, ok := fn.at.node.(*ast.FuncDecl); ok && fn.receiver != nil {
 		e.define(typed.NameOf(typed.FirstName(d.Recv)), fn.receiver)
 	}
-	for i, p := range fieldsOf(fn.typ.Params) {
-		typ, v := site{fn.at.file, p.typ}, opaque("parameter "+string(rune('a'+i)))
-		if _, variadic := p.typ.(*ast.Ellipsis); variadic {
+	for i, p := range typed.Fields(fn.typ.Params) {
+		typ, v := Site{fn.at.file, p.Type}, opaque("parameter "+string(rune('a'+i)))
+		if typed.Is[*ast.Ellipsis](p.Type) {
 			v = c.rest(i)
 		} else if i < len(c.args) {
 			v = c.args[i]
@@ -193,11 +192,11 @@ func (fn *function) bind(c call) *env {
 		if v.role = cmp.Or(v.role, roleOf(typ)); v.typ.node == nil {
 			v.typ = typ
 		}
-		e.define(p.name, v)
+		e.define(p.Name, v)
 	}
-	for _, result := range fieldsOf(fn.typ.Results) {
-		if !result.embedded {
-			e.define(result.name, opaque("result"))
+	for _, result := range typed.Fields(fn.typ.Results) {
+		if !result.Embedded {
+			e.define(result.Name, opaque("result"))
 		}
 	}
 	delete(e.vars, "")
@@ -205,7 +204,7 @@ func (fn *function) bind(c call) *env {
 }
 
 // rest returns the arguments of a variadic parameter as a list.
-func (c call) rest(from int) *value {
+func (c call) rest(from int) *Value {
 	x, ok := c.at.node.(*ast.CallExpr)
 	if !ok || from > len(c.args) || len(x.Args) != len(c.args) {
 		return opaque("rest")
@@ -213,9 +212,9 @@ func (c call) rest(from int) *value {
 	if x.Ellipsis.IsValid() {
 		return c.args[len(c.args)-1]
 	}
-	v := &value{text: shorten("{" + texts(c.args[from:]) + "}"), literal: true}
+	v := &Value{Text: shorten("{" + texts(c.args[from:]) + "}"), literal: true}
 	for i, arg := range c.args[from:] {
-		v.items = append(v.items, item{known(constant.MakeInt64(int64(i))), arg, site{c.at.file, x.Args[from+i]}})
+		v.items = append(v.items, item{number(i), arg, Site{c.at.file, x.Args[from+i]}})
 	}
 	return v
 }
@@ -231,15 +230,15 @@ func (w *walker) returns(s *ast.ReturnStmt, e *env) {
 	default:
 		f.results = append(f.results, opaque("result"))
 	}
-	w.leave(w.innermost(inFunction), "return", site{e.file, s})
+	w.leave(w.innermost(inFunction), "return", Site{e.file, s})
 }
 
 // escape walks the functions in a value that goes to code which may call them.
-func (w *walker) escape(v *value, at site) {
+func (w *walker) escape(v *Value, at Site) {
 	if w.steps++; w.steps > mostSteps {
 		return
 	}
-	if v.fn != nil && !v.fn.entered && v.fn.at.file.forTests {
+	if v.fn != nil && !v.fn.walked && v.fn.at.file.forTests {
 		w.repeated++
 		w.in(inTest, func() { w.invoke(v.fn, call{at: at}, opaque("?"), nil) })
 		w.repeated--
@@ -251,17 +250,20 @@ func (w *walker) escape(v *value, at site) {
 
 // deferred looks for a recover that neither fails the test nor hands on what it caught.
 func (w *walker) deferred(s *ast.DeferStmt, e *env) {
-	checks, recovers := len(w.checks), w.recovers
+	checks, recovers := len(w.Checks), w.recovers
 	w.in(inBranch, func() { w.call(s.Call, e, 0) })
 	handsOn := typed.Contains(s, func(n ast.Node) bool {
-		assign, ok := n.(*ast.AssignStmt)
-		_, sends := n.(*ast.SendStmt)
-		address, _ := n.(*ast.UnaryExpr)
-		return sends || ok && assign.Tok == token.ASSIGN && typed.NameOf(assign.Lhs[0]) != "_" || address != nil && address.Op == token.AND
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			return n.Tok == token.ASSIGN && typed.NameOf(n.Lhs[0]) != "_"
+		case *ast.UnaryExpr:
+			return n.Op == token.AND
+		}
+		return typed.Is[*ast.SendStmt](n)
 	})
-	if w.recovers > recovers && !handsOn && !slices.ContainsFunc(w.checks[checks:], (*check).live) {
-		at := site{e.file, s}
-		w.guards = append(w.guards, guard{holds: opaque("no panic"), at: at, how: "recover", until: w.innermost(inFunction), sure: true})
+	if w.recovers > recovers && !handsOn && !slices.ContainsFunc(w.Checks[checks:], (*Check).Live) {
+		at := Site{e.file, s}
+		w.guards = append(w.guards, Guard{Holds: opaque("no panic"), At: at, How: "recover", until: w.innermost(inFunction), Sure: true})
 	}
 	w.recovers = recovers
 }
@@ -269,11 +271,11 @@ func (w *walker) deferred(s *ast.DeferStmt, e *env) {
 // run walks a test or a subtest. One with no check still checks that it gets to its end.
 func (w *walker) run(fn *function, c call) {
 	w.in(inTest, func() {
-		checks := len(w.checks)
+		checks := len(w.Checks)
 		w.invoke(fn, c, opaque("?"), func() {
-			w.skips = slices.DeleteFunc(slices.Clone(w.guards), func(g guard) bool { return g.how != "skip" })
-			if len(w.checks) == checks && len(fn.body.List) > 0 {
-				w.note(&check{kind: completes, holds: opaque("completes"), at: fn.at}, w.guards)
+			w.skips = slices.DeleteFunc(slices.Clone(w.guards), func(g Guard) bool { return g.How != "skip" })
+			if len(w.Checks) == checks && len(fn.body.List) > 0 {
+				w.note(&Check{Kind: Completes, Holds: opaque("completes"), At: fn.at}, w.guards)
 			}
 		})
 	})

@@ -1,8 +1,7 @@
-package checks
+package interpret
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"regexp"
 	"slices"
@@ -18,15 +17,15 @@ const (
 
 // A walker reads one test as if it ran: it enters the helpers, and goes through a table once for each row.
 type walker struct {
-	*reader
-	*test
-	globals  map[ast.Node]*value
+	*Reader
+	*Test
+	globals  map[ast.Node]*Value
 	followed map[string]bool
 	steps    int
 	scopes   []scope
-	guards   []guard
+	guards   []Guard
 	frames   []*frame
-	row      *row
+	row      *Row
 	// repeated counts the open loops whose rounds are not known.
 	repeated int
 	// failed says that the test has failed already on this path.
@@ -56,31 +55,23 @@ type scope struct {
 // in runs walk in a new scope, and drops the guards that end with it.
 func (w *walker) in(kind scopeKind, walk func()) {
 	failed := w.failed
-	w.scopes = append(w.scopes, scope{kind, len(w.checks)})
+	w.scopes = append(w.scopes, scope{kind, len(w.Checks)})
 	walk()
 	w.scopes = w.scopes[:len(w.scopes)-1]
-	w.guards = slices.DeleteFunc(w.guards, func(g guard) bool { return g.until >= len(w.scopes) })
+	w.guards = slices.DeleteFunc(w.guards, func(g Guard) bool { return g.until >= len(w.scopes) })
 	if kind != inFunction {
 		w.failed = failed
 	}
 }
 
-func (w *walker) branch(holds *value, at site, walk func()) {
-	w.conditions[at.head()] = true
+func (w *walker) branch(holds *Value, at Site, walk func()) {
+	w.Conditions[at.Head()] = true
 	w.in(inBranch, func() {
 		for _, part := range holds.split(token.LAND) {
-			w.guards = append(w.guards, guard{holds: part, at: at, until: len(w.scopes) - 1, sure: part.ambient})
+			w.guards = append(w.guards, Guard{Holds: part, At: at, until: len(w.scopes) - 1, Sure: part.ambient})
 		}
 		walk()
 	})
-}
-
-// head quotes the condition of an if, and anything else whole.
-func (s site) head() string {
-	if stmt, ok := s.node.(*ast.IfStmt); ok {
-		s.node = stmt.Cond
-	}
-	return s.quote()
 }
 
 func (w *walker) innermost(kind scopeKind) int {
@@ -95,22 +86,22 @@ func (w *walker) innermost(kind scopeKind) int {
 var wantsError = regexp.MustCompile(`(?i)err|fail|valid|ok\b`)
 
 // leave puts what is left of a scope under the condition that this way out was not taken.
-func (w *walker) leave(target int, how string, at site) {
+func (w *walker) leave(target int, how string, at Site) {
 	if w.failed || w.blocked() != nil {
 		return
 	}
-	taken, sure, cause := known(constant.MakeBool(true)), true, at
+	taken, sure, cause := boolean(true), true, at
 	for _, g := range w.guards {
 		if g.until <= target {
 			continue
 		}
-		taken = logical(taken, token.LAND, g.holds)
-		if g.how == "" {
+		taken = logical(taken, token.LAND, g.Holds)
+		if g.How == "" {
 			// A way out is the end of another path, and no way past, if that path has checks or follows from one.
-			_, plain := g.at.node.(*ast.IfStmt)
-			follows := wantsError.MatchString(g.at.head()) && (g.holds.known != nil && len(w.checks) > w.scopes[target].checks ||
-				slices.ContainsFunc(subjects(g.holds), func(v *value) bool { return w.checked[v.text] }))
-			cause, sure = g.at, len(w.checks) == w.scopes[g.until].checks && !follows && (plain || g.holds.known != nil)
+			_, plain := g.At.node.(*ast.IfStmt)
+			follows := wantsError.MatchString(g.At.Head()) && (g.Holds.known != nil && len(w.Checks) > w.scopes[target].checks ||
+				slices.ContainsFunc(g.Holds.Subjects(), func(v *Value) bool { return w.checked[v.Text] }))
+			cause, sure = g.At, len(w.Checks) == w.scopes[g.until].checks && !follows && (plain || g.Holds.known != nil)
 		}
 	}
 	// The return of a helper that yields something chooses its result.
@@ -118,12 +109,14 @@ func (w *walker) leave(target int, how string, at site) {
 		sure = false
 	}
 	for _, part := range not(taken).split(token.LAND) {
-		w.guards = append(w.guards, guard{holds: part, at: cause, how: how, until: target, sure: sure || how == "skip" || part.ambient})
+		w.guards = append(w.guards, Guard{Holds: part, At: cause, How: how, until: target, Sure: sure || how == "skip" || part.ambient})
 	}
 }
 
+func (w *walker) skip(at Site) { w.leave(w.innermost(inTest), "skip", at) }
+
 // blocked returns the first guard that nothing gets past, or nil.
-func (w *walker) blocked() *guard { return firstClosed(w.guards) }
+func (w *walker) blocked() *Guard { return firstClosed(w.guards) }
 
 func (w *walker) block(list []ast.Stmt, e *env) {
 	e = e.inner()
@@ -142,13 +135,13 @@ func (w *walker) stmt(stmt ast.Stmt, e *env) {
 	case *ast.LabeledStmt:
 		w.stmt(s.Stmt, e)
 	case *ast.ExprStmt:
-		w.take(s.X, e, 0)
+		w.evalFor(s.X, e, 0)
 	case *ast.GoStmt:
 		w.in(inBranch, func() { w.call(s.Call, e, 0) })
 	case *ast.DeferStmt:
 		w.deferred(s, e)
 	case *ast.SendStmt:
-		w.escape(w.eval(s.Value, e), site{e.file, s})
+		w.escape(w.eval(s.Value, e), Site{e.file, s})
 	case *ast.AssignStmt:
 		w.assign(s.Lhs, s.Tok, s.Rhs, e)
 	case *ast.DeclStmt:
@@ -170,12 +163,12 @@ func (w *walker) stmt(stmt ast.Stmt, e *env) {
 	case *ast.RangeStmt:
 		w.loop(w.eval(s.X, e), s.X, s.Key, s.Value, s.Body, e)
 	case *ast.ForStmt:
-		w.counted(s, e.inner())
+		w.countingLoop(s, e.inner())
 	}
 }
 
 func (w *walker) jump(s *ast.BranchStmt, e *env) {
-	switch at := (site{e.file, s}); {
+	switch at := (Site{e.file, s}); {
 	case s.Tok == token.CONTINUE:
 		w.leave(w.innermost(inRound), "continue", at)
 	case s.Tok == token.BREAK && s.Label == nil:
@@ -183,8 +176,8 @@ func (w *walker) jump(s *ast.BranchStmt, e *env) {
 	}
 }
 
-// take evaluates an expression for so many results.
-func (w *walker) take(x ast.Expr, e *env, results int) *value {
+// evalFor evaluates an expression for so many results.
+func (w *walker) evalFor(x ast.Expr, e *env, results int) *Value {
 	if call, ok := x.(*ast.CallExpr); ok {
 		return w.call(call, e, results)
 	}
@@ -192,9 +185,9 @@ func (w *walker) take(x ast.Expr, e *env, results int) *value {
 }
 
 func (w *walker) assign(names []ast.Expr, op token.Token, from []ast.Expr, e *env) {
-	var values []*value
+	var values []*Value
 	if len(from) == 1 {
-		all := w.take(from[0], e, len(names))
+		all := w.evalFor(from[0], e, len(names))
 		for i := range names {
 			values = append(values, all.result(i))
 		}
@@ -203,17 +196,17 @@ func (w *walker) assign(names []ast.Expr, op token.Token, from []ast.Expr, e *en
 	}
 	for i, v := range values[:min(len(values), len(names))] {
 		name := typed.NameOf(names[i])
-		switch holder := e.holder(name); {
+		switch holder := e.scopeOf(name); {
 		case name == "_":
 		case op == token.DEFINE:
 			e.define(name, v)
 		case holder == nil:
-			w.escape(v, site{e.file, names[i]})
+			w.escape(v, Site{e.file, names[i]})
 		case op != token.ASSIGN:
 			holder.define(name, operation(op, holder.vars[name], v))
 		case w.blocked() != nil:
 		case holder != e:
-			holder.define(name, v.unsure())
+			holder.define(name, v.changeable())
 		default:
 			holder.define(name, v)
 		}
@@ -224,13 +217,13 @@ func (w *walker) declare(s *ast.DeclStmt, e *env) {
 	for _, spec := range s.Decl.(*ast.GenDecl).Specs {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
-			e.define("type "+spec.Name.Name, &value{typ: site{e.file, spec.Type}})
+			e.define("type "+spec.Name.Name, &Value{typ: Site{e.file, spec.Type}})
 		case *ast.ValueSpec:
 			var names []ast.Expr
 			for _, name := range spec.Names {
 				if names = append(names, name); len(spec.Values) == 0 {
-					v := zero(spec.Type).unsure()
-					v.typ = site{e.file, spec.Type}
+					v := zero(spec.Type).changeable()
+					v.typ = Site{e.file, spec.Type}
 					e.define(name.Name, v)
 				}
 			}
@@ -241,17 +234,17 @@ func (w *walker) declare(s *ast.DeclStmt, e *env) {
 
 func (w *walker) ifElse(s *ast.IfStmt, e *env) {
 	w.stmt(s.Init, e)
-	checks, at := len(w.checks), site{e.file, s}
+	checks, at := len(w.Checks), Site{e.file, s}
 	holds := w.eval(s.Cond, e)
 	// In "if !assert.Equal(...)", the branch is that of a test which has failed.
-	asserts := len(w.checks) > checks
-	side := func(holds *value, stmt ast.Stmt, failed bool) {
+	asserts := len(w.Checks) > checks
+	side := func(holds *Value, stmt ast.Stmt, failed bool) {
 		w.branch(holds, at, func() {
 			w.failed = w.failed || failed
 			w.stmt(stmt, e)
 		})
 	}
-	side(holds, s.Body, asserts && (holds.op == token.NOT || holds.op == token.LOR))
+	side(holds, s.Body, asserts && (holds.Op == token.NOT || holds.Op == token.LOR))
 	if s.Else != nil {
 		side(not(holds), s.Else, false)
 	}
@@ -260,12 +253,12 @@ func (w *walker) ifElse(s *ast.IfStmt, e *env) {
 // switchCases walks the clauses of a switch or a select.
 func (w *walker) switchCases(init ast.Stmt, tag ast.Expr, body *ast.BlockStmt, e *env) {
 	w.stmt(init, e)
-	subject, none := known(constant.MakeBool(true)), known(constant.MakeBool(true))
+	subject, none := boolean(true), boolean(true)
 	if tag != nil {
 		subject = w.eval(tag, e)
 	}
-	walk := func(holds *value, clause ast.Node, list []ast.Stmt) {
-		w.in(inBreakable, func() { w.branch(holds, site{e.file, clause}, func() { w.block(list, e) }) })
+	walk := func(holds *Value, clause ast.Node, list []ast.Stmt) {
+		w.in(inBreakable, func() { w.branch(holds, Site{e.file, clause}, func() { w.block(list, e) }) })
 	}
 	var last *ast.CaseClause
 	for _, clause := range body.List {
@@ -277,7 +270,7 @@ func (w *walker) switchCases(init ast.Stmt, tag ast.Expr, body *ast.BlockStmt, e
 				last = c
 				continue
 			}
-			holds := known(constant.MakeBool(false))
+			holds := boolean(false)
 			for _, v := range w.evalAll(c.List, e) {
 				holds = logical(holds, token.LOR, equal(subject, v))
 			}
@@ -290,14 +283,14 @@ func (w *walker) switchCases(init ast.Stmt, tag ast.Expr, body *ast.BlockStmt, e
 	}
 }
 
-// counted takes "for i := 0; i < len(rows); i++" for a range.
-func (w *walker) counted(s *ast.ForStmt, e *env) {
+// countingLoop takes "for i := 0; i < len(rows); i++" for a range.
+func (w *walker) countingLoop(s *ast.ForStmt, e *env) {
 	w.stmt(s.Init, e)
 	holds := w.eval(s.Cond, e)
-	if cond, ok := s.Cond.(*ast.BinaryExpr); ok && holds.op == token.LSS && holds.args[0].text == "var 0" && holds.args[1].name == "len" {
-		w.loop(holds.args[1].whole, cond.Y, cond.X, nil, s.Body, e)
-	} else if holds.is(false) {
-		w.branch(holds, site{e.file, s}, func() { w.stmt(s.Body, e) })
+	if cond, ok := s.Cond.(*ast.BinaryExpr); ok && holds.Op == token.LSS && holds.Args[0].Text == "var 0" && holds.Args[1].Name == "len" {
+		w.loop(holds.Args[1].Whole, cond.Y, cond.X, nil, s.Body, e)
+	} else if holds.Is(false) {
+		w.branch(holds, Site{e.file, s}, func() { w.stmt(s.Body, e) })
 	} else {
 		w.loop(opaque("for"), s.Cond, nil, nil, s.Body, e)
 	}
@@ -305,8 +298,8 @@ func (w *walker) counted(s *ast.ForStmt, e *env) {
 
 var wantedList = regexp.MustCompile(`(?i)\b(want|expect|exp\b|golden)|[a-z]\.[a-z]`)
 
-func (w *walker) loop(list *value, x, key, elem ast.Expr, body *ast.BlockStmt, e *env) {
-	round := func(k, v *value) {
+func (w *walker) loop(list *Value, x, key, elem ast.Expr, body *ast.BlockStmt, e *env) {
+	round := func(k, v *Value) {
 		inner := e.inner()
 		inner.define(typed.NameOf(elem), v)
 		inner.vars[typed.NameOf(key)] = k
@@ -315,11 +308,11 @@ func (w *walker) loop(list *value, x, key, elem ast.Expr, body *ast.BlockStmt, e
 	}
 	w.in(inBreakable, func() {
 		if !list.literal || len(list.items) == 0 || w.blocked() != nil {
-			w.unknownRounds(list, site{e.file, x}, func() { round(list.part("[key]"), list.part("[]")) })
+			w.unknownRounds(list, Site{e.file, x}, func() { round(list.part("[key]"), list.part("[]")) })
 			return
 		}
 		_, inline := x.(*ast.CompositeLit)
-		outer, guards, isData := w.row, 0, !inline && wantedList.MatchString(site{e.file, x}.quote())
+		outer, guards, isData := w.row, 0, !inline && wantedList.MatchString(Site{e.file, x}.Quote())
 		for i, it := range list.items {
 			// What may end the loop in one row is not held against each later row, which would take quadratic time.
 			if i == 0 {
@@ -328,17 +321,17 @@ func (w *walker) loop(list *value, x, key, elem ast.Expr, body *ast.BlockStmt, e
 				w.guards = w.guards[:guards]
 			}
 			it.value.isRow = it.value.literal
-			w.enterRow("row", it.label(), it.value.text, it.at).isData = isData
+			w.enterRow(TableRow, it.label(), it.value.Text, it.at).IsData = isData
 			round(it.key, it.value)
 			w.row = outer
 		}
 	})
 }
 
-func (w *walker) unknownRounds(list *value, at site, round func()) {
+func (w *walker) unknownRounds(list *Value, at Site, round func()) {
 	// A list that is empty where it is written stays so, unless a variable holds it that may be filled.
-	if list.text == "0" || list.text == "nil" || list.literal && len(list.items) == 0 && list.whole != nil && list.typ.node == nil {
-		w.branch(known(constant.MakeBool(false)), at, round)
+	if list.Text == "0" || list.Text == "nil" || list.literal && len(list.items) == 0 && list.Whole != nil && list.typ.node == nil {
+		w.branch(boolean(false), at, round)
 		return
 	}
 	w.repeated++
@@ -356,5 +349,5 @@ func (it item) label() string {
 			return name
 		}
 	}
-	return it.value.text
+	return it.value.Text
 }

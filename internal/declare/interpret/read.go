@@ -1,12 +1,10 @@
-package checks
+package interpret
 
 import (
-	"bytes"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +13,24 @@ import (
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// A reader parses the folders of one side as they are needed.
-type reader struct {
+// A Source is one side of a comparison. Paths have forward slashes and are relative to the root, which is ".".
+type Source interface {
+	// Below lists the paths of the files under a folder, at any depth.
+	Below(dir string) []string
+	Read(name string) ([]byte, error)
+	// Folder returns that of an import path, or "" if the package is not the repository's own.
+	Folder(importPath string) string
+}
+
+// A Ref names a test: "TestTotal", or "Suite.TestTotal" for a method of the type Suite. The zero Ref is no test.
+type Ref struct {
+	File, Name string
+	// SpecLine is the line of a Ginkgo spec, and 0 for a function.
+	SpecLine int
+}
+
+// A Reader parses the folders of one side as they are needed.
+type Reader struct {
 	source  Source
 	fset    *token.FileSet
 	folders map[string]*folder
@@ -46,17 +60,12 @@ type decl struct {
 	variable bool
 }
 
-// A site is a piece of code.
-type site struct {
-	file *file
-	node ast.Node
+// NewReader returns one that has parsed nothing yet.
+func NewReader(source Source) *Reader {
+	return &Reader{source: source, fset: token.NewFileSet(), folders: map[string]*folder{}}
 }
 
-func newReader(source Source) *reader {
-	return &reader{source: source, fset: token.NewFileSet(), folders: map[string]*folder{}}
-}
-
-func (r *reader) folder(dir string) *folder {
+func (r *Reader) folder(dir string) *folder {
 	if r.folders[dir] == nil {
 		r.folders[dir] = &folder{files: map[string]*file{}, decls: map[string][]decl{}}
 		for _, name := range r.source.Below(dir) {
@@ -68,9 +77,7 @@ func (r *reader) folder(dir string) *folder {
 	return r.folders[dir]
 }
 
-var majorVersion = regexp.MustCompile(`[/.]v\d+$`)
-
-func (r *reader) parse(name string, in *folder) *file {
+func (r *Reader) parse(name string, in *folder) *file {
 	f := &file{path: name, folder: in, imports: map[string]string{}, forTests: strings.HasSuffix(name, "_test.go")}
 	if f.data, f.err = r.source.Read(name); f.err != nil {
 		return f
@@ -78,7 +85,7 @@ func (r *reader) parse(name string, in *folder) *file {
 	f.syntax, f.err = parser.ParseFile(r.fset, name, f.data, parser.ParseComments|parser.SkipObjectResolution)
 	for _, spec := range f.syntax.Imports {
 		importPath, _ := strconv.Unquote(spec.Path.Value)
-		local := path.Base(majorVersion.ReplaceAllString(importPath, ""))
+		local := typed.PackageName(importPath)
 		if spec.Name != nil {
 			local = spec.Name.Name
 		}
@@ -130,31 +137,12 @@ func (in *folder) find(name string, from *file) decl {
 	return all[max(own, 0)]
 }
 
-// returnsError reports whether the folder has a function or method of this name whose last result is an error.
-func (in *folder) returnsError(name string) bool {
+// ReturnsError reports whether the test's folder has a function or method of this name whose last result is an error.
+func (t *Test) ReturnsError(name string) bool {
+	in := t.At.file.folder
 	all := slices.Concat(in.decls[name], in.decls["."+name])
 	return len(all) > 0 && !slices.ContainsFunc(all, func(d decl) bool {
 		fn, ok := d.node.(*ast.FuncDecl)
 		return !ok || fn.Type.Results.NumFields() == 0 || typed.NameOf(fn.Type.Results.List[len(fn.Type.Results.List)-1].Type) != "error"
 	})
-}
-
-func (s site) offset(pos token.Pos) int {
-	return min(max(int(pos-s.file.syntax.FileStart), 0), len(s.file.data))
-}
-
-func (s site) line() int { return 1 + bytes.Count(s.file.data[:s.offset(s.node.Pos())], []byte("\n")) }
-
-// quote returns the start of the code, on one line.
-func (s site) quote() string {
-	if s.node == nil {
-		return ""
-	}
-	from := s.offset(s.node.Pos())
-	code := s.file.data[from:max(from, min(s.offset(s.node.End()), from+1000))]
-	text := []rune(strings.Join(strings.Fields(string(code)), " "))
-	if len(text) > 160 {
-		return string(text[:160]) + "…"
-	}
-	return string(text)
 }

@@ -1,8 +1,7 @@
-package checks
+package interpret
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"regexp"
 	"slices"
@@ -19,35 +18,39 @@ var (
 	checkingName = regexp.MustCompile(`^(?i:assert|check|verify|require|expect|ensure|validate|compare|equal)|^(Test|Run)`)
 )
 
-func roleOf(typ site) role {
+// NamesCheck reports whether a function is named as one that checks.
+func NamesCheck(function string) bool { return checkingName.MatchString(function) }
+
+func roleOf(typ Site) role {
 	x, _ := typ.node.(ast.Expr)
-	switch name := lastName(typed.Bare(x)); name {
+	qualified := typed.Is[*ast.SelectorExpr](typed.Bare(x))
+	switch name := typed.LastName(typed.Bare(x)); name {
 	case "T", "B", "F", "M", "C", "TB":
 		// A bare T is mostly a type parameter.
-		if _, qualified := typed.Bare(x).(*ast.SelectorExpr); qualified || name == "C" && typ.file.imports["."] != "" {
+		if qualified || name == "C" && typ.file.imports["."] != "" {
 			return tester
 		}
 	case "TestingT", "CollectT":
 		return tester
 	case "Suite", "Assertions":
-		if _, qualified := typed.Bare(x).(*ast.SelectorExpr); qualified {
+		if qualified {
 			return asserter
 		}
 	}
 	return 0
 }
 
-// library knows package testing and the assertion libraries. It reports whether it has dealt with the call's arguments.
-func (w *walker) library(c call, v *value) bool {
+// knownCall knows package testing and the assertion libraries. It reports whether it has dealt with the call's arguments.
+func (w *walker) knownCall(c call, v *Value) bool {
 	switch name := c.importPath + "." + c.name; {
-	case c.receiver != nil && hasRole(c.receiver) && w.onTester(c, v):
+	case c.receiver != nil && hasRole(c.receiver) && w.methodOfT(c, v):
 		return true
 	case c.receiver != nil && len(c.args) > 0 && slices.Contains([]string{"To", "Should", "NotTo", "ToNot", "ShouldNot"}, c.name):
 		w.gomega(c)
 	case c.receiver != nil && !slices.ContainsFunc(c.args, hasRole):
 	case name == "os.Exit" && texts(c.args) == "0", name == "runtime.Goexit",
 		c.name == "Skip" && (c.importPath == "" || strings.Contains(c.importPath, "ginkgo")):
-		w.leave(w.innermost(inTest), "skip", c.at)
+		w.skip(c.at)
 	case name == ".panic", name == ".Fail", typed.HasAnyPrefix(name, "log.Fatal", "log.Panic"),
 		name == "os.Exit" && len(c.args) == 1 && c.args[0].known != nil:
 		w.fail(c.at, false)
@@ -58,13 +61,13 @@ func (w *walker) library(c call, v *value) bool {
 	case name == "testing/synctest.Test" && len(c.args) == 2 && c.args[1].fn != nil:
 		w.run(c.args[1].fn, call{at: c.at})
 	case slices.ContainsFunc(c.args, hasRole):
-		w.givenT(c, v)
+		w.callWithT(c, v)
 	}
 	return false
 }
 
-// onTester reports whether it knows a method of a T or of a suite.
-func (w *walker) onTester(c call, v *value) bool {
+// methodOfT reports whether it knows a method of a T or of a suite.
+func (w *walker) methodOfT(c call, v *Value) bool {
 	switch name := c.name; {
 	case name == "T":
 		v.role = tester
@@ -78,16 +81,16 @@ func (w *walker) onTester(c call, v *value) bool {
 		w.run(c.args[0].fn, call{at: c.at})
 	case name == "Add":
 		outer := w.row
-		w.enterRow("seed", texts(c.args), texts(c.args), c.at)
-		w.note(&check{kind: compares, holds: applied("seed", c.args...), at: c.at}, w.guards)
+		w.enterRow(Seed, texts(c.args), texts(c.args), c.at)
+		w.note(&Check{Kind: Compares, Holds: applied("seed", c.args...), At: c.at}, w.guards)
 		w.row = outer
-	case IsSkip(name), name == "ExpectFailure", name == "SucceedNow":
-		w.leave(w.innermost(inTest), "skip", c.at)
+	case typed.IsSkip(name), name == "ExpectFailure", name == "SucceedNow":
+		w.skip(c.at)
 	case name == "Failed":
-		v.text = "failed"
+		v.Text = "failed"
 	case strings.HasPrefix(name, "Log"):
 		w.fail(c.at, true)
-	case IsFailure(name) && (c.receiver.role == tester || !strings.HasPrefix(name, "Error")):
+	case typed.IsFailure(name) && (c.receiver.role == tester || !strings.HasPrefix(name, "Error")):
 		w.fail(c.at, false)
 	case name == "Assert", name == "Check", c.receiver.role == asserter && c.results <= 1 && isAssertion(name):
 		w.assert(relation(name, c.args), c.at)
@@ -103,21 +106,21 @@ func (w *walker) subtest(c call) {
 	// In a table, the row stands for its subtest.
 	if _, written := c.at.node.(*ast.CallExpr).Args[0].(*ast.BasicLit); written || outer == nil {
 		label, _ := c.args[0].str()
-		w.enterRow("subtest", label, c.args[0].text, c.at)
+		w.enterRow(Subtest, label, c.args[0].Text, c.at)
 	} else {
-		outer.isData = false
+		outer.IsData = false
 	}
-	w.row.isSubtest = true
+	w.row.IsSubtest = true
 	if fn := c.args[1].fn; fn != nil {
 		w.run(fn, call{at: c.at})
 	} else {
-		w.note(&check{kind: delegates, holds: applied("Run", c.args[1]), at: c.at}, w.guards)
+		w.note(&Check{Kind: Delegates, Holds: applied("Run", c.args[1]), At: c.at}, w.guards)
 	}
 	w.row = outer
 }
 
-// givenT is for a function that gets the T, and whose code is not at hand.
-func (w *walker) givenT(c call, v *value) {
+// callWithT is for a function that gets the T, and whose code is not at hand.
+func (w *walker) callWithT(c call, v *Value) {
 	args := slices.DeleteFunc(slices.Clone(c.args), hasRole)
 	switch ours := assertionLibrary.MatchString(c.importPath); {
 	case ours && strings.HasPrefix(c.name, "New"):
@@ -125,17 +128,17 @@ func (w *walker) givenT(c call, v *value) {
 			v.role = tester
 		}
 	case strings.HasSuffix(c.importPath, "/skip") && len(args) > 0:
-		w.branch(args[0], c.at, func() { w.leave(w.innermost(inTest), "skip", c.at) })
+		w.branch(args[0], c.at, func() { w.skip(c.at) })
 	case strings.HasPrefix(c.name, "Skip"):
-		w.branch(v, c.at, func() { w.leave(w.innermost(inTest), "skip", c.at) })
+		w.branch(v, c.at, func() { w.skip(c.at) })
 	case ours && strings.HasPrefix(c.name, "Fail"):
 		w.fail(c.at, false)
 	case ours && c.name != "Run", c.importPath == "" && c.receiver == nil && isAssertion(c.name):
 		w.assert(relation(c.name, args), c.at)
-	case checkingName.MatchString(c.name) || c.results == 0 && isAssertion(c.name):
-		w.note(&check{kind: delegates, holds: applied(c.name, args...), at: c.at}, w.guards)
+	case NamesCheck(c.name) || c.results == 0 && isAssertion(c.name):
+		w.note(&Check{Kind: Delegates, Holds: applied(c.name, args...), At: c.at}, w.guards)
 	case c.results == 0:
-		w.note(&check{kind: delegates, holds: applied(c.name, args...), at: c.at, doubtful: true}, w.guards)
+		w.note(&Check{Kind: Delegates, Holds: applied(c.name, args...), At: c.at, Doubtful: true}, w.guards)
 	}
 }
 
@@ -145,13 +148,13 @@ var assertionName = regexp.MustCompile(`^(Not?|Is)?(Equal|Exactly|Same|Nil|Err|T
 func isAssertion(name string) bool { return assertionName.MatchString(name) }
 
 func (w *walker) gomega(c call) {
-	for actual := c.receiver; actual != nil; actual = actual.whole {
-		if !typed.HasAnyPrefix(actual.name, "Expect", "Ω", "Eventually", "Consistently") || len(actual.args) == 0 {
+	for actual := c.receiver; actual != nil; actual = actual.Whole {
+		if !typed.HasAnyPrefix(actual.Name, "Expect", "Ω", "Eventually", "Consistently") || len(actual.Args) == 0 {
 			continue
 		}
-		subject := actual.args[0]
-		if strings.HasSuffix(actual.name, "WithOffset") {
-			subject = actual.args[len(actual.args)-1]
+		subject := actual.Args[0]
+		if strings.HasSuffix(actual.Name, "WithOffset") {
+			subject = actual.Args[len(actual.Args)-1]
 		}
 		holds := matches(subject, c.args[0], nil)
 		if strings.Contains(c.name, "Not") {
@@ -163,28 +166,28 @@ func (w *walker) gomega(c call) {
 }
 
 // matches applies a matcher of gomega, or a checker of gocheck or quicktest.
-func matches(subject, matcher *value, wanted []*value) *value {
+func matches(subject, matcher *Value, wanted []*Value) *Value {
 	switch {
-	case matcher.name == "Not" && len(matcher.args) == 1:
-		return not(matches(subject, matcher.args[0], wanted))
-	case matcher.op == token.LPAREN:
-		return relation(matcher.name, slices.Concat([]*value{subject}, matcher.args, wanted))
+	case matcher.Name == "Not" && len(matcher.Args) == 1:
+		return not(matches(subject, matcher.Args[0], wanted))
+	case matcher.Op == token.LPAREN:
+		return relation(matcher.Name, slices.Concat([]*Value{subject}, matcher.Args, wanted))
 	}
-	return relation(matcher.text, append([]*value{subject}, wanted...))
+	return relation(matcher.Text, append([]*Value{subject}, wanted...))
 }
 
 // relation returns what an assertion of this name says of its arguments, as the condition that plain Go would have.
-func relation(name string, args []*value) *value {
+func relation(name string, args []*Value) *Value {
 	if len(args) == 0 {
 		return opaque(name)
 	}
 	x, y, none := args[0], args[min(1, len(args)-1)], opaque("nil")
 	switch name = strings.TrimSuffix(name, "f"); name {
 	case "Assert", "Check":
-		if len(args) > 1 && y.known == nil && !strings.HasPrefix(y.name, "Comment") {
+		if len(args) > 1 && y.known == nil && !strings.HasPrefix(y.Name, "Comment") {
 			return matches(x, y, args[2:])
-		} else if x.foreign && isAssertion(strings.TrimPrefix(x.name, "Deep")) {
-			return relation(x.name, x.args)
+		} else if x.Foreign && isAssertion(strings.TrimPrefix(x.Name, "Deep")) {
+			return relation(x.Name, x.Args)
 		}
 		return x
 	case "True", "IsTrue", "BeTrue":
@@ -202,9 +205,9 @@ func relation(name string, args []*value) *value {
 	case "Error", "NotNil", "IsNotNil":
 		return not(equal(x, none))
 	case "Empty", "BeEmpty", "Zero", "BeZero":
-		return equal(x, known(constant.MakeString("")))
+		return equal(x, quoted(""))
 	case "NotEmpty", "NotZero", "Positive":
-		return not(equal(x, known(constant.MakeString(""))))
+		return not(equal(x, quoted("")))
 	case "Panics", "NotPanics", "Negative":
 		return applied(name, x)
 	}
@@ -214,7 +217,9 @@ func relation(name string, args []*value) *value {
 	return comparison(name, x, y, args)
 }
 
-func comparison(name string, x, y *value, args []*value) *value {
+var orderings = map[string]token.Token{"Greater": token.GTR, "Less": token.LSS, "GreaterOrEqual": token.GEQ, "LessOrEqual": token.LEQ}
+
+func comparison(name string, x, y *Value, args []*Value) *Value {
 	switch name {
 	case "Equal", "Equals", "Eq", "EqualValues", "Exactly", "DeepEqual", "DeepEquals", "BeEquivalentTo", "Same":
 		return equal(x, y)
@@ -222,18 +227,12 @@ func comparison(name string, x, y *value, args []*value) *value {
 		return not(equal(x, y))
 	case "Len", "HasLen", "HaveLen":
 		return equal(call{name: "len", args: args[:1]}.value(), y)
-	case "Greater":
-		return less(y, x)
-	case "Less":
-		return less(x, y)
-	case "GreaterOrEqual":
-		return not(less(x, y))
-	case "LessOrEqual":
-		return not(less(y, x))
+	case "Greater", "Less", "GreaterOrEqual", "LessOrEqual":
+		return binary(x, orderings[name], y)
 	case "Contains", "ContainSubstring", "ErrorContains":
-		if x == y || y.text == `""` && name != "ErrorContains" {
-			return known(constant.MakeBool(true))
-		} else if y.text == `""` {
+		if x == y || y.Text == `""` && name != "ErrorContains" {
+			return boolean(true)
+		} else if y.Text == `""` {
 			return not(equal(x, opaque("nil")))
 		}
 		return applied("Contains", x, y)
@@ -241,7 +240,7 @@ func comparison(name string, x, y *value, args []*value) *value {
 		return applied("Is", x, y)
 	case "ElementsMatch", "JSONEq", "YAMLEq":
 		if x == y {
-			return known(constant.MakeBool(true))
+			return boolean(true)
 		}
 	case "InDelta", "InEpsilon", "WithinDuration", "BeNumerically":
 		return applied(name, args[:min(3, len(args))]...)

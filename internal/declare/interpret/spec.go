@@ -1,4 +1,4 @@
-package checks
+package interpret
 
 import (
 	"go/ast"
@@ -23,7 +23,7 @@ func (f *file) spec(lines *token.File, line int, name string) (found decl) {
 		call, ok := n.(*ast.CallExpr)
 		if n.End() < start {
 			return false
-		} else if !ok || !specNode.MatchString(lastName(call.Fun)) || len(call.Args) == 0 {
+		} else if !ok || !specNode.MatchString(typed.LastName(call.Fun)) || len(call.Args) == 0 {
 			return true
 		}
 		// Of several on one line, the text decides.
@@ -52,17 +52,17 @@ func specBody(spec *ast.CallExpr, stack []ast.Node) []ast.Stmt {
 			case *ast.DeclStmt, *ast.AssignStmt:
 				variables = append(variables, s)
 			case *ast.ExprStmt:
-				if hook, ok := s.X.(*ast.CallExpr); ok && setupNode.MatchString(lastName(hook.Fun)) {
-					before = append(before, running(hook, nil)...)
-				} else if ok && finishNode.MatchString(lastName(hook.Fun)) {
-					after = append(after, running(hook, nil)...)
+				if hook, ok := s.X.(*ast.CallExpr); ok && setupNode.MatchString(typed.LastName(hook.Fun)) {
+					before = append(before, callOfBody(hook, nil)...)
+				} else if ok && finishNode.MatchString(typed.LastName(hook.Fun)) {
+					after = append(after, callOfBody(hook, nil)...)
 				}
 			}
 		}
 	}
-	own := running(spec, nil)
-	if table, ok := stack[len(stack)-1].(*ast.CallExpr); ok && strings.HasSuffix(lastName(spec.Fun), "Entry") {
-		own = running(table, slices.DeleteFunc(slices.Clone(spec.Args[1:]), isDecorator))
+	own := callOfBody(spec, nil)
+	if table, ok := stack[len(stack)-1].(*ast.CallExpr); ok && strings.HasSuffix(typed.LastName(spec.Fun), "Entry") {
+		own = callOfBody(table, slices.DeleteFunc(slices.Clone(spec.Args[1:]), isDecorator))
 	}
 	return slices.Concat(variables, before, own, after)
 }
@@ -73,15 +73,15 @@ func isDecorator(arg ast.Expr) bool {
 	if call, ok := arg.(*ast.CallExpr); ok {
 		arg = call.Fun
 	}
-	return decorator.MatchString(lastName(arg))
+	return decorator.MatchString(typed.LastName(arg))
 }
 
-// running returns a call of the function that a node is given.
-func running(node *ast.CallExpr, args []ast.Expr) []ast.Stmt {
-	i := slices.IndexFunc(node.Args, func(arg ast.Expr) bool { _, is := arg.(*ast.FuncLit); return is })
+// callOfBody returns a call of the function that a node is given.
+func callOfBody(node *ast.CallExpr, args []ast.Expr) []ast.Stmt {
+	i := slices.IndexFunc(node.Args, typed.Is[*ast.FuncLit])
 	for j, arg := range slices.Backward(node.Args) {
 		call, _ := arg.(*ast.CallExpr)
-		if i < 0 && !isDecorator(arg) && (typed.NameOf(arg) != "" || call != nil && !specNode.MatchString(lastName(call.Fun))) {
+		if i < 0 && !isDecorator(arg) && (typed.NameOf(arg) != "" || call != nil && !specNode.MatchString(typed.LastName(call.Fun))) {
 			i = j
 		}
 	}
