@@ -26,7 +26,7 @@ type start struct {
 	log       *events.Log
 }
 
-// add takes one execution. Its tests are judged once all are in, since a later one may run them again.
+// add takes one execution. Its tests are judged once all of its folder's are in, since a later one may run them again.
 func (j *join) add(x *observation.Execution, log *events.Log) {
 	pkg := j.folder(x.Dir)
 	if x.NestsRuns {
@@ -53,17 +53,21 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 	j.reportSurvivors(x.Dir, x.Exit.Survivors)
 }
 
-func (j *join) judgeTests() {
-	for _, dir := range slices.Sorted(maps.Keys(j.folders)) {
-		pkg := j.folders[dir]
-		for _, name := range slices.Sorted(maps.Keys(pkg.starts)) {
-			switch first := pkg.starts[name][0]; {
-			case len(pkg.owed[name]) > 0:
-				j.judgeTest(pkg, pkg.owed[name], pkg.starts[name])
-			case !pkg.nestsRuns || !first.log.Finished: // Else one of the package's tests ran it, and has judged it.
-				message := fmt.Sprintf("the binary of %s reported %s, which it was not to run", first.execution.Package, name)
-				j.report(j.explain(UnexpectedOutcome.New(message).At(dir, 0).About(first.execution.Package+"."+name), first, first.subtree))
-			}
+// judgeFolder follows a folder's last execution. It keeps only the starts that reportUnmatched and changesAfterRun
+// ask for, since all of them are a third of a large run's memory.
+func (j *join) judgeFolder(dir string) {
+	pkg := j.folder(dir)
+	for _, name := range slices.Sorted(maps.Keys(pkg.starts)) {
+		first := pkg.starts[name][0]
+		if len(pkg.owed[name]) > 0 {
+			j.judgeTest(pkg, pkg.owed[name], pkg.starts[name])
+		} else if !pkg.nestsRuns || !first.log.Finished { // Else one of the package's tests ran it, and has judged it.
+			message := fmt.Sprintf("the binary of %s reported %s, which it was not to run", first.execution.Package, name)
+			j.report(j.explain(UnexpectedOutcome.New(message).At(dir, 0).About(first.execution.Package+"."+name), first, first.subtree))
+		}
+		pkg.firstIn[name] = first.execution
+		if !j.filtersSubtests && !j.filter.Measures(name) {
+			delete(pkg.starts, name)
 		}
 	}
 }
@@ -199,8 +203,8 @@ func (j *join) markReused() {
 		row.ReusedFrom = byDir[dir]
 		// The tests of one package can have run in several shards.
 		for _, name := range append([]string{row.Name}, row.declared.Runners...) {
-			if starts := j.folder(dir).starts[name]; len(starts) > 0 {
-				row.ReusedFrom = starts[0].execution.ReusedFrom
+			if x := j.folder(dir).firstIn[name]; x != nil {
+				row.ReusedFrom = x.ReusedFrom
 				break
 			}
 		}

@@ -18,8 +18,8 @@ func weight(outcome inventory.Outcome) int {
 
 // combine gives each declaration one row: that of the place whose outcome weighs most.
 func combine(groups []*join) []Row {
-	var rows []Row
-	index := map[[2]string]int{}
+	rows := groups[0].rows[:0] // The first group's are not needed again, and none is written before it is read.
+	index := make(map[[2]string]int, cap(rows))
 	for _, group := range groups {
 		for _, row := range group.rows {
 			if len(row.Attempts) > 0 || row.declared.Owed() {

@@ -50,6 +50,7 @@ type folder struct {
 	owed    map[string][]*Row
 	leftOut map[string]*inventory.Test
 	starts  map[string][]start
+	firstIn map[string]*observation.Execution
 	// methods holds the suites' methods that are built, by the name of a runner.
 	methods map[string][]*Row
 	// cases holds, by name, the rows whose outcomes a framework reports.
@@ -68,6 +69,7 @@ func (j *join) folder(dir string) *folder {
 		j.folders[dir] = &folder{
 			owed: map[string][]*Row{}, leftOut: map[string]*inventory.Test{}, starts: map[string][]start{},
 			methods: map[string][]*Row{}, cases: map[string][]*Row{}, suiteRan: map[string]certainty{},
+			firstIn: map[string]*observation.Execution{},
 		}
 	}
 	return j.folders[dir]
@@ -151,7 +153,6 @@ func (j *join) reportNotRun() {
 
 // settle gives every row its outcome.
 func (j *join) settle() {
-	j.judgeTests()
 	if j.inv.Admitted {
 		j.settleMethods()
 		j.reportNotRun()
@@ -164,10 +165,6 @@ func (j *join) settle() {
 		}
 	}
 	j.reportUnmatched()
-	// Only changesAfterRun still asks for a start, and the others are a third of a large run's memory.
-	for _, pkg := range j.folders {
-		maps.DeleteFunc(pkg.starts, func(name string, _ []start) bool { return !j.filter.Fuzzes(name) })
-	}
 	blocked := j.blocked()
 	for i := range j.rows {
 		if blocked && j.rows[i].Outcome == inventory.NotRun {

@@ -82,12 +82,19 @@ func (j *join) replay(run fs.FS, dispositions []manifest.Disposition) (*Record, 
 }
 
 func (j *join) read(reader *events.Reader) error {
-	for i := range j.observed.Executions {
-		log, err := fold(reader, j.observed.Executions[i], j.observed.Flags.Bench != "")
+	last := map[string]int{}
+	for i, x := range j.observed.Executions {
+		last[x.Dir] = i
+	}
+	for i, x := range j.observed.Executions {
+		log, err := fold(reader, x, j.observed.Flags.Bench != "")
 		if err != nil {
 			return fmt.Errorf("%s: %w", observation.EventsFile, err)
 		}
 		j.add(&j.observed.Executions[i], log)
+		if last[x.Dir] == i {
+			j.judgeFolder(x.Dir)
+		}
 	}
 	return nil
 }
