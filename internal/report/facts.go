@@ -193,8 +193,13 @@ func executionFacts(record *traceability.Record) (all []fact) {
 }
 
 func slowest(rows []traceability.Row) string {
-	slow := slices.DeleteFunc(slices.Clone(rows), func(row traceability.Row) bool { return elapsed(row) < slowEnough })
-	slices.SortStableFunc(slow, func(a, b traceability.Row) int { return cmp.Compare(elapsed(b), elapsed(a)) })
+	var slow []*traceability.Row
+	for i := range rows {
+		if elapsed(&rows[i]) >= slowEnough {
+			slow = append(slow, &rows[i])
+		}
+	}
+	slices.SortStableFunc(slow, func(a, b *traceability.Row) int { return cmp.Compare(elapsed(b), elapsed(a)) })
 	var names []string
 	for _, row := range slow[:min(len(slow), 3)] {
 		names = append(names, fmt.Sprintf("%s.%s %.2fs", path.Base(row.Package), row.Name, elapsed(row)))

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"math"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
@@ -18,12 +20,25 @@ type pageData struct {
 	Texts    []string            `json:"texts"`
 	Outcomes []inventory.Outcome `json:"outcomes"`
 	States   []proof.State       `json:"states"`
-	Tables   map[string][][]int  `json:"tables"`
+	Tables   map[string]table    `json:"tables"`
 
 	known map[string]int
 }
 
-func (d *pageData) add(table string, cells ...int) { d.Tables[table] = append(d.Tables[table], cells) }
+// A table holds its rows as JSON, each after a comma. That takes far less memory than lists of numbers.
+type table []byte
+
+func (t table) MarshalJSON() ([]byte, error) {
+	return slices.Concat(table("["), t[1:], table("]")), nil
+}
+
+func (d *pageData) add(name string, cells ...int) {
+	t := append(d.Tables[name], ",["...)
+	for _, cell := range cells {
+		t = append(strconv.AppendInt(t, int64(cell), 10), ',')
+	}
+	d.Tables[name] = append(t[:len(t)-1], ']')
+}
 
 // text stores each distinct text once, made safe.
 func (d *pageData) text(s string) int {
@@ -37,7 +52,7 @@ func (d *pageData) text(s string) int {
 
 func tabulate(record *traceability.Record) *pageData {
 	d := &pageData{Texts: []string{}, Outcomes: inventory.Outcomes(), States: proof.States()}
-	d.Tables, d.known = map[string][][]int{}, map[string]int{}
+	d.Tables, d.known = map[string]table{}, make(map[string]int, len(record.Traceability.Tests))
 	trace, t := &record.Traceability, d.text
 	for i := range trace.Tests {
 		d.addTest(i, &trace.Tests[i])
@@ -105,7 +120,7 @@ func (d *pageData) addPredecessors(row int, list []traceability.Predecessor) {
 // row and the rest. Files for different platforms may declare one id: it takes
 // the declaration in file, else the one that ran.
 func rowFinder(rows []traceability.Row) func(id, file string) (row int, rest string) {
-	byID, byPlace := map[string]int{}, map[[2]string]int{}
+	byID, byPlace := make(map[string]int, len(rows)), make(map[[2]string]int, len(rows))
 	for i := range rows {
 		if _, seen := byID[rows[i].ID]; !seen || len(rows[i].Attempts) > 0 {
 			byID[rows[i].ID] = i

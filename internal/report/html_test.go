@@ -148,7 +148,7 @@ func TestHTMLKeepsHostileTextAsText(t *testing.T) {
 	if raw := regexp.MustCompile("<img|<!--|[\x00\x1b\u202e]").FindString(page); raw != "" || strings.Count(page, "</script>") != 2 {
 		t.Errorf("the page holds %q, and ends %d scripts", raw, strings.Count(page, "</script>"))
 	}
-	var data pageData
+	var data struct{ Texts []string }
 	if err := json.Unmarshal([]byte(pagePart(t, page, `type="application/json">`, "</script>")), &data); err != nil {
 		t.Fatal(err)
 	}

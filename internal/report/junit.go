@@ -35,8 +35,8 @@ type junitSuites struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Skipped int         `xml:"skipped,attr"`
-	Cases   []junitCase `xml:"testcase"`
+	Skipped int          `xml:"skipped,attr"`
+	Cases   []*junitCase `xml:"testcase"`
 
 	seconds float64
 	names   map[string]int
@@ -103,7 +103,7 @@ func writeJUnit(w io.Writer, record *traceability.Record) error {
 		if row.Outcome != inventory.NotSelected {
 			c := j.caseOf(record, row, byTest[row.ID])
 			reported[row.ID] = reported[row.ID] || c.Failure != nil || c.Error != nil
-			j.add(c, elapsed(row))
+			j.add(c, elapsed(&row))
 		}
 	}
 	for _, f := range record.Run.Findings {
@@ -189,7 +189,7 @@ func (j *junit) add(c junitCase, seconds float64) {
 		c.Name = fmt.Sprintf("%s (%d)", c.Name, s.names[c.Name])
 	}
 	c.Class, c.Name, c.File, c.Time = s.Name, SafeLine(c.Name), SafeLine(c.File), fmt.Sprintf("%.3f", seconds)
-	s.Cases, s.Tests, s.seconds = append(s.Cases, c), s.Tests+1, s.seconds+seconds
+	s.Cases, s.Tests, s.seconds = append(s.Cases, &c), s.Tests+1, s.seconds+seconds
 	switch {
 	case c.Failure != nil:
 		s.Failures++
@@ -200,7 +200,7 @@ func (j *junit) add(c junitCase, seconds float64) {
 	}
 }
 
-func elapsed(row traceability.Row) (seconds float64) {
+func elapsed(row *traceability.Row) (seconds float64) {
 	for _, attempt := range row.Attempts {
 		seconds += attempt.Elapsed
 	}
