@@ -136,7 +136,12 @@ func readFile(t *testing.T, path string) string {
 func TestGrowthTable(t *testing.T) {
 	small := slices.Repeat([]sample{{elapsed: time.Second, peakKiB: 10_000}}, len(growthSteps()))
 	large := slices.Repeat([]sample{{elapsed: 12 * time.Second, peakKiB: 130_000}}, len(growthSteps()))
-	if got, want := growthTable(small, large), "| Lock | 1.00 | 12.00 | 12.0 | 10 | 133 | 13.0 (missed) |\n"; !strings.Contains(got, want) {
-		t.Errorf("no row %q in:\n%s", want, got)
+	small[1].peakKiB, large[1].peakKiB = 100_000, 400_000
+	for _, want := range []string{
+		"| Lock | 1.00 | 12.00 | 12.0 | 10 | 133 | 13.0 (missed) |\n", "| Admission | 1.00 | 12.00 | 12.0 | 102 | 410 | 4.0 (missed) |\n",
+	} {
+		if got := growthTable(small, large); !strings.Contains(got, want) {
+			t.Errorf("no row %q in:\n%s", want, got)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,7 @@ const (
 	testsPerFile        = 100
 	testsPerRequirement = 10
 	growthLimit         = 12
+	megabyteLimit       = 400
 )
 
 // wideModule returns a module of trivial tests, each with a subtest and a link to a requirement.
@@ -108,15 +110,15 @@ func growthTable(small, large []sample) string {
 	table.WriteString("| Work | Seconds, 10,000 tests | 100,000 | Growth | MB, 10,000 tests | 100,000 | Growth |\n")
 	table.WriteString("|---|--:|--:|--:|--:|--:|--:|\n")
 	for i, s := range growthSteps() {
-		fmt.Fprintf(&table, "| %s | %s | %s |\n", s.name, grown("%.2f", small[i].elapsed.Seconds(), large[i].elapsed.Seconds()),
-			grown("%.0f", megabytes(small[i].peakKiB), megabytes(large[i].peakKiB)))
+		fmt.Fprintf(&table, "| %s | %s | %s |\n", s.name, grown("%.2f", small[i].elapsed.Seconds(), large[i].elapsed.Seconds(), math.Inf(1)),
+			grown("%.0f", megabytes(small[i].peakKiB), megabytes(large[i].peakKiB), megabyteLimit))
 	}
 	return table.String() + "\n"
 }
 
-func grown(format string, small, large float64) string {
+func grown(format string, small, large, limit float64) string {
 	cells := fmt.Sprintf(format+" | "+format+" | %.1f", small, large, large/small)
-	if large > growthLimit*small {
+	if large > min(growthLimit*small, limit) {
 		cells += " (missed)"
 	}
 	return cells
