@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/admission"},
 	{"internal/declare", "internal/runner", "internal/service", "internal/policy"},
 	{"internal/declare/checks"},
-	{"internal/declare/interpret"},
+	{"internal/declare/interpret", "internal/declare/bodies"},
 	{"internal/declare/typed", "internal/toolchain", "internal/requirement", "internal/scenario"},
 	{"internal/inventory"},
 	{"internal/tree"},

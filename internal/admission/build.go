@@ -138,10 +138,8 @@ func likelyCause(p *inventory.Package) (string, inventory.Suspect) {
 		}
 	}
 	for _, f := range p.Files {
-		for _, suspect := range f.Suspects {
-			if f.Built && !suspect.Repeats {
-				return f.Path, suspect
-			}
+		if f.Built && len(f.Suspects) > 0 {
+			return f.Path, f.Suspects[0]
 		}
 	}
 	return first, inventory.Suspect{}

@@ -19,9 +19,11 @@ var OrphanCorpus = finding.Rule{
 	Remedy: "Rename the folder after its target, or delete it.",
 }
 
-// corpora maps the folder of a package to the names under its testdata/fuzz, each with one of its files.
-func corpora(source tree.Source) map[string]map[string]string {
-	found := map[string]map[string]string{}
+// corpusFiles maps the folder of a package to the names under its testdata/fuzz, each with one of its files.
+type corpusFiles map[string]map[string]string
+
+func corpora(source tree.Source) corpusFiles {
+	found := corpusFiles{}
 	for _, name := range source.Paths() {
 		dir, ok := strings.CutSuffix("/"+path.Dir(path.Dir(name)), "/testdata/fuzz")
 		dir = path.Clean("./" + dir)
@@ -37,7 +39,7 @@ func corpora(source tree.Source) map[string]map[string]string {
 }
 
 // orphans finds each corpus in go's own format that has no fuzz target on any platform.
-func orphans(s *inventory.Suite, source tree.Source, corpora map[string]map[string]string) ([]pendingFinding, error) {
+func orphans(s *inventory.Suite, source tree.Source, corpora corpusFiles) ([]pendingFinding, error) {
 	var pending []pendingFinding
 	for dir, targets := range corpora {
 		p := s.Package(dir)

@@ -22,48 +22,16 @@ func Parse(ctx context.Context, source tree.Source, modules tree.Modules, m *man
 	suite := &inventory.Suite{Packages: slices.DeleteFunc(Folders(source, modules), func(p *inventory.Package) bool {
 		return !slices.ContainsFunc(p.GoFiles, func(name string) bool { return !m.Exclude.Match(name) })
 	})}
-	own, corpora := map[string]bool{}, corpora(source)
-	for _, p := range suite.Packages {
-		own[p.ImportPath] = true
-	}
-	cited, err := compileCitations(m.Citations)
+	corpora := corpora(source)
+	packages, err := readPackages(ctx, suite, source, corpora, m)
 	if err != nil {
-		return nil, err
-	}
-	packages := make([]*sourcePackage, len(suite.Packages))
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, p := range suite.Packages {
-		packages[i] = &sourcePackage{Package: p, inTree: own, citations: cited, corpus: corpora[p.Dir]}
-		group.Go(func() error {
-			if err := inner.Err(); err != nil {
-				return err
-			}
-			return packages[i].read(source, m)
-		})
-	}
-	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	pending, err := orphans(suite, source, corpora)
 	if err != nil {
 		return nil, err
 	}
-	// Suites can inherit across packages, so they wait until all are read.
-	all := graph{}
-	for _, r := range packages {
-		maps.Copy(all, r.decls)
-	}
-	for _, r := range packages {
-		maps.Copy(all, r.decls) // Of two modules with one path, a package's own declarations count.
-		pending = append(append(pending, r.pending...), all.findSuites(r)...)
-		for _, fw := range frameworks {
-			if fw.readPackage != nil {
-				pending = append(pending, fw.readPackage(all, r)...)
-			}
-		}
-	}
-	if err := confirmUnused(ctx, suite, source, pending); err != nil {
+	if err := confirmUnused(ctx, suite, source, append(pending, declareAcross(packages)...)); err != nil {
 		return nil, err
 	}
 	for _, p := range packages {
@@ -71,6 +39,51 @@ func Parse(ctx context.Context, source tree.Source, modules tree.Modules, m *man
 		p.LookAlikes = slices.DeleteFunc(p.LookAlikes, func(f finding.Finding) bool { return m.Exclude.Match(f.File) })
 	}
 	return suite, nil
+}
+
+// readPackages reads each by itself.
+func readPackages(
+	ctx context.Context, s *inventory.Suite, source tree.Source, all corpusFiles, m *manifest.Manifest,
+) ([]*sourcePackage, error) {
+	cited, err := compileCitations(m.Citations)
+	if err != nil {
+		return nil, err
+	}
+	var packages []*sourcePackage
+	inTree := map[string]bool{}
+	for _, p := range s.Packages {
+		inTree[p.ImportPath] = true
+		packages = append(packages, &sourcePackage{Package: p, inTree: inTree, citations: cited, corpus: all[p.Dir]})
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, r := range packages {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return r.read(source, m)
+		})
+	}
+	return packages, group.Wait()
+}
+
+// declareAcross declares what needs every package to be read: suites can inherit across them.
+func declareAcross(packages []*sourcePackage) (pending []pendingFinding) {
+	all := graph{}
+	for _, r := range packages {
+		maps.Copy(all, r.decls)
+	}
+	for _, r := range packages {
+		maps.Copy(all, r.decls) // Of two modules with one path, a package's own declarations count.
+		pending = append(append(pending, r.pending...), all.findSuites(r)...)
+		for _, step := range r.later {
+			if step != nil {
+				pending = append(pending, step(all)...)
+			}
+		}
+	}
+	return pending
 }
 
 // Folders returns the packages of a tree, going by the names of its files alone.

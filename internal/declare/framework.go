@@ -1,23 +1,47 @@
 package declare
 
-import "go/ast"
+import (
+	"go/ast"
+	"slices"
+)
 
-// frameworks lists the ways to write tests. Each has a file of its own.
-var frameworks = []framework{standard, testify, reflection, gocheck, ginkgo}
+// frameworks holds the ways to write tests. Each registers itself in a file of its own, and none may count on their order.
+var frameworks []framework
+
+func register(fw framework) framework {
+	frameworks = append(frameworks, fw)
+	return fw
+}
 
 // A framework is one way to write tests. It sets only the fields that it needs.
 type framework struct {
 	// signs holds texts of which one makes a file worth parsing although it is no test file.
 	signs []string
-	// readFile declares and checks what one file holds. The syntax of the package, with its names resolved, is at hand in f.code.
-	readFile func(f *sourceFile)
-	// note sees every node of every top-level declaration, and keeps in d what must outlive the syntax.
+	// note sees every node of every top-level declaration, and marks in d what must outlive the syntax.
 	note func(f *sourceFile, d *decl, n ast.Node)
-	// readPackage declares what takes the whole tree to see. The syntax is gone by then.
-	readPackage func(g graph, r *sourcePackage) []pendingFinding
-	// suites is set if the framework runs methods as tests.
+	// read declares and checks what a package holds, while its syntax is at hand. It may leave a step for later.
+	read func(r *sourcePackage) laterStep
+	// suites is set if the framework runs methods as subtests.
 	suites *suiteStyle
+	// takes reports whether a method takes the framework's own stand-in for a T, and name is then the method's takenBy.
+	takes func(f *sourceFile, fn *ast.FuncType) bool
+	name  string
 }
+
+// A laterStep declares what takes the whole tree to see. The syntax is gone by then.
+type laterStep func(g graph) []pendingFinding
+
+// A trait is something that a framework has noted of a declaration.
+type trait string
+
+func (d *decl) mark(t trait, has bool) {
+	if has && !t.of(d) {
+		d.traits = append(d.traits, t)
+	}
+}
+
+func (t trait) of(d *decl) bool      { return slices.Contains(d.traits, t) }
+func (t trait) in(code []*decl) bool { return slices.ContainsFunc(code, t.of) }
 
 // A suiteStyle says how a framework runs the methods of a type.
 type suiteStyle struct {

@@ -24,12 +24,37 @@ var FocusedSpec = finding.Rule{
 
 const ginkgoPath = "github.com/onsi/ginkgo"
 
-// ginkgo declares the specs of Ginkgo v2. Of v1 it finds only a focus.
-var ginkgo = framework{
-	signs:       []string{ginkgoPath},
-	readFile:    func(f *sourceFile) { f.checkFocus(); f.readSpecs() },
-	note:        noteSpecRunner,
-	readPackage: func(g graph, r *sourcePackage) []pendingFinding { g.declareSpecs(r); return nil },
+// Ginkgo v2 has its specs declared. Of v1 only a focus is found.
+var _ = register(framework{signs: []string{ginkgoPath}, note: noteSpecRunner, read: readGinkgo})
+
+const (
+	startsSpecs   trait = "names RunSpecs"
+	mayStartSpecs trait = "hands a t to unknown code"
+	divertsReport trait = "decides where Ginkgo's JSON report goes"
+)
+
+// A specTree holds a package's specs until it is known which tests start them.
+type specTree struct {
+	pkg    *sourcePackage
+	drafts []specDraft
+	// imported says that a file of the package imports Ginkgo, and first is where the tree begins, whatever its texts.
+	imported bool
+	first    position
+	// comments reads those of each file, by the line that follows them, while the syntax is at hand.
+	comments map[*sourceFile]map[int]func() directives
+}
+
+func readGinkgo(r *sourcePackage) laterStep {
+	specs := &specTree{pkg: r, imported: slices.ContainsFunc(r.files, (*sourceFile).importsGinkgo)}
+	specs.comments = map[*sourceFile]map[int]func() directives{}
+	for _, f := range r.files {
+		f.checkFocus()
+		if specs.imported && slices.Contains(r.testFiles, f) {
+			specs.read(f)
+		}
+	}
+	specs.comments = nil
+	return func(g graph) []pendingFinding { specs.declare(g); return nil }
 }
 
 // ginkgoDSL holds the packages that export the functions which build and run a tree of specs.
@@ -66,21 +91,21 @@ var startsNoSpecs = regexp.MustCompile(`^[^./]*(/|$)|/(onsi|stretchr|google/go-c
 func noteSpecRunner(f *sourceFile, d *decl, n ast.Node) {
 	switch n := n.(type) {
 	case *ast.Ident:
-		d.startsSpecs = d.startsSpecs || strings.HasPrefix(n.Name, "RunSpecs") && f.ginkgoName(n) != ""
+		d.mark(startsSpecs, strings.HasPrefix(n.Name, "RunSpecs") && f.ginkgoName(n) != "")
 	case *ast.SelectorExpr:
-		d.startsSpecs = d.startsSpecs || strings.HasPrefix(n.Sel.Name, "RunSpecs") && f.ginkgoName(n) != ""
+		d.mark(startsSpecs, strings.HasPrefix(n.Sel.Name, "RunSpecs") && f.ginkgoName(n) != "")
 	case *ast.AssignStmt:
 		field, ok := n.Lhs[0].(*ast.SelectorExpr)
-		d.divertsReport = d.divertsReport || ok && field.Sel.Name == "JSONReport"
+		d.mark(divertsReport, ok && field.Sel.Name == "JSONReport")
 	case *ast.CompositeLit:
-		d.divertsReport = d.divertsReport || f.code.From(ginkgoPath+"/v2/types", n.Type) == "ReporterConfig"
+		d.mark(divertsReport, f.code.From(ginkgoPath+"/v2/types", n.Type) == "ReporterConfig")
 	case *ast.CallExpr:
-		d.divertsReport = d.divertsReport || f.code.From(ginkgoPath+"/v2/types", n.Fun) == "NewDefaultReporterConfig"
+		d.mark(divertsReport, f.code.From(ginkgoPath+"/v2/types", n.Fun) == "NewDefaultReporterConfig")
 		if slices.ContainsFunc(n.Args, func(arg ast.Expr) bool { return typed.NameOf(arg) == "t" }) {
 			callee := f.refOf(n.Fun)
-			dotted := callee.scope == f.scope && !typed.HasAnyPrefix(callee.name, "NewWithT", "NewGomegaWithT", "RegisterTestingT")
-			foreign := callee.scope != f.scope && !startsNoSpecs.MatchString(callee.scope)
-			d.mayStartSpecs = d.mayStartSpecs || !f.mayDeclare(callee) && (dotted || foreign)
+			dotted := callee.Scope == f.scope && !typed.HasAnyPrefix(callee.Name, "NewWithT", "NewGomegaWithT", "RegisterTestingT")
+			foreign := callee.Scope != f.scope && !startsNoSpecs.MatchString(callee.Scope)
+			d.mark(mayStartSpecs, !f.mayDeclare(callee) && (dotted || foreign))
 		}
 	}
 }
@@ -91,21 +116,17 @@ type specDraft struct {
 	at   position
 }
 
-// declareSpecs places the package's specs. Those of one text in one file are one test.
-func (g graph) declareSpecs(r *sourcePackage) {
-	starts := func(d *decl) bool { return d.startsSpecs }
-	everyTest := new(decl)
-	for _, test := range r.tests {
-		everyTest.uses = append(everyTest.uses, test.ref)
-	}
-	if !r.usesGinkgo && !slices.ContainsFunc(g.closure(everyTest), starts) {
+// declare finds the tests that start the specs, and places those.
+func (specs *specTree) declare(g graph) {
+	r := specs.pkg
+	if !specs.imported && !startsSpecs.in(g.closure(r.tests...)) {
 		return
 	}
-	runners := g.testsReaching(r, starts)
-	if len(runners) == 0 && r.firstSpec.file == nil {
+	runners := g.testsReaching(r, startsSpecs)
+	if len(runners) == 0 && specs.first.file == nil {
 		return
 	}
-	diverts := g.testsReaching(r, func(d *decl) bool { return d.divertsReport })
+	diverts := g.testsReaching(r, divertsReport)
 	if slices.ContainsFunc(runners, func(name string) bool { return slices.Contains(diverts, name) }) {
 		return // No flag can ask for a report, so the test stands for its specs.
 	}
@@ -117,15 +138,22 @@ func (g graph) declareSpecs(r *sourcePackage) {
 		}
 	}
 	if len(runners) == 0 {
-		for _, scope := range []string{r.ImportPath, r.ImportPath + "_test"} {
-			if main := r.decls[ref{scope, "TestMain"}]; main != nil && slices.ContainsFunc(g.closure(main), starts) {
-				return // The specs run under no test, and the binary's status stands for them.
-			}
+		if startsSpecs.in(g.closure(r.mains()...)) {
+			return // The specs run under no test, and the binary's status stands for them.
 		}
-		runners = g.testsReaching(r, func(d *decl) bool { return d.mayStartSpecs })
+		runners = g.testsReaching(r, mayStartSpecs)
 	}
+	specs.place(runners)
+	if at := specs.first; len(runners) == 0 {
+		r.report(UnrunSuite.New("no test of this package starts its Ginkgo specs").At(at.file.Path, at.line).NewIn(2).
+			Fix(`Add: func TestSuite(t *testing.T) { RunSpecs(t, "Suite") }`))
+	}
+}
+
+// place makes one test of the specs of one text in one file.
+func (specs *specTree) place(runners []string) {
 	placed := map[[2]string]*inventory.Test{}
-	for _, s := range r.specs {
+	for _, s := range specs.drafts {
 		key := [2]string{s.test.Name, s.at.file.Path}
 		if first := placed[key]; first != nil {
 			first.Covers = typed.SortedSet(slices.Concat(first.Covers, s.test.Covers))
@@ -133,18 +161,14 @@ func (g graph) declareSpecs(r *sourcePackage) {
 			continue
 		}
 		placed[key], s.test.Runners, s.test.Framework = s.test, runners, cases.Ginkgo.Name
-		r.place(s.test, s.at.file, s.at.line)
-	}
-	if at := r.firstSpec; len(runners) == 0 && at.file != nil {
-		r.report(UnrunSuite.New("no test of this package starts its Ginkgo specs").At(at.file.Path, at.line).NewIn(2).
-			Fix(`Add: func TestSuite(t *testing.T) { RunSpecs(t, "Suite") }`))
+		specs.pkg.place(s.test, s.at.file, s.at.line)
 	}
 }
 
-func (g graph) testsReaching(r *sourcePackage, is func(*decl) bool) (names []string) {
+func (g graph) testsReaching(r *sourcePackage, t trait) (names []string) {
 	for _, test := range r.tests {
-		if slices.ContainsFunc(g.closure(test), is) {
-			names = append(names, test.name)
+		if t.in(g.closure(test)) {
+			names = append(names, test.Name)
 		}
 	}
 	return typed.SortedSet(names)
@@ -186,7 +210,7 @@ func (f *sourceFile) treeCalls(importPath string) (calls []*ast.CallExpr) {
 	later := map[ast.Node]bool{}
 	putOff := func(call *ast.CallExpr) {
 		for _, arg := range call.Args {
-			if _, ok := arg.(*ast.FuncLit); ok {
+			if typed.Is[*ast.FuncLit](arg) {
 				later[arg] = true
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/semver"
 
@@ -18,6 +19,7 @@ const mostSpecCalls = 200_000
 
 // A specWalk follows the code of one test file that surely runs while Ginkgo builds its tree of specs.
 type specWalk struct {
+	*specTree
 	root *sourceFile
 	// closures holds the local functions that have been defined, and assigned the variables that can change.
 	closures map[types.Object]*ast.FuncLit
@@ -37,12 +39,11 @@ type container struct {
 	line int
 }
 
-// readSpecs drafts the specs whose text the source fixes, and that no condition or loop surrounds.
-func (f *sourceFile) readSpecs() {
-	if !f.pkg.usesGinkgo || !slices.Contains(f.pkg.testFiles, f) {
-		return
+// read drafts the specs whose text the source fixes, and that no condition or loop surrounds.
+func (specs *specTree) read(f *sourceFile) {
+	w := specWalk{
+		specTree: specs, root: f, closures: map[types.Object]*ast.FuncLit{}, assigned: map[types.Object]bool{}, open: map[*ast.BlockStmt]bool{},
 	}
-	w := specWalk{root: f, closures: map[types.Object]*ast.FuncLit{}, assigned: map[types.Object]bool{}, open: map[*ast.BlockStmt]bool{}}
 	w.noteAssignments(f.code.Syntax)
 	in := container{sourceFile: f}
 	for _, d := range f.code.Syntax.Decls {
@@ -133,7 +134,7 @@ func (w *specWalk) enter(in container, fn ast.Expr) {
 		w.block(in, literal.Body)
 	} else if object := in.code.Object(fn); object != nil && w.closures[object] != nil && !w.assigned[object] {
 		w.block(in, w.closures[object].Body)
-	} else if found := in.pkg.syntax[in.refOf(fn)]; len(found) == 1 {
+	} else if found := in.code.Package.Declarations[in.refOf(fn)]; len(found) == 1 {
 		helper, isFunc := found[0].(*ast.FuncDecl)
 		for _, f := range in.pkg.files {
 			holds := f.code.Syntax.FileStart <= found[0].Pos() && found[0].Pos() < f.code.Syntax.FileEnd
@@ -158,10 +159,10 @@ func (w *specWalk) call(in container, expr ast.Expr) {
 		w.enter(in, call.Fun)
 		return
 	}
-	if node != "Entry" && in.pkg.firstSpec.file == nil && w.root.Hidden == "" {
-		in.pkg.firstSpec = position{w.root, in.line}
+	if node != "Entry" && w.first.file == nil && w.root.Hidden == "" {
+		w.first = position{w.root, in.line}
 	}
-	in, fixed := in.below(call)
+	in, fixed := w.below(in, call)
 	switch {
 	case !fixed:
 	case node == "It" || node == "Specify":
@@ -192,7 +193,7 @@ func (w *specWalk) table(in container, table *ast.CallExpr, subtree bool) {
 		}
 	}
 	for _, entry := range entries {
-		if below, fixed := in.below(entry); fixed && !subtree {
+		if below, fixed := w.below(in, entry); fixed && !subtree {
 			w.draft(below, entry, shared)
 		} else if fixed {
 			for _, arg := range shared {
@@ -203,7 +204,7 @@ func (w *specWalk) table(in container, table *ast.CallExpr, subtree bool) {
 }
 
 // below returns the place under a node, unless its text is computed.
-func (in container) below(call *ast.CallExpr) (_ container, fixed bool) {
+func (w *specWalk) below(in container, call *ast.CallExpr) (_ container, fixed bool) {
 	if len(call.Args) == 0 {
 		return in, false
 	}
@@ -219,7 +220,7 @@ func (in container) below(call *ast.CallExpr) (_ container, fixed bool) {
 	if text != "" {
 		in.texts = append(slices.Clip(in.texts), text)
 	}
-	own := in.directivesAbove(in.code.Line(call.Pos()))
+	own := w.directivesAbove(in.sourceFile, in.code.Line(call.Pos()))
 	in.above = directives{own.Over(in.above.Class), slices.Concat(in.above.covers, own.covers), nil}
 	if len(own.lines) > 0 || len(in.claims) > 0 {
 		in.claims = append(slices.Clip(in.claims), claim{in.sourceFile, own.lines})
@@ -234,18 +235,17 @@ type claim struct {
 }
 
 // directivesAbove reads the comment that ends directly above a line. Each is read once, as that reports its faults.
-func (f *sourceFile) directivesAbove(line int) directives {
-	if f.byNextLine == nil {
-		f.byNextLine = map[int]*ast.CommentGroup{}
+func (w *specWalk) directivesAbove(f *sourceFile, line int) directives {
+	if w.comments[f] == nil {
+		w.comments[f] = map[int]func() directives{}
 		for _, group := range f.code.Syntax.Comments {
-			f.byNextLine[f.code.Line(group.End())+1] = group
+			w.comments[f][f.code.Line(group.End())+1] = sync.OnceValue(func() directives { return f.directivesOf(group) })
 		}
-		f.readAbove = map[int]directives{}
 	}
-	if group := f.byNextLine[line]; group != nil {
-		f.readAbove[line], f.byNextLine[line] = f.directivesOf(group), nil
+	if read := w.comments[f][line]; read != nil {
+		return read()
 	}
-	return f.readAbove[line]
+	return directives{}
 }
 
 // draft notes a spec. shared holds what a table gives to each of its entries.
@@ -261,7 +261,7 @@ func (w *specWalk) draft(in container, call *ast.CallExpr, shared []ast.Expr) {
 	t := &inventory.Test{
 		Name: strings.Join(in.texts, " "), Kind: inventory.KindSpec, Class: in.above.Class, Covers: in.above.covers,
 		Fingerprint: typed.Fingerprint(fn, in.ginkgoName(call.Fun)),
-		Citations:   in.citedInComments(in.byNextLine[in.code.Line(call.Pos())], body),
+		Citations:   in.citedInComments(nil, body),
 	}
 	for _, c := range in.claims {
 		c.file.claim(c.lines)
@@ -271,5 +271,5 @@ func (w *specWalk) draft(in container, call *ast.CallExpr, shared []ast.Expr) {
 	if at.file != w.root && (w.root.conditional() || !slices.Contains(in.pkg.testFiles, at.file)) {
 		at = position{w.root, in.line}
 	}
-	in.pkg.specs = append(in.pkg.specs, specDraft{t, at})
+	w.drafts = append(w.drafts, specDraft{t, at})
 }

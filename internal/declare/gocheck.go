@@ -10,39 +10,40 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/cases"
+	"github.com/canonrun/canonrun/internal/declare/typed"
 	"github.com/canonrun/canonrun/internal/inventory"
 )
 
 var gocheckPaths = []string{"gopkg.in/check.v1", "launchpad.net/gocheck", "github.com/pingcap/check", "github.com/go-check/check"}
 
 // gocheck runs the methods TestX(*check.C) of every value that was given to check.Suite, from any test that calls check.TestingT.
-var gocheck = framework{signs: gocheckPaths, note: noteGocheck, readPackage: graph.findGocheckSuites}
+var _ = register(framework{
+	name: cases.Gocheck.Name, signs: gocheckPaths, note: noteGocheck,
+	takes: func(f *sourceFile, fn *ast.FuncType) bool { return f.gocheckName(testParameter(fn)) == "C" },
+	read:  func(r *sourcePackage) laterStep { return r.findGocheckSuites },
+})
+
+func (m method) takesC() bool { return m.takenBy == cases.Gocheck.Name }
+
+func isGocheck(importPath string) bool { return slices.Contains(gocheckPaths, importPath) }
 
 // gocheckRef stands for one of its functions, under any of its paths.
-func gocheckRef(name string) ref { return ref{gocheckPaths[0], name} }
+func gocheckRef(name string) ref { return ref{Scope: gocheckPaths[0], Name: name} }
 
 // gocheckName returns what an expression names in gocheck, or "".
 func (f *sourceFile) gocheckName(expr ast.Expr) string {
 	for _, importPath := range f.code.Imports {
-		if slices.Contains(gocheckPaths, importPath) {
+		if isGocheck(importPath) {
 			return f.code.From(importPath, expr)
 		}
 	}
 	return ""
 }
 
-func (f *sourceFile) takesGocheck(fn *ast.FuncType) bool {
-	if testParameter(fn) != "C" {
-		return false
-	}
-	pointer, _ := fn.Params.List[0].Type.(*ast.StarExpr)
-	return f.gocheckName(pointer.X) == "C"
-}
-
 func noteGocheck(f *sourceFile, d *decl, n ast.Node) {
 	switch n := n.(type) {
 	case *ast.Ident: // A mention is enough: a helper may be given the function to call.
-		if (n.Name == "TestingT" || n.Name == "RunAll") && slices.ContainsFunc(f.code.Syntax.Imports, importsGocheck) {
+		if (n.Name == "TestingT" || n.Name == "RunAll") && slices.ContainsFunc(f.code.Imports, isGocheck) {
 			d.uses = append(d.uses, gocheckRef(n.Name))
 		}
 	case *ast.CallExpr:
@@ -61,32 +62,27 @@ func noteGocheck(f *sourceFile, d *decl, n ast.Node) {
 	}
 }
 
-func importsGocheck(spec *ast.ImportSpec) bool {
-	return slices.Contains(gocheckPaths, strings.Trim(spec.Path.Value, "\"`"))
-}
-
 // findGocheckSuites declares the methods of the suites that are plainly registered and started. Where either is out of sight
 // it declares and reports nothing, and the methods get rows as they run.
-func (g graph) findGocheckSuites(r *sourcePackage) (pending []pendingFinding) {
+func (r *sourcePackage) findGocheckSuites(g graph) (pending []pendingFinding) {
 	if !slices.ContainsFunc(slices.Collect(maps.Values(r.decls)), (*decl).touchesGocheck) {
 		return nil
 	}
 	runners := g.markGocheckRunners(r)
 	suites := g.suitesOf(r)
 	maps.DeleteFunc(suites, func(_ *decl, s *suiteUse) bool {
-		return s.at.file == nil || !slices.ContainsFunc(s.tests, func(m method) bool { return m.takesC })
+		return s.at.file == nil || !slices.ContainsFunc(s.tests, method.takesC)
 	})
 	if len(suites) == 0 {
 		return nil
 	}
 	registered, hidden := g.gocheckRegistrations(r), len(runners) == 0 && g.mayStartUnseen(r)
-	byName := func(a, b *suiteUse) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.scope, b.scope)) }
-	for _, s := range slices.SortedFunc(maps.Values(suites), byName) {
+	for _, s := range inOrder(suites) {
 		sites, given := registered[s.decl]
 		for _, m := range s.tests {
 			m.test.Framework = cases.Gocheck.Name
 			switch {
-			case !m.takesC || !slices.Contains(r.testFiles, m.at.file) && (m.at.file != nil || m.conditional):
+			case !m.takesC() || r.mayLack(m):
 			case len(sites) > 0 && len(runners) > 0:
 				s.runners = runners
 				g.declareRegistered(r, s, m, sites)
@@ -94,7 +90,7 @@ func (g graph) findGocheckSuites(r *sourcePackage) (pending []pendingFinding) {
 				r.unrunGocheck(s, m, "Add: func Test(t *testing.T) { check.TestingT(t) }")
 			case len(sites) == 0 && !s.embedded && (given || !s.escapes) && s.dir == r.Dir && !r.calledByName[m.name]:
 				pending = append(pending, pendingFinding{name: m.name, dir: r.Dir, anywhere: true, confirm: func() {
-					r.unrunGocheck(s, m, fmt.Sprintf("Add: var _ = check.Suite(&%s{})", s.name))
+					r.unrunGocheck(s, m, fmt.Sprintf("Add: var _ = check.Suite(&%s{})", s.Name))
 				}})
 			}
 		}
@@ -104,20 +100,19 @@ func (g graph) findGocheckSuites(r *sourcePackage) (pending []pendingFinding) {
 
 func (d *decl) touchesGocheck() bool {
 	return d.mentions(gocheckRef("TestingT")) || d.mentions(gocheckRef("Suite")) ||
-		slices.ContainsFunc(d.methods, func(m method) bool { return m.takesC })
+		slices.ContainsFunc(d.methods, method.takesC)
 }
 
 // markGocheckRunners returns the tests that reach check.TestingT.
 func (g graph) markGocheckRunners(r *sourcePackage) (names []string) {
-	starts := func(d *decl) bool { return d.mentions(gocheckRef("TestingT")) }
 	for _, f := range r.testFiles {
 		for _, t := range f.Tests {
-			if d := r.decls[ref{f.scope, t.Name}]; t.Kind == inventory.KindTest && slices.ContainsFunc(g.closure(d), starts) {
-				t.Framework, names = cases.Gocheck.Name, append(names, t.Name)
+			if t.Kind == inventory.KindTest && mentions(g.closure(r.decls[f.own(t.Name)]), gocheckRef("TestingT")) {
+				t.Framework, names = cmp.Or(t.Framework, cases.Gocheck.Name), append(names, t.Name)
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return typed.SortedSet(names)
 }
 
 // gocheckRegistrations returns where the test files give each type to check.Suite. A function that nothing calls adds only the key.
@@ -126,7 +121,7 @@ func (g graph) gocheckRegistrations(r *sourcePackage) map[*decl][]position {
 	for _, d := range r.decls {
 		for _, m := range d.makes {
 			if !d.mentions(gocheckRef("Suite")) || m.at.file == nil || !slices.ContainsFunc(m.handedTo, func(callee ref) bool {
-				return callee.name == "Suite" && (g[callee] == nil || slices.Contains(gocheckPaths, callee.scope))
+				return callee.Name == "Suite" && (g[callee] == nil || isGocheck(callee.Scope))
 			}) {
 				continue
 			}
@@ -134,7 +129,7 @@ func (g graph) gocheckRegistrations(r *sourcePackage) map[*decl][]position {
 			if variable := g[m.of]; t == nil && variable != nil && !variable.isFunc && len(variable.makes) > 0 {
 				t = g.typeOf(variable.makes[0])
 			}
-			if dead := d.isFunc && d.unused && d.name != "init" && !ast.IsExported(d.name); t != nil && dead {
+			if t != nil && d.isFunc && d.isDead() {
 				sites[t] = append([]position{}, sites[t]...)
 			} else if t != nil {
 				sites[t] = append(sites[t], m.at)
@@ -148,21 +143,13 @@ var starterName = regexp.MustCompile(`Test|Run|Main|Check|Suite|Start`)
 
 // mayStartUnseen reports whether the suites may be started with a configuration of their own, or by a helper of another module.
 func (g graph) mayStartUnseen(r *sourcePackage) bool {
-	roots := slices.Clone(r.tests)
-	for _, d := range r.decls {
-		if d.name == "TestMain" {
-			roots = append(roots, d)
-		}
-	}
-	for _, root := range roots {
-		for _, d := range g.closure(root) {
-			for _, used := range d.uses {
-				host, _, _ := strings.Cut(used.scope, "/")
-				foreign := strings.Contains(host, ".") && !r.inTree[strings.TrimSuffix(used.scope, "_test")]
-				if used == gocheckRef("RunAll") || used == gocheckRef("TestingT") ||
-					foreign && d.name != "_" && !slices.Contains(gocheckPaths, used.scope) && starterName.MatchString(used.name) {
-					return true
-				}
+	for _, d := range g.closure(slices.Concat(r.tests, r.mains())...) {
+		for _, used := range d.uses {
+			host, _, _ := strings.Cut(used.Scope, "/")
+			foreign := strings.Contains(host, ".") && !r.inTree[strings.TrimSuffix(used.Scope, "_test")]
+			if used == gocheckRef("RunAll") || used == gocheckRef("TestingT") ||
+				foreign && d.Name != "_" && !isGocheck(used.Scope) && starterName.MatchString(used.Name) {
+				return true
 			}
 		}
 	}
@@ -180,7 +167,7 @@ func (g graph) declareRegistered(r *sourcePackage, s *suiteUse, m method, sites 
 			m.at.file.claim(m.test.directiveLines)
 		}
 		places, m.at = slices.Clone(sites), position{}
-		slices.SortFunc(places, func(a, b position) int { return cmp.Or(cmp.Compare(a.file.Path, b.file.Path), a.line-b.line) })
+		slices.SortFunc(places, position.compare)
 	}
 	for _, at := range places {
 		r.declareMethod(s, m, at)
@@ -190,7 +177,7 @@ func (g graph) declareRegistered(r *sourcePackage, s *suiteUse, m method, sites 
 func (r *sourcePackage) unrunGocheck(s *suiteUse, m method, remedy string) {
 	r.unrun(s, m)
 	for i, f := range r.LookAlikes {
-		if f.Code == UnrunSuite.Code && f.Test == r.ImportPath+"."+s.name {
+		if f.Code == UnrunSuite.Code && f.Test == r.ImportPath+"."+s.Name {
 			r.LookAlikes[i] = f.Fix(remedy).NewIn(2)
 		}
 	}

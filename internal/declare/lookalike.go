@@ -38,9 +38,9 @@ func (r *sourcePackage) report(f finding.Finding) { r.LookAlikes = append(r.Look
 
 // unlessUsed reports a declaration if nothing but itself refers to it.
 func (f *sourceFile) unlessUsed(name string, declaration ast.Node, found finding.Finding) {
-	r, key := f.pkg, ref{f.scope, name}
+	r, key := f.pkg, f.own(name)
 	own := 0
-	for _, node := range r.syntax[key] {
+	for _, node := range r.typed.Declarations[key] {
 		for n := range ast.Preorder(node) {
 			if id, ok := n.(*ast.Ident); ok && f.refOf(id) == key {
 				own++
@@ -68,7 +68,7 @@ func (f *sourceFile) checkMisnamed(name string, signature *ast.FuncType, body *a
 		return
 	}
 	remedy := fmt.Sprintf("Rename it to %s, or call it, or delete it.", properName(name, prefix))
-	if _, isFunc := declaration.(*ast.FuncDecl); !isFunc {
+	if !typed.Is[*ast.FuncDecl](declaration) {
 		remedy = fmt.Sprintf("Declare it as func %s, or use it, or delete it.", properName(name, prefix))
 	} else if properName(name, prefix) == name {
 		remedy = "Take away its parameters and results."

@@ -22,7 +22,7 @@ var UnrunSuite = finding.Rule{
 
 // noteMethod keeps a method that could be a suite's test, or could hide an inherited one.
 func (f *sourceFile) noteMethod(fn *ast.FuncDecl) {
-	variable, typeName := typed.FirstName(fn.Recv), typed.ReceiverType(fn)
+	typeName := typed.ReceiverType(fn)
 	if !strings.HasPrefix(fn.Name.Name, "Test") || typeName == "" {
 		return
 	}
@@ -30,23 +30,22 @@ func (f *sourceFile) noteMethod(fn *ast.FuncDecl) {
 		name: fn.Name.Name, at: f.position(fn.Pos()), takesT: f.testingParameter(fn.Type) == "T",
 		bare: fn.Type.Params.NumFields()+fn.Type.Results.NumFields() == 0, conditional: f.conditional(),
 	}
-	if m.takesC = f.takesGocheck(fn.Type); m.takesC {
-		m.test, m.warnings = f.readBody(fn, nil), f.passesUnchecked(fn, typed.ParameterName(fn.Type))
-	}
-	if m.takesT {
-		variable = typed.FirstName(fn.Type.Params)
+	t := typed.FirstName(fn.Type.Params)
+	if m.bare {
+		t = typed.FirstName(fn.Recv)
 	}
 	if m.takesT || m.bare {
-		m.test, m.warnings = f.readBody(fn, variable), f.passesUnchecked(fn, typed.NameOf(variable))
+		m.test, m.warnings = f.readBody(fn, t), f.bodies().Warnings(fn, typed.NameOf(t), false)
+	} else if i := slices.IndexFunc(frameworks, func(fw framework) bool { return fw.takes != nil && fw.takes(f, fn.Type) }); i >= 0 {
+		m.takenBy, m.test, m.warnings = frameworks[i].name, f.readBody(fn, nil), f.bodies().Warnings(fn, typed.NameOf(t), false)
 	}
-	d := f.pkg.decls[ref{f.scope, typeName}]
+	d := f.pkg.decls[f.own(typeName)]
 	d.methods = append(d.methods, m)
 }
 
 func (m method) is(other method) bool { return m.at == other.at && m.name == other.name }
 
-// A graph holds the declarations of the whole tree.
-type graph map[ref]*decl
+const redirects trait = "has a Run that may not start a subtest of the method which calls it"
 
 // A suiteType is a type with its tests, inherited ones included.
 type suiteType struct {
@@ -72,7 +71,7 @@ func (g graph) suiteOf(d *decl) suiteType {
 					owners[m.name] = append(owners[m.name], t)
 				}
 			}
-			s.redirected = s.redirected || t.redirects
+			s.redirected = s.redirected || redirects.of(t)
 			s.ancestors = append(s.ancestors, t.embeds...)
 			for _, embedded := range t.embeds {
 				if inner := g[embedded]; inner != nil && !seen[inner] {
@@ -95,22 +94,7 @@ func (g graph) suiteOf(d *decl) suiteType {
 	return s
 }
 
-// closure returns a declaration and all that it mentions, however indirectly.
-func (g graph) closure(start *decl) []*decl {
-	all, seen := []*decl{start}, map[*decl]bool{start: true}
-	for i := 0; i < len(all); i++ {
-		for _, used := range all[i].uses {
-			if d := g[used]; d != nil && !seen[d] {
-				seen[d], all = true, append(all, d)
-			}
-		}
-	}
-	return all
-}
-
-func nestsRuns(code []*decl) bool {
-	return slices.ContainsFunc(code, func(d *decl) bool { return d.mentions(ref{"testing", "RunTests"}) })
-}
+func nestsRuns(code []*decl) bool { return mentions(code, ref{Scope: "testing", Name: "RunTests"}) }
 
 func (g graph) markNestedRuns(r *sourcePackage) {
 	if !nestsRuns(slices.Collect(maps.Values(r.decls))) {
@@ -118,23 +102,11 @@ func (g graph) markNestedRuns(r *sourcePackage) {
 	}
 	for _, f := range r.testFiles {
 		for _, t := range f.Tests {
-			if d := r.decls[ref{f.scope, t.Name}]; d != nil {
+			if d := r.decls[f.own(t.Name)]; d != nil {
 				t.NestsRuns = nestsRuns(g.closure(d))
 			}
 		}
 	}
-}
-
-// typeOf sees through a constructor.
-func (g graph) typeOf(m construction) *decl {
-	d := g[m.of]
-	if d != nil && !d.isType {
-		d = g[d.result]
-	}
-	if d == nil || !d.isType {
-		return nil
-	}
-	return d
 }
 
 // A suiteUse is what one package does with a type.
@@ -160,18 +132,15 @@ func (g graph) findSuites(r *sourcePackage) []pendingFinding {
 	}
 	g.findRunners(r, suites)
 	var pending []pendingFinding
-	byName := func(a, b *suiteUse) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.scope, b.scope)) }
-	for _, s := range slices.SortedFunc(maps.Values(suites), byName) {
+	for _, s := range inOrder(suites) {
 		// Another package's suite may only be a helper here.
 		run := len(s.runners) > 0 && (s.handed || !s.embedded && s.dir == r.Dir)
 		for _, m := range s.tests {
 			fits := slices.ContainsFunc(frameworks, func(fw framework) bool {
 				return fw.suites != nil && fw.suites.isTest(s, m, slices.Contains(s.styles, fw.suites))
 			})
-			// No importer sees another package's test files, and its other files may not be built.
-			unsure := !slices.Contains(r.testFiles, m.at.file) && (m.at.file != nil || m.conditional)
 			switch {
-			case !fits || unsure || s.at.file == nil || r.calledByName[m.name] && !s.handed:
+			case !fits || r.mayLack(m) || s.at.file == nil || r.calledByName[m.name] && !s.handed:
 			case run && slices.ContainsFunc(s.styles, func(style *suiteStyle) bool { return style.starts(m) }):
 				for _, at := range g.placesOf(s, m, r) {
 					r.declareMethod(s, m, at)
@@ -182,6 +151,18 @@ func (g graph) findSuites(r *sourcePackage) []pendingFinding {
 		}
 	}
 	return pending
+}
+
+func inOrder(suites map[*decl]*suiteUse) []*suiteUse {
+	return slices.SortedFunc(maps.Values(suites), func(a, b *suiteUse) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Scope, b.Scope))
+	})
+}
+
+// mayLack reports whether the package's binary may not hold a method. No importer sees another package's test files,
+// and its other files may not be built.
+func (r *sourcePackage) mayLack(m method) bool {
+	return !slices.Contains(r.testFiles, m.at.file) && (m.at.file != nil || m.conditional)
 }
 
 // suitesOf finds the types with Test methods that the package declares or makes.
@@ -214,7 +195,7 @@ func (g graph) suitesOf(r *sourcePackage) map[*decl]*suiteUse {
 			}
 			// What a constructor returns is followed from where that is called.
 			s.escapes = s.escapes || len(m.handedTo) > 0 && !onlyInDeadHelper(d, m) || m.stored && d.result != s.ref
-			if own := s.dir == r.Dir && s.decl.at.file != nil; !own && m.at.file != nil && (s.at.file == nil || m.at.before(s.at)) {
+			if own := s.dir == r.Dir && s.decl.at.file != nil; !own && m.at.file != nil && (s.at.file == nil || m.at.compare(s.at) < 0) {
 				s.at = m.at
 			}
 		}
@@ -224,12 +205,7 @@ func (g graph) suitesOf(r *sourcePackage) map[*decl]*suiteUse {
 
 // onlyInDeadHelper reports whether a suite goes only to suite.Run, in a helper that nothing calls.
 func onlyInDeadHelper(helper *decl, m construction) bool {
-	return m.at.file != nil && slices.Equal(m.handedTo, []ref{testifyRun}) && !helper.isType &&
-		helper.unused && !ast.IsExported(helper.name) && helper.name != "init" && helper.name != "_"
-}
-
-func (a position) before(b position) bool {
-	return cmp.Or(cmp.Compare(a.file.Path, b.file.Path), cmp.Compare(a.line, b.line)) < 0
+	return m.at.file != nil && slices.Equal(m.handedTo, []ref{testifyRun}) && !helper.isType && helper.isDead() && helper.Name != "_"
 }
 
 // findRunners looks for the tests that both make a suite and reach a runner.
@@ -247,8 +223,8 @@ func (g graph) findRunners(r *sourcePackage, suites map[*decl]*suiteUse) {
 				if s == nil || d.dir != r.Dir || d == s.decl {
 					continue
 				}
-				if !slices.Contains(s.runners, test.name) {
-					s.runners, s.styles = append(s.runners, test.name), append(s.styles, styles...)
+				if !slices.Contains(s.runners, test.Name) {
+					s.runners, s.styles = append(s.runners, test.Name), append(s.styles, styles...)
 				}
 				s.givenTo = append(s.givenTo, m.handedTo...)
 				runsIt := func(callee ref) bool { return callee == testifyRun || g.canRun(callee, s.ref) }
@@ -288,7 +264,7 @@ func (r *sourcePackage) declareMethod(s *suiteUse, m method, at position) *inven
 		at = m.at
 	}
 	t := m.test.Test
-	t.Name, t.Kind, t.Runners = s.name+"."+m.name, inventory.KindMethod, slices.Sorted(slices.Values(s.runners))
+	t.Name, t.Kind, t.Runners = s.Name+"."+m.name, inventory.KindMethod, slices.Sorted(slices.Values(s.runners))
 	t.DropsPrefix, t.Subtests = m.takesT, slices.Clone(t.Subtests)
 	for i := range t.Subtests {
 		sub := &t.Subtests[i]
@@ -305,7 +281,7 @@ func (r *sourcePackage) declareMethod(s *suiteUse, m method, at position) *inven
 	}
 	r.place(&t, at.file, at.line)
 	if at == m.at {
-		r.warnOf(&t, m.warnings)
+		r.reportOn(&t, m.warnings)
 	}
 	return &t
 }
@@ -314,12 +290,12 @@ func (r *sourcePackage) declareMethod(s *suiteUse, m method, at position) *inven
 func (r *sourcePackage) unrun(s *suiteUse, m method) {
 	s.runners = nil
 	t := r.declareMethod(s, method{name: m.name, at: m.at, conditional: m.conditional, test: m.test}, s.at)
-	id := r.ImportPath + "." + s.name
+	id := r.ImportPath + "." + s.Name
 	i := slices.IndexFunc(r.LookAlikes, func(f finding.Finding) bool { return f.Code == UnrunSuite.Code && f.Test == id })
 	if i < 0 {
-		remedy := fmt.Sprintf("Hand %s to the runner of your suites, or make its methods functions.", s.name)
+		remedy := fmt.Sprintf("Hand %s to the runner of your suites, or make its methods functions.", s.Name)
 		if s.embedsTestify() {
-			remedy = fmt.Sprintf("Add: func Test%s(t *testing.T) { suite.Run(t, new(%s)) }", upperFirst(s.name), s.name)
+			remedy = fmt.Sprintf("Add: func Test%s(t *testing.T) { suite.Run(t, new(%s)) }", upperFirst(s.Name), s.Name)
 		}
 		i, r.LookAlikes = len(r.LookAlikes), append(r.LookAlikes, UnrunSuite.New("").At(s.at.file.Path, s.at.line).About(id).Fix(remedy))
 	}
@@ -329,5 +305,5 @@ func (r *sourcePackage) unrun(s *suiteUse, m method) {
 	for i, subject := range f.Subjects {
 		names[i] = strings.TrimPrefix(subject, id+".")
 	}
-	f.Message = fmt.Sprintf("nothing runs these methods of %s: %s", s.name, finding.Some(names))
+	f.Message = fmt.Sprintf("nothing runs these methods of %s: %s", s.Name, finding.Some(names))
 }

@@ -38,10 +38,7 @@ type sourcePackage struct {
 	// calledByName holds the Test methods that some code names.
 	calledByName map[string]bool
 	pending      []pendingFinding
-	// specs holds Ginkgo's, and firstSpec is where their tree begins, whatever its texts.
-	specs      []specDraft
-	firstSpec  position
-	usesGinkgo bool
+	later        []laterStep
 
 	// typedSyntax is nil once the package's files are read: a large tree does not fit in memory.
 	*typedSyntax
@@ -52,8 +49,7 @@ type typedSyntax struct {
 	source tree.Source
 	files  []*sourceFile
 	typed  *typed.Package
-	// syntax holds each top-level declaration, once for every platform that has it.
-	syntax    map[ref][]ast.Node
+	// mentioned counts the identifiers that stand for each top-level declaration.
 	mentioned map[ref]int
 	// occurrences holds the identifiers of each variable, each after its two nearest ancestors.
 	occurrences map[types.Object][][]ast.Node
@@ -69,16 +65,13 @@ type sourceFile struct {
 	pkg       *sourcePackage
 	// scope is that of the file's declarations.
 	scope string
-	// byNextLine holds the comments by the line that follows each, and readAbove what those say that stand above a spec.
-	byNextLine map[int]*ast.CommentGroup
-	readAbove  map[int]directives
 	// code is nil once the package's files are read.
 	code *typed.File
 }
 
 func (r *sourcePackage) read(source tree.Source, m *manifest.Manifest) error {
 	r.decls, r.calledByName = graph{}, map[string]bool{}
-	r.typedSyntax = &typedSyntax{source: source, typed: typed.NewPackage(), syntax: map[ref][]ast.Node{}, mentioned: map[ref]int{}}
+	r.typedSyntax = &typedSyntax{source: source, typed: typed.NewPackage(r.ImportPath), mentioned: map[ref]int{}}
 	for _, name := range r.GoFiles {
 		data, err := source.Read(name)
 		if err != nil {
@@ -90,15 +83,13 @@ func (r *sourcePackage) read(source tree.Source, m *manifest.Manifest) error {
 	}
 	r.typed.Resolve()
 	r.buildGraph()
-	for _, f := range r.files {
-		for _, fw := range frameworks {
-			if fw.readFile != nil {
-				fw.readFile(f)
-			}
+	for _, fw := range frameworks {
+		if fw.read != nil {
+			r.later = append(r.later, fw.read(r))
 		}
 	}
 	for _, f := range r.files {
-		f.code, f.byNextLine = nil, nil
+		f.code = nil
 	}
 	r.typedSyntax = nil
 	return nil
@@ -115,11 +106,8 @@ func (r *sourcePackage) add(f *sourceFile, m *manifest.Manifest) {
 	if f.code.Syntax.Name.Name == "" && strings.HasPrefix(path.Base(f.Path), ".") {
 		return // No Go at all, such as the ._ file that macOS puts beside a real one.
 	}
-	f.pkg, f.scope, f.Hidden = r, r.ImportPath, r.hidden(f)
-	if f.External {
-		f.scope += "_test"
-	}
-	r.files, r.usesGinkgo = append(r.files, f), r.usesGinkgo || f.importsGinkgo()
+	f.pkg, f.scope, f.Hidden = r, f.code.Scope, r.hidden(f)
+	r.files = append(r.files, f)
 	if !inventory.IsTestFile(f.Path) {
 		return
 	}
@@ -140,8 +128,7 @@ func parseFile(p *typed.Package, name string, data []byte) *sourceFile {
 		at := p.Fset.PositionFor(f.code.Syntax.FileStart+token.Pos(list[0].Pos.Offset), false)
 		f.Syntax = &inventory.SyntaxError{Line: at.Line, Column: at.Column, Message: list[0].Msg}
 	}
-	f.External = strings.HasSuffix(f.code.Syntax.Name.Name, "_test")
-	f.Constraint = buildConstraint(f.code.Syntax)
+	f.External, f.Constraint = f.code.External, buildConstraint(f.code.Syntax)
 	f.Empty = f.Syntax == nil && len(f.code.Syntax.Decls) == 0 && !hasDirective(f.code.Syntax)
 	f.Gutted = f.Empty && testHeading.Match(data)
 	return f

@@ -1,8 +1,12 @@
 package declare
 
-import "github.com/canonrun/canonrun/internal/finding"
+import (
+	"github.com/canonrun/canonrun/internal/declare/bodies"
+	"github.com/canonrun/canonrun/internal/finding"
+)
 
 // Rules lists the rules that this package checks.
 var Rules = finding.Rules{
-	MisplacedTest, MisnamedTest, UnrunSuite, UncheckedExample, OrphanCorpus, FocusedSpec, EmptyTest, SilentReturn, BadDirective,
+	MisplacedTest, MisnamedTest, UnrunSuite, bodies.UncheckedExample, OrphanCorpus, FocusedSpec,
+	bodies.EmptyTest, bodies.SilentReturn, BadDirective,
 }

@@ -2,23 +2,28 @@ package declare
 
 import (
 	"go/ast"
-	"go/doc"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/canonrun/canonrun/internal/declare/bodies"
 	"github.com/canonrun/canonrun/internal/declare/typed"
+	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 )
 
-// standard is package testing. It also keeps the Test methods, for the frameworks that run suites.
-var standard = framework{signs: []string{`"testing"`, "\nfunc Example"}, readFile: (*sourceFile).readFunctions}
+// Package testing. It also keeps the Test methods, for the frameworks that run suites.
+var _ = register(framework{signs: []string{`"testing"`, "\nfunc Example"}, read: func(r *sourcePackage) laterStep {
+	for _, f := range r.files {
+		f.readFunctions()
+	}
+	return nil
+}})
 
 func (f *sourceFile) readFunctions() {
 	var examples map[string]string
-	f.eachDeclaration(func(name string, node ast.Node) {
+	f.code.EachDeclaration(func(name string, node ast.Node) {
 		switch node := node.(type) {
 		case *ast.ValueSpec:
 			i := slices.IndexFunc(node.Names, func(id *ast.Ident) bool { return id.Name == name })
@@ -33,7 +38,7 @@ func (f *sourceFile) readFunctions() {
 				f.checkMisplaced(node)
 			default:
 				if examples == nil && hasPrefix(name, "Example") {
-					examples = exampleOutputs(f.code.Syntax)
+					examples = f.bodies().ExampleOutputs()
 				}
 				f.declareFunction(node, examples)
 			}
@@ -43,7 +48,7 @@ func (f *sourceFile) readFunctions() {
 
 // declareFunction follows go's own rules. A test with a wrong signature is none: go refuses to build it.
 func (f *sourceFile) declareFunction(fn *ast.FuncDecl, examples map[string]string) {
-	name, param := fn.Name.Name, testParameter(fn.Type)
+	name, param := fn.Name.Name, typed.LastName(testParameter(fn.Type)) // As for go, any type of that name will do.
 	output, isExample := examples[name]
 	add := func(kind inventory.Kind, t draft) *inventory.Test {
 		t.Name, t.Kind, t.Listed = name, kind, !isExample || output != ""
@@ -53,24 +58,23 @@ func (f *sourceFile) declareFunction(fn *ast.FuncDecl, examples map[string]strin
 	}
 	switch t := typed.ParameterName(fn.Type); {
 	case name == "TestMain" && param == "M":
-		f.Main = f.mainOf(fn)
-		f.readTestMain(fn)
+		main, suspects := f.bodies().TestMain(fn)
+		f.Main, f.Suspects = main, append(f.Suspects, suspects...)
 	case name == "init":
-		f.readInit(fn)
+		f.Suspects = append(f.Suspects, f.bodies().Init(fn)...)
 	case hasPrefix(name, "Test") && param == "T":
-		f.pkg.warnOf(add(inventory.KindTest, f.readBody(fn, typed.FirstName(fn.Type.Params))), f.passesUnchecked(fn, t))
-		f.pkg.tests = append(f.pkg.tests, f.pkg.decls[ref{f.scope, name}])
+		f.pkg.reportOn(add(inventory.KindTest, f.readBody(fn, typed.FirstName(fn.Type.Params))), f.bodies().Warnings(fn, t, false))
+		f.pkg.tests = append(f.pkg.tests, f.pkg.decls[f.own(name)])
 	case hasPrefix(name, "Fuzz") && param == "F":
-		f.pkg.warnOf(add(inventory.KindFuzz, f.readBody(fn, nil)), f.passesUnchecked(fn, t))
+		f.pkg.reportOn(add(inventory.KindFuzz, f.readBody(fn, nil)), f.bodies().Warnings(fn, t, f.pkg.corpus[name] == ""))
 	case hasPrefix(name, "Benchmark") && param == "B":
 		add(inventory.KindBenchmark, f.readBody(fn, nil))
 	case isExample:
 		example := f.readBody(fn, nil)
 		example.Fingerprint = typed.Fingerprint(fn, output)
-		if output == "" {
-			f.checkUnchecked(fn)
+		if added := add(inventory.KindExample, example); output == "" {
+			f.pkg.reportOn(added, f.bodies().NearOutputs(fn))
 		}
-		add(inventory.KindExample, example)
 	case !hasPrefix(name, "Test") && !hasPrefix(name, "Fuzz") && !hasPrefix(name, "Benchmark"):
 		f.checkMisnamed(name, fn.Type, fn.Body, fn)
 	}
@@ -84,15 +88,21 @@ type draft struct {
 
 // readBody returns what a function's own text says of a test. t names what it starts subtests on, if anything.
 func (f *sourceFile) readBody(fn *ast.FuncDecl, t ast.Expr) draft {
-	test := draft{Test: inventory.Test{Fingerprint: typed.Fingerprint(fn, ""), Subtests: f.code.Subtests(fn.Body, t)}}
-	own := f.directivesOf(fn.Doc)
-	test.Class, test.Covers, test.directiveLines = own.Class, own.covers, own.lines
-	test.Citations = f.citedInComments(fn.Doc, fn.Body)
-	if fn.Body != nil {
-		f.readCalls(&test.Test, fn)
-		test.CaseLoops = f.casesOf(body{fn.Body, typed.NameOf(t)}, "")
+	test, own := f.bodies().Read(fn, t), f.directivesOf(fn.Doc)
+	test.Class, test.Covers, test.Citations = own.Class, own.covers, f.citedInComments(fn.Doc, fn.Body)
+	return draft{test, own.lines}
+}
+
+func (f *sourceFile) bodies() bodies.File {
+	return bodies.File{File: f.code, Path: f.Path, Tree: f.pkg.source}
+}
+
+// reportOn reports what was found in a body, once the test has its name.
+func (r *sourcePackage) reportOn(t *inventory.Test, found []finding.Finding) {
+	for _, f := range found {
+		f.Message = t.Name + " " + f.Message
+		r.report(f.About(t.ID))
 	}
-	return test
 }
 
 // place adds a named test to a file.
@@ -111,43 +121,18 @@ func hasPrefix(name, prefix string) bool {
 	return ok && !unicode.IsLower(next)
 }
 
-// testingParameter is testParameter for the types of package testing alone.
+// testingParameter returns "T" for a signature like func(*testing.T), if the type is that of package testing.
 func (f *sourceFile) testingParameter(fn *ast.FuncType) string {
-	if testParameter(fn) == "" {
-		return ""
-	}
-	pointer, _ := fn.Params.List[0].Type.(*ast.StarExpr)
-	return f.code.From("testing", pointer.X)
+	return f.code.From("testing", testParameter(fn))
 }
 
-// testParameter returns "T" for a signature like func(*testing.T). As for go,
-// any type of that name will do.
-func testParameter(fn *ast.FuncType) string {
+// testParameter returns the testing.T of a signature like func(*testing.T), or nil.
+func testParameter(fn *ast.FuncType) ast.Expr {
 	if fn.Results.NumFields() > 0 || fn.TypeParams.NumFields() > 0 || fn.Params.NumFields() != 1 {
-		return ""
+		return nil
 	}
 	if pointer, ok := fn.Params.List[0].Type.(*ast.StarExpr); ok {
-		switch x := pointer.X.(type) {
-		case *ast.Ident:
-			return x.Name
-		case *ast.SelectorExpr:
-			return x.Sel.Name
-		}
+		return pointer.X
 	}
-	return ""
-}
-
-// exampleOutputs maps each example to what its output comment demands, or to "" if it has none.
-func exampleOutputs(file *ast.File) map[string]string {
-	// go/doc assembles a playground program for each example of a _test package,
-	// which is costly and of no use here.
-	plain := &ast.File{Name: ast.NewIdent("p"), Decls: file.Decls, Comments: file.Comments}
-	outputs := map[string]string{}
-	for _, example := range doc.Examples(plain) {
-		outputs["Example"+example.Name] = ""
-		if example.Output != "" || example.EmptyOutput {
-			outputs["Example"+example.Name] = strconv.FormatBool(example.Unordered) + strings.TrimSpace(example.Output)
-		}
-	}
-	return outputs
+	return nil
 }

@@ -35,6 +35,9 @@ type Package struct {
 	Fset  *token.FileSet
 	Info  *types.Info
 	Files []*File
+	// Declarations holds each top-level one but the methods, once for every platform that has it.
+	Declarations map[Ref][]ast.Node
+	importPath   string
 	// definitions holds the expression that a constant, variable or type is declared with. It is nil for one that differs by platform.
 	definitions map[types.Object]ast.Expr
 	// named counts the identifiers by what they stand for, and unresolved the others by name.
@@ -48,14 +51,18 @@ type Package struct {
 type File struct {
 	Syntax  *ast.File
 	Package *Package
+	// Scope is that of its declarations, and External says that it is an external test package's.
+	Scope    string
+	External bool
 	// Imports holds the import paths.
 	Imports    []string
 	dotImports []string
 }
 
 // NewPackage returns one with no files. Parse adds them, and Resolve follows.
-func NewPackage() *Package {
+func NewPackage(importPath string) *Package {
 	return &Package{
+		Declarations: map[Ref][]ast.Node{}, importPath: importPath,
 		Fset: token.NewFileSet(), definitions: map[types.Object]ast.Expr{}, named: map[types.Object]int{}, unresolved: map[string]int{},
 		Info: &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}, Scopes: map[ast.Node]*types.Scope{}},
 	}
@@ -65,7 +72,11 @@ func NewPackage() *Package {
 func (p *Package) Parse(name string, data []byte) (*File, error) {
 	// AllErrors keeps the parser going, for syntax that is newer than it is.
 	syntax, err := parser.ParseFile(p.Fset, name, data, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
-	f := &File{Syntax: syntax, Package: p}
+	f := &File{Syntax: syntax, Package: p, Scope: p.importPath, External: strings.HasSuffix(syntax.Name.Name, "_test")}
+	if f.External {
+		f.Scope += "_test"
+	}
+	f.noteDeclarations()
 	for _, spec := range syntax.Imports {
 		importPath, _ := strconv.Unquote(spec.Path.Value)
 		f.Imports = append(f.Imports, importPath)
@@ -82,9 +93,9 @@ func (p *Package) Parse(name string, data []byte) (*File, error) {
 func (p *Package) Resolve() {
 	byPackage := map[bool][]*ast.File{}
 	for _, f := range p.Files {
-		syntax, external := *f.Syntax, strings.HasSuffix(f.Syntax.Name.Name, "_test")
+		syntax := *f.Syntax
 		syntax.Name, syntax.GoVersion = ast.NewIdent("p"), "" // go/types passes over a file with another package clause.
-		byPackage[external] = append(byPackage[external], &syntax)
+		byPackage[f.External] = append(byPackage[f.External], &syntax)
 	}
 	config := types.Config{Importer: stubImporter{}, FakeImportC: true, DisableUnusedImportCheck: true, Error: func(error) {}}
 	for _, files := range byPackage {

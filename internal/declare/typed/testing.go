@@ -2,7 +2,6 @@ package typed
 
 import (
 	"go/ast"
-	"go/token"
 	"regexp"
 	"strings"
 )
@@ -15,46 +14,9 @@ func IsFailure(method string) bool {
 	return HasAnyPrefix(method, "Fatal", "Fail") && method != "Failed" || method == "Error" || method == "Errorf"
 }
 
-// MayFail reports, without following any call, whether some code could fail the test whose T or suite is named t.
-func MayFail(code ast.Node, t string) bool {
-	harmless := CallsOn(code, t, "Parallel", "Helper", "Log", "Skip", "TempDir", "Context", "Cleanup", "Name", "Attr")
-	return Mentions(code, t) > harmless
-}
-
-// Ends reports whether a statement fails or skips the test whenever it is reached.
-func Ends(stmt ast.Stmt, t string) bool {
-	expr, ok := stmt.(*ast.ExprStmt)
-	if !ok {
-		return false
-	}
-	x, name, call := MethodCall(expr.X)
-	if call == nil || Mentions(call, t) == 0 {
-		return false
-	}
-	// assert.Error(t, err) is no t.Error.
-	return IsSkip(name) || IsFailure(name) && (Mentions(x, t) > 0 || strings.HasPrefix(name, "Fa") || name == "Errorf")
-}
-
 // IsErrorName reports whether a variable is named as errors are.
 func IsErrorName(name string) bool {
 	return strings.HasPrefix(name, "err") || strings.HasSuffix(name, "Err")
-}
-
-// WantsNoError reports whether a statement checks that an error is nil, and nothing else.
-func WantsNoError(stmt ast.Stmt) bool {
-	switch s := stmt.(type) {
-	case *ast.IfStmt:
-		cond, ok := s.Cond.(*ast.BinaryExpr)
-		return ok && s.Else == nil && cond.Op == token.NEQ && NameOf(cond.Y) == "nil" && IsErrorName(NameOf(cond.X))
-	case *ast.ExprStmt:
-		call, ok := s.X.(*ast.CallExpr)
-		if !ok {
-			return false
-		}
-		return HasAnyPrefix(LastName(call.Fun), "NoErr", "NilError") || len(call.Args) == 2 &&
-			IsErrorName(NameOf(call.Args[1])) && !HasAnyPrefix(LastName(call.Fun), "Err", "Not")
-	}
-	return false
 }
 
 // RunCall takes x.Run(name, function) apart. The call is nil for any other node.

@@ -1,4 +1,4 @@
-package declare
+package bodies
 
 import (
 	"go/ast"
@@ -17,43 +17,27 @@ const deepestHelper = 3
 var caseRunners = []string{"testscript.Run", "datadriven.Walk", "scripttest.Test"}
 
 // casesOf finds where a test, or a subtest with a written name, leaves all its checks to cases that can come to none.
-func (f *sourceFile) casesOf(b body, under string) (found []inventory.CaseLoop) {
+func (f File) casesOf(b body, under string) (found []inventory.CaseLoop) {
 	if b.BlockStmt == nil || b.t == "" {
 		return nil
 	}
 	if at, none := f.onlyCases(b, 0); at != nil {
-		return []inventory.CaseLoop{{Under: under, Line: f.code.Line(at.Pos()), None: none}}
+		return []inventory.CaseLoop{{Under: under, Line: f.Line(at.Pos()), None: none}}
 	}
 	for _, stmt := range b.List {
-		x, method, call := typed.MethodCall(expressionOf(stmt))
-		if method != "Run" || typed.NameOf(x) != b.t || len(call.Args) != 2 {
-			continue
-		}
-		if sub, ok := call.Args[1].(*ast.FuncLit); ok {
-			if name, written := f.code.Constant(call.Args[0]); written {
-				found = append(found, f.casesOf(body{sub.Body, typed.ParameterName(sub.Type)}, under+"/"+inventory.SubtestName(name))...)
+		x, call := typed.RunCall(expressionOf(stmt))
+		if sub, ok := subtestBody(call); ok && typed.NameOf(x) == b.t {
+			if name, written := f.Constant(call.Args[0]); written {
+				found = append(found, f.casesOf(sub, under+"/"+inventory.SubtestName(name))...)
 			}
 		}
 	}
 	return found
 }
 
-// expressionOf returns the one expression that a statement evaluates, or nil.
-func expressionOf(stmt ast.Stmt) ast.Expr {
-	switch s := stmt.(type) {
-	case *ast.ExprStmt:
-		return s.X
-	case *ast.AssignStmt:
-		return s.Rhs[0]
-	case *ast.IfStmt:
-		return expressionOf(s.Init)
-	}
-	return nil
-}
-
 // onlyCases returns the first statement that runs cases, if the function has no check but theirs and those of finding them.
 // none says that the source shows them to be none; otherwise each is a subtest.
-func (f *sourceFile) onlyCases(b body, depth int) (at ast.Stmt, none bool) {
+func (f File) onlyCases(b body, depth int) (at ast.Stmt, none bool) {
 	// feeds holds the variables that the cases come from. pending says that an error is checked, and its source is not yet met.
 	feeds, pending, none := map[string]bool{}, false, true
 	for i, stmt := range slices.Backward(b.List) {
@@ -67,9 +51,9 @@ func (f *sourceFile) onlyCases(b body, depth int) (at ast.Stmt, none bool) {
 				feeds[name] = true
 			}
 			pending = false
-		case typed.WantsNoError(stmt) && !hasCallOfItsOwn(stmt):
-			pending = pending || typed.MayFail(stmt, b.t)
-		case pending || typed.MayFail(stmt, b.t) || returnsEarly(stmt):
+		case wantsNoError(stmt) && !hasCallOfItsOwn(stmt):
+			pending = pending || mayFail(stmt, b.t)
+		case pending || mayFail(stmt, b.t) || returnsEarly(stmt):
 			return nil, false
 		}
 	}
@@ -78,27 +62,25 @@ func (f *sourceFile) onlyCases(b body, depth int) (at ast.Stmt, none bool) {
 
 // findsCases is for a statement that bears on the cases: it does more than assert something of them.
 func findsCases(stmt ast.Stmt, t string) bool {
-	_, assigns := stmt.(*ast.AssignStmt)
-	return assigns || typed.WantsNoError(stmt) || !typed.MayFail(stmt, t)
+	return typed.Is[*ast.AssignStmt](stmt) || wantsNoError(stmt) || !mayFail(stmt, t)
 }
 
 // hasCallOfItsOwn tells "if err := run(); err != nil" and NoError(t, run()) from the check of an earlier error.
 func hasCallOfItsOwn(stmt ast.Stmt) bool {
 	call, ok := expressionOf(stmt).(*ast.CallExpr)
-	_, isIf := stmt.(*ast.IfStmt)
-	return ok && (isIf || slices.ContainsFunc(call.Args, typed.Is[*ast.CallExpr]))
+	return ok && (typed.Is[*ast.IfStmt](stmt) || slices.ContainsFunc(call.Args, typed.Is[*ast.CallExpr]))
 }
 
 func returnsEarly(stmt ast.Stmt) bool {
 	guard, ok := stmt.(*ast.IfStmt)
-	return ok && len(guard.Body.List) > 0 && typed.Contains(guard.Body, typed.Is[*ast.ReturnStmt])
+	return ok && typed.Contains(guard.Body, typed.Is[*ast.ReturnStmt])
 }
 
 // variablesIn lists the local variables in some code, short of errors and the T.
-func (f *sourceFile) variablesIn(code ast.Node, t string) (names []string) {
+func (f File) variablesIn(code ast.Node, t string) (names []string) {
 	for n := range ast.Preorder(code) {
 		if id, ok := n.(*ast.Ident); ok && id.Name != t && id.Name != "_" &&
-			!typed.IsErrorName(id.Name) && typed.IsLocal(f.code.Object(id)) {
+			!typed.IsErrorName(id.Name) && typed.IsLocal(f.Object(id)) {
 			names = append(names, id.Name)
 		}
 	}
@@ -106,24 +88,24 @@ func (f *sourceFile) variablesIn(code ast.Node, t string) (names []string) {
 }
 
 // runsCases returns the code that names a statement's cases, or nil if it runs none.
-func (f *sourceFile) runsCases(stmt ast.Stmt, b body, before []ast.Stmt, depth int) (source ast.Node, none bool) {
+func (f File) runsCases(stmt ast.Stmt, b body, before []ast.Stmt, depth int) (source ast.Node, none bool) {
 	switch loop := stmt.(type) {
 	case *ast.RangeStmt:
-		if starts, own := f.subtestsIn(loop.Body, b.t, depth); starts && !own {
+		if f.onlyStartsSubtests(loop.Body, b.t, depth) {
 			// A table that has rows where it is written needs no watching, unless the loop passes over some.
-			if table := f.code.Literal(loop.X); table != nil && len(table.Elts) > 0 && !slices.ContainsFunc(loop.Body.List, isIf) {
+			table := f.Literal(loop.X)
+			if table != nil && len(table.Elts) > 0 && !slices.ContainsFunc(loop.Body.List, typed.Is[*ast.IfStmt]) {
 				return nil, false
 			}
 			return loop.X, false
 		}
 		// A loop that fails on whatever it finds is a check that there is nothing.
-		fails := slices.ContainsFunc(loop.Body.List, func(s ast.Stmt) bool { return typed.Ends(s, b.t) })
-		if depth == 0 && !fails && typed.MayFail(loop.Body, b.t) && f.isEmpty(loop.X, before) {
+		if depth == 0 && !anyEnds(loop.Body.List, b.t) && mayFail(loop.Body, b.t) && f.isEmpty(loop.X, before) {
 			return loop.X, true
 		}
 		return nil, false
 	case *ast.ForStmt:
-		if starts, own := f.subtestsIn(loop.Body, b.t, depth); starts && !own && loop.Cond != nil {
+		if loop.Cond != nil && f.onlyStartsSubtests(loop.Body, b.t, depth) {
 			return loop.Cond, false
 		}
 	}
@@ -137,31 +119,32 @@ func (f *sourceFile) runsCases(stmt ast.Stmt, b body, before []ast.Stmt, depth i
 		}
 	}
 	x, name, _ := typed.MethodCall(call)
-	if x != nil && slices.Contains(caseRunners, path.Base(f.code.ImportPath(x))+"."+name) {
+	if x != nil && slices.Contains(caseRunners, path.Base(f.ImportPath(x))+"."+name) {
 		return call, false
 	}
-	if strings.HasPrefix(name, "Walk") {
-		if starts, own := f.subtestsIn(call, b.t, depth); starts && !own {
-			return call, false
-		}
+	if strings.HasPrefix(name, "Walk") && f.onlyStartsSubtests(call, b.t, depth) {
+		return call, false
 	}
 	return nil, false
 }
 
-func isIf(stmt ast.Stmt) bool { _, is := stmt.(*ast.IfStmt); return is }
+func (f File) onlyStartsSubtests(code ast.Node, t string, depth int) bool {
+	starts, own := f.subtestsIn(code, t, depth)
+	return starts && !own
+}
 
 // subtestsIn reports whether some code starts subtests, and whether it checks more than errors outside them.
-func (f *sourceFile) subtestsIn(code ast.Node, t string, depth int) (starts, own bool) {
+func (f File) subtestsIn(code ast.Node, t string, depth int) (starts, own bool) {
 	ast.Inspect(code, func(n ast.Node) bool {
 		x, name, _ := typed.MethodCall(n)
 		stmt, _ := n.(ast.Stmt)
 		switch helper, isHelper := f.helperOf(n, t); {
-		case own || typed.WantsNoError(stmt):
+		case own || wantsNoError(stmt):
 		case isHelper && depth < deepestHelper:
 			more, checked := f.subtestsIn(helper.BlockStmt, helper.t, depth+1)
 			starts, own = starts || more, checked
 		case x != nil && typed.NameOf(x) == t:
-			starts, own = starts || name == "Run", name != "Run" && typed.MayFail(n, t)
+			starts, own = starts || name == "Run", name != "Run" && mayFail(n, t)
 		default:
 			id, ok := n.(*ast.Ident)
 			own = ok && id.Name == t
@@ -173,36 +156,36 @@ func (f *sourceFile) subtestsIn(code ast.Node, t string, depth int) (starts, own
 }
 
 // isEmpty knows a table with no row, and a written pattern that matches nothing in the tree.
-func (f *sourceFile) isEmpty(list ast.Expr, before []ast.Stmt) bool {
+func (f File) isEmpty(list ast.Expr, before []ast.Stmt) bool {
 	if name := typed.NameOf(list); name != "" {
 		before = slices.DeleteFunc(slices.Clone(before), func(s ast.Stmt) bool { return typed.Mentions(s, name) == 0 })
 		if len(before) != 1 {
 			return false
 		}
-		if _, declares := before[0].(*ast.DeclStmt); !declares {
+		if !typed.Is[*ast.DeclStmt](before[0]) {
 			list = expressionOf(before[0])
 		}
 	}
-	if x, name, call := typed.MethodCall(list); name == "Glob" && f.code.ImportPath(x) == "path/filepath" && len(call.Args) == 1 {
+	if x, name, call := typed.MethodCall(list); name == "Glob" && f.ImportPath(x) == "path/filepath" && len(call.Args) == 1 {
 		return f.matchesNothing(call.Args[0])
 	}
-	table := f.code.Literal(list)
+	table := f.Literal(list)
 	return table != nil && len(table.Elts) == 0
 }
 
-func (f *sourceFile) matchesNothing(arg ast.Expr) bool {
-	parts, pattern := []ast.Expr{arg}, f.pkg.Dir
+func (f File) matchesNothing(arg ast.Expr) bool {
+	parts, pattern := []ast.Expr{arg}, path.Dir(f.Path)
 	if _, name, call := typed.MethodCall(arg); name == "Join" {
 		parts = call.Args
 	}
 	for _, part := range parts {
-		text, written := f.code.Constant(part)
+		text, written := f.Constant(part)
 		if pattern = path.Join(pattern, text); !written || path.IsAbs(text) || strings.HasPrefix(pattern, "..") {
 			return false
 		}
 	}
-	moves := slices.ContainsFunc(f.pkg.files, func(other *sourceFile) bool { return typed.Mentions(other.code.Syntax, "Chdir") > 0 })
-	return !moves && !slices.ContainsFunc(f.pkg.source.Paths(), func(name string) bool {
+	moves := slices.ContainsFunc(f.Package.Files, func(other *typed.File) bool { return typed.Mentions(other.Syntax, "Chdir") > 0 })
+	return !moves && !slices.ContainsFunc(f.Tree.Paths(), func(name string) bool {
 		for ; name != "."; name = path.Dir(name) {
 			if matches, err := path.Match(pattern, name); matches || err != nil {
 				return true

@@ -1,9 +1,11 @@
-package declare
+package bodies
 
 import (
-	"fmt"
 	"go/ast"
+	"go/doc"
 	"regexp"
+	"strconv"
+	"strings"
 
 	"github.com/canonrun/canonrun/internal/declare/typed"
 	"github.com/canonrun/canonrun/internal/finding"
@@ -16,16 +18,30 @@ var UncheckedExample = finding.Rule{
 	Remedy: "Correct the comment. If the example is not meant to run, word it otherwise, as in `Sample output:`.",
 }
 
+// ExampleOutputs maps each example to what its output comment demands, or to "" if it has none.
+func (f File) ExampleOutputs() map[string]string {
+	// go/doc assembles a playground program for each example of a _test package,
+	// which is costly and of no use here.
+	plain := &ast.File{Name: ast.NewIdent("p"), Decls: f.Syntax.Decls, Comments: f.Syntax.Comments}
+	outputs := map[string]string{}
+	for _, example := range doc.Examples(plain) {
+		outputs["Example"+example.Name] = ""
+		if example.Output != "" || example.EmptyOutput {
+			outputs["Example"+example.Name] = strconv.FormatBool(example.Unordered) + strings.TrimSpace(example.Output)
+		}
+	}
+	return outputs
+}
+
 var nearOutput = regexp.MustCompile(`(?im)^(//|/\*)?[ \t]*(unordered\s*)?` +
 	`(outputs?|o[ut]put|ouptut|outptu|outpt|oputput|outout|out put)[ \t]*(:|;|：|$)`)
 
-// checkUnchecked is for an example that go only compiles.
-func (f *sourceFile) checkUnchecked(fn *ast.FuncDecl) {
+// NearOutputs finds what was meant as the output comment of an example that go only compiles. Each message continues its name.
+func (f File) NearOutputs(fn *ast.FuncDecl) (found []finding.Finding) {
 	report := func(at ast.Node, problem, remedy string) {
-		message := fmt.Sprintf("%s is never run: its output comment %s", fn.Name.Name, problem)
-		f.pkg.report(f.lookAlike(UncheckedExample, at, fn.Name.Name, message).Fix(remedy))
+		found = append(found, f.finding(UncheckedExample, at, "is never run: its output comment "+problem, remedy))
 	}
-	inside := typed.CommentsIn(f.code.Syntax, fn.Body)
+	inside := typed.CommentsIn(f.Syntax, fn.Body)
 	for i, group := range inside {
 		for j, comment := range group.List {
 			// Without a colon the word may be a heading over the code that prints.
@@ -41,12 +57,13 @@ func (f *sourceFile) checkUnchecked(fn *ast.FuncDecl) {
 			default:
 				report(comment, "is misspelt", "Write exactly `// Output:` or `// Unordered output:`.")
 			}
-			return
+			return found
 		}
 	}
-	for _, group := range f.code.Syntax.Comments {
-		if group.Pos() >= fn.End() && f.code.Line(group.Pos()) <= f.code.Line(fn.End())+1 && typed.IsOutput(group) {
+	for _, group := range f.Syntax.Comments {
+		if group.Pos() >= fn.End() && f.Line(group.Pos()) <= f.Line(fn.End())+1 && typed.IsOutput(group) {
 			report(group, "stands after the closing brace", "Move the output comment inside the function.")
 		}
 	}
+	return found
 }

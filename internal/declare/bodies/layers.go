@@ -1,4 +1,4 @@
-package declare
+package bodies
 
 import (
 	"go/ast"
@@ -32,31 +32,28 @@ var layerCalls = []struct {
 	{"database", "github.com/redis/go-redis", []string{"NewClient"}},
 }
 
-// readCalls finds a test's layers, whether it may skip, and the requirements that it links with t.Attr.
-func (f *sourceFile) readCalls(t *inventory.Test, fn *ast.FuncDecl) {
-	for n := range ast.Preorder(fn.Body) {
+// layersIn returns the first call into each layer.
+func (f File) layersIn(b body) (found []inventory.Layer) {
+	for n := range ast.Preorder(b.BlockStmt) {
 		x, name, call := typed.MethodCall(n)
 		if call == nil {
 			continue
 		}
-		t.MaySkip = t.MaySkip || slices.Contains([]string{"Skip", "Skipf", "SkipNow"}, name) // On any T: a suite's, or a subtest's.
-		for _, layer := range f.layersOf(x, name, call, typed.ParameterName(fn.Type)) {
-			if !slices.ContainsFunc(t.Layers, func(l inventory.Layer) bool { return l.Layer == layer }) {
-				found := inventory.Layer{Layer: layer, Call: typed.NameOf(x) + "." + name, File: f.Path, Line: f.code.Line(call.Pos())}
-				t.Layers = append(t.Layers, found)
+		for _, layer := range f.layersOf(x, name, call, b.t) {
+			if !slices.ContainsFunc(found, func(l inventory.Layer) bool { return l.Layer == layer }) {
+				found = append(found, inventory.Layer{Layer: layer, Call: typed.NameOf(x) + "." + name, File: f.Path, Line: f.Line(call.Pos())})
 			}
 		}
 	}
-	slices.SortFunc(t.Layers, func(a, b inventory.Layer) int { return strings.Compare(a.Layer, b.Layer) })
-	t.MaySkip = t.MaySkip || f.skipIn(body{fn.Body, typed.ParameterName(fn.Type)}, map[body]bool{}) != nil
-	f.code.ReadAttrs(t, fn.Body)
+	slices.SortFunc(found, func(a, b inventory.Layer) int { return strings.Compare(a.Layer, b.Layer) })
+	return found
 }
 
-func (f *sourceFile) layersOf(x ast.Expr, name string, call *ast.CallExpr, t string) []string {
+func (f File) layersOf(x ast.Expr, name string, call *ast.CallExpr, t string) []string {
 	if name == "TempDir" && t != "" && typed.NameOf(x) == t {
 		return []string{"filesystem"}
 	}
-	importPath := f.code.ImportPath(x)
+	importPath := f.ImportPath(x)
 	if importPath == "" {
 		return nil
 	}
@@ -67,7 +64,7 @@ func (f *sourceFile) layersOf(x ast.Expr, name string, call *ast.CallExpr, t str
 			continue
 		}
 		if c.layer == "process" && slices.ContainsFunc(call.Args[:min(2, len(call.Args))], func(arg ast.Expr) bool {
-			program, _ := f.code.Constant(arg)
+			program, _ := f.Constant(arg)
 			return program == "git"
 		}) {
 			return []string{"git", c.layer}

@@ -1,4 +1,4 @@
-package declare
+package bodies
 
 import (
 	"go/ast"
@@ -10,7 +10,6 @@ import (
 
 	"github.com/canonrun/canonrun/internal/declare/typed"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/inventory"
 )
 
 var EmptyTest = finding.Rule{
@@ -28,28 +27,17 @@ var SilentReturn = finding.Rule{
 	Remedy: "Call t.Skip in place of return; in a table, continue.",
 }
 
-// warnOf reports the findings of passesUnchecked, once the test has its name.
-func (r *sourcePackage) warnOf(t *inventory.Test, warnings []finding.Finding) {
-	for _, w := range warnings {
-		w.Message = t.Name + " " + w.Message
-		r.report(w.About(t.ID))
-	}
-}
-
-func (f *sourceFile) warning(rule finding.Rule, at ast.Node, message, remedy string) []finding.Finding {
-	return []finding.Finding{rule.New(message).At(f.Path, f.code.Line(at.Pos())).Fix(remedy)}
-}
-
-// passesUnchecked finds the ways in which a test passes without having checked anything. t names its parameter, or its suite.
-func (f *sourceFile) passesUnchecked(fn *ast.FuncDecl, t string) []finding.Finding {
+// Warnings finds the ways in which a test passes without having checked anything. Each message continues the test's name.
+// t names its parameter, or its suite. unseeded says that it is a fuzz target with no corpus.
+func (f File) Warnings(fn *ast.FuncDecl, t string, unseeded bool) []finding.Finding {
 	switch {
 	case fn.Body == nil:
 		return nil
 	case len(fn.Body.List) == 0:
-		return f.warning(EmptyTest, fn, "has no statement", "Write the test, or delete it.")
-	case testParameter(fn.Type) == "F" && f.pkg.corpus[fn.Name.Name] == "" && lacksSeeds(fn.Body, t):
-		return f.warning(EmptyTest, fn, "has no seed, so go test never calls its function",
-			"Add a seed with f.Add, or a file under testdata/fuzz/"+fn.Name.Name+".")
+		return []finding.Finding{f.finding(EmptyTest, fn, "has no statement", "Write the test, or delete it.")}
+	case unseeded && lacksSeeds(fn.Body, t):
+		return []finding.Finding{f.finding(EmptyTest, fn, "has no seed, so go test never calls its function",
+			"Add a seed with f.Add, or a file under testdata/fuzz/"+fn.Name.Name+".")}
 	}
 	return slices.Concat(f.silentReturn(fn, t), f.lostSkips(fn), f.droppedRows(body{fn.Body, t}))
 }
@@ -60,11 +48,11 @@ func lacksSeeds(body *ast.BlockStmt, f string) bool {
 }
 
 // silentReturn looks for a guard that returns before the test has checked anything.
-func (f *sourceFile) silentReturn(fn *ast.FuncDecl, t string) []finding.Finding {
+func (f File) silentReturn(fn *ast.FuncDecl, t string) []finding.Finding {
 	derived := map[string]*ast.CallExpr{}
 	source := func(root ast.Node) *ast.CallExpr {
 		for n := range ast.Preorder(root) {
-			if call, ok := n.(*ast.CallExpr); ok && (f.code.From("testing", call.Fun) == "Short" || f.readsVariable(call)) {
+			if call, ok := n.(*ast.CallExpr); ok && (f.From("testing", call.Fun) == "Short" || f.readsVariable(call)) {
 				return call
 			} else if id, ok := n.(*ast.Ident); ok && derived[id.Name] != nil {
 				return derived[id.Name]
@@ -91,22 +79,22 @@ func (f *sourceFile) silentReturn(fn *ast.FuncDecl, t string) []finding.Finding 
 				return f.judgeGuard(fn, guard, source(guard.Cond))
 			}
 		}
-		if typed.MayFail(stmt, t) {
+		if mayFail(stmt, t) {
 			break
 		}
 	}
 	return nil
 }
 
-func (f *sourceFile) readsVariable(call *ast.CallExpr) bool {
-	name := f.code.From("os", call.Fun)
+func (f File) readsVariable(call *ast.CallExpr) bool {
+	name := f.From("os", call.Fun)
 	return (name == "Getenv" || name == "LookupEnv") && len(call.Args) == 1
 }
 
 // onlyReturns allows the block to say why.
 func onlyReturns(block *ast.BlockStmt) bool {
 	for i, stmt := range block.List {
-		if _, returns := stmt.(*ast.ReturnStmt); returns {
+		if typed.Is[*ast.ReturnStmt](stmt) {
 			return i == len(block.List)-1
 		}
 		expr, ok := stmt.(*ast.ExprStmt)
@@ -122,34 +110,35 @@ func onlyReturns(block *ast.BlockStmt) bool {
 
 var helperProcess = regexp.MustCompile(`(?i)helper|sub_?proc|child|crasher|re_?exec`)
 
-func (f *sourceFile) judgeGuard(fn *ast.FuncDecl, guard *ast.IfStmt, source *ast.CallExpr) []finding.Finding {
+func (f File) judgeGuard(fn *ast.FuncDecl, guard *ast.IfStmt, source *ast.CallExpr) []finding.Finding {
 	cause := "under -short"
 	if f.readsVariable(source) {
-		variable, _ := f.code.Constant(source.Args[0])
-		if helperProcess.MatchString(variable+fn.Name.Name) || f.pkg.startsItself(fn.Name.Name, variable, typed.NameOf(source.Args[0])) {
+		variable, _ := f.Constant(source.Args[0])
+		if helperProcess.MatchString(variable+fn.Name.Name) || startsItself(f.Package, fn.Name.Name, variable, typed.NameOf(source.Args[0])) {
 			return nil
 		}
 		cause = strings.TrimSuffix("on the environment variable "+variable, " ")
 	}
-	return f.warning(SilentReturn, guard, "returns early "+cause+", which go reports as a pass", "Call t.Skip in place of return.")
+	message := "returns early " + cause + ", which go reports as a pass"
+	return []finding.Finding{f.finding(SilentReturn, guard, message, "Call t.Skip in place of return.")}
 }
 
 // startsItself reports whether the package's tests set the variable, or name the
 // test for another process: then the test is the body of a helper process.
-func (r *sourcePackage) startsItself(test, variable, constant string) bool {
-	return slices.ContainsFunc(r.files, func(f *sourceFile) bool {
-		return typed.Contains(f.code.Syntax, func(n ast.Node) bool {
+func startsItself(p *typed.Package, test, variable, constant string) bool {
+	return slices.ContainsFunc(p.Files, func(f *typed.File) bool {
+		return typed.Contains(f.Syntax, func(n ast.Node) bool {
 			switch n := n.(type) {
 			case *ast.BasicLit:
 				text, _ := strconv.Unquote(n.Value)
 				return variable != "" && strings.HasPrefix(text, variable+"=") ||
 					strings.Contains(text, "test.run") && strings.Contains(text, test) ||
-					strings.Trim(text, "^$") == test && f.code.ImportsNamed("exec")
+					strings.Trim(text, "^$") == test && f.ImportsNamed("exec")
 			case *ast.BinaryExpr:
 				return constant != "" && typed.NameOf(n.X) == constant && n.Op == token.ADD
 			case *ast.CallExpr:
-				if _, name, _ := typed.MethodCall(n); name == "Setenv" && len(n.Args) == 2 && f.code.ImportsNamed("exec") {
-					set, _ := f.code.Constant(n.Args[0])
+				if _, name, _ := typed.MethodCall(n); name == "Setenv" && len(n.Args) == 2 && f.ImportsNamed("exec") {
+					set, _ := f.Constant(n.Args[0])
 					return set == variable
 				}
 			}
