@@ -76,19 +76,16 @@ func isOwnWorkspace(root, work string) bool {
 	return isWork && err == nil && resolved == root
 }
 
-// internalFlags are those of a test binary that only go test itself gives, so the table of flags has no row for them.
-var internalFlags = []string{"test.fuzzworker", "test.paniconexit0", "test.gocoverdir"}
-
 // TestArgs checks the arguments that go straight to the binaries: they may not select tests.
 func TestArgs(args []string) error {
 	for _, arg := range args {
 		name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		own, isTest := strings.CutPrefix(name, "test.")
-		switch flag, _ := flags.Find(own); {
+		switch bypass := flags.AfterArgs(own); {
 		case !strings.HasPrefix(arg, "-"):
-		case isTest && flag.AfterArgs == flags.Hides:
+		case isTest && bypass == flags.Hides:
 			return fmt.Errorf("%s may not follow --: use canonrun's own --%s, so that the evidence shows it", arg, own)
-		case isTest && flag.AfterArgs == flags.Alters, slices.Contains(internalFlags, name), cases.Refuses(name):
+		case isTest && bypass == flags.Alters, cases.Refuses(name):
 			return fmt.Errorf("%s may not follow --: it changes which tests run, or how often; choose tests with --run", arg)
 		}
 	}

@@ -30,6 +30,16 @@ const (
 	Alters
 )
 
+// AfterArgs says why the binaries may not be handed -test.NAME.
+func AfterArgs(name string) Bypass {
+	// Only go test itself gives these, so they have no row.
+	if slices.Contains([]string{"fuzzworker", "paniconexit0", "gocoverdir"}, name) {
+		return Alters
+	}
+	f, _ := Find(name)
+	return f.afterArgs
+}
+
 // A Flag is one row of the table.
 type Flag struct {
 	// Arg names the flag's value in the help. A switch has none.
@@ -39,11 +49,13 @@ type Flag struct {
 	To  Destination
 	// Keys says that another value gives another binary.
 	Keys      bool
-	AfterArgs Bypass
+	afterArgs Bypass
 	// relinks says that no kept binary may serve: no key covers what the flag reads or asks for.
 	relinks bool
 	// afresh says that no earlier result may serve, although a kept binary may.
 	afresh bool
+	// repeated says that a rerun needs the flag, although it does not go to Go.
+	repeated bool
 
 	// field is where the value is kept. Without one it is kept as go spells it, in BuildFlags.
 	field field
@@ -104,32 +116,32 @@ func (v *Values) ownFlags() []Flag {
 
 func (v *Values) testFlags() []Flag {
 	return []Flag{
-		{Name: "v", field: toggle(&v.Verbose), ignoredInGOFLAGS: true, AfterArgs: Hides, Usage: "print all test output"},
+		{Name: "v", field: toggle(&v.Verbose), ignoredInGOFLAGS: true, afterArgs: Hides, Usage: "print all test output"},
 		{Name: "json", field: toggle(&v.JSON), ignoredInGOFLAGS: true, Usage: "stream go test's events to standard output"},
-		{Name: "run", Arg: "REGEXP", field: text(&v.Run), To: Binary, selects: true, AfterArgs: Hides,
+		{Name: "run", Arg: "REGEXP", field: text(&v.Run), To: Binary, selects: true, afterArgs: Hides,
 			Usage: "run only the tests that match"},
-		{Name: "skip", Arg: "REGEXP", field: text(&v.Skip), To: Binary, selects: true, AfterArgs: Hides,
+		{Name: "skip", Arg: "REGEXP", field: text(&v.Skip), To: Binary, selects: true, afterArgs: Hides,
 			Usage: "leave out the tests that match"},
-		{Name: "short", field: toggle(&v.Short), To: Binary, weakens: differs, AfterArgs: Hides,
+		{Name: "short", field: toggle(&v.Short), To: Binary, weakens: differs, afterArgs: Hides,
 			Usage: "tell long tests to shorten themselves"},
 		{Name: "timeout", Arg: "DURATION", field: text(&v.Timeout), parse: duration, Env: "CANONRUN_TIMEOUT", harmless: always,
-			AfterArgs: Hides, Usage: "end a binary after this time, 10m by default; 0 for never"},
-		{Name: "shuffle", Arg: "SEED", field: text(&v.Shuffle), parse: seed, To: Binary, harmless: always, AfterArgs: Hides,
+			afterArgs: Hides, Usage: "end a binary after this time, 10m by default; 0 for never"},
+		{Name: "shuffle", Arg: "SEED", field: text(&v.Shuffle), parse: seed, To: Binary, harmless: always, afterArgs: Hides,
 			Usage: "shuffle the tests: on, off or a seed"},
-		{Name: "failfast", field: toggle(&v.FailFast), To: Binary, harmless: always, AfterArgs: Hides,
+		{Name: "failfast", field: toggle(&v.FailFast), To: Binary, harmless: always, afterArgs: Hides,
 			Usage: "start no test after the first failure"},
-		{Name: "parallel", Arg: "N", field: number(&v.Parallel), To: Binary, harmless: always, AfterArgs: Hides,
+		{Name: "parallel", Arg: "N", field: number(&v.Parallel), To: Binary, harmless: always, afterArgs: Hides,
 			Usage: "run at most N parallel tests of one binary at a time"},
-		{Name: "count", Arg: "N", field: text(&v.Count), parse: count, To: Binary, weakens: none, harmless: is("1"), AfterArgs: Alters,
+		{Name: "count", Arg: "N", field: text(&v.Count), parse: count, To: Binary, weakens: none, harmless: is("1"), afterArgs: Alters,
 			Usage: "run each test N times"},
-		{Name: "cpu", Arg: "LIST", field: text(&v.CPU), parse: cpuList, To: Binary, AfterArgs: Alters,
+		{Name: "cpu", Arg: "LIST", field: text(&v.CPU), parse: cpuList, To: Binary, afterArgs: Alters,
 			Usage: "run each test with each of these GOMAXPROCS"},
-		{Name: "bench", Arg: "REGEXP", field: text(&v.Bench), To: Binary, afresh: true, AfterArgs: Alters,
+		{Name: "bench", Arg: "REGEXP", field: text(&v.Bench), To: Binary, afresh: true, afterArgs: Alters,
 			Usage: "also run the benchmarks that match"},
 		{Name: "benchtime", Arg: "TIME", field: text(&v.BenchTime), parse: timeOrTimes(1), To: Binary, harmless: always,
 			Usage: "run each benchmark this long, or Nx times"},
 		{Name: "benchmem", field: toggle(&v.BenchMem), To: Binary, harmless: always, Usage: "print the benchmarks' allocations"},
-		{Name: "fuzz", Arg: "REGEXP", field: text(&v.Fuzz), To: Binary, relinks: true, AfterArgs: Alters,
+		{Name: "fuzz", Arg: "REGEXP", field: text(&v.Fuzz), To: Binary, relinks: true, afterArgs: Alters,
 			Usage: "fuzz the one target that matches"},
 		{Name: "fuzztime", Arg: "TIME", field: text(&v.FuzzTime), parse: timeOrTimes(1), To: Binary, harmless: always,
 			Usage: "fuzz this long, or Nx times"},
@@ -142,7 +154,7 @@ func (v *Values) testFlags() []Flag {
 		{Name: "vet", Arg: "LIST", field: text(&v.Vet), To: GoTest, Keys: true, weakens: fewerChecks, harmless: is("all"),
 			Usage: "run these vet checks, all or off, in place of go test's"},
 		{Name: "cover", field: toggle(&v.Cover), harmless: always, Usage: "measure coverage, and seal the profile"},
-		{Name: "coverprofile", Arg: "FILE", field: text(&v.CoverProfile), harmless: always, AfterArgs: Hides,
+		{Name: "coverprofile", Arg: "FILE", field: text(&v.CoverProfile), harmless: always, afterArgs: Hides,
 			Usage: "also write the coverage profile there"},
 		{Name: "coverpkg", Arg: "PATTERNS", field: text(&v.CoverPkg), Keys: true, harmless: always, Usage: "measure the packages that match"},
 		{Name: "covermode", Arg: "MODE", field: text(&v.CoverMode), parse: oneOf("", "set", "count", "atomic"), To: GoTest, Keys: true,
@@ -179,8 +191,8 @@ func buildFlags() []Flag {
 // toolFlags say how go test starts a binary, and what it leaves behind.
 func toolFlags() []Flag {
 	return []Flag{
-		{Name: "exec", Arg: "COMMAND", parse: command, afresh: true, weakens: given},
-		{Name: "fullpath", parse: boolean, To: Binary, harmless: always},
+		{Name: "exec", Arg: "COMMAND", parse: command, afresh: true, repeated: true, weakens: given},
+		{Name: "fullpath", parse: boolean, To: Binary, repeated: true, harmless: always},
 		{Name: "x", parse: boolean, To: GoTest, relinks: true, ignoredInGOFLAGS: true},
 		{Name: "work", parse: boolean, To: GoTest, relinks: true, ignoredInGOFLAGS: true},
 		{Name: "outputdir", Arg: "DIR", path: input, harmless: always},
@@ -198,6 +210,6 @@ func toolFlags() []Flag {
 		{Name: "c", instead: "for a binary, use `go test -c`; to build and run no test, `canonrun --collect-only`"},
 		{Name: "o", Arg: "FILE", instead: "for a binary, use `go test -c -o FILE`; to place the evidence, --out"},
 		{Name: "n", instead: "for go's commands, use `go test -n` or -x; for what would run, `canonrun --collect-only --static`"},
-		{Name: "list", Arg: "REGEXP", AfterArgs: Alters, instead: "`canonrun --collect-only` prints every test, and takes --run"},
+		{Name: "list", Arg: "REGEXP", afterArgs: Alters, instead: "`canonrun --collect-only` prints every test, and takes --run"},
 	}
 }

@@ -215,9 +215,7 @@ func (v Values) Key() []string { return v.words(func(f Flag) bool { return f.Key
 
 // Repeated returns the flags without a field that a rerun needs to build and start a test in the same way.
 func (v Values) Repeated() []string {
-	return v.words(func(f Flag) bool {
-		return f.field.get == nil && (f.To == Go || f.Name == "exec" || f.Name == "fullpath")
-	})
+	return v.words(func(f Flag) bool { return f.field.get == nil && (f.To == Go || f.repeated) })
 }
 
 // Relinks reports whether every binary must be linked afresh.
