@@ -27,9 +27,8 @@ func findTestFile(ctx context.Context, dir string) (string, error) {
 	return filepath.Clean(files[len(files)/2]), nil
 }
 
-// edit appends a function to a Go file, and returns what restores the file's
-// bytes and modification time. The function's name is random, so that go's build
-// cache has not seen the result, even in an earlier benchmark.
+// edit appends a function to a Go file, and returns what restores the file's bytes and modification time.
+// Like a real edit it changes the binary, and in a way that go's cache has not seen, even in an earlier benchmark.
 func edit(path string) (restore func() error, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -44,7 +43,7 @@ func edit(path string) (restore func() error, err error) {
 	restore = func() error {
 		return errors.Join(os.Truncate(path, info.Size()), os.Chtimes(path, time.Time{}, info.ModTime()))
 	}
-	_, err = fmt.Fprintf(file, "\nfunc canonrunBenchmarkEdit%s() {}\n", rand.Text())
+	_, err = fmt.Fprintf(file, "\nfunc init() { defer func() { _ = recover() }(); panic(%q) }\n", rand.Text())
 	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, errors.Join(err, restore())
 	}

@@ -48,8 +48,10 @@ func (b *bench) repeat(ctx context.Context, r row) ([]pair, error) {
 	if r.work == "" && r.arrange != nil {
 		warmUp.work = reuseLast // The row needs no binary kept.
 	}
-	if _, err := b.timePair(ctx, warmUp, "warm-up"); err != nil {
-		return nil, err
+	for range 2 { // A file that tests rewrite counts as unchanged from the second run on.
+		if _, err := b.timePair(ctx, warmUp, "warm-up"); err != nil {
+			return nil, err
+		}
 	}
 	var pairs []pair
 	for i := range b.rounds {

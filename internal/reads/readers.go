@@ -94,7 +94,11 @@ var calledBack = strings.Fields(`String GoString Format Error Unwrap Is As Read 
 	Open ReadFile ReadDir Stat Glob Len Less Swap Push Pop Set Scan Value ServeHTTP RoundTrip Handle Enabled LogValue Connect Accept
 	MarshalJSON UnmarshalJSON MarshalText UnmarshalText MarshalBinary UnmarshalBinary MarshalXML UnmarshalXML GobEncode GobDecode`)
 
-// readsItself opens only the running binary, in every program that uses protocol buffers.
-var readsItself = symbol{"google.golang.org/protobuf/internal/detrand", "binaryHash"}
+// harmless holds the calls in widely linked modules that hide no input, as their sources show.
+var harmless = map[symbol]symbol{
+	{"google.golang.org/protobuf/internal/detrand", "binaryHash"}: {"os", "Open"},     // It opens the running binary.
+	{"k8s.io/klog/v2", "create"}:                                  {"os", "Symlink"},  // It links the log that it has just opened.
+	{"github.com/docker/cli/cli/config/configfile", "ConfigFile"}: {"os", "Readlink"}, // It finds the file that it will replace.
+}
 
 var homes = strings.Fields("HOME USER USERPROFILE XDG_CONFIG_HOME XDG_CACHE_HOME AppData LocalAppData")

@@ -235,3 +235,16 @@ func TestOnlyTheInitialisersAreTraced(t *testing.T) {
 		})
 	}
 }
+
+func TestAHarmlessCallExcusesNoOther(t *testing.T) {
+	const hides = ", which hides what is read"
+	for _, c := range []struct{ module, body, want string }{
+		{"k8s.io/klog/v2", "os.Symlink(x, y)", ""},
+		{"k8s.io/klog/v2", "os.Symlink(x, y); os.Link(x, y)", "k8s.io/klog/v2.create may call os.Link" + hides},
+		{"x/klog", "os.Symlink(x, y)", "x/klog.create may call os.Symlink" + hides},
+	} {
+		w := newWorld(t)
+		w.change(`lib.go=package klog; import "os"; func init() { create() }; func create() { ` + c.body + ` }`)
+		w.expect(w.record(header+"open @/tmp/new7654321/f\n", "", Source{c.module, []string{w.path("lib.go")}, true}), c.want)
+	}
+}

@@ -90,12 +90,12 @@ func (r *Recorder) program(closure []Source) (program, error) {
 
 // addUses takes the sites in the order of their names, so that the same sources give the same reason.
 func (n *notes) addUses(run Run, p program, sites []site, early bool) error {
-	sites = slices.DeleteFunc(slices.Clone(sites), func(s site) bool { return len(s.Uses) == 0 || s.name == readsItself })
+	sites = slices.DeleteFunc(slices.Clone(sites), func(s site) bool { return len(s.Uses) == 0 })
 	slices.SortFunc(sites, func(a, b site) int { return strings.Compare(a.name.String(), b.name.String()) })
 	for _, s := range sites {
 		for _, u := range s.Uses {
 			read := readOf(u.Of)
-			if !early && !read.unlogged || n.addUse(run, p, s, u) {
+			if !early && !read.unlogged || harmless[s.name] == u.Of || n.addUse(run, p, s, u) {
 				continue
 			}
 			if read.unlogged {
