@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"archive/zip"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -46,7 +45,7 @@ func IsOutputArchive(name string) bool {
 
 // pack puts the draft's files in place as one archive.
 func (d *Draft) pack() error {
-	staged := filepath.Join(filepath.Dir(d.Target), draftPrefix+rand.Text())
+	staged := d.Dir + packedSuffix
 	file, err := os.Create(staged)
 	if err != nil {
 		return unwritable(err)

@@ -17,10 +17,12 @@ func TestClearSparesARunUnderWay(t *testing.T) {
 	if err := sealed.SealWith([]evidence.Document{evidence.NewDocument("f", []byte("12345"))}); err != nil {
 		t.Fatal(err)
 	}
+	sealed.Discard()
 	underWay, err := store.Begin(time.Unix(2, 0), "b")
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer underWay.Discard()
 	const size = 5 + 64 + len("  f\n")
 	if count, freed, err := store.Clear(); count != 1 || freed != int64(size) || err != nil || store.Runs() != nil {
 		t.Errorf("removed %d runs of %d bytes (%v), and left %v", count, freed, err, store.Runs())

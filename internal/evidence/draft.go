@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/robustio"
 )
 
@@ -29,9 +30,12 @@ var ErrTaken = errors.New("already exists, and evidence is never overwritten: na
 type Draft struct {
 	// Dir is where the files are until SealWith, and Target where they are after it.
 	Dir, Target string
+	// lock is held until Discard, and shows other runs that this one is alive.
+	lock *flock.Flock
 }
 
 // Begin starts a draft for target, which must be absent or an empty folder. One that ends in .zip is sealed as an archive.
+// Discard must follow, after SealWith too.
 func Begin(target string) (*Draft, error) {
 	target = filepath.Clean(target)
 	if err := checkUnused(target); err != nil {
@@ -42,8 +46,18 @@ func Begin(target string) (*Draft, error) {
 		return nil, fmt.Errorf("cannot put the evidence in place of %s: %w; name a new folder inside a writable one with --out",
 			target, err)
 	}
-	d := &Draft{Dir: filepath.Join(filepath.Dir(target), draftPrefix+rand.Text()), Target: target}
-	if err := os.MkdirAll(d.Dir, 0o777); err != nil {
+	beside := filepath.Dir(target)
+	if err := os.MkdirAll(beside, 0o777); err != nil {
+		return nil, unwritable(err)
+	}
+	removeAbandoned(beside)
+	dir := filepath.Join(beside, draftPrefix+rand.Text())
+	d := &Draft{Dir: dir, Target: target, lock: flock.New(dir + lockSuffix())}
+	if d.lock.Lock() != nil {
+		_ = os.Remove(d.lock.Path()) // A free lock would say that this run is dead. With none, only the draft's age counts.
+	}
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		d.Discard()
 		return nil, unwritable(err)
 	}
 	return d, nil
@@ -155,5 +169,10 @@ func (d *Draft) flush(name string) ([]byte, error) {
 	return hash.Sum(nil), errors.Join(err, file.Sync(), file.Close())
 }
 
-// Discard removes what is left of a draft.
-func (d *Draft) Discard() { _ = os.RemoveAll(d.Dir) } // Nothing reads a draft.
+// Discard removes what is left of a draft. What it cannot remove, a later run may.
+func (d *Draft) Discard() {
+	_ = os.RemoveAll(d.Dir)
+	_ = os.Remove(d.Dir + packedSuffix)
+	_ = d.lock.Close()
+	_ = os.Remove(d.lock.Path())
+}

@@ -14,13 +14,11 @@ import (
 // StoreDir is the folder under the root that takes runs when no other is named.
 const StoreDir = ".canonrun"
 
-const (
-	keptRuns = 20
-	// abandonedAfter is the age at which a draft can only be that of a killed run.
-	abandonedAfter = 48 * time.Hour
-)
+const keptRuns = 20
 
-var runName = regexp.MustCompile(`^\d{8}T\d{6}\.\d{3}Z-\w+$`)
+const runPattern = `\d{8}T\d{6}\.\d{3}Z-\w+`
+
+var runName = regexp.MustCompile(`^` + runPattern + `$`)
 
 // A Store is a root's default place for runs.
 type Store struct{ Root string }
@@ -55,14 +53,12 @@ func (s Store) Runs() []string {
 	return runs
 }
 
-// Prune removes all but the newest runs, and abandoned drafts. What it cannot
-// remove is left for the next run.
+// Prune removes all but the newest runs. What it cannot remove is left for the next run.
 func (s Store) Prune() {
 	runs := s.Runs()
 	for _, run := range runs[:max(0, len(runs)-keptRuns)] {
 		_ = s.Remove(run)
 	}
-	removeAbandoned(s.runs(), abandonedAfter, func(os.FileMode) bool { return true })
 }
 
 // Clear removes every sealed run, and returns their number and size. A run that is under way keeps its draft.

@@ -1,0 +1,51 @@
+package evidence
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// packedSuffix follows a draft's name in that of its archive, while that is being written.
+const packedSuffix = ".packed"
+
+// ownDraft takes only the names that canonrun gives: a rand.Text or that of a run being removed, then perhaps a suffix.
+var ownDraft = regexp.MustCompile(`^\` + draftPrefix + `([A-Z2-7]{26,}|` + runPattern + `)(\.packed|\.[0-9a-f]{8}\.lock)?$`)
+
+// lockSuffix follows a draft's name in that of its lock file. It differs between machines, which may share a folder but not its locks.
+func lockSuffix() string {
+	host, _ := os.Hostname() // An empty name is a name too.
+	return fmt.Sprintf(".%.4x.lock", sha256.Sum256([]byte(host)))
+}
+
+// removeAbandoned removes the drafts that killed runs left in a folder: those whose lock is free, and old ones with no lock to ask.
+func removeAbandoned(dir string) {
+	entries, _ := os.ReadDir(dir) // What cannot be read does no harm where it is.
+	suffix := lockSuffix()
+	for _, entry := range entries {
+		if !ownDraft.MatchString(entry.Name()) {
+			continue
+		}
+		name := filepath.Join(dir, strings.TrimSuffix(entry.Name(), suffix))
+		d := Draft{Dir: name, lock: flock.New(name+suffix, flock.SetFlag(os.O_RDWR))} // The flag keeps it from being created.
+		if free, err := d.lock.TryLock(); free || err != nil && isOld(entry) {
+			d.Discard()
+		}
+	}
+}
+
+// isOld gives a run two days, and ReplaceFile a minute. Only the files of ReplaceFile have no suffix.
+func isOld(draft os.DirEntry) bool {
+	limit := 48 * time.Hour
+	if draft.Type().IsRegular() && filepath.Ext(draft.Name()) == draft.Name() {
+		limit = time.Minute
+	}
+	info, err := draft.Info()
+	return err == nil && time.Since(info.ModTime()) > limit
+}
