@@ -133,3 +133,23 @@ func TestANewMajorVersionNeedsNoReason(t *testing.T) {
 		}
 	}
 }
+
+// FuzzReadTrailers requires that each trailer gives a reason or a note, and that a reason can be written as a trailer again.
+func FuzzReadTrailers(f *testing.F) {
+	f.Add("S\n\nCanonrun-Reason: TestA: a b\n c\r\n")
+	f.Add("* canonrun-reason:`a/*.go`: x y z")
+	test := &inventory.Test{ID: "m.TestA", File: "a/a_test.go"}
+	f.Fuzz(func(t *testing.T, message string) {
+		reasons, malformed := ReadTrailers([]tree.Message{{Text: message}})
+		if n := len(only(strings.Split(message, "\n"), trailerLine.MatchString)); len(reasons)+len(malformed) != n {
+			t.Errorf("%d trailers give %q and %q", n, reasons, malformed)
+		}
+		for _, r := range reasons {
+			Change{Fate: manifest.Removed, Pair: Pair{Old: test}}.namedBy(r.What) // No pattern may panic or hang.
+			again, _ := ReadTrailers([]tree.Message{{Text: trailerKey + ": `" + r.What + "`: " + r.Text}})
+			if r.What == "" || len(again) != 1 || again[0] != r {
+				t.Errorf("%q is read again as %q", r, again)
+			}
+		}
+	})
+}
