@@ -69,6 +69,8 @@ func (r *reader) findHeader(data []byte) (h header, separator rune, end int) {
 	return h, separator, end
 }
 
+var _ = register(asText((*reader).csv), ".csv", ".tsv")
+
 func (r *reader) csv(data []byte) {
 	h, separator, end := r.findHeader(data)
 	if separator == 0 {

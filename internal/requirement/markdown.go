@@ -42,6 +42,8 @@ func countMarks(data []byte) (n int) {
 	return n
 }
 
+var _ = register(asText((*reader).markdown), ".md", ".markdown")
+
 func (r *reader) markdown(data []byte) {
 	if countMarks(data) > mostMarks {
 		r.problem(0, fmt.Sprintf("this file holds more than %d lines and characters of markup", mostMarks), "Split it.")

@@ -26,13 +26,14 @@ var headingForms = []headingForm{
 	{pattern: regexp.MustCompile(`^Requirement: ?(?P<id>(?P<title>.*[\pL\p{Nd}].*))$`), spelled: slug},
 }
 
-const tracedID = `[a-z]+~[\pL\p{Nd}_.-]+~\d+`
+// tracedID allows a ~ in the name, which OpenFastTrace does not, so that a slip loses no requirement.
+const tracedID = `[a-z]+~[\pL\p{Nd}_.~-]+~\d+`
 
 var (
 	criteriaLabel = regexp.MustCompile(`(?i)^acceptance criteria ?:?$`)
 	removedLabel  = regexp.MustCompile(`(?i)^REMOVED Requirements$`)
 
-	tracedItem     = regexp.MustCompile("^`(" + tracedID + ")`(?:\\s*<a .*)?$")
+	tracedItem     = regexp.MustCompile("^`~?(" + tracedID + ")~?`(?:\\s*<a .*)?$")
 	tracedParent   = regexp.MustCompile(tracedID)
 	tracedRejected = regexp.MustCompile(`(?im)^\s*Status:\s*rejected\s*$`)
 	tracingSwitch  = regexp.MustCompile(`(?m)^\s*(?:<!--)?\s*oft:(on|off)\b`)

@@ -26,6 +26,8 @@ func TestMarkdownConventions(t *testing.T) {
 		{"OpenFastTrace", "# A\n`feat~a~1`\nStatus: rejected\n# B\n`req~b.c~2`\n\nCovers:\n* [x](#y) feat~a~1\n\n" +
 			"<!-- oft:off -->\n`req~no~1`\n\n<!-- oft:on -->\n",
 			[]string{"feat~a~1 [] true A Status: rejected", "req~b.c~2 [feat~a~1] false B Covers: x (#y) feat~a~1"}},
+		{"OpenFastTrace with a ~ too many", "`req~a~b~1`\n\n`req~c~~1`\n\nCovers:\n* req~a~b~1\n\n`req~d~1~`\n\n`HEAD~1~2~3`\n",
+			[]string{"req~a~b~1 [] false ", "req~c~~1 [req~a~b~1] false Covers: req~a~b~1", "req~d~1 [] false ~ HEAD~1~2~3"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var set Set

@@ -16,6 +16,8 @@ import (
 
 const exportReqIF = "Export it again as ReqIF."
 
+var _ = register((*reader).reqifz, ".reqifz")
+
 func (r *reader) reqifz(data []byte) {
 	archive, ok := r.archive(data, exportReqIF)
 	if !ok {
@@ -48,6 +50,8 @@ type reqifReader struct {
 	byKey  map[string]*inventory.Requirement
 	placed map[string]bool
 }
+
+var _ = register((*reader).reqif, ".reqif")
 
 func (r *reader) reqif(data []byte) {
 	document, err := decodeReqIF(data)

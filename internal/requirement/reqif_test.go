@@ -29,17 +29,26 @@ func reqifOf(objects, rest string) []byte {
 		`</REQ-IF-CONTENT></CORE-CONTENT></REQ-IF>`)
 }
 
-func TestReqIF(t *testing.T) {
-	node := func(id, children string) string {
-		return `<SPEC-HIERARCHY><OBJECT><SPEC-OBJECT-REF>o` + id + `</SPEC-OBJECT-REF></OBJECT><CHILDREN>` + children +
-			`</CHILDREN></SPEC-HIERARCHY>`
-	}
-	document := reqifOf(reqifObjectOf("1", "<h:p>caf\xe9</h:p><h:p><h:b>b</h:b>c</h:p>", "")+reqifObjectOf("2", "", "")+
+func reqifPlace(id, children string) string {
+	return `<SPEC-HIERARCHY><OBJECT><SPEC-OBJECT-REF>o` + id + `</SPEC-OBJECT-REF></OBJECT><CHILDREN>` + children +
+		`</CHILDREN></SPEC-HIERARCHY>`
+}
+
+func reqifSpecification(prefix, children string) string {
+	return `<SPECIFICATIONS><SPECIFICATION><VALUES>` + reqifString("prefix", prefix) + `</VALUES><CHILDREN>` + children +
+		`</CHILDREN></SPECIFICATION></SPECIFICATIONS>`
+}
+
+func reqifTree() []byte {
+	return reqifOf(reqifObjectOf("1", "<h:p>caf\xe9</h:p><h:p><h:b>b</h:b>c</h:p>", "")+reqifObjectOf("2", "", "")+
 		reqifObjectOf("3", "d", reqifString("status", "Rejected"))+reqifObjectOf("4", "e", ""),
 		`<SPEC-RELATIONS><SPEC-RELATION><TYPE><SPEC-RELATION-TYPE-REF>up</SPEC-RELATION-TYPE-REF></TYPE>
 <SOURCE><SPEC-OBJECT-REF>o4</SPEC-OBJECT-REF></SOURCE><TARGET><SPEC-OBJECT-REF>o3</SPEC-OBJECT-REF></TARGET></SPEC-RELATION>
-</SPEC-RELATIONS><SPECIFICATIONS><SPECIFICATION><VALUES>`+reqifString("prefix", "P-")+`</VALUES><CHILDREN>`+
-			node("1", node("2", node("3", ""))+node("4", ""))+`</CHILDREN></SPECIFICATION></SPECIFICATIONS>`)
+</SPEC-RELATIONS>`+reqifSpecification("P-", reqifPlace("1", reqifPlace("2", reqifPlace("3", ""))+reqifPlace("4", ""))))
+}
+
+func TestReqIF(t *testing.T) {
+	document := reqifTree()
 	want := []string{"P-1 [] café bc", "!P-3 [P-1] d", "P-4 [P-3] e"}
 	wantLines(t, described("r.reqif", document, manifest.Specification{}, false), want...)
 	wantLines(t, described("r.reqifz", zipped(t, "in/r.reqif", document), manifest.Specification{}, false), want...)

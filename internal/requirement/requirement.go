@@ -22,28 +22,27 @@ const (
 )
 
 // IsFile reports whether requirements can be read from a file of this name.
-func IsFile(name string) bool { return parserOf(name) != nil }
+func IsFile(name string) bool { return formatOf(name) != nil }
 
-// asText gives a format the file as UTF-8, in normal form.
-func asText(read func(*reader, []byte)) func(*reader, []byte) {
-	return func(r *reader, data []byte) { read(r, norm.NFC.Bytes(manifest.DocumentText(data))) }
+// A format adds what a file holds to the reader's found and problems. Its ids and parents have no prefix.
+type format func(r *reader, data []byte)
+
+// formats is filled before main starts, and only read after that.
+var formats = map[string]format{}
+
+// register is called by each format's file, with its extensions in lower case.
+func register(f format, extensions ...string) format {
+	for _, extension := range extensions {
+		formats[extension] = f
+	}
+	return f
 }
 
-// parserOf returns a file's format: a method that adds to the reader's found and problems. Its ids and parents have no prefix.
-func parserOf(name string) func(*reader, []byte) {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".md", ".markdown":
-		return asText((*reader).markdown)
-	case ".csv", ".tsv":
-		return asText((*reader).csv)
-	case ".xlsx":
-		return (*reader).xlsx
-	case ".reqif":
-		return (*reader).reqif
-	case ".reqifz":
-		return (*reader).reqifz
-	}
-	return nil
+func formatOf(name string) format { return formats[strings.ToLower(path.Ext(name))] }
+
+// asText gives a format the file as UTF-8, in normal form.
+func asText(read format) format {
+	return func(r *reader, data []byte) { read(r, norm.NFC.Bytes(manifest.DocumentText(data))) }
 }
 
 var (
@@ -85,7 +84,7 @@ func ParseWith(name string, data []byte, options Options) ([]inventory.Requireme
 		r.problem(0, fmt.Sprintf("this file is larger than the limit of %d MiB", MaxSize>>20), "Split it.")
 		return nil, r.problems
 	}
-	parserOf(name)(r, data)
+	formatOf(name)(r, data)
 	if len(r.found) > mostRequirements {
 		r.problem(0, fmt.Sprintf("this file holds more than %d requirements", mostRequirements), "Split it.")
 		return nil, r.problems

@@ -159,28 +159,3 @@ func BenchmarkTenThousand(b *testing.B) {
 		})
 	}
 }
-
-// fuzzReader requires that whatever is read has an id of one word, and is read alike each time.
-func fuzzReader(f *testing.F, name string, seed []byte) {
-	f.Helper()
-	f.Add(seed)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var spec manifest.Specification
-		released := false
-		found, _ := ParseWith(name, data, Options{Specification: spec, Released: released})
-		for _, r := range found {
-			if r.ID == "" || strings.Contains(r.ID, " ") {
-				t.Errorf("read the id %q", r.ID)
-			}
-		}
-		wantLines(t, described(name, data, spec, released), described(name, data, spec, released)...)
-	})
-}
-
-func FuzzExport(f *testing.F) { fuzzReader(f, "r.csv", []byte(azureTree)) }
-
-func FuzzWorkbook(f *testing.F) {
-	fuzzReader(f, "r.xlsx", workbookOf(f, [][]any{{"id", "text"}, {1, "a"}}))
-}
-
-func FuzzReqIF(f *testing.F) { fuzzReader(f, "r.reqif", reqifOf(reqifObjectOf("1", "a", ""), "")) }

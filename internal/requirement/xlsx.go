@@ -17,6 +17,8 @@ const saveWorkbook = "Save it again as an .xlsx workbook with no password."
 
 var errManyCells = fmt.Errorf("it holds more than the limit of %d cells", mostCells)
 
+var _ = register((*reader).xlsx, ".xlsx")
+
 func (r *reader) xlsx(data []byte) {
 	if _, ok := r.archive(data, saveWorkbook); !ok {
 		return
