@@ -43,7 +43,16 @@ for (const [key, rows] of Object.entries({attempts, subtests, layers, places, we
   for (const row of rows) if (row.test >= 0) (tests[row.test][key] ??= []).push(row);
 }
 for (const p of proofs) (requirements[p.requirement].proofs ??= []).push(p);
-for (const a of attempts) tests[a.test].ms = (tests[a.test].ms ?? 0) + a.ms;
+
+// go gives no time for what never ended.
+for (const row of [...attempts, ...subtests]) if (row.outcome === "unfinished" && !row.ms) delete row.ms;
+for (const a of attempts) if ("ms" in a) tests[a.test].ms = (tests[a.test].ms ?? 0) + a.ms;
+
+const requirementById = new Map(requirements.map(r => [r.id, r]));
+const parentIds = r => r.parents ? r.parents.split(", ") : [];
+for (const r of requirements) {
+  for (const parent of parentIds(r).map(id => requirementById.get(id))) if (parent) (parent.children ??= []).push(r);
+}
 
 // Files for different platforms may declare one id.
 const declarations = new Map();

@@ -19,8 +19,9 @@ function drawFinding(f) {
     el("p.message", prose(f.message)),
     line(tag(f.code), f.position && el("code.faint", f.position), f.test >= 0 && testLink(f.test, f.subtest)),
     f.failures && paged(f.failures, drawFailure, whole),
-    f.failures && f.output ? el("details.log", printing && {open: ""}, el("summary", "Log"), output(f.output)) : output(f.output),
-    remedy);
+    !f.failures && output(f.output),
+    remedy,
+    f.failures && f.output && el("details.log", printing && {open: ""}, el("summary", "Log"), output(f.output)));
 }
 
 function drawErrors() {
@@ -48,7 +49,7 @@ function drawUnproven() {
   group("Subtests not passed", "skipped", subtests.filter(s => s.outcome !== "passed" && tests[s.test].outcome === "passed"),
     s => line(testLink(s.test, `/${s.name}`), el("span.end", mark(s.outcome))));
   group("Warnings", "warning", standing("warning"), drawFinding);
-  group("Removed tests", "removed", predecessors.filter(p => p.test < 0), p => line(el("span", p.id), faint(p.reason)));
+  group("Removed tests", "removed", predecessors.filter(p => p.test < 0), p => line(el("span", p.id), faint(prose(p.reason))));
   section.hidden = section.children.length === 1;
 }
 
@@ -92,7 +93,8 @@ const showRequirements = browse("requirement", requirements, {
   details: r => ({
     "Text": r.text !== r.title && prose(r.text.startsWith(`${r.title} `) ? r.text.slice(r.title.length + 1) : r.text),
     "Source": el("code", `${r.file}:${r.line}`),
-    "Parents": r.parents && line(r.parents.split(", ").map(id => requirementLink({id}))),
+    "Parents": r.parents && line(parentIds(r).map(id => requirementLink({id}))),
+    "Children": r.children && paged(r.children, child => line(mark(child.state), requirementLink(child), prose(child.title)), whole),
     "Rests on": r.rolledUp ? "Its children." : !r.proofs ? "No test." : paged(r.proofs, p => {
       const t = tests[p.test];
       return line(mark(p.outcome), testLink(p.test, p.subtest), t && el("code.faint", t.file),
@@ -128,7 +130,7 @@ const showTests = browse("test", sortedTests, {
     "Reason": prose(t.reason),
     "Findings": t.findings && paged(t.findings, drawFinding, whole),
     "Subtests": t.subtests && paged(t.subtests, s => line(mark(s.outcome), el("span", s.name), faint(duration(s.ms))), {size: 25}),
-    "Weakened": t.weakenings && paged(t.weakenings, w => line(prose(w.details), faint(w.reason))),
+    "Weakened": t.weakenings && paged(t.weakenings, w => line(prose(w.details), faint(prose(w.reason)))),
     "Reused from": t.reusedFrom && el("span", "run ", el("code", t.reusedFrom)),
     "Ran in": t.places && paged(t.places, p => line(mark(p.outcome), el("span", p.profile), faint(p.platform))),
     "Covers": !t.proofs ? "No requirement." : paged(t.proofs, p => {
@@ -141,14 +143,14 @@ const showTests = browse("test", sortedTests, {
       faint(`${t.layers ? "A" : "None seen. This is a"} lower bound, inferred from the test's own calls.`),
     ],
     "Attempts": t.attempts ? paged(t.attempts, a => line(mark(a.outcome), faint(duration(a.ms)))) : "None.",
-    "Predecessors": t.predecessors && paged(t.predecessors, p => line(el("code", p.id), tag(p.disposition), faint(p.reason))),
+    "Predecessors": t.predecessors && paged(t.predecessors, p => line(el("code", p.id), tag(p.disposition), faint(prose(p.reason)))),
   }),
 });
 
 // follow shows what the address says.
 function follow() {
   const view = address.read();
-  const test = view.test && findTest(view.test, view.file), requirement = requirements.find(r => r.id === view.requirement);
+  const test = view.test && findTest(view.test, view.file), requirement = requirementById.get(view.requirement);
   const missing = view.test && !test ? `test ${view.test}` : view.requirement && !requirement && `requirement ${view.requirement}`;
   $("missing").textContent = missing ? `This run has no ${missing}.` : "";
   showRequirements(view, requirement);
