@@ -40,13 +40,13 @@ type specTree struct {
 	// imported says that a file of the package imports Ginkgo, and first is where the tree begins, whatever its texts.
 	imported bool
 	first    position
-	// comments reads those of each file, by the line that follows them, while the syntax is at hand.
-	comments map[*sourceFile]map[int]func() directives
+	// comments holds those of each file, by the line that follows them, while the syntax is at hand.
+	comments map[*sourceFile]map[int]comment
 }
 
 func readGinkgo(r *sourcePackage) laterStep {
 	specs := &specTree{pkg: r, imported: slices.ContainsFunc(r.files, (*sourceFile).importsGinkgo)}
-	specs.comments = map[*sourceFile]map[int]func() directives{}
+	specs.comments = map[*sourceFile]map[int]comment{}
 	for _, f := range r.files {
 		f.checkFocus()
 		if specs.imported && slices.Contains(r.testFiles, f) {

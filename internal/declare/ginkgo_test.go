@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 const (
@@ -49,4 +51,30 @@ func TestSpecs(t *testing.T) {
 		}
 		return words
 	})
+}
+
+func TestASpecCitesInItsOwnComments(t *testing.T) {
+	files := filesOf(runsSpecs + `// (R-0)
+var _ = Describe("C", func() {
+	// (R-1)
+	It("a", func() { /* (R-2) */ })
+	It("b", nil)
+})`)
+	modules, err := tree.ReadModules(".", files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	suite, err := Parse(t.Context(), files, modules, &manifest.Manifest{Citations: []string{`\((R-\d)\)`}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var cited []string
+	for test := range suite.Tests() {
+		for _, c := range test.Citations {
+			cited = append(cited, test.Name+":"+c.ID)
+		}
+	}
+	if got, want := strings.Join(cited, ", "), "C a:R-1, C a:R-2"; got != want {
+		t.Errorf("cited %q, want %q", got, want)
+	}
 }

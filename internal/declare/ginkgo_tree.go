@@ -220,7 +220,10 @@ func (w *specWalk) below(in container, call *ast.CallExpr) (_ container, fixed b
 	if text != "" {
 		in.texts = append(slices.Clip(in.texts), text)
 	}
-	own := w.directivesAbove(in.sourceFile, in.code.Line(call.Pos()))
+	var own directives
+	if comment := w.commentAbove(in.sourceFile, call); comment.group != nil {
+		own = comment.directives()
+	}
 	in.above = directives{own.Over(in.above.Class), slices.Concat(in.above.covers, own.covers), nil}
 	if len(own.lines) > 0 || len(in.claims) > 0 {
 		in.claims = append(slices.Clip(in.claims), claim{in.sourceFile, own.lines})
@@ -234,18 +237,30 @@ type claim struct {
 	lines []int
 }
 
-// directivesAbove reads the comment that ends directly above a line. Each is read once, as that reports its faults.
-func (w *specWalk) directivesAbove(f *sourceFile, line int) directives {
+// A comment's directives are read once, as that reports their faults.
+type comment struct {
+	group      *ast.CommentGroup
+	directives func() directives
+}
+
+// commentAbove returns the one that ends directly above a call, if there is any.
+func (w *specWalk) commentAbove(f *sourceFile, call *ast.CallExpr) comment {
 	if w.comments[f] == nil {
-		w.comments[f] = map[int]func() directives{}
+		w.comments[f] = map[int]comment{}
 		for _, group := range f.code.Syntax.Comments {
-			w.comments[f][f.code.Line(group.End())+1] = sync.OnceValue(func() directives { return f.directivesOf(group) })
+			w.comments[f][f.code.Line(group.End())+1] = comment{group, sync.OnceValue(func() directives { return f.directivesOf(group) })}
 		}
 	}
-	if read := w.comments[f][line]; read != nil {
-		return read()
+	return w.comments[f][f.code.Line(call.Pos())]
+}
+
+// docOf leaves out a comment that only trails the code above.
+func (w *specWalk) docOf(f *sourceFile, call *ast.CallExpr) *ast.CommentGroup {
+	column := func(n ast.Node) int { return f.code.Package.Fset.PositionFor(n.Pos(), false).Column }
+	if group := w.commentAbove(f, call).group; group != nil && column(group) <= column(call) {
+		return group
 	}
-	return directives{}
+	return nil
 }
 
 // draft notes a spec. shared holds what a table gives to each of its entries.
@@ -261,7 +276,7 @@ func (w *specWalk) draft(in container, call *ast.CallExpr, shared []ast.Expr) {
 	t := &inventory.Test{
 		Name: strings.Join(in.texts, " "), Kind: inventory.KindSpec, Class: in.above.Class, Covers: in.above.covers,
 		Fingerprint: typed.Fingerprint(fn, in.ginkgoName(call.Fun)),
-		Citations:   in.citedInComments(nil, body),
+		Citations:   in.citedInComments(w.docOf(in.sourceFile, call), body),
 	}
 	for _, c := range in.claims {
 		c.file.claim(c.lines)

@@ -72,8 +72,6 @@ type File struct {
 type Suspect struct {
 	Line  int
 	Cause string
-	// Repeats says that it would make tests appear twice, not go missing.
-	Repeats bool
 }
 
 // A SyntaxError is the first one of a file.
