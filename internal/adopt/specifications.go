@@ -14,7 +14,7 @@ import (
 const (
 	specKitCitation = `(?:\b[Ss]pec (\d+):?\s+)?\b((?:N?FR|SC)-[A-Z]?\d+[a-z]?)\b`
 	kiroCitation    = `(?s)(?:Feature: ([\w-]+),.*?)?Validates: Requirements? (\d[\d., ]*)`
-	oftCitation     = `\[[ui]test ?-> ?([a-z]+~[\w.-]+~\d+)\]`
+	oftCitation     = `\[[ui]test ?-> ?([a-z]+~[\w.~-]+~\d+)\]`
 )
 
 // usualPlaces lists where tools keep requirements, and how their tests cite them.

@@ -9,7 +9,7 @@ import (
 
 // Edition is recorded in each run. It goes up once for each release that changes a sealed file's bytes:
 // verify reproduces a run of its own edition byte for byte, and only the facts of any other.
-const Edition = 2
+const Edition = 3
 
 // Derived returns every file of a sealed run that is no observation.
 func Derived(record *traceability.Record) []evidence.Document {

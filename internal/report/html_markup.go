@@ -180,7 +180,11 @@ func findingsHTML(findings []finding.Finding) string {
 		for _, failure := range f.Failures {
 			out.WriteString(elements("p", failure.Name+" "+position(failure.File, failure.Line)) + outputHTML(failure.Message))
 		}
-		out.WriteString(outputHTML(f.Output))
+		if len(f.Failures) > 0 && f.Output != "" { // The log says them again.
+			out.WriteString(`<details class="log"><summary>Log</summary>` + outputHTML(f.Output) + "</details>")
+		} else {
+			out.WriteString(outputHTML(f.Output))
+		}
 		switch {
 		case f.Waiver != nil:
 			out.WriteString(elements("p", f.Waiver.Reason))
