@@ -44,7 +44,7 @@ func act(name string) bool {
 	return true
 }
 
-func TestTrace(t *testing.T) {
+func TestTracedStart(t *testing.T) {
 	t.Parallel()
 	self, err := os.Executable()
 	if err != nil {
