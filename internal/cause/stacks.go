@@ -19,7 +19,8 @@ var (
 )
 
 func testFrames(stack string) [][]string {
-	return slices.DeleteFunc(stackFrame.FindAllStringSubmatch(stack, -1), func(m []string) bool { return !strings.HasSuffix(m[1], "_test.go") })
+	frames := stackFrame.FindAllStringSubmatch(stack, -1)
+	return slices.DeleteFunc(frames, func(m []string) bool { return !strings.HasSuffix(m[1], "_test.go") })
 }
 
 // StackLine is the innermost line of the package's test files that the stacks name.

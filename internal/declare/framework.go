@@ -8,7 +8,7 @@ import (
 // frameworks holds the ways to write tests. Each registers itself in a file of its own, and none may count on their order.
 var frameworks []framework
 
-func register(fw framework) framework {
+func register(fw framework) framework { //nolint:unparam // The result lets a declaration make the call.
 	frameworks = append(frameworks, fw)
 	return fw
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -35,7 +36,7 @@ func checkIntact(ctx context.Context, inputs []*input) error {
 func (in *input) checkIntact(intact *evidence.Sealed) error {
 	added, _ := in.Added()
 	damaged := in.Damaged(func(name string) bool { return intact == nil || !in.Repeats(intact, name) })
-	if problems := append(damaged, added...); len(problems) > 0 {
+	if problems := slices.Concat(damaged, added); len(problems) > 0 {
 		return audit.Unsoundf("%s is not as it was sealed: %s", in.Dir, finding.Some(problems))
 	}
 	return nil

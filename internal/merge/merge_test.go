@@ -60,7 +60,8 @@ func suite(tests int) (*inventory.Inventory, []byte) {
 // pass writes the events of a test that passes, with its subtest.
 func pass(stream io.Writer, t inventory.Test) {
 	event := func(name, action, output string) {
-		fmt.Fprintf(stream, `{"Time":"2026-01-02T03:04:05.123456789Z","Action":%q,"Package":%q,"Test":%q%s}`+"\n", action, t.Package, name, output)
+		const line = `{"Time":"2026-01-02T03:04:05.123456789Z","Action":%q,"Package":%q,"Test":%q%s}` + "\n"
+		fmt.Fprintf(stream, line, action, t.Package, name, output)
 	}
 	for _, name := range []string{t.Name, t.Name + "/sub"} {
 		event(name, "run", "")

@@ -33,7 +33,8 @@ func (t table) MarshalJSON() ([]byte, error) {
 }
 
 func (d *pageData) add(name string, cells ...int) {
-	t := append(d.Tables[name], ",["...)
+	t := d.Tables[name]
+	t = append(t, ",["...)
 	for _, cell := range cells {
 		t = append(strconv.AppendInt(t, int64(cell), 10), ',')
 	}

@@ -31,7 +31,7 @@ type format func(r *reader, data []byte)
 var formats = map[string]format{}
 
 // register is called by each format's file, with its extensions in lower case.
-func register(f format, extensions ...string) format {
+func register(f format, extensions ...string) format { //nolint:unparam // The result lets a declaration make the call.
 	for _, extension := range extensions {
 		formats[extension] = f
 	}
