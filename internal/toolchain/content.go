@@ -104,6 +104,9 @@ func (c *Contents) surroundings(p *Package) Parts {
 			}
 		}
 		c.units[u]["the toolchain of "+u.File] = textSum(values...)
+		if file := u.Flags.Get("pgo"); filepath.IsAbs(file) {
+			c.units[u]["the profile of -pgo"] = c.sum(u, file)
+		}
 	}
 	parts := maps.Clone(c.units[u])
 	for _, variant := range p.Variants {
@@ -112,9 +115,6 @@ func (c *Contents) surroundings(p *Package) Parts {
 		if variant.Name == "main" && variant.PkgPath == p.ImportPath {
 			c.addFiles(parts, u, variant, "", []string{filepath.Join(variant.Dir, "default.pgo")})
 		}
-	}
-	if file := u.Flags.Get("pgo"); filepath.IsAbs(file) {
-		parts["the profile of -pgo"] = c.sum(u, file)
 	}
 	return parts
 }
