@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/canonrun/canonrun/internal/audit"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/toolchain"
 )
 
 func cleanCommand(cmd *cobra.Command) action {
@@ -21,12 +21,12 @@ func cleanCommand(cmd *cobra.Command) action {
 				return 0, err
 			}
 		}
-		dir := toolchain.CacheDir(p.environ)
+		dir := gotool.CacheDir(p.environ)
 		if dir == "" {
 			fmt.Fprintln(p.stderr, "there is no cache folder")
 			return statusPassed, nil
 		}
-		freed, err := toolchain.Clean(dir)
+		freed, err := gotool.Clean(dir)
 		if err == nil {
 			fmt.Fprintf(p.stderr, "removed %.1f MiB of test binaries from %s\n", float64(freed)/(1<<20), report.SafeLine(dir))
 		}
@@ -35,7 +35,7 @@ func cleanCommand(cmd *cobra.Command) action {
 }
 
 func cleanRuns(p process, dir string) error {
-	store, err := audit.StoreAbove(dir, p.getenv)
+	store, err := verify.StoreAbove(dir, p.getenv)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/canonrun/canonrun/internal/rulebook"
+	"github.com/canonrun/canonrun/internal/finding/rulebook"
 )
 
 // TestCommand holds the command line: roots, flags, output and evidence.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/canonrun/canonrun/internal/flags"
-	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 )
 
 // An action does a command's work, given the arguments that are no flags.
@@ -72,8 +72,8 @@ func newRoot(p process, result *status) *cobra.Command {
 }
 
 func dispatch(ctx context.Context, args []string, p process) (status, error) {
-	if len(args) > 0 && args[0] == toolchain.HandOverCommand {
-		return statusPassed, toolchain.HandOver(p.environ, args[1:])
+	if len(args) > 0 && args[0] == gotool.HandOverCommand {
+		return statusPassed, gotool.HandOver(p.environ, args[1:])
 	}
 	result := statusPassed
 	root := newRoot(p, &result)

@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/canonrun/canonrun/internal/audit"
-	"github.com/canonrun/canonrun/internal/drift"
+	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/evidence"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gate/lock"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/survey"
-	"github.com/canonrun/canonrun/internal/upkeep"
 )
 
 func diffCommand(cmd *cobra.Command) action {
@@ -36,21 +36,21 @@ func diffCommand(cmd *cobra.Command) action {
 }
 
 // compare takes a base and the tree, or two sealed runs.
-func compare(ctx context.Context, request survey.Request, args []string, p process) (*drift.Diff, error) {
+func compare(ctx context.Context, request load.Request, args []string, p process) (*drift.Diff, error) {
 	if len(args) == 1 {
-		return upkeep.Diff(ctx, request, args[0])
+		return lock.Diff(ctx, request, args[0])
 	}
 	given, err := flags.Read(request.Settings...)
 	if err != nil {
 		return nil, err
 	}
-	oldRun, err := audit.Locate(args[0], given.Dir, p.getenv)
+	oldRun, err := verify.Locate(args[0], given.Dir, p.getenv)
 	if err != nil {
 		return nil, err
 	}
-	newRun, err := audit.Locate(args[1], given.Dir, p.getenv)
+	newRun, err := verify.Locate(args[1], given.Dir, p.getenv)
 	if err != nil {
 		return nil, err
 	}
-	return upkeep.DiffRuns(oldRun, newRun)
+	return lock.DiffRuns(oldRun, newRun)
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/canonrun/canonrun/internal/rulebook"
+	"github.com/canonrun/canonrun/internal/finding/rulebook"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated files")

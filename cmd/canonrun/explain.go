@@ -9,16 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/canonrun/canonrun/internal/audit"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/finding/rulebook"
 	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/reuse"
-	"github.com/canonrun/canonrun/internal/rulebook"
-	"github.com/canonrun/canonrun/internal/survey"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -43,7 +43,7 @@ func explainCommand(cmd *cobra.Command) action {
 }
 
 // explainName explains the requirement that has this id, or else the tests that it names.
-func explainName(ctx context.Context, p process, request survey.Request, name string) (string, error) {
+func explainName(ctx context.Context, p process, request load.Request, name string) (string, error) {
 	given, _ := flags.Read(request.Settings...) // The collection checks them.
 	request.Settings = append(request.Settings, flags.ParseWord("-collect-only", ""), flags.ParseWord("-static", ""))
 	collection, err := gate.Collect(ctx, request, version())
@@ -92,7 +92,7 @@ func lastRecord(p process, dir string) *traceability.Record {
 	if err != nil {
 		return nil
 	}
-	trace, err := audit.Rebuild(run)
+	trace, err := verify.Rebuild(run)
 	if err != nil {
 		return nil
 	}
@@ -101,10 +101,10 @@ func lastRecord(p process, dir string) *traceability.Record {
 
 // reuseNotes tells, for a folder, what became of its package in the run that --reuse names, or else in the last,
 // and what that flag would do with it now.
-func reuseNotes(request survey.Request, plan *reuse.Plan) func(dir string) []string {
+func reuseNotes(request load.Request, plan *reuse.Plan) func(dir string) []string {
 	given, _ := flags.Read(request.Settings...) // The collection has checked them.
 	getenv := func(name string) string { return proc.Getenv(request.Environ, name) }
-	account := reuse.Account(cmp.Or(given.Reuse, audit.Last), given.Dir, getenv)
+	account := reuse.Account(cmp.Or(given.Reuse, verify.Last), given.Dir, getenv)
 	return func(dir string) []string {
 		return slices.DeleteFunc([]string{account[dir], plan.Outlook(dir)}, func(note string) bool { return note == "" })
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
-	"github.com/canonrun/canonrun/internal/survey"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 )
 
 // normalize lets go's spellings through: one dash or two, a test. prefix, and -args.
@@ -127,7 +127,7 @@ func (f tableFlag) Type() string { return cmp.Or(f.Arg, "bool") }
 
 // requestFlags declares the named flags of the table, or with no name all of them. The function
 // that it returns makes a request once they are parsed, in which nothing is shown.
-func requestFlags(cmd *cobra.Command, names ...string) func(process) survey.Request {
+func requestFlags(cmd *cobra.Command, names ...string) func(process) load.Request {
 	var given []flags.Setting
 	table := flags.Table()
 	slices.SortStableFunc(table, func(a, b flags.Flag) int { return helpRank(a) - helpRank(b) })
@@ -144,8 +144,8 @@ func requestFlags(cmd *cobra.Command, names ...string) func(process) survey.Requ
 			declared.NoOptDefVal = "true"
 		}
 	}
-	return func(p process) survey.Request {
-		return survey.Request{Settings: given, Environ: p.environ, Streams: p.streams(), Observer: newProgress(p, silent)}
+	return func(p process) load.Request {
+		return load.Request{Settings: given, Environ: p.environ, Streams: p.streams(), Observer: newProgress(p, silent)}
 	}
 }
 

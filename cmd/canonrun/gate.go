@@ -9,16 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/canonrun/canonrun/internal/audit"
 	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
 	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gate/lock"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/survey"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
-	"github.com/canonrun/canonrun/internal/upkeep"
 )
 
 func gateCommand(cmd *cobra.Command) action {
@@ -33,7 +33,7 @@ func gateCommand(cmd *cobra.Command) action {
 		if err != nil {
 			return 0, err
 		}
-		runOnce := func(request survey.Request) (gate.Result, error) { return runGate(ctx, cmd, request, f, p) }
+		runOnce := func(request load.Request) (gate.Result, error) { return runGate(ctx, cmd, request, f, p) }
 		switch {
 		case f.Watch:
 			return statusSignal, watchLoop(ctx, request, p, runOnce)
@@ -49,7 +49,7 @@ func gateCommand(cmd *cobra.Command) action {
 }
 
 // runGate makes one run, and shows it.
-func runGate(ctx context.Context, cmd *cobra.Command, request survey.Request, f flags.Values, p process) (gate.Result, error) {
+func runGate(ctx context.Context, cmd *cobra.Command, request load.Request, f flags.Values, p process) (gate.Result, error) {
 	step := p.beginStep()
 	defer step.resume()
 	progress := newProgress(p, detailOf(f))
@@ -71,7 +71,7 @@ func runGate(ctx context.Context, cmd *cobra.Command, request survey.Request, f 
 			showNextStep(p, run.Root, result.Admission, f.Dir)
 		}
 	} else if run.Verdict != traceability.Passed && len(result.Record.ToRerun()) > 0 {
-		name := audit.Last
+		name := verify.Last
 		if filepath.Dir(filepath.Dir(result.Folder)) != filepath.Join(run.Root, evidence.StoreDir) {
 			name = result.Folder
 		}
@@ -99,7 +99,7 @@ func slipFor(packages, commands []string) string {
 	return finding.Nearest(packages[0], commands)
 }
 
-func collect(ctx context.Context, request survey.Request, p process, dir string) (status, error) {
+func collect(ctx context.Context, request load.Request, p process, dir string) (status, error) {
 	step := p.beginStep()
 	defer step.resume()
 	progress := newProgress(p, stagesOnly)
@@ -140,7 +140,7 @@ func showNextStep(p process, root string, findings []finding.Finding, dir string
 	if !finding.AnyStops(findings) {
 		return
 	}
-	next := upkeep.NextStep(root, findings)
+	next := lock.NextStep(root, findings)
 	if dir != "" {
 		next.Args += " -C " + finding.ShellWord(dir)
 	}

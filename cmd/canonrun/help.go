@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 )
 
 const statusHelp = "The other flags of `go help testflag` and `go help build` work too, except -c, -o, -n and -list.\n" + `

@@ -14,29 +14,28 @@ import (
 // layers lists the packages from the top down. One may import only those of later rows.
 var layers = [][]string{
 	{"cmd/canonrun"},
-	{"internal/gate", "internal/upkeep", "internal/merge"},
+	{"internal/gate", "internal/gate/lock", "internal/evidence/merge"},
 	{"internal/reuse"},
-	{"internal/survey", "internal/audit"},
-	{"internal/report", "internal/adopt", "internal/sweep", "internal/saves"},
-	{"internal/rulebook"},
+	{"internal/gate/load", "internal/evidence/verify"},
+	{"internal/report", "internal/runner/canary", "internal/gate/watch"},
+	{"internal/finding/rulebook"},
 	{"internal/traceability"},
-	{"internal/drift", "internal/proof", "internal/cause"},
+	{"internal/admission/drift"},
 	{"internal/admission"},
-	{"internal/declare", "internal/runner", "internal/service", "internal/policy"},
-	{"internal/declare/checks"},
-	{"internal/declare/interpret", "internal/declare/bodies"},
-	{"internal/declare/typed", "internal/toolchain", "internal/requirement", "internal/scenario"},
+	{"internal/inventory/discover", "internal/admission/weakening", "internal/runner", "internal/runner/service"},
+	{"internal/inventory/syntax", "internal/gotool", "internal/traceability/requirement", "internal/traceability/scenario"},
 	{"internal/inventory"},
 	{"internal/tree"},
-	{"internal/observation"},
+	{"internal/evidence/observation"},
 	{"internal/manifest", "internal/evidence"},
-	{"internal/flags", "internal/reads", "internal/recipe"},
-	{"internal/cases"},
-	{"internal/events", "internal/proc", "internal/canary", "internal/shard", "internal/coverage", "internal/finding"},
+	{"internal/gotool/flags", "internal/reuse/inputs", "internal/inventory/buildtags"},
+	{"internal/runner/framework"},
+	{"internal/runner/events", "internal/runner/proc", "internal/inventory/shard", "internal/gotool/coverage"},
+	{"internal/finding"},
 }
 
 // apart measures canonrun from outside: it imports none of the layers, and none imports it.
-const apart = "internal/benchmark"
+const apart = "tools/benchmark"
 
 func layerOf(dir string) int {
 	return slices.IndexFunc(layers, func(row []string) bool { return slices.Contains(row, dir) })
@@ -69,7 +68,7 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		return nil
 	}
-	for _, top := range []string{"cmd", "internal"} {
+	for _, top := range []string{"cmd", "internal", "tools"} {
 		if err := fs.WalkDir(project, top, check); err != nil {
 			t.Fatal(err)
 		}

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate/lock"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/upkeep"
 )
 
 func initCommand(cmd *cobra.Command) action {
@@ -19,7 +19,7 @@ func initCommand(cmd *cobra.Command) action {
 	return func(ctx context.Context, _ []string, p process) (status, error) {
 		request, progress := newRequest(p), newProgress(p, stagesOnly)
 		request.Observer = progress
-		adopted, err := upkeep.Init(ctx, request, *static)
+		adopted, err := lock.Init(ctx, request, *static)
 		progress.stop()
 		if err != nil {
 			return 0, err
@@ -34,7 +34,7 @@ func initCommand(cmd *cobra.Command) action {
 			strings.Join(m.RoleNames(), ", "), strings.Join(m.ProfileNames(), ", "))
 		if len(adopted.Remaining) > 0 {
 			const message = "init does not waive these, so the gate refuses the suite until they are fixed"
-			return 0, upkeep.Refusal{Findings: adopted.Remaining, Message: message}
+			return 0, lock.Refusal{Findings: adopted.Remaining, Message: message}
 		}
 		return statusPassed, nil
 	}

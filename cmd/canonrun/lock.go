@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/canonrun/canonrun/internal/drift"
+	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/gate/lock"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/upkeep"
 )
 
 func lockCommand(cmd *cobra.Command) action {
@@ -24,7 +24,7 @@ func lockCommand(cmd *cobra.Command) action {
 	set.StringSliceVar(&reasons.Reviewed, "reviewed", nil, "say that the links of this `ID` hold for its new text; may be repeated")
 	return func(ctx context.Context, _ []string, p process) (status, error) {
 		reasons.Reason = strings.Join(strings.Fields(reasons.Reason), " ")
-		locked, err := upkeep.Lock(ctx, newRequest(p), reasons)
+		locked, err := lock.Lock(ctx, newRequest(p), reasons)
 		if err != nil {
 			return 0, err
 		}

@@ -12,13 +12,13 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/canonrun/canonrun/internal/audit"
 	"github.com/canonrun/canonrun/internal/evidence"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/gate"
-	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/gate/lock"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/upkeep"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // A status is the process's exit status.
@@ -97,7 +97,7 @@ func run(ctx context.Context, args []string, p process) status {
 	if err == nil {
 		return result
 	}
-	refusal, refused := errors.AsType[upkeep.Refusal](err)
+	refusal, refused := errors.AsType[lock.Refusal](err)
 	if refused {
 		fmt.Fprintln(p.stderr, report.Findings(refusal.Findings, p.style(), "`canonrun --collect-only --static`"))
 	}
@@ -105,7 +105,7 @@ func run(ctx context.Context, args []string, p process) status {
 	if errors.Is(err, syscall.ENOSPC) {
 		fmt.Fprintln(p.stderr, "Free some space there: `canonrun clean` and `go clean -cache` empty the two caches.")
 	}
-	_, unsound := errors.AsType[audit.Unsound](err)
+	_, unsound := errors.AsType[verify.Unsound](err)
 	if _, usage := errors.AsType[flags.UsageError](err); usage || refused || unsound || errors.Is(err, evidence.ErrTaken) {
 		return statusRefused
 	}

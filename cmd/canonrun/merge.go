@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/canonrun/canonrun/internal/audit"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/evidence/merge"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/gate"
-	"github.com/canonrun/canonrun/internal/merge"
-	"github.com/canonrun/canonrun/internal/survey"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -25,7 +25,7 @@ func mergeCommand(cmd *cobra.Command) action {
 		if *out == "" {
 			return 0, flags.Usagef("merge needs --out DIR")
 		}
-		request := merge.Request{Out: from(*dir, *out), Profiles: *profiles, Context: gate.NewContext(version(), survey.NewRunID(), survey.Now())}
+		request := merge.Request{Out: from(*dir, *out), Profiles: *profiles, Context: gate.NewContext(version(), load.NewRunID(), load.Now())}
 		if *coverProfile != "" {
 			root := tree.FindRoot(tree.ResolveExisting(cmp.Or(*dir, ".")), p.getenv("GOWORK") != "off")
 			if name, inside := tree.Relative(root, tree.ResolveExisting(from(*dir, *coverProfile))); inside {
@@ -33,7 +33,7 @@ func mergeCommand(cmd *cobra.Command) action {
 			}
 		}
 		for _, arg := range args {
-			folder, err := audit.Locate(arg, *dir, p.getenv)
+			folder, err := verify.Locate(arg, *dir, p.getenv)
 			if err != nil {
 				return 0, err
 			}

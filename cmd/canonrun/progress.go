@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/observation"
 	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 // A detail says how much of a run is shown while it happens. Each shows that a long wait goes on.
@@ -46,7 +46,7 @@ type progress struct {
 	midLine bool
 	ticker  *time.Timer
 	stopped bool
-	running watch
+	running stopwatch
 	tally   tally
 	pulse   pulse
 }
@@ -54,7 +54,7 @@ type progress struct {
 const redrawEvery = 100 * time.Millisecond
 
 func newProgress(p process, d detail) *progress {
-	g := &progress{process: p, detail: d, style: p.style(), began: time.Now(), live: p.interactive() && d != silent, running: watch{}}
+	g := &progress{process: p, detail: d, style: p.style(), began: time.Now(), live: p.interactive() && d != silent, running: stopwatch{}}
 	if d != silent {
 		g.Stage("starting go", 0)
 	}

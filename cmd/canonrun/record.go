@@ -11,9 +11,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/canonrun/canonrun/internal/evidence"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/scenario"
+	"github.com/canonrun/canonrun/internal/traceability/scenario"
 )
 
 func recordCommand(cmd *cobra.Command) action {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 )
 
 // rerunCommand spells the command that runs a run's failures again in the same way.

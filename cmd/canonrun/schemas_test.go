@@ -13,14 +13,13 @@ import (
 	generator "github.com/invopop/jsonschema"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/canonrun/canonrun/internal/drift"
+	"github.com/canonrun/canonrun/internal/admission/drift"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/finding/rulebook"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proof"
-	"github.com/canonrun/canonrun/internal/rulebook"
-	"github.com/canonrun/canonrun/internal/scenario"
 	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/traceability/scenario"
 )
 
 // documents maps the name of each schema to the type that canonrun writes it from.
@@ -58,8 +57,8 @@ func closedSets(t reflect.Type) *generator.Schema {
 		return oneOf(rulebook.All.Names()...)
 	case reflect.TypeFor[finding.Severity]():
 		return oneOf(finding.Error, finding.Warn)
-	case reflect.TypeFor[proof.State]():
-		return oneOf(proof.States()...)
+	case reflect.TypeFor[traceability.State]():
+		return oneOf(traceability.States()...)
 	case reflect.TypeFor[traceability.Verdict]():
 		return oneOf(traceability.Passed, traceability.Failed, traceability.Refused,
 			traceability.Blocked, traceability.Interrupted, traceability.Incomplete)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 // slowAfter is when a running test is first named. It is named again each time its time has doubled.
@@ -41,9 +41,9 @@ func (t *tally) see(e events.Event) {
 	}
 }
 
-// A watch knows which top-level tests are running. It leaves out
+// A stopwatch knows which top-level tests are running. It leaves out
 // subtests' names: they are data, and can hold a secret.
-type watch map[[2]string]*running
+type stopwatch map[[2]string]*running
 
 type running struct {
 	id    string
@@ -51,7 +51,7 @@ type running struct {
 	next  time.Duration
 }
 
-func (w watch) see(e events.Event, now time.Time) {
+func (w stopwatch) see(e events.Event, now time.Time) {
 	key := [2]string{e.Package, e.Test}
 	switch {
 	case e.Test == "" || e.Action == events.Output || strings.Contains(e.Test, "/"):
@@ -63,7 +63,7 @@ func (w watch) see(e events.Event, now time.Time) {
 }
 
 // forget drops the tests of a binary that has ended.
-func (w watch) forget(pkg string) {
+func (w stopwatch) forget(pkg string) {
 	for key := range w {
 		if key[0] == pkg {
 			delete(w, key)
@@ -72,7 +72,7 @@ func (w watch) forget(pkg string) {
 }
 
 // oldest returns the running tests, the one that started first in front.
-func (w watch) oldest() []*running {
+func (w stopwatch) oldest() []*running {
 	all := make([]*running, 0, len(w))
 	for _, r := range w {
 		all = append(all, r)
@@ -82,7 +82,7 @@ func (w watch) oldest() []*running {
 }
 
 // due returns those that are to be named now.
-func (w watch) due(now time.Time) []*running {
+func (w stopwatch) due(now time.Time) []*running {
 	due := slices.DeleteFunc(w.oldest(), func(r *running) bool { return now.Sub(r.since) < r.next })
 	for _, r := range due {
 		r.next *= 2

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 func TestPulseBeatsNowAndThen(t *testing.T) {
@@ -23,7 +23,7 @@ func TestPulseBeatsNowAndThen(t *testing.T) {
 }
 
 func TestWatchNamesSlowTests(t *testing.T) {
-	w := watch{}
+	w := stopwatch{}
 	at := func(second int) time.Time { return time.Unix(int64(second), 0) }
 	see := func(second int, action events.Action, pkg, test string) {
 		w.see(events.Event{Action: action, Package: pkg, Test: test}, at(second))

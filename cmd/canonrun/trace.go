@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/canonrun/canonrun/internal/audit"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
 )
 
@@ -29,7 +29,7 @@ func traceCommand(cmd *cobra.Command) action {
 		if err != nil {
 			return 0, err
 		}
-		trace, err := audit.Rebuild(run)
+		trace, err := verify.Rebuild(run)
 		if err != nil {
 			return 0, err
 		}

@@ -22,8 +22,8 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
-	"github.com/canonrun/canonrun/internal/audit"
 	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/report"
 )
 
@@ -101,8 +101,8 @@ func TestExampleVerifiesAnywhereAndNoByteCanChange(t *testing.T) {
 		// No checksum guards this one file, so each of its bytes is tried.
 		for at := 0; name == evidence.SumsFile && at < len(data); at++ {
 			withChangedByte(at, func() {
-				v, err := audit.Verify(t.Context(), run, audit.Request{})
-				if _, unsound := errors.AsType[audit.Unsound](err); !unsound && (err != nil || v.Sound()) {
+				v, err := verify.Verify(t.Context(), run, verify.Request{})
+				if _, unsound := errors.AsType[verify.Unsound](err); !unsound && (err != nil || v.Sound()) {
 					t.Errorf("byte %d of %s: %v\n%s", at, name, err, v.Text())
 				}
 			})

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/canonrun/canonrun/internal/audit"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 )
 
 func verifyCommand(cmd *cobra.Command) action {
@@ -25,7 +25,7 @@ func verifyCommand(cmd *cobra.Command) action {
 				return 0, flags.Usagef("--%s is empty", name)
 			}
 		}
-		v, err := audit.Verify(ctx, run, audit.Request{
+		v, err := verify.Verify(ctx, run, verify.Request{
 			Source: from(*dir, *source), AllowedSigners: from(*dir, *signers), Environ: p.environ, Streams: p.streams(),
 		})
 		if err != nil {
@@ -45,7 +45,7 @@ func verifyCommand(cmd *cobra.Command) action {
 // runFolder is the RUN argument, or else the newest run.
 func (p process) runFolder(dir string, args []string) (string, error) {
 	if len(args) > 0 {
-		return audit.Locate(args[0], dir, p.getenv)
+		return verify.Locate(args[0], dir, p.getenv)
 	}
-	return audit.Locate(audit.Last, dir, p.getenv)
+	return verify.Locate(verify.Last, dir, p.getenv)
 }

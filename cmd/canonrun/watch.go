@@ -8,25 +8,25 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
 	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gate/watch"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/saves"
-	"github.com/canonrun/canonrun/internal/survey"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // watchLoop calls runOnce, and again after each save, until a signal comes.
-func watchLoop(ctx context.Context, request survey.Request, p process, runOnce func(survey.Request) (gate.Result, error)) error {
-	project, err := survey.Open(ctx, request)
+func watchLoop(ctx context.Context, request load.Request, p process, runOnce func(load.Request) (gate.Result, error)) error {
+	project, err := load.Open(ctx, request)
 	if err != nil {
 		return err
 	}
 	if err := checkWatchable(project.Flags); err != nil {
 		return err
 	}
-	watcher, err := saves.Start(ctx, watchScope(project, p))
+	watcher, err := watch.Start(ctx, watchScope(project, p))
 	if err != nil {
 		return err
 	}
@@ -73,8 +73,8 @@ func checkWatchable(f flags.Values) error {
 	return nil
 }
 
-func watchScope(project *survey.Project, p process) saves.Scope {
-	scope := saves.Scope{Git: project.Git(), Streams: project.Streams, Notef: func(format string, args ...any) {
+func watchScope(project *load.Project, p process) watch.Scope {
+	scope := watch.Scope{Git: project.Git(), Streams: project.Streams, Notef: func(format string, args ...any) {
 		fmt.Fprintln(p.stderr, "canonrun:", report.SafeLine(fmt.Sprintf(format, args...)))
 	}}
 	outputs := []string{project.Flags.CoverProfile, project.Getenv("CANONRUN_CACHE"), project.Getenv("GOCACHE")}
@@ -95,7 +95,7 @@ type watchedRuns struct {
 	newest, useful string
 }
 
-func (w *watchedRuns) reusing(request survey.Request) survey.Request {
+func (w *watchedRuns) reusing(request load.Request) load.Request {
 	if w.useful != "" {
 		request.Settings = append(slices.Clip(request.Settings), flags.Setting{Name: "reuse", Value: w.useful})
 	}

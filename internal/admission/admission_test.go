@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proc"
-	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -130,8 +130,8 @@ func TestBuildFailuresStandWhereGoSays(t *testing.T) {
 		"$WORK/b1/_testmain.go:3:9: undefined: x\n":           "p",
 		"link: duplicated symbol\n":                           "p",
 	} {
-		loaded := &toolchain.Package{Dir: "p", ImportPath: "m/p", Errors: []string{output}}
-		failures := []toolchain.BuildFailure{{Output: output, Stopped: []*toolchain.Package{loaded}}}
+		loaded := &gotool.Package{Dir: "p", ImportPath: "m/p", Errors: []string{output}}
+		failures := []gotool.BuildFailure{{Output: output, Stopped: []*gotool.Package{loaded}}}
 		expect(t, admission.Built(failures), "build-failed! "+position)
 		expect(t, admission.Loaded(pkg(), loaded), "build-failed! "+position)
 		expect(t, admission.Loaded(pkg(&inventory.File{Built: true, Syntax: new(inventory.SyntaxError)}), loaded), "")
@@ -173,13 +173,13 @@ func TestAmbient(t *testing.T) {
 		t.Fatal(err)
 	}
 	type Env = admission.Environment
-	cross := toolchain.Env{"GOOS": "plan9", "GOHOSTOS": "linux"}
+	cross := gotool.Env{"GOOS": "plan9", "GOHOSTOS": "linux"}
 	for name, c := range map[string]struct {
 		env     Env
 		refused int
 	}{
 		"GOFLAGS":            {Env{GoFlags: []flags.Ambient{{Word: "-race", Harmless: true}, {Word: "-run=A"}}}, 1},
-		"GOPATH mode":        {Env{Go: toolchain.Env{"GO111MODULE": "off"}}, 1},
+		"GOPATH mode":        {Env{Go: gotool.Env{"GO111MODULE": "off"}}, 1},
 		"other system":       {Env{Go: cross, Runs: true}, 1},
 		"other, but no run":  {Env{Go: cross}, 0},
 		"no workspace":       {Env{Environ: []string{"GOWORK=off"}}, 0},

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/cases"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
-	"github.com/canonrun/canonrun/internal/proc"
-	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
+	"github.com/canonrun/canonrun/internal/runner/framework"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -26,7 +26,7 @@ var AmbientFlags = finding.Rule{
 type Environment struct {
 	Root    string
 	Environ []string
-	Go      toolchain.Env
+	Go      gotool.Env
 	GoFlags []flags.Ambient
 	// Race says that the race detector is on, and Runs that binaries will be started.
 	Race, Runs bool
@@ -85,7 +85,7 @@ func TestArgs(args []string) error {
 		case !strings.HasPrefix(arg, "-"):
 		case isTest && bypass == flags.Hides:
 			return fmt.Errorf("%s may not follow --: use canonrun's own --%s, so that the evidence shows it", arg, own)
-		case isTest && bypass == flags.Alters, cases.Refuses(name):
+		case isTest && bypass == flags.Alters, framework.Refuses(name):
 			return fmt.Errorf("%s may not follow --: it changes which tests run, or how often; choose tests with --run", arg)
 		}
 	}

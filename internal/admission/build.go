@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/toolchain"
 )
 
 var BuildFailed = finding.Rule{
@@ -50,12 +50,12 @@ func buildFailed(message, output, file string) finding.Finding {
 }
 
 // Unloadable reports a module or workspace that go refuses as a whole.
-func Unloadable(unit *toolchain.Unit, problem string) finding.Finding {
+func Unloadable(unit *gotool.Unit, problem string) finding.Finding {
 	return buildFailed("go cannot load "+unit.File, unit.Relocate(problem), unit.File)
 }
 
 // Loaded reports what go finds wrong with a package before it compiles it.
-func Loaded(p *inventory.Package, loaded *toolchain.Package) []finding.Finding {
+func Loaded(p *inventory.Package, loaded *gotool.Package) []finding.Finding {
 	if len(loaded.Errors) == 0 || slices.ContainsFunc(p.Files, func(f *inventory.File) bool { return f.Built && f.Syntax != nil }) {
 		return nil // A parse-error already says it.
 	}
@@ -63,7 +63,7 @@ func Loaded(p *inventory.Package, loaded *toolchain.Package) []finding.Finding {
 }
 
 // Built reports each cause of a failed build once.
-func Built(failures []toolchain.BuildFailure) []finding.Finding {
+func Built(failures []gotool.BuildFailure) []finding.Finding {
 	var found []finding.Finding
 	for _, failure := range failures {
 		culprit, _, _ := strings.Cut(cmp.Or(failure.Culprit, failure.Stopped[0].ImportPath), " [")

@@ -5,8 +5,8 @@ package admission
 import (
 	"fmt"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/observation"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/reuse"
-	"github.com/canonrun/canonrun/internal/survey"
 )
 
 // A Collection is the result of admission alone.
@@ -20,18 +20,18 @@ type Collection struct {
 
 // Collect admits the suite and writes nothing to the tree. With --static, it
 // also compiles nothing and runs none of the project's code.
-func Collect(ctx context.Context, request survey.Request, version string) (Collection, error) {
+func Collect(ctx context.Context, request load.Request, version string) (Collection, error) {
 	p, split, err := open(ctx, request)
 	if err != nil {
 		return Collection{}, err
 	}
 	earlier := reuse.Open(p, version)
 	defer earlier.Close()
-	s, err := survey.Read(ctx, p)
+	s, err := load.Read(ctx, p)
 	if err != nil {
 		return Collection{}, err
 	}
-	r, search := results{survey: s}, p.Sweep(survey.Scratch{})
+	r, search := results{survey: s}, p.Sweep(load.Scratch{})
 	if earlier != nil && !s.Refused() {
 		r.reuse = reuse.Decide(s, earlier)
 	}
@@ -39,7 +39,7 @@ func Collect(ctx context.Context, request survey.Request, version string) (Colle
 		r.reuse.Take(r.share.packages)
 	}
 	if !s.Refused() && !p.Flags.Static {
-		r.listed, search, err = survey.BuildAndList(ctx, s, r.share.packages)
+		r.listed, search, err = load.BuildAndList(ctx, s, r.share.packages)
 	}
 	r.findings, r.admitted = r.listed.Findings, !s.Refused() && !p.Refuses(r.listed.Findings)
 	c := Collection{Root: p.Root, Inventory: r.inventory(), Reuse: r.reuse}

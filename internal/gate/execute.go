@@ -6,10 +6,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/survey"
-	"github.com/canonrun/canonrun/internal/toolchain"
 )
 
 // ran is what running the binaries gave.
@@ -21,7 +21,7 @@ type ran struct {
 }
 
 // execute runs the very binaries that were listed, the slowest first.
-func execute(ctx context.Context, s *survey.Survey, b survey.Binaries, listed survey.Listed, journal *runner.Journal) (r ran, err error) {
+func execute(ctx context.Context, s *load.Survey, b load.Binaries, listed load.Listed, journal *runner.Journal) (r ran, err error) {
 	if len(b.Targets) == 0 {
 		return ran{changes: listed.Changes}, nil
 	}
@@ -60,8 +60,8 @@ func execute(ctx context.Context, s *survey.Survey, b survey.Binaries, listed su
 }
 
 // withConverters gives each target the test2json of its own toolchain.
-func withConverters(ctx context.Context, b survey.Binaries, packages []*toolchain.Package) ([]runner.Target, error) {
-	units, byGoRoot := map[string]*toolchain.Unit{}, map[string]string{}
+func withConverters(ctx context.Context, b load.Binaries, packages []*gotool.Package) ([]runner.Target, error) {
+	units, byGoRoot := map[string]*gotool.Unit{}, map[string]string{}
 	for _, p := range packages {
 		units[p.Dir] = p.Unit
 	}

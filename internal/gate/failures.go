@@ -5,10 +5,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/canonrun/canonrun/internal/cause"
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/survey"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 // The findings at the end say the rest.
@@ -22,7 +21,7 @@ const (
 
 // failures tells of each failure as it happens, where the tests' own output is not shown.
 type failures struct {
-	survey.Observer
+	load.Observer
 	// secret reports whether there are canaries, which a message or a subtest's name could hold.
 	secret  func() bool
 	targets []runner.Target
@@ -37,7 +36,7 @@ type failures struct {
 	shown int
 }
 
-func showFailures(to survey.Observer, targets []runner.Target, secret func() bool) survey.Observer {
+func showFailures(to load.Observer, targets []runner.Target, secret func() bool) load.Observer {
 	if to.ShowsEvents() {
 		return to
 	}
@@ -89,7 +88,7 @@ func (f *failures) tell(e events.Event, output string) {
 	if i := slices.IndexFunc(f.targets, func(t runner.Target) bool { return t.Package == e.Package }); i >= 0 && f.calls[e.Package] == nil {
 		f.calls[e.Package] = runner.ReadCalls(f.targets[i].Folder)
 	}
-	lines := strings.FieldsFunc(cause.Message(output, f.calls[e.Package]), func(r rune) bool { return r == '\n' })
+	lines := strings.FieldsFunc(events.Message(output, f.calls[e.Package]), func(r rune) bool { return r == '\n' })
 	for _, line := range lines[:min(len(lines), mostLinesShown)] {
 		f.Notef("    | %.*s", longestLineShown, strings.TrimSpace(line))
 	}

@@ -8,14 +8,14 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/observation"
 	"github.com/canonrun/canonrun/internal/reuse"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/service"
-	"github.com/canonrun/canonrun/internal/survey"
+	"github.com/canonrun/canonrun/internal/runner/service"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -26,12 +26,12 @@ func (i Interrupt) Error() string { return "stopped by a signal (" + i.Signal.St
 
 // results holds what the stages returned. Those that were not reached leave zero values.
 type results struct {
-	survey   *survey.Survey
+	survey   *load.Survey
 	reuse    *reuse.Plan
 	share    share
-	binaries survey.Binaries
+	binaries load.Binaries
 	services *service.Group
-	listed   survey.Listed
+	listed   load.Listed
 	// findings holds those of the stages that follow the survey.
 	findings []finding.Finding
 	admitted bool
@@ -39,12 +39,12 @@ type results struct {
 }
 
 // stages is the whole gate. It ends at the first stage that refuses the suite.
-func stages(ctx context.Context, p *survey.Project, split *split, earlier *reuse.Earlier, journal *runner.Journal) (r results, err error) {
+func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.Earlier, journal *runner.Journal) (r results, err error) {
 	stop := func(found []finding.Finding) bool {
 		r.findings = append(r.findings, found...)
 		return err != nil || ctx.Err() != nil || p.Refuses(found)
 	}
-	r.survey, err = survey.Read(ctx, p)
+	r.survey, err = load.Read(ctx, p)
 	if err == nil && !r.survey.Refused() {
 		r.reuse = reuse.Decide(r.survey, earlier)
 	}
@@ -52,7 +52,7 @@ func stages(ctx context.Context, p *survey.Project, split *split, earlier *reuse
 	if err != nil || r.survey.Refused() || stop(service.Preflight(p.Profile, p.Root, p.ProfileEnviron())) {
 		return r, err
 	}
-	r.binaries, err = survey.Build(ctx, r.survey, r.reuse.Take(r.share.packages), journal)
+	r.binaries, err = load.Build(ctx, r.survey, r.reuse.Take(r.share.packages), journal)
 	if stop(r.binaries.Findings) {
 		return r, err
 	}
@@ -63,7 +63,7 @@ func stages(ctx context.Context, p *survey.Project, split *split, earlier *reuse
 	}
 	r.binaries.Targets = r.share.narrow(r.binaries.Targets, r.services.Exports())
 	r.binaries.Carried = r.reuse.Listings()
-	r.listed, err = survey.List(ctx, r.survey, r.binaries, true)
+	r.listed, err = load.List(ctx, r.survey, r.binaries, true)
 	if stop(r.listed.Findings) {
 		return r, err
 	}
@@ -87,7 +87,7 @@ type Result struct {
 
 // Run admits the suite, runs it and seals the evidence, of a refusal or an
 // interrupt too. An error means that nothing was sealed.
-func Run(ctx context.Context, request survey.Request, version string) (Result, error) {
+func Run(ctx context.Context, request load.Request, version string) (Result, error) {
 	p, split, err := open(ctx, request)
 	if err != nil {
 		return Result{}, err
@@ -124,8 +124,8 @@ func Run(ctx context.Context, request survey.Request, version string) (Result, e
 }
 
 // open also checks the flags that only the gate acts on.
-func open(ctx context.Context, request survey.Request) (*survey.Project, *split, error) {
-	p, err := survey.Open(ctx, request)
+func open(ctx context.Context, request load.Request) (*load.Project, *split, error) {
+	p, err := load.Open(ctx, request)
 	if err != nil {
 		return nil, nil, err
 	}

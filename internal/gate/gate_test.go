@@ -13,22 +13,22 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/canonrun/canonrun/internal/audit"
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/flags"
 	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/survey"
-	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 // TestMain stands in for the command, which go test calls to hand over each binary.
 func TestMain(m *testing.M) {
-	if len(os.Args) < 2 || os.Args[1] != toolchain.HandOverCommand {
+	if len(os.Args) < 2 || os.Args[1] != gotool.HandOverCommand {
 		m.Run()
-	} else if err := toolchain.HandOver(os.Environ(), os.Args[2:]); err != nil {
+	} else if err := gotool.HandOver(os.Environ(), os.Args[2:]); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -54,7 +54,7 @@ func source(name, body string) string {
 const passes = `if t.Name() == "" { t.Fail() }`
 
 // request writes a module with the passing TestA and more files, and asks for it with the flags of line.
-func request(t *testing.T, more files, line string, environ ...string) survey.Request {
+func request(t *testing.T, more files, line string, environ ...string) load.Request {
 	t.Helper()
 	root, all := t.TempDir(), files{"go.mod": "module m\n\ngo 1.22\n", "a_test.go": source("TestA", passes)}
 	maps.Copy(all, more)
@@ -65,7 +65,7 @@ func request(t *testing.T, more files, line string, environ ...string) survey.Re
 		}
 	}
 	neutral := []string{"GOFLAGS=-count=1", "GOWORK=off", "GOPROXY=off", "CANONRUN_OUT=", "CANONRUN_TIMEOUT="}
-	r := survey.Request{
+	r := load.Request{
 		Settings: []flags.Setting{{Name: "C", Value: root}}, Environ: slices.Concat(os.Environ(), neutral, environ), Observer: silent{},
 	}
 	for word := range strings.FieldsSeq(line) {
@@ -139,13 +139,13 @@ func TestMistakesShowBeforeAnyWork(t *testing.T) {
 
 func TestFlagsLieOverVariablesOverTheProfileOverGOFLAGS(t *testing.T) {
 	profile := files{"canonrun.toml": "version = 1\n[[profile]]\nname = \"default\"\ntimeout = \"2s\"\n"}
-	for want, r := range map[string]survey.Request{
+	for want, r := range map[string]load.Request{
 		"1s": request(t, nil, "", "GOFLAGS=-timeout=1s"),
 		"2s": request(t, profile, "", "GOFLAGS=-timeout=1s"),
 		"3s": request(t, profile, "", "GOFLAGS=-timeout=1s", "CANONRUN_TIMEOUT=3s"),
 		"4s": request(t, profile, "-timeout=4s", "GOFLAGS=-timeout=1s", "CANONRUN_TIMEOUT=3s"),
 	} {
-		p, err := survey.Open(t.Context(), r)
+		p, err := load.Open(t.Context(), r)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -156,11 +156,11 @@ func TestFlagsLieOverVariablesOverTheProfileOverGOFLAGS(t *testing.T) {
 }
 
 // run also requires that the sealed folder replays.
-func run(ctx context.Context, t *testing.T, r survey.Request) gate.Result {
+func run(ctx context.Context, t *testing.T, r load.Request) gate.Result {
 	t.Helper()
 	result, err := gate.Run(ctx, r, "test")
 	if err == nil {
-		_, err = audit.Rebuild(result.Folder)
+		_, err = verify.Rebuild(result.Folder)
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proc"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/survey"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -44,7 +44,7 @@ func (r results) observations(version string) *observation.Observations {
 }
 
 // recordedEnvironment holds only variables that bear on a result and are no secrets.
-func recordedEnvironment(p *survey.Project) map[string]string {
+func recordedEnvironment(p *load.Project) map[string]string {
 	recorded := map[string]string{}
 	for _, name := range []string{
 		"GOFLAGS", "GOEXPERIMENT", "GOTOOLCHAIN", "GOFIPS140", "GOAMD64", "GOARM64", "CGO_ENABLED",

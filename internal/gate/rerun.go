@@ -1,18 +1,18 @@
 package gate
 
 import (
-	"github.com/canonrun/canonrun/internal/audit"
-	"github.com/canonrun/canonrun/internal/flags"
-	"github.com/canonrun/canonrun/internal/survey"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
 // earlierRun opens the RUN that a flag names.
-func earlierRun(p *survey.Project, flag, name string) (*traceability.Record, error) {
-	folder, err := audit.Locate(name, p.Dir, p.Getenv)
-	var trace audit.Trace
+func earlierRun(p *load.Project, flag, name string) (*traceability.Record, error) {
+	folder, err := verify.Locate(name, p.Dir, p.Getenv)
+	var trace verify.Trace
 	if err == nil {
-		trace, err = audit.Rebuild(folder)
+		trace, err = verify.Rebuild(folder)
 	}
 	if err != nil {
 		return nil, flags.Usagef("--%s: %w", flag, err)
@@ -21,7 +21,7 @@ func earlierRun(p *survey.Project, flag, name string) (*traceability.Record, err
 }
 
 // readRerun returns the ids of the tests that --rerun selects, or nil without that flag.
-func readRerun(p *survey.Project) (map[string]bool, error) {
+func readRerun(p *load.Project) (map[string]bool, error) {
 	if p.Flags.Rerun == "" {
 		return nil, nil
 	}

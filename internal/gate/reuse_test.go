@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/canonrun/canonrun/internal/flags"
 	"github.com/canonrun/canonrun/internal/gate"
-	"github.com/canonrun/canonrun/internal/survey"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 )
 
 const reuseModule = "module m\n\ngo 1.22\n\nrequire dep v0.0.0\n\nreplace dep => ../dep\n"
@@ -20,7 +20,7 @@ const reuseModule = "module m\n\ngo 1.22\n\nrequire dep v0.0.0\n\nreplace dep =>
 type desk struct {
 	*testing.T
 	dir  string
-	base survey.Request
+	base load.Request
 }
 
 func newDesk(t *testing.T) desk {
@@ -55,7 +55,7 @@ func (d desk) write(name, text string) {
 	}
 }
 
-func (d desk) request(words ...string) survey.Request {
+func (d desk) request(words ...string) load.Request {
 	r := d.base
 	r.Settings = []flags.Setting{{Name: "C", Value: filepath.Join(d.dir, "root")}}
 	for _, word := range words {

@@ -12,17 +12,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/coverage"
 	"github.com/canonrun/canonrun/internal/evidence"
-	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/coverage"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/survey"
-	"github.com/canonrun/canonrun/internal/sweep"
+	"github.com/canonrun/canonrun/internal/runner/canary"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-func beginEvidence(p *survey.Project) (*evidence.Draft, error) {
+func beginEvidence(p *load.Project) (*evidence.Draft, error) {
 	if p.Flags.Out == "" {
 		return evidence.Store{Root: p.Root}.Begin(p.StartedAt, p.RunID)
 	}
@@ -30,7 +30,7 @@ func beginEvidence(p *survey.Project) (*evidence.Draft, error) {
 }
 
 // seal stores the observations, derives the record from those very files, and publishes both.
-func seal(ctx context.Context, r results, o *observation.Observations, search *sweep.Sweep, draft *evidence.Draft) (Result, error) {
+func seal(ctx context.Context, r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft) (Result, error) {
 	p := r.survey.Project
 	err := gather(r, o, search, draft)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -48,7 +48,7 @@ func seal(ctx context.Context, r results, o *observation.Observations, search *s
 		return Result{}, err
 	}
 	obstacles := r.survey.Obstacles(slices.Concat(r.survey.Findings, r.findings))
-	*r.survey = survey.Survey{Project: p} // The replay reads the suite anew, and a large one is not to be held twice.
+	*r.survey = load.Survey{Project: p} // The replay reads the suite anew, and a large one is not to be held twice.
 	p.Lock, p.LockText = nil, nil
 	runtime.GC() // Else the replay's large blocks come on top of it.
 	record, err := traceability.Replay(os.DirFS(draft.Dir))
@@ -63,7 +63,7 @@ func seal(ctx context.Context, r results, o *observation.Observations, search *s
 }
 
 // gather brings all that the run produced into the draft, with every canary masked.
-func gather(r results, o *observation.Observations, search *sweep.Sweep, draft *evidence.Draft) error {
+func gather(r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft) error {
 	logs := map[string]string{}
 	for _, service := range o.Services {
 		logs[service.Name] = r.services.LogFile(service.Name)
@@ -123,7 +123,7 @@ func showHeld(executions []observation.Execution, draft *evidence.Draft, watcher
 }
 
 // writeDocuments stores the inventory, the observations, and copies of the lock and the files of requirements.
-func writeDocuments(r results, o *observation.Observations, search *sweep.Sweep, draft *evidence.Draft) (err error) {
+func writeDocuments(r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft) (err error) {
 	copies := map[string][]byte{observation.LockFile: r.survey.LockText}
 	for name, data := range r.survey.Requirements.Files {
 		copies[observation.RequirementsFile(name)] = data
@@ -136,7 +136,7 @@ func writeDocuments(r results, o *observation.Observations, search *sweep.Sweep,
 	inv := r.inventory()
 	search.MaskFindings(inv.Findings)
 	search.MaskReview(inv.Review)
-	o.FinishedAt = survey.Now()
+	o.FinishedAt = load.Now()
 	return errors.Join(err,
 		evidence.WriteDocument(draft, observation.InventoryFile, inv), evidence.WriteDocument(draft, observation.ObservationsFile, o))
 }

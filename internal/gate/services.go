@@ -5,15 +5,15 @@ import (
 	"context"
 	"slices"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/service"
-	"github.com/canonrun/canonrun/internal/survey"
-	"github.com/canonrun/canonrun/internal/sweep"
+	"github.com/canonrun/canonrun/internal/runner/canary"
+	"github.com/canonrun/canonrun/internal/runner/service"
 )
 
-func newServices(s *survey.Survey, scratch survey.Scratch) *service.Group {
+func newServices(s *load.Survey, scratch load.Scratch) *service.Group {
 	return &service.Group{
 		Root: s.Root, Environ: slices.Concat(s.TestEnviron(), scratch.Environ()), Logs: scratch.ServiceLogs, Mark: s.Mark(),
 		Timeout: s.Flags.BootTimeout,
@@ -21,7 +21,7 @@ func newServices(s *survey.Survey, scratch survey.Scratch) *service.Group {
 }
 
 // boot starts the profile's services in order. It comes before the listing, which a TestMain may need them for.
-func boot(ctx context.Context, p *survey.Project, services *service.Group) ([]finding.Finding, error) {
+func boot(ctx context.Context, p *load.Project, services *service.Group) ([]finding.Finding, error) {
 	for _, name := range p.Profile.Services {
 		p.Observer.Stage("starting service "+name, 0)
 		declared := p.Manifest.Service(name)
@@ -45,7 +45,7 @@ func boot(ctx context.Context, p *survey.Project, services *service.Group) ([]fi
 
 // teardown stops the services, if any were started. It searches the profile's paths both before and
 // after: a service can take its files with it as it stops, or write the last of them.
-func teardown(ctx context.Context, p *survey.Project, services *service.Group, search *sweep.Sweep) []observation.Service {
+func teardown(ctx context.Context, p *load.Project, services *service.Group, search *canary.Sweep) []observation.Service {
 	if services == nil {
 		return nil
 	}

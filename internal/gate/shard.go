@@ -3,13 +3,13 @@ package gate
 import (
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/flags"
-	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
+	"github.com/canonrun/canonrun/internal/inventory/shard"
 	"github.com/canonrun/canonrun/internal/reuse"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/shard"
-	"github.com/canonrun/canonrun/internal/survey"
-	"github.com/canonrun/canonrun/internal/toolchain"
 )
 
 // A split is what --shard and --timings ask for. It is nil for a run that is no shard.
@@ -18,7 +18,7 @@ type split struct {
 	weights shard.Weights
 }
 
-func readSplit(p *survey.Project) (*split, error) {
+func readSplit(p *load.Project) (*split, error) {
 	if p.Flags.Shard == "" {
 		return nil, nil
 	}
@@ -38,13 +38,13 @@ func readSplit(p *survey.Project) (*split, error) {
 
 // A share is the part of the selection that this run builds and runs: all of it, unless the run is a shard.
 type share struct {
-	packages []*toolchain.Package
+	packages []*gotool.Package
 	shard    *observation.Shard
 	plan     shard.Plan
 }
 
 // share follows static admission, which every shard does for the whole selection.
-func (sp *split) share(s *survey.Survey, reused *reuse.Plan) share {
+func (sp *split) share(s *load.Survey, reused *reuse.Plan) share {
 	switch {
 	case sp == nil:
 		return share{packages: s.Built}
@@ -60,7 +60,7 @@ func (sp *split) share(s *survey.Survey, reused *reuse.Plan) share {
 		}
 	}
 	own, plan := observation.PlanShard(sp.spec, weighed, s.Flags, s.WholeProfile())
-	packages := slices.DeleteFunc(slices.Clone(s.Built), func(p *toolchain.Package) bool { return !plan.Builds(p.Dir, own.Index) })
+	packages := slices.DeleteFunc(slices.Clone(s.Built), func(p *gotool.Package) bool { return !plan.Builds(p.Dir, own.Index) })
 	return share{packages, own, plan}
 }
 

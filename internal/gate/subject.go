@@ -10,14 +10,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/flags"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/survey"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // readSubjects hashes the files that --subject names.
-func readSubjects(p *survey.Project) (subjects []observation.Subject, err error) {
+func readSubjects(p *load.Project) (subjects []observation.Subject, err error) {
 	for _, given := range p.Flags.Subjects {
 		file := p.Path(given)
 		sum, err := hashSubject(file)
@@ -48,7 +48,7 @@ func hashSubject(name string) (string, error) {
 }
 
 // checkSubjects requires the files to be what they were before the tests, which could else have seen either content.
-func checkSubjects(p *survey.Project, before []observation.Subject) error {
+func checkSubjects(p *load.Project, before []observation.Subject) error {
 	after, err := readSubjects(p)
 	if err != nil {
 		return err

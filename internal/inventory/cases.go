@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/cases"
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/runner/framework"
 )
 
 // Inner reports whether tests of this kind run inside another, so that no binary lists them.
@@ -34,7 +34,7 @@ func (p *Package) Frameworks() map[string][]string {
 }
 
 // SelectCases returns what the second level of a filter asks of the cases of a framework, which these tests start.
-func (p *Package) SelectCases(f Filter, framework string, runners []string) (s cases.Selection) {
+func (p *Package) SelectCases(f Filter, framework string, runners []string) (s framework.Selection) {
 	runners = slices.DeleteFunc(slices.Clone(runners), func(name string) bool { return !f.Selects(name) })
 	var run, skip []string
 	whole := f.run == nil

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/inventory/buildtags"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/recipe"
 )
 
 // A Need is what it takes to build a test that a repository with no manifest leaves out on purpose.
@@ -79,7 +79,7 @@ func Ports() []string {
 
 // Intent is what a repository itself says about where its tests are built. It is asked only about a file that no world builds.
 type Intent struct {
-	Handed func() recipe.Handed
+	Handed func() buildtags.Handed
 	// Constraint returns the build constraint of a file that is no test file.
 	Constraint func(file string) string
 	ToolTags   ToolTags
@@ -132,9 +132,9 @@ func (in Intent) meansSuffix(p *Package, when condition) bool {
 
 // platformSource returns a place that hands go one of the words as its system or architecture, unless that is a usual one.
 func (in Intent) platformSource(words []string) string {
-	for _, name := range []string{recipe.System, recipe.Arch} {
+	for _, name := range []string{buildtags.System, buildtags.Arch} {
 		for _, word := range words {
-			if source := in.Handed()[recipe.Setting{Name: name, Value: word}]; source != "" && !isUsual(word) {
+			if source := in.Handed()[buildtags.Setting{Name: name, Value: word}]; source != "" && !isUsual(word) {
 				return source
 			}
 		}
@@ -152,7 +152,7 @@ func (in Intent) need(when condition) *Need {
 	sets := in.settingSets(when)
 	for _, platform := range slices.Concat([]string{in.Platform}, manifest.Profile{}.TestedPlatforms(), Ports()) {
 		for _, set := range sets {
-			tags, experiments := valuesOf(set, recipe.Tags), valuesOf(set, recipe.Experiment)
+			tags, experiments := valuesOf(set, buildtags.Tags), valuesOf(set, buildtags.Experiment)
 			if len(when.worlds(manifest.Profile{Tags: tags, Platforms: []string{platform}}, in.toolTagsWith(when, experiments))) == 0 {
 				continue
 			}
@@ -176,12 +176,12 @@ func (in Intent) need(when condition) *Need {
 const mostSettings = 6
 
 // settingSets returns the subsets of the handed settings that a condition mentions, the smallest first.
-func (in Intent) settingSets(when condition) [][]recipe.Setting {
-	sets := [][]recipe.Setting{nil}
+func (in Intent) settingSets(when condition) [][]buildtags.Setting {
+	sets := [][]buildtags.Setting{nil}
 	for _, word := range when.words() {
-		candidates := []recipe.Setting{{Name: recipe.Tags, Value: word}}
+		candidates := []buildtags.Setting{{Name: buildtags.Tags, Value: word}}
 		if name, ok := strings.CutPrefix(word, "goexperiment."); ok || word == "boringcrypto" {
-			candidates = []recipe.Setting{{Name: recipe.Experiment, Value: name}, {Name: recipe.Experiment, Value: "no" + name}}
+			candidates = []buildtags.Setting{{Name: buildtags.Experiment, Value: name}, {Name: buildtags.Experiment, Value: "no" + name}}
 		} else if word == "ignore" || slices.Contains(systems, word) || slices.Contains(architectures, word) {
 			continue
 		}
@@ -193,11 +193,11 @@ func (in Intent) settingSets(when condition) [][]recipe.Setting {
 			}
 		}
 	}
-	slices.SortStableFunc(sets, func(a, b []recipe.Setting) int { return len(a) - len(b) })
+	slices.SortStableFunc(sets, func(a, b []buildtags.Setting) int { return len(a) - len(b) })
 	return sets
 }
 
-func valuesOf(set []recipe.Setting, name string) (values []string) {
+func valuesOf(set []buildtags.Setting, name string) (values []string) {
 	for _, setting := range set {
 		if setting.Name == name {
 			values = append(values, setting.Value)

@@ -3,16 +3,16 @@ package inventory
 import (
 	"testing"
 
+	"github.com/canonrun/canonrun/internal/inventory/buildtags"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/recipe"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
 func TestExcuse(t *testing.T) {
 	const makefile = "t:\n\tgo test -tags db,ignore\n\tGOEXPERIMENT=next,noold go test\n\tGOOS=plan9 go vet\n"
 	intent := Intent{
-		Handed: func() recipe.Handed {
-			return recipe.Search([]string{"Makefile"}, func(string) []byte { return []byte(makefile) })
+		Handed: func() buildtags.Handed {
+			return buildtags.Search([]string{"Makefile"}, func(string) []byte { return []byte(makefile) })
 		},
 		Constraint: func(file string) string { return map[string]string{"bsd.go": "netbsd || openbsd"}[file] },
 		ToolTags:   func(manifest.Profile, string, string) []string { return []string{"goexperiment.old"} },

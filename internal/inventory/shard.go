@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/shard"
+	"github.com/canonrun/canonrun/internal/inventory/shard"
 )
 
 // planned reports whether a plan gives the test to a shard.

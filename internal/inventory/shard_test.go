@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/canonrun/canonrun/internal/shard"
+	"github.com/canonrun/canonrun/internal/inventory/shard"
 )
 
 // randomPackages gives the same suite for a seed, in an order that the second one chooses.

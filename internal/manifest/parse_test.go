@@ -8,8 +8,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/finding/rulebook"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/rulebook"
 )
 
 const everyKey = `version = 1

@@ -21,7 +21,6 @@ import (
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -313,7 +312,7 @@ func TestBrowserPrintsFailuresAndRequirementsWhole(t *testing.T) {
 	for i := range 30 {
 		long := traceability.TestFailed.New(fmt.Sprint("failure ", i)).Showing(strings.Repeat("a line\n", 100))
 		record.Run.Findings = append(record.Run.Findings, long)
-		record.Traceability.Requirements = append(record.Traceability.Requirements, proof.Requirement{ID: fmt.Sprint("R-", i)})
+		record.Traceability.Requirements = append(record.Traceability.Requirements, traceability.Requirement{ID: fmt.Sprint("R-", i)})
 	}
 	b := openReport(t, record)
 	if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"}); err != nil {

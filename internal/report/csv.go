@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -40,7 +39,7 @@ func csvMatrix(record *traceability.Record) ([]byte, error) {
 	for _, r := range record.Traceability.Requirements {
 		tests := r.Tests
 		if len(tests) == 0 {
-			tests = []proof.Proof{{}}
+			tests = []traceability.Proof{{}}
 		}
 		for _, p := range tests {
 			i, _ := rowOf(p.ID, p.File)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/drift"
+	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/manifest"
 )

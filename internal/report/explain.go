@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/finding/rulebook"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/rulebook"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 

@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -114,20 +113,20 @@ func liveFacts(c observation.Context) (all []fact) {
 	return all
 }
 
-func requirementCounts(requirements []proof.Requirement) string {
+func requirementCounts(requirements []traceability.Requirement) string {
 	if len(requirements) == 0 {
 		return ""
 	}
-	counts, simulated := map[proof.State]int{}, 0
+	counts, simulated := map[traceability.State]int{}, 0
 	for _, r := range requirements {
 		counts[r.State]++
-		if r.OnlySimulated && r.State == proof.Verified {
+		if r.OnlySimulated && r.State == traceability.Verified {
 			simulated++
 		}
 	}
 	var parts []string
-	for _, state := range proof.States() {
-		if state == proof.Verified && simulated > 0 {
+	for _, state := range traceability.States() {
+		if state == traceability.Verified && simulated > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s (%d only with simulated parts)", counts[state], state, simulated))
 		} else {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/rulebook"
+	"github.com/canonrun/canonrun/internal/finding/rulebook"
+	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -43,7 +43,7 @@ func Findings(findings []finding.Finding, style Style, where string) string {
 		for i, f := range shown {
 			out.WriteString(headline(f, style))
 			if f.Output != "" {
-				out.WriteString(indent(cause.OutputWithin(f, shownOutput, shownFailures)))
+				out.WriteString(indent(events.OutputWithin(f, shownOutput, shownFailures)))
 			}
 			last := i == len(shown)-1
 			if last && len(group) > len(shown) {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 // shownAnnotations is how many of one level GitHub shows for a step.
@@ -42,7 +42,7 @@ func Annotations(findings []finding.Finding, prefix string) string {
 			if f.Line > 0 {
 				place += fmt.Sprintf("line=%d,col=%d,", f.Line, max(f.Column, 1))
 			}
-			message := withOutput(f, cause.OutputWithin(f, annotationOutput, annotationFailures))
+			message := withOutput(f, events.OutputWithin(f, annotationOutput, annotationFailures))
 			fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, place, f.Code, commandData.Replace(Safe(message)))
 		}
 		if left := len(some) - shownAnnotations; left > 0 {

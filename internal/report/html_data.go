@@ -9,7 +9,6 @@ import (
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -17,10 +16,10 @@ import (
 // A cell is a number, a row of another table (-1 for none), or an index into
 // Texts. The top of html/data.js names the columns.
 type pageData struct {
-	Texts    []string            `json:"texts"`
-	Outcomes []inventory.Outcome `json:"outcomes"`
-	States   []proof.State       `json:"states"`
-	Tables   map[string]table    `json:"tables"`
+	Texts    []string             `json:"texts"`
+	Outcomes []inventory.Outcome  `json:"outcomes"`
+	States   []traceability.State `json:"states"`
+	Tables   map[string]table     `json:"tables"`
 
 	known map[string]int
 }
@@ -52,7 +51,7 @@ func (d *pageData) text(s string) int {
 }
 
 func tabulate(record *traceability.Record) *pageData {
-	d := &pageData{Texts: []string{}, Outcomes: inventory.Outcomes(), States: proof.States()}
+	d := &pageData{Texts: []string{}, Outcomes: inventory.Outcomes(), States: traceability.States()}
 	d.Tables, d.known = map[string]table{}, make(map[string]int, len(record.Traceability.Tests))
 	trace, t := &record.Traceability, d.text
 	for i := range trace.Tests {

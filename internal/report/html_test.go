@@ -12,7 +12,6 @@ import (
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -39,20 +38,20 @@ func pageRecord(n int) *traceability.Record {
 		})
 		return &trace.Tests[len(trace.Tests)-1]
 	}
-	ledger := proof.Requirement{ID: "LEDGER-1", State: proof.Verified, OnlySimulated: true}
+	ledger := traceability.Requirement{ID: "LEDGER-1", State: traceability.Verified, OnlySimulated: true}
 	for i := range n {
 		row := add(fmt.Sprintf("TestEntry%05d", i), "unit", inventory.Passed)
 		row.Simulated = []string{"clock"}
-		ledger.Tests = append(ledger.Tests, proof.Proof{ID: row.ID, File: row.File, Outcome: row.Outcome})
+		ledger.Tests = append(ledger.Tests, traceability.Proof{ID: row.ID, File: row.File, Outcome: row.Outcome})
 	}
 	refund := add("TestRefund", "integration", inventory.Failed)
 	refund.Level, refund.Scope, refund.Real, refund.Simulated = "system", "one charge", []string{"postgres"}, []string{"gateway"}
 	refund.Layers = []inventory.Layer{{Layer: "database", Call: "sql.Open", File: refund.File, Line: 9}}
-	refund.Subtests = []proof.Subtest{{Name: "twice", Outcome: inventory.Failed}}
+	refund.Subtests = []traceability.Subtest{{Name: "twice", Outcome: inventory.Failed}}
 	refund.Predecessors = []traceability.Predecessor{{ID: "example.com/shop.TestGiveBack", Disposition: "renamed"}}
-	trace.Requirements = []proof.Requirement{ledger, {
-		ID: "PAY-2", State: proof.Failed, Title: "Refunds stop at the charge",
-		Tests: []proof.Proof{{ID: refund.ID + "/twice", File: refund.File, Outcome: inventory.Failed}},
+	trace.Requirements = []traceability.Requirement{ledger, {
+		ID: "PAY-2", State: traceability.RequirementFailed, Title: "Refunds stop at the charge",
+		Tests: []traceability.Proof{{ID: refund.ID + "/twice", File: refund.File, Outcome: inventory.Failed}},
 	}}
 	failure := traceability.TestFailed.New("it failed").About(refund.ID + "/twice").Showing("got 1200, want 600").RerunWith(pageRerun)
 	add("TestReplica", "integration", inventory.Skipped).Reason = "needs a second host"
@@ -76,10 +75,10 @@ func hostilePageRecord() *traceability.Record {
 		Tests: []traceability.Row{{
 			ID: h, Name: h, Outcome: inventory.Skipped, Reason: h, Role: h, File: h, Level: h, Scope: h,
 			Real: []string{h}, Simulated: []string{h},
-			Layers: []inventory.Layer{{Layer: h, Call: h, File: h}}, Subtests: []proof.Subtest{{Name: h}}, Predecessors: was,
+			Layers: []inventory.Layer{{Layer: h, Call: h, File: h}}, Subtests: []traceability.Subtest{{Name: h}}, Predecessors: was,
 		}},
-		Requirements: []proof.Requirement{
-			{ID: h, Title: h, Text: h, File: h, OnlySimulated: true, Tests: []proof.Proof{{ID: h}}},
+		Requirements: []traceability.Requirement{
+			{ID: h, Title: h, Text: h, File: h, OnlySimulated: true, Tests: []traceability.Proof{{ID: h}}},
 		},
 		Packages: []traceability.Package{{Package: h, Elapsed: 1}},
 		Removed:  was,
@@ -163,7 +162,7 @@ func TestHTMLPutsCausesFirstAndNumbersInOrder(t *testing.T) {
 		{Code: "test-added", File: "a10.go"}, {Code: "test-added", File: "a2.go"}, {Code: "symlink", File: "b.go"},
 		{Code: "test-failed", File: "c.go", Output: "wrong"},
 	}
-	record.Traceability.Requirements = []proof.Requirement{{ID: "R-10"}, {ID: "R-2"}}
+	record.Traceability.Requirements = []traceability.Requirement{{ID: "R-10"}, {ID: "R-2"}}
 	got := regexp.MustCompile(`\w+\.go|R-\d+`).FindAllString(plainHTML(&record), -1)
 	if want := []string{"c.go", "b.go", "a2.go", "a10.go", "R-2", "R-10"}; !slices.Equal(got, want) {
 		t.Errorf("order = %q, want %q", got, want)

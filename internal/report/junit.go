@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -169,7 +169,7 @@ func (j *junit) note(kind, message string, findings []finding.Finding) *junitNot
 	for _, f := range findings {
 		output := f.Output
 		if len(output) > j.room {
-			output = cause.OutputWithin(f, 200, 1)
+			output = events.OutputWithin(f, 200, 1)
 		}
 		j.room -= len(output)
 		parts = append(parts, withOutput(f, output))

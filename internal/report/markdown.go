@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/proof"
+	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -150,7 +149,7 @@ func (m *markdown) findings(findings []finding.Finding) {
 			errors = append(errors, row)
 		default:
 			shown++
-			output := clip(cause.OutputWithin(f, markdownOutput, markdownErrors), 4*markdownOutput)
+			output := clip(events.OutputWithin(f, markdownOutput, markdownErrors), 4*markdownOutput)
 			m.printf("\n### %s\n\n%s in %s\n\n%s\n%s\n",
 				escape(f.Message), f.Code, escape(cmp.Or(f.Position(), "the root")), fenced(output), escape(f.Remedy))
 		}
@@ -160,7 +159,7 @@ func (m *markdown) findings(findings []finding.Finding) {
 	m.table("Waived", []string{"Code", "Where", "What", "Reason"}, waived)
 }
 
-func (m *markdown) requirements(requirements []proof.Requirement) {
+func (m *markdown) requirements(requirements []traceability.Requirement) {
 	var rows [][]string
 	for _, r := range openFirst(requirements) {
 		var tests []string

@@ -6,7 +6,6 @@ import (
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -19,7 +18,7 @@ func TestMarkdownFitsAComment(t *testing.T) {
 			waived.Waiver = &finding.Waiver{Reason: long}
 			record.Run.Findings = append(record.Run.Findings, f, waived)
 			record.Traceability.Tests = append(record.Traceability.Tests, traceability.Row{ID: long, Outcome: inventory.Skipped, Reason: long})
-			record.Traceability.Requirements = append(record.Traceability.Requirements, proof.Requirement{ID: long, Title: long})
+			record.Traceability.Requirements = append(record.Traceability.Requirements, traceability.Requirement{ID: long, Title: long})
 		}
 		if page, err := Markdown(record); err != nil || len(page) > 65536 {
 			t.Errorf("%q: %d bytes, %v", char, len(page), err)

@@ -4,21 +4,21 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/proof"
+	"github.com/canonrun/canonrun/internal/traceability"
 )
 
 // deepestIndent keeps a long chain of parents from making a report grow with its square.
 const deepestIndent = 8
 
-func indentOf(b proof.Branch) int { return min(b.Depth, deepestIndent) }
+func indentOf(b traceability.Branch) int { return min(b.Depth, deepestIndent) }
 
 // openFirst is the outline, with the trees that hold something unproven before the others.
-func openFirst(requirements []proof.Requirement) []proof.Branch {
-	var open, settled []proof.Branch
-	isOpen := func(b proof.Branch) bool {
-		return b.State != proof.Verified && b.State != proof.Retired
+func openFirst(requirements []traceability.Requirement) []traceability.Branch {
+	var open, settled []traceability.Branch
+	isOpen := func(b traceability.Branch) bool {
+		return b.State != traceability.Verified && b.State != traceability.Retired
 	}
-	for rest := proof.Outline(requirements); len(rest) > 0; {
+	for rest := traceability.Outline(requirements); len(rest) > 0; {
 		end := 1
 		for end < len(rest) && rest[end].Depth > 0 {
 			end++
@@ -34,7 +34,7 @@ func openFirst(requirements []proof.Requirement) []proof.Branch {
 }
 
 // basisNote says what a state rests on, where that is not the requirement's own tests of real parts.
-func basisNote(r proof.Requirement) (note string) {
+func basisNote(r traceability.Requirement) (note string) {
 	if r.RolledUp {
 		note = " (from its children)"
 	}
@@ -44,7 +44,7 @@ func basisNote(r proof.Requirement) (note string) {
 	return note
 }
 
-func pageOutline(requirements []proof.Requirement) []proof.Branch {
-	byID := func(a, b proof.Requirement) int { return finding.Natural(a.ID, b.ID) }
+func pageOutline(requirements []traceability.Requirement) []traceability.Branch {
+	byID := func(a, b traceability.Requirement) int { return finding.Natural(a.ID, b.ID) }
 	return openFirst(slices.SortedStableFunc(slices.Values(requirements), byID))
 }

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/cause"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/finding/rulebook"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/rulebook"
+	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -81,7 +81,7 @@ func failureMessages(f finding.Finding) string {
 	for i := range f.Failures {
 		f.Failures[i].Output = f.Failures[i].Message
 	}
-	return cause.OutputWithin(f, annotationOutput, annotationFailures)
+	return events.OutputWithin(f, annotationOutput, annotationFailures)
 }
 
 // sarifReport renders the findings as SARIF 2.1.0.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/canonrun/canonrun/internal/evidence"
-	"github.com/canonrun/canonrun/internal/scenario"
+	"github.com/canonrun/canonrun/internal/traceability/scenario"
 )
 
 // Scenario returns the files of a sealed scenario: its JSON, and Markdown that leaves out free data and clips long descriptions.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/proof"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -20,7 +19,7 @@ func textReport(record *traceability.Record) ([]byte, error) {
 	if review := record.Run.Review; review != nil {
 		out.WriteString(reviewText(review, Style{}, reviewPageRows, traceability.RunFile) + "\n")
 	}
-	for _, r := range proof.Outline(record.Traceability.Requirements) {
+	for _, r := range traceability.Outline(record.Traceability.Requirements) {
 		margin := strings.Repeat("  ", indentOf(r))
 		line("%s%-13s %s  %s%s", margin, r.State, r.ID, r.Title, basisNote(*r.Requirement))
 		for _, p := range r.Tests {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/scenario"
 	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/traceability/scenario"
 )
 
 // A Check is the answer to one question about a sealed run.

@@ -11,12 +11,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/audit"
 	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/survey"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -35,7 +35,7 @@ type Earlier struct {
 }
 
 // Open starts to read the run, which this very release must have made.
-func Open(p *survey.Project, version string) *Earlier {
+func Open(p *load.Project, version string) *Earlier {
 	if p.Flags.Reuse == "" {
 		return nil
 	}
@@ -60,7 +60,7 @@ func (e *Earlier) Close() {
 	}
 }
 
-func (e *Earlier) read(p *survey.Project, version string) error {
+func (e *Earlier) read(p *load.Project, version string) error {
 	sealed, err := openIntact(p.Flags.Reuse, p.Dir, p.Getenv)
 	if err != nil {
 		return err
@@ -94,11 +94,11 @@ func (e *Earlier) read(p *survey.Project, version string) error {
 
 // openIntact checks every checksum, although only a few of the files are read.
 func openIntact(run, dir string, getenv func(string) string) (*evidence.Sealed, error) {
-	folder, err := audit.Locate(run, dir, getenv)
+	folder, err := verify.Locate(run, dir, getenv)
 	if err != nil {
 		return nil, err
 	}
-	sealed, err := audit.Open(folder)
+	sealed, err := verify.Open(folder)
 	if err != nil {
 		return nil, err
 	}

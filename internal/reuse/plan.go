@@ -10,21 +10,21 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/reads"
-	"github.com/canonrun/canonrun/internal/survey"
-	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // A Plan says of each selected package whether it is carried, and if not, why.
 type Plan struct {
-	survey   *survey.Survey
+	survey   *load.Survey
 	earlier  *Earlier
-	contents *toolchain.Contents
-	checker  *reads.Checker
-	recorder *reads.Recorder
+	contents *gotool.Contents
+	checker  *inputs.Checker
+	recorder *inputs.Recorder
 	grounds  observation.Grounds
 	entries  map[string]*entry
 	// own holds the entries of this shard, once Take has named them.
@@ -33,18 +33,18 @@ type Plan struct {
 
 // An entry is the plan for one package.
 type entry struct {
-	pkg *toolchain.Package
+	pkg *gotool.Package
 	observation.Ground
 	// carried is nil for a package that runs.
 	carried *result
 	// before holds what it read in the earlier run, carried or not.
-	before []reads.Set
+	before []inputs.Set
 }
 
 // Decide compares the tree with the earlier run, which may be nil. It goes only by what every shard sees alike.
-func Decide(s *survey.Survey, earlier *Earlier) *Plan {
+func Decide(s *load.Survey, earlier *Earlier) *Plan {
 	p := &Plan{
-		survey: s, earlier: earlier, contents: toolchain.NewContents(s.Snapshot.Sums()), checker: reads.NewChecker(s.Root),
+		survey: s, earlier: earlier, contents: gotool.NewContents(s.Snapshot.Sums()), checker: inputs.NewChecker(s.Root),
 		grounds: observation.Grounds{Unfit: unfit(s.Project), Settings: settings(s)}, entries: map[string]*entry{},
 	}
 	results, problem := p.earlierResults()
@@ -123,10 +123,10 @@ func (p *Plan) objection(e *entry, r *result) string {
 }
 
 // fixturesOf leaves of a set what cannot differ between the machines of one commit.
-func fixturesOf(set reads.Set) reads.Set {
-	fixtures := reads.Set{Unseen: set.Unseen, Opened: maps.Clone(set.Opened), Salt: set.Salt}
+func fixturesOf(set inputs.Set) inputs.Set {
+	fixtures := inputs.Set{Unseen: set.Unseen, Opened: maps.Clone(set.Opened), Salt: set.Salt}
 	maps.DeleteFunc(fixtures.Opened, func(name, _ string) bool {
-		return !fs.ValidPath(name) || reads.Concealed(name) || !tree.IsFixture(name)
+		return !fs.ValidPath(name) || inputs.Concealed(name) || !tree.IsFixture(name)
 	})
 	return fixtures
 }
@@ -134,7 +134,7 @@ func fixturesOf(set reads.Set) reads.Set {
 // shortDigest is how many digits of a part's digest are sealed.
 const shortDigest = 12
 
-func changedParts(now toolchain.Parts, then map[string]string) string {
+func changedParts(now gotool.Parts, then map[string]string) string {
 	var changed []string
 	for _, name := range slices.Sorted(maps.Keys(now)) {
 		if then[name] != shorten(now[name]) {
@@ -154,7 +154,7 @@ func (p *Plan) Carries(dir string) bool { return p != nil && p.entries[dir].carr
 
 // Take makes the packages this run's own, checks on this machine all that they read, and returns those that must be built.
 // It comes before any of the project's code runs.
-func (p *Plan) Take(packages []*toolchain.Package) []*toolchain.Package {
+func (p *Plan) Take(packages []*gotool.Package) []*gotool.Package {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, pkg := range packages {
@@ -164,11 +164,11 @@ func (p *Plan) Take(packages []*toolchain.Package) []*toolchain.Package {
 		}
 	}
 	_ = group.Wait() // None fails.
-	cache := toolchain.CacheDir(p.survey.Environ)
+	cache := gotool.CacheDir(p.survey.Environ)
 	if p.survey.Flags.NoCache {
 		cache = ""
 	}
-	p.recorder = reads.NewRecorder(p.survey.Root, p.survey.TestEnviron(), toolchain.SourcesFolder(cache))
+	p.recorder = inputs.NewRecorder(p.survey.Root, p.survey.TestEnviron(), gotool.SourcesFolder(cache))
 	for _, e := range p.own {
 		for _, set := range e.before {
 			if e.carried == nil {
@@ -176,7 +176,7 @@ func (p *Plan) Take(packages []*toolchain.Package) []*toolchain.Package {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(packages), func(pkg *toolchain.Package) bool { return p.Carries(pkg.Dir) })
+	return slices.DeleteFunc(slices.Clone(packages), func(pkg *gotool.Package) bool { return p.Carries(pkg.Dir) })
 }
 
 func (p *Plan) confirm(e *entry) {

@@ -8,16 +8,16 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proc"
-	"github.com/canonrun/canonrun/internal/reads"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/survey"
-	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // Record returns the grounds of a run that has ended, with its binaries still in place. A nil Plan is that of a refused suite.
-func (p *Plan) Record(ctx context.Context, o *observation.Observations, b survey.Binaries, admitted bool) *observation.Grounds {
+func (p *Plan) Record(ctx context.Context, o *observation.Observations, b load.Binaries, admitted bool) *observation.Grounds {
 	if p == nil || !admitted {
 		return &observation.Grounds{Unfit: "it ended before any test ran"}
 	}
@@ -35,7 +35,7 @@ func (p *Plan) Record(ctx context.Context, o *observation.Observations, b survey
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	var packages []*toolchain.Package
+	var packages []*gotool.Package
 	unsettled := cmp.Or(grounds.Unfit, p.unsettled(o))
 	for _, e := range p.own {
 		if packages = append(packages, e.pkg); e.carried != nil {
@@ -44,7 +44,7 @@ func (p *Plan) Record(ctx context.Context, o *observation.Observations, b survey
 		if e.Unfit = cmp.Or(e.Unfit, unsettled, trouble(e, executions[e.Dir], o)); e.Unfit == "" && len(e.pkg.TestFiles) > 0 {
 			run := p.runOf(e.pkg, executions[e.Dir])
 			run.Trace = func() ([]proc.Access, error) { return p.survey.Runner(b).Trace(ctx, targets[e.Dir]) }
-			group.Go(func() error { e.Reads = []reads.Set{p.recorder.Record(run)}; return nil })
+			group.Go(func() error { e.Reads = []inputs.Set{p.recorder.Record(run)}; return nil })
 		}
 	}
 	_ = group.Wait() // None fails.
@@ -84,8 +84,8 @@ func trouble(e *entry, executions []observation.Execution, o *observation.Observ
 	return ""
 }
 
-func (p *Plan) runOf(pkg *toolchain.Package, executions []observation.Execution) reads.Run {
-	run := reads.Run{Folder: pkg.Folder(), Environ: pkg.Unit.TestEnviron(pkg.Dir), Closure: pkg.Closure(), Watched: p.survey.Flags.Watch}
+func (p *Plan) runOf(pkg *gotool.Package, executions []observation.Execution) inputs.Run {
+	run := inputs.Run{Folder: pkg.Folder(), Environ: pkg.Unit.TestEnviron(pkg.Dir), Closure: pkg.Closure(), Watched: p.survey.Flags.Watch}
 	for _, x := range executions {
 		run.Logs = append(run.Logs, x.Reads)
 	}

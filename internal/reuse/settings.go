@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/flags"
-	"github.com/canonrun/canonrun/internal/proc"
-	"github.com/canonrun/canonrun/internal/survey"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // unfit says why no result of a run with these flags and this profile is carried, into it or out of it.
-func unfit(p *survey.Project) string {
+func unfit(p *load.Project) string {
 	if p.Profile.Live() {
 		return "profile " + p.Profile.Name + " is live"
 	} else if p.Profile.Canary != nil {
@@ -39,7 +39,7 @@ var unloggedVariables = []string{
 }
 
 // settings digests what bears on every package, under the names that a user knows.
-func settings(s *survey.Survey) map[string]string {
+func settings(s *load.Survey) map[string]string {
 	all := map[string]string{}
 	add := func(name string, values ...string) {
 		if text := strings.Join(values, "\x00"); text != "" {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 // An effect is what a call can do to a test. None means that it is not known.

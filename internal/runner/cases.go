@@ -9,22 +9,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/cases"
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/runner/framework"
 )
 
 // A Framework is one that a binary holds.
 type Framework struct {
-	cases.Framework
+	framework.Framework
 	// Runners names the tests that start it.
 	Runners   []string
-	Selection cases.Selection
+	Selection framework.Selection
 }
 
 func (f Framework) report(spool *os.File) string { return spool.Name() + "." + f.Name }
 
 // readCases hands on, as lines of events, what the frameworks reported of an execution whose own events fill the spool.
-func (t Target) readCases(x cases.Execution, spool *os.File, size int64, log *events.Log, keep func(line []byte) error) error {
+func (t Target) readCases(x framework.Execution, spool *os.File, size int64, log *events.Log, keep func(line []byte) error) error {
 	type line struct {
 		Action  events.Action
 		Package string

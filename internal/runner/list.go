@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/canonrun/canonrun/internal/flags"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // leastListingTime keeps a short -timeout from refusing a binary that is merely slow to start.

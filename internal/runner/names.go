@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 const (

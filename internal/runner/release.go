@@ -4,8 +4,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/events"
-	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 // Release gives the watcher the events that were held back, from a journal that is masked by now.

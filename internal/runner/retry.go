@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/events"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // A packageRun is the executions of one binary: its batches, what a crash kept them

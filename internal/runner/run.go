@@ -15,10 +15,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/canonrun/canonrun/internal/cases"
-	"github.com/canonrun/canonrun/internal/events"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/runner/framework"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // A Watcher follows a run. Its methods are called from several goroutines.
@@ -84,7 +84,7 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 		t.Flags = slices.Concat(t.Flags, f.Flags(f.report(spool), f.Selection))
 		x.Reads.Own = append(x.Reads.Own, f.report(spool), p.Spool)
 	}
-	ran := cases.Execution{Args: p.Args, Folder: t.Folder, Began: time.Now().Add(-10 * time.Millisecond)} // A file's clock lags.
+	ran := framework.Execution{Args: p.Args, Folder: t.Folder, Began: time.Now().Add(-10 * time.Millisecond)} // A file's clock lags.
 	buffered, shown, size := bufio.NewWriterSize(spool, 64<<10), int64(0), int64(0)
 	keep := func(line []byte) error {
 		e, err := events.Decode(line)

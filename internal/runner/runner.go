@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/proc"
-	"github.com/canonrun/canonrun/internal/toolchain"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // A Target is one test binary.
@@ -116,8 +116,8 @@ func (r *Runner) addCoverage(command *proc.Command, t Target) error {
 	}
 	command.Args = slices.Insert(command.Args, len(r.Exec)+1, "-test.gocoverdir="+dir, "-test.coverprofile="+dir+".out")
 	command.Env = append(command.Env, "GOCOVERDIR="+dir)
-	if meta, err := os.ReadFile(filepath.Join(filepath.Dir(t.Binary), toolchain.CoverMetaFile)); err == nil {
-		return os.WriteFile(filepath.Join(dir, toolchain.CoverMetaFile), meta, 0o666)
+	if meta, err := os.ReadFile(filepath.Join(filepath.Dir(t.Binary), gotool.CoverMetaFile)); err == nil {
+		return os.WriteFile(filepath.Join(dir, gotool.CoverMetaFile), meta, 0o666)
 	}
 	return nil
 }

@@ -6,18 +6,17 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proof"
 )
 
-func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Finding, requirements []proof.Requirement) *Record {
+func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Finding, requirements []Requirement) *Record {
 	others, reused := map[string]int{}, 0
 	var excluded []*inventory.Test
 	for _, row := range j.rows {
-		slices.SortStableFunc(row.Subtests, func(a, b proof.Subtest) int { return finding.Natural(a.Name, b.Name) })
+		slices.SortStableFunc(row.Subtests, func(a, b Subtest) int { return finding.Natural(a.Name, b.Name) })
 		if row.ReusedFrom != "" {
 			reused++
 		}

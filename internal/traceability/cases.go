@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/cases"
-	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/runner/framework"
 )
 
 // rowsOfCase returns the rows that a framework's case belongs to. One that no source declares gets a row like its runner's.
@@ -44,7 +44,7 @@ func (j *join) addUndeclared() {
 
 // mayLeaveOut reports whether the command line explains why a case has no outcome.
 func (j *join) mayLeaveOut(row *Row) bool {
-	return cases.Filtered(j.observed.Flags.Args) ||
+	return framework.Filtered(j.observed.Flags.Args) ||
 		!slices.ContainsFunc(row.declared.Runners, func(runner string) bool { return j.filter.SelectsCase(runner, row.Name) })
 }
 
@@ -52,7 +52,7 @@ func (n *node) isFailedCase() bool { return n.Case != nil && n.outcome == invent
 
 // ranNoSpec reports whether the test started Ginkgo, which found nothing to run.
 func (n *node) ranNoSpec() bool {
-	return n.parent == nil && n.End == events.Pass && n.CasesLost == "" && n.row.declared.Framework == cases.Ginkgo.Name &&
+	return n.parent == nil && n.End == events.Pass && n.CasesLost == "" && n.row.declared.Framework == framework.Ginkgo.Name &&
 		!slices.ContainsFunc(n.Children, func(t *events.Test) bool { return t.Case == nil || !t.Case.LeftOut })
 }
 

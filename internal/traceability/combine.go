@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/proof"
 )
 
 // weight orders outcomes across places: trouble anywhere counts, and otherwise a pass anywhere does.
@@ -42,11 +41,11 @@ func combine(groups []*join) []Row {
 			kept.cut = kept.cut && (other.cut || other.Outcome != kept.Outcome)
 			kept.unprovenElsewhere = slices.Concat(kept.unprovenElsewhere, other.unprovenElsewhere)
 			kept.RanIn, kept.Attempts = slices.Concat(rows[i].RanIn, row.RanIn), slices.Concat(rows[i].Attempts, row.Attempts)
-			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s proof.Subtest) (string, inventory.Outcome) {
-				return s.Name, proof.Counted(s.Outcome, s.Cut)
+			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s Subtest) (string, inventory.Outcome) {
+				return s.Name, Counted(s.Outcome, s.Cut)
 			})
-			kept.links = weightiest(slices.Concat(kept.links, other.links), func(l proof.Link) (string, inventory.Outcome) {
-				return l.Requirement + " " + l.Subtest, proof.Counted(l.Outcome, l.UnderCut)
+			kept.links = weightiest(slices.Concat(kept.links, other.links), func(l Link) (string, inventory.Outcome) {
+				return l.Requirement + " " + l.Subtest, Counted(l.Outcome, l.UnderCut)
 			})
 			rows[i] = kept
 		}
@@ -61,7 +60,7 @@ func combine(groups []*join) []Row {
 }
 
 // weightiest keeps one item of each name, sorted.
-func weightiest[T proof.Subtest | proof.Link](items []T, of func(T) (string, inventory.Outcome)) []T {
+func weightiest[T Subtest | Link](items []T, of func(T) (string, inventory.Outcome)) []T {
 	name := func(item T) string { name, _ := of(item); return name }
 	slices.SortStableFunc(items, func(a, b T) int {
 		_, first := of(a)

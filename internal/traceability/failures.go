@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/cause"
-	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 // explain gives a finding the failures among a test's nodes: the innermost first, and then the parents that said something.
@@ -20,11 +19,11 @@ func (j *join) explain(f finding.Finding, s start, nodes []*node) finding.Findin
 	for _, n := range slices.Concat(where(nodes, innermost), slices.DeleteFunc(nodes, innermost)) {
 		failures = append(failures, j.causes(s).Failure(n.Name, n.Output))
 	}
-	return cause.Showing(f, failures)
+	return events.Showing(f, failures)
 }
 
-func (j *join) causes(s start) cause.Package {
-	return cause.Package{Dir: s.execution.Dir, Sources: j.inv.Sources, Calls: s.execution.Calls, Rules: j.observed.Rules}
+func (j *join) causes(s start) events.Package {
+	return events.Package{Dir: s.execution.Dir, Sources: j.inv.Sources, Calls: s.execution.Calls, Rules: j.observed.Rules}
 }
 
 func naturally(a, b *node) int { return finding.Natural(a.Name, b.Name) }
@@ -85,7 +84,7 @@ func (j *join) reportTimeout(root *node, s start) {
 	}
 	f.Message = fmt.Sprintf("%s hung: still running when the binary timed out after %s", names(stuck), limit)
 	f = j.explain(f, s, where(root.subtree, func(n *node) bool { return !n.Waiting() }))
-	stacks := cause.Stacks(closingLine.ReplaceAllString(s.log.Dump(), ""), root.Name)
+	stacks := events.Stacks(closingLine.ReplaceAllString(s.log.Dump(), ""), root.Name)
 	if file, line := j.causes(s).StackLine(stacks); line > 0 {
 		f.Message += fmt.Sprintf(", at %s:%d", file, line)
 		if j.observed.Rules >= 2 {
@@ -100,7 +99,7 @@ func (j *join) reportTimeout(root *node, s start) {
 		}
 		j.causes(s).Hung(&f.Failures[i], stacks)
 	}
-	j.report(cause.Showing(f, f.Failures))
+	j.report(events.Showing(f, f.Failures))
 }
 
 // timedOutIn names the tests that a timeout caught at work.

@@ -8,12 +8,12 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/admission"
-	"github.com/canonrun/canonrun/internal/cases"
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/runner/framework"
 )
 
 var LeakedProcess = finding.Rule{
@@ -100,7 +100,7 @@ func newJoin(inv *inventory.Inventory, observed *observation.Observations) *join
 	}
 	j.filter, _ = inventory.NewFilter(observed.Flags.Run, observed.Flags.Skip) // The gate has checked them.
 	j.filter, _ = j.filter.Measuring(observed.Flags.Bench, observed.Flags.Fuzz, observed.Flags.Repeats())
-	j.filtersSubtests = j.filter.Deep() || observed.Rules >= 2 && cases.Filtered(observed.Flags.Args)
+	j.filtersSubtests = j.filter.Deep() || observed.Rules >= 2 && framework.Filtered(observed.Flags.Args)
 	return j
 }
 

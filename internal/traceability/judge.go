@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/cause"
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 var TestFailed = finding.Rule{
@@ -114,7 +113,7 @@ func skipReason(t *node) string {
 		reason, _, _ := strings.Cut(strings.TrimSpace(t.Output), "\n")
 		return reason
 	}
-	return cause.SkipReason(t.Output)
+	return events.SkipReason(t.Output)
 }
 
 const timedOut = "the binary timed out"
@@ -159,7 +158,7 @@ func (j *join) packageFailure(x observation.Execution, log *events.Log) (finding
 	}
 	output := closingLine.ReplaceAllString(log.Output.String(), "")
 	if timedOutIn(log) == "" { // Else the test's own finding has its goroutines.
-		output += events.Shorten(closingLine.ReplaceAllString(log.Dump(), ""), cause.KeptOutput, x.Calls.Weigh)
+		output += events.Shorten(closingLine.ReplaceAllString(log.Dump(), ""), events.KeptOutput, x.Calls.Weigh)
 	}
 	f := PackageFailed.New(fmt.Sprintf("the binary of %s %s", x.Package, problem))
 	return f.At(x.Dir, 0).Showing(output).RerunWith(j.rerun(x.Package, "")), problem != ""

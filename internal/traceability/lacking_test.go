@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/observation"
 )
 
 func TestPartsDoNotAddUpToAJudgingTestMain(t *testing.T) {

@@ -3,9 +3,9 @@ package traceability
 import (
 	"fmt"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
 )
 
 var TeardownFailed = finding.Rule{

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/policy"
-	"github.com/canonrun/canonrun/internal/scenario"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/traceability/scenario"
 )
 
 // Merged says in run.json what a merged run is made of.
@@ -129,9 +129,9 @@ func withoutEasing(findings []finding.Finding) []finding.Finding {
 
 // strictest judges each finding about the whole as the strictest of the parts' profiles does.
 func strictest(groups []*join, now time.Time, findings []finding.Finding) (judged []finding.Finding) {
-	var policies []*policy.Policy
+	var policies []*manifest.Policy
 	for _, group := range groups {
-		policies = append(policies, policy.New(group.manifest, group.observed.Flags.Profile, now))
+		policies = append(policies, manifest.New(group.manifest, group.observed.Flags.Profile, now))
 	}
 	for _, f := range findings {
 		var kept []finding.Finding

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 // assign gives each node of a start its row, and the methods that ran their outcomes. rows holds the test's declarations.

@@ -6,12 +6,11 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/policy"
 )
 
 // applyPolicy judges the findings of the run itself.
 func (j *join) applyPolicy(findings []finding.Finding) []finding.Finding {
-	policy := policy.New(j.manifest, j.observed.Flags.Profile, j.observed.StartedAt) // By the time of the run, not that of a replay.
+	policy := manifest.New(j.manifest, j.observed.Flags.Profile, j.observed.StartedAt) // By the time of the run, not that of a replay.
 	if !j.inv.Admitted || !j.inv.Complete || j.observed.Signal != "" || j.otherProfilesRunDifferently() {
 		return policy.Apply(findings)
 	}

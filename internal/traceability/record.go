@@ -6,12 +6,11 @@ package traceability
 import (
 	"cmp"
 
-	"github.com/canonrun/canonrun/internal/coverage"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gotool/coverage"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proof"
 )
 
 // The files that are derived from the observations, and their schemas.
@@ -95,9 +94,9 @@ type Traceability struct {
 	Schema   string `json:"schema"`
 	Complete bool   `json:"complete"`
 	// LayersAre reminds a reader that layers are inferred from a test's own calls.
-	LayersAre    string              `json:"layers_are"`
-	Tests        []Row               `json:"tests"`
-	Requirements []proof.Requirement `json:"requirements"`
+	LayersAre    string        `json:"layers_are"`
+	Tests        []Row         `json:"tests"`
+	Requirements []Requirement `json:"requirements"`
 	// Scenarios were recorded outside canonrun, and merged in.
 	Scenarios []Scenario `json:"scenarios"`
 	// Packages says where the time went.
@@ -134,18 +133,18 @@ type Row struct {
 	Simulated []string          `json:"simulated"`
 	Covers    []string          `json:"covers"`
 	// Predecessors holds what the test was before, the latest first.
-	Predecessors []Predecessor   `json:"predecessors"`
-	Attempts     []Attempt       `json:"attempts"`
-	Subtests     []proof.Subtest `json:"subtests"`
+	Predecessors []Predecessor `json:"predecessors"`
+	Attempts     []Attempt     `json:"attempts"`
+	Subtests     []Subtest     `json:"subtests"`
 	// ReusedFrom is the id of the run that really executed the test, if that was an earlier one.
 	ReusedFrom string `json:"reused_from,omitempty"`
 	// RanIn says, in a merged run, where the test was owed an outcome.
 	RanIn []Sighting `json:"ran_in,omitempty"`
 
 	declared *inventory.Test
-	links    []proof.Link
+	links    []Link
 	// unprovenElsewhere holds, in a merge, what it left unproven in the parts where it had trouble.
-	unprovenElsewhere []proof.Link
+	unprovenElsewhere []Link
 	// cut says that some of its subtests can have been kept from running.
 	cut bool
 	// skippedAbove is a skip that may have kept a method's suite from running.

@@ -7,10 +7,10 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/canonrun/canonrun/internal/events"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
 // Replay derives the record from the observations in a run's folder, by the run's own rules.

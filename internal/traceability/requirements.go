@@ -6,9 +6,8 @@ import (
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/proof"
-	"github.com/canonrun/canonrun/internal/requirement"
-	"github.com/canonrun/canonrun/internal/scenario"
+	"github.com/canonrun/canonrun/internal/traceability/requirement"
+	"github.com/canonrun/canonrun/internal/traceability/scenario"
 )
 
 // noteLinks gives the node's links to its test or method.
@@ -19,15 +18,15 @@ func (n *node) noteLinks() {
 			underCut = above.parent.cut
 		}
 		for _, id := range inventory.SplitIDs(list) {
-			link := proof.Link{Requirement: id, Subtest: n.suffix(), Outcome: proof.Counted(n.outcome, n.cut), UnderCut: underCut}
+			link := Link{Requirement: id, Subtest: n.suffix(), Outcome: Counted(n.outcome, n.cut), UnderCut: underCut}
 			n.row.links = append(n.row.links, link)
 		}
 	}
 }
 
 // asProof is the row as requirements see it.
-func (j *join) asProof(row *Row) *proof.Test {
-	return &proof.Test{
+func (j *join) asProof(row *Row) *Test {
+	return &Test{
 		Declared: row.declared, Outcome: row.Outcome, Started: len(row.Attempts) > 0, Cut: row.cut,
 		Subtests: row.Subtests, Links: row.links, UnprovenElsewhere: row.unprovenElsewhere, Rules: j.observed.Rules,
 	}
@@ -35,8 +34,8 @@ func (j *join) asProof(row *Row) *proof.Test {
 
 // trace fills in each row's covers, and judges the requirements. Only a complete run can leave one unverified.
 // It also reports the links to unknown ids that only the run showed.
-func (j *join) trace(scenarios []Scenario, complete bool) ([]proof.Requirement, []finding.Finding) {
-	proofs := map[string][]proof.Proof{}
+func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []finding.Finding) {
+	proofs := map[string][]Proof{}
 	for _, r := range j.inv.Requirements {
 		if !r.Retired {
 			proofs[r.ID] = nil
@@ -57,7 +56,7 @@ func (j *join) trace(scenarios []Scenario, complete bool) ([]proof.Requirement, 
 		}
 	}
 	for _, s := range scenarios {
-		p := proof.Proof{ID: "scenario:" + s.Name, Outcome: inventory.Passed, File: s.File, Outside: true}
+		p := Proof{ID: "scenario:" + s.Name, Outcome: inventory.Passed, File: s.File, Outside: true}
 		if s.Result != scenario.Pass {
 			p.Outcome = inventory.Failed
 			found = append(found, TestFailed.New("the scenario "+s.Name+" failed").About(p.ID).Fix("Read its assertions in "+s.File+"."))
@@ -70,9 +69,9 @@ func (j *join) trace(scenarios []Scenario, complete bool) ([]proof.Requirement, 
 			}
 		}
 	}
-	requirements := proof.Judge(j.inv.Requirements, proofs)
+	requirements := Judge(j.inv.Requirements, proofs)
 	if complete {
-		found = append(found, proof.Unverified(requirements)...)
+		found = append(found, Unverified(requirements)...)
 	}
 	return requirements, found
 }

@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/canonrun/canonrun/internal/coverage"
-	"github.com/canonrun/canonrun/internal/drift"
+	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gotool/coverage"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/scenario"
+	"github.com/canonrun/canonrun/internal/traceability/scenario"
 )
 
 // Observed reads a run's two documents of observations.

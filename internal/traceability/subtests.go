@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/admission"
-	"github.com/canonrun/canonrun/internal/cases"
-	"github.com/canonrun/canonrun/internal/events"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/proof"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/runner/framework"
 )
 
 // A node is one start of a test or subtest, with what the join concludes about it. The tree is built once, and all rules read it.
@@ -58,7 +57,7 @@ func grow(nodes []*node, t *events.Test, parent *node) []*node {
 // or failure, and -test.failfast, under which t.Run does nothing after a failure, even in a parallel test that passes.
 func (j *join) markCuts(s start) {
 	failFast := j.observed.Flags.FailFast && s.execution.Attempt >= j.observed.Flags.Retries && s.log.AnyFailed
-	filtered := j.filtersSubtests && cases.Filtered(j.observed.Flags.Args)
+	filtered := j.filtersSubtests && framework.Filtered(j.observed.Flags.Args)
 	parallel := slices.ContainsFunc(s.subtree, func(n *node) bool { return n.Parallel })
 	for _, n := range s.subtree {
 		endedItself := n.End != events.Pass && (n.End != events.Fail || !n.childFailed)
@@ -78,9 +77,9 @@ func (row *Row) take(n *node) {
 	}
 	for _, sub := range n.subtree[1:] {
 		name := sub.Name[len(n.Name)+1:]
-		row.Subtests = append(row.Subtests, proof.Subtest{Name: name, Outcome: sub.outcome, Elapsed: sub.Elapsed, Cut: sub.cut})
+		row.Subtests = append(row.Subtests, Subtest{Name: name, Outcome: sub.outcome, Elapsed: sub.Elapsed, Cut: sub.cut})
 	}
-	slices.SortStableFunc(row.Subtests, func(a, b proof.Subtest) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(row.Subtests, func(a, b Subtest) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // checkSubtests reports the owed subtests that are missing under a parent that passed.
@@ -108,7 +107,7 @@ func (j *join) checkSubtests(row *Row, top *node) {
 		}
 		own, isChild := strings.CutPrefix(sub.Name, above)
 		if isChild && sub.Owed && passed[unnumbered(sub.Parent)] && !ran[[2]string{unnumbered(above), own}] {
-			row.Subtests = append(row.Subtests, proof.Subtest{Name: sub.Name, Outcome: inventory.NotRun})
+			row.Subtests = append(row.Subtests, Subtest{Name: sub.Name, Outcome: inventory.NotRun})
 			f := MissingOutcome.New(fmt.Sprintf("%s/%s did not run, although its parent passed", top.Name, sub.Name))
 			j.missingSubtests = append(j.missingSubtests, f.At(row.File, sub.Line).About(row.ID+"/"+sub.Name))
 		}

@@ -7,9 +7,9 @@ import (
 	"path"
 	"slices"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/shard"
+	"github.com/canonrun/canonrun/internal/inventory/shard"
 )
 
 // Summary is inventory-summary.json.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/canonrun/canonrun/internal/observation"
-	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 const gitDeadline = 5 * time.Minute

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // An indexEntry is a file or submodule that git tracks.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // A Commit holds some files of one commit, as a Source. Reading it touches no working tree.

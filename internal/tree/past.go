@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/canonrun/canonrun/internal/proc"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // A Past is the tree as a commit had it, through links and submodules. It takes from git only the files that differ

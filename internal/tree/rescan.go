@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 )
 
 // Inputs is what go says that it reads under the root.

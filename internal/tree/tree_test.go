@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 )
 
 type files = map[string]string

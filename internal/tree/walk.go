@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/evidence"
-	"github.com/canonrun/canonrun/internal/observation"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 )
 
 // A Scope says which part of the disk is the project.

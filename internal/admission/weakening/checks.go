@@ -1,0 +1,79 @@
+// Package weakening compares what tests check at the base and on a branch, and says what they lost.
+package weakening
+
+import (
+	"fmt"
+	"path"
+)
+
+// These are what the comparison is made on.
+type (
+	test  = Test
+	check = Check
+	guard = Guard
+	row   = Row
+	value = Value
+	site  = Site
+)
+
+// A Pair is one test at the base and on the branch. A test that the branch adds has no Before.
+type Pair struct{ Before, After Ref }
+
+// A Change is something that a test lost, or expects otherwise.
+type Change struct {
+	Pair Pair
+	// Lost is false for what is only shown: a changed expectation, or a doubt.
+	Lost bool
+	// What continues a sentence that starts with the test's name, as in "lost a check".
+	What string
+	// File and Line are on the branch. Line is 0 for a whole file.
+	File string
+	Line int
+	// Before and After quote the code, each on one line. One of them may be empty.
+	Before, After string
+}
+
+// Compare returns the changes of the pairs, in their order. It follows helpers, TestMain and files of cases by itself.
+// Give it all tests that a change can touch in one call, the added ones too: what moved from one test to another is no loss.
+// A file that does not parse gives a scanner.ErrorList, wrapped with its side.
+func Compare(base, branch Source, pairs []Pair) ([]Change, error) {
+	before, after := NewReader(base), NewReader(branch)
+	var all []*matching
+	gainedFiles := map[string]bool{}
+	for _, p := range pairs {
+		was, err := before.Read(p.Before)
+		if err != nil {
+			return nil, fmt.Errorf("at the base, %w", err)
+		}
+		is, err := after.Read(p.After)
+		if err != nil {
+			return nil, fmt.Errorf("on the branch, %w", err)
+		}
+		if !is.At.Exists() {
+			continue
+		}
+		m := &matching{
+			pair: p, before: was, after: is,
+			partner: map[*check]*check{}, rowPartner: map[*row]*row{}, moved: map[*check]bool{}, movedRows: map[*row]bool{},
+		}
+		m.matchSame()
+		all = append(all, m)
+		had := was.CaseFiles()
+		for name := range is.CaseFiles() {
+			if _, old := had[name]; !old {
+				gainedFiles[path.Base(name)] = true
+			}
+		}
+	}
+	takeOver(all)
+	takeOverRows(all)
+	var changes []Change
+	shown := map[string]bool{}
+	for _, m := range all {
+		if m.before.At.Exists() {
+			m.matchChanged()
+			changes = append(append(changes, m.judge()...), m.judgeFiles(base, branch, gainedFiles, shown)...)
+		}
+	}
+	return changes, nil
+}

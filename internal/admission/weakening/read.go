@@ -1,0 +1,148 @@
+package weakening
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// A Source is one side of a comparison. Paths have forward slashes and are relative to the root, which is ".".
+type Source interface {
+	// Below lists the paths of the files under a folder, at any depth.
+	Below(dir string) []string
+	Read(name string) ([]byte, error)
+	// Folder returns that of an import path, or "" if the package is not the repository's own.
+	Folder(importPath string) string
+}
+
+// A Ref names a test: "TestTotal", or "Suite.TestTotal" for a method of the type Suite. The zero Ref is no test.
+type Ref struct {
+	File, Name string
+	// SpecLine is the line of a Ginkgo spec, and 0 for a function.
+	SpecLine int
+}
+
+// A Reader parses the folders of one side as they are needed.
+type Reader struct {
+	source  Source
+	fset    *token.FileSet
+	folders map[string]*folder
+}
+
+// A folder holds the top-level declarations of a package and of its tests. A method stands under "Type.Name" and under ".Name".
+type folder struct {
+	files map[string]*file
+	decls map[string][]decl
+}
+
+type file struct {
+	path    string
+	data    []byte
+	syntax  *ast.File
+	err     error
+	folder  *folder
+	imports map[string]string
+	// forTests is true of a test file, and of one that imports a testing library.
+	forTests bool
+}
+
+// A decl is a function, a type, or the expression of a constant or variable.
+type decl struct {
+	file     *file
+	node     ast.Node
+	variable bool
+}
+
+// NewReader returns one that has parsed nothing yet.
+func NewReader(source Source) *Reader {
+	return &Reader{source: source, fset: token.NewFileSet(), folders: map[string]*folder{}}
+}
+
+func (r *Reader) folder(dir string) *folder {
+	if r.folders[dir] == nil {
+		r.folders[dir] = &folder{files: map[string]*file{}, decls: map[string][]decl{}}
+		for _, name := range r.source.Below(dir) {
+			if path.Dir(name) == dir && path.Ext(name) == ".go" && !tree.IsHiddenName(path.Base(name)) {
+				r.folders[dir].files[name] = r.parse(name, r.folders[dir])
+			}
+		}
+	}
+	return r.folders[dir]
+}
+
+func (r *Reader) parse(name string, in *folder) *file {
+	f := &file{path: name, folder: in, imports: map[string]string{}, forTests: strings.HasSuffix(name, "_test.go")}
+	if f.data, f.err = r.source.Read(name); f.err != nil {
+		return f
+	}
+	f.syntax, f.err = parser.ParseFile(r.fset, name, f.data, parser.ParseComments|parser.SkipObjectResolution)
+	for _, spec := range f.syntax.Imports {
+		importPath, _ := strconv.Unquote(spec.Path.Value)
+		local := syntax.PackageName(importPath)
+		if spec.Name != nil {
+			local = spec.Name.Name
+		}
+		f.imports[local] = importPath
+		f.forTests = f.forTests || importPath == "testing" || assertionLibrary.MatchString(importPath)
+	}
+	for _, d := range f.syntax.Decls {
+		f.declare(d)
+	}
+	return f
+}
+
+func (f *file) declare(n ast.Node) {
+	add := func(name string, d decl) { f.folder.decls[name] = append(f.folder.decls[name], d) }
+	switch n := n.(type) {
+	case *ast.FuncDecl:
+		if n.Recv == nil {
+			add(n.Name.Name, decl{file: f, node: n})
+			return
+		}
+		add(syntax.ReceiverType(n)+"."+n.Name.Name, decl{file: f, node: n})
+		add("."+n.Name.Name, decl{file: f, node: n})
+	case *ast.GenDecl:
+		for _, spec := range n.Specs {
+			switch spec := spec.(type) {
+			case *ast.TypeSpec:
+				add(spec.Name.Name, decl{file: f, node: spec})
+			case *ast.ValueSpec:
+				for i, name := range spec.Names {
+					if value := syntax.ValueAt(spec.Values, i, len(spec.Names)); value != nil {
+						add(name.Name, decl{file: f, node: value, variable: n.Tok == token.VAR})
+					}
+				}
+			}
+		}
+	}
+}
+
+// find prefers, of several declarations of a name, that of the file which asks, and then that of its package.
+func (in *folder) find(name string, from *file) decl {
+	all := in.decls[name]
+	if len(all) == 0 {
+		return decl{}
+	}
+	own := slices.IndexFunc(all, func(d decl) bool { return d.file == from })
+	if own < 0 {
+		own = slices.IndexFunc(all, func(d decl) bool { return d.file.syntax.Name.Name == from.syntax.Name.Name })
+	}
+	return all[max(own, 0)]
+}
+
+// ReturnsError reports whether the test's folder has a function or method of this name whose last result is an error.
+func (t *Test) ReturnsError(name string) bool {
+	in := t.At.file.folder
+	all := slices.Concat(in.decls[name], in.decls["."+name])
+	return len(all) > 0 && !slices.ContainsFunc(all, func(d decl) bool {
+		fn, ok := d.node.(*ast.FuncDecl)
+		return !ok || fn.Type.Results.NumFields() == 0 || syntax.NameOf(fn.Type.Results.List[len(fn.Type.Results.List)-1].Type) != "error"
+	})
+}

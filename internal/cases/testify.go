@@ -1,4 +1,0 @@
-package cases
-
-// testify needs no reader: its methods are subtests.
-var _ = register(Framework{Name: "testify", Refused: []string{"testify.m"}})

@@ -1,0 +1,43 @@
+package merge
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+// checkIntact refuses the first of the inputs that is not as it was sealed. Shards have their largest observations in
+// common, so those are hashed in the first input, and compared with it in the others.
+func checkIntact(ctx context.Context, inputs []*input) error {
+	if err := inputs[0].checkIntact(nil); err != nil {
+		return err
+	}
+	errs := make([]error, len(inputs))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, in := range inputs[1:] {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				errs[i] = in.checkIntact(inputs[0].Sealed)
+			}
+			return ctx.Err()
+		})
+	}
+	return cmp.Or(group.Wait(), cmp.Or(errs...))
+}
+
+func (in *input) checkIntact(intact *evidence.Sealed) error {
+	added, _ := in.Added()
+	damaged := in.Damaged(func(name string) bool { return intact == nil || !in.Repeats(intact, name) })
+	if problems := slices.Concat(damaged, added); len(problems) > 0 {
+		return verify.Unsoundf("%s is not as it was sealed: %s", in.Dir, finding.Some(problems))
+	}
+	return nil
+}

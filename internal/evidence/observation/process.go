@@ -1,0 +1,44 @@
+package observation
+
+import (
+	"github.com/canonrun/canonrun/internal/reuse/inputs"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/runner/proc"
+)
+
+// A Listing is what one binary said that it holds.
+type Listing struct {
+	Package string    `json:"package"`
+	Dir     string    `json:"dir"`
+	Exit    proc.Exit `json:"exit"`
+	// Names is sorted, with repeats.
+	Names []string `json:"names"`
+	// Output is an excerpt, kept if the listing failed or is not what was declared.
+	Output string `json:"output,omitempty"`
+}
+
+// An Execution is one run of one binary.
+type Execution struct {
+	Package string `json:"package"`
+	Dir     string `json:"dir"`
+	// Attempt is 0, or counts the retries.
+	Attempt int       `json:"attempt"`
+	Exit    proc.Exit `json:"exit"`
+	Elapsed float64   `json:"elapsed"`
+	// FirstEvent, counted from 0, and Events locate its lines in events.jsonl.
+	FirstEvent int `json:"first_event"`
+	Events     int `json:"events"`
+	// NestsRuns says that its events may hold runs that a test started, and that the binary does link testing.RunTests.
+	NestsRuns bool `json:"nests_runs,omitempty"`
+	// Calls is read from the package's files only if one of its tests did not end well.
+	Calls events.Calls `json:"calls,omitempty"`
+	// ReusedFrom is the id of the run that really executed the binary, if this one only carried its events over.
+	ReusedFrom string `json:"reused_from,omitempty"`
+
+	// Troubled says, for progress alone, that the binary or a test that it owed did not end well.
+	Troubled bool `json:"-"`
+	// Reads is its test log, which lasts as long as the run's work folder.
+	Reads inputs.Log `json:"-"`
+	// Held counts its last events, which the watcher has not seen.
+	Held int `json:"-"`
+}

@@ -1,0 +1,73 @@
+package verify
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// compareSource scans a folder as the gate did, and names each file that differs.
+func compareSource(ctx context.Context, record *traceability.Record, request Request) (report.Check, error) {
+	check := report.Check{Asked: true}
+	root, err := tree.Resolve(request.Source)
+	if err != nil {
+		return check, Unsoundf("--source: %w", err)
+	}
+	if record == nil || len(record.Tree.Sources) == 0 {
+		return failed("the run holds no hashes of its sources"), nil
+	}
+	want := record.Tree
+	snapshot, err := tree.Walk(ctx, tree.Scope{
+		Root: root, Env: request.Environ, Streams: request.Streams, Excluded: want.Manifest.OutOfScope,
+		Own: gotool.CacheFolders(gotool.CacheDir(request.Environ)),
+	})
+	if err != nil {
+		return check, err
+	}
+	inputs := tree.Inputs{Files: map[string]bool{}}
+	for name := range want.Sources {
+		if _, inside := tree.Relative(root, root+"/"+name); inside {
+			inputs.Files[name] = true
+		}
+	}
+	snapshot.Settle(inputs)
+	if err := snapshot.Hash(ctx); err != nil {
+		return check, err
+	}
+	describe := func(sums, links map[string]string) map[string]string {
+		all := maps.Clone(sums)
+		for name, target := range links {
+			all[name] += " -> " + target
+		}
+		for _, name := range want.Incidental {
+			delete(all, name)
+		}
+		return all
+	}
+	sealed, here := describe(want.Sources, want.Links), describe(snapshot.Sums(), snapshot.Links())
+	for name, content := range sealed {
+		if now, ok := here[name]; !ok {
+			check.Problems = append(check.Problems, name+" is missing")
+		} else if now != content {
+			check.Problems = append(check.Problems, name+" differs")
+		}
+	}
+	var litter []string
+	for name := range here {
+		if _, ok := sealed[name]; !ok && evidence.IsLitter(name) {
+			litter = append(litter, name)
+		} else if !ok {
+			check.Problems = append(check.Problems, name+" was not there")
+		}
+	}
+	slices.Sort(check.Problems)
+	check.Note = finding.Count(len(sealed), "file") + " the same in " + root + besides(litter)
+	return check, nil
+}

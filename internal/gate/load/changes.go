@@ -1,0 +1,97 @@
+package load
+
+import (
+	"context"
+	"go/parser"
+	"go/token"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// Rescan returns what changed in the tree since it was scanned, each change with what the command line makes of it.
+func (s *Survey) Rescan(ctx context.Context) ([]observation.Change, error) {
+	changes, err := s.Snapshot.Rescan(ctx)
+	for i, c := range changes {
+		changes[i].Allowed = s.Flags.AllowWrites && writable(c)
+	}
+	if len(changes) > 0 && s.narrowed() {
+		used := s.usedDirs()
+		for i, c := range changes {
+			changes[i].Unrelated = !used.concerns(c)
+		}
+	}
+	return changes, err
+}
+
+// writable reports whether --allow-writes covers a change. Golden files may be embedded, or lie outside testdata.
+func writable(c observation.Change) bool {
+	own := c.Path == manifest.FileName || c.Path == manifest.LockName
+	return c.Class != observation.GoSource && tree.IsFixture(c.Path) || c.Class == observation.Tracked && path.Ext(c.Path) != ".go" && !own
+}
+
+// usedDirs holds the folders of the packages whose tests run, and of those that their binaries are made from.
+type usedDirs struct{ tested, compiled map[string]bool }
+
+// usedDirs follows the imports of every file, whatever its constraint.
+func (s *Survey) usedDirs() usedDirs {
+	used := usedDirs{map[string]bool{}, map[string]bool{}}
+	files, dirs := map[string][]string{}, map[string][]string{}
+	for _, name := range s.Snapshot.Paths() {
+		if dir := path.Dir(name); path.Ext(name) == ".go" {
+			if module := s.Modules.Of(dir); module != nil && files[dir] == nil {
+				dirs[module.ImportPath(dir)] = append(dirs[module.ImportPath(dir)], dir)
+			}
+			files[dir] = append(files[dir], name)
+		}
+	}
+	var queue []string
+	for t := range s.Suite.Tests() {
+		if t.Owed() {
+			used.tested[t.Dir()], queue = true, append(queue, t.Dir())
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		dir := queue[0]
+		if used.compiled[dir] {
+			continue
+		}
+		used.compiled[dir] = true
+		for _, name := range files[dir] {
+			if !used.tested[dir] && strings.HasSuffix(name, "_test.go") {
+				continue
+			}
+			data, _ := s.Snapshot.Read(name) // One that has changed is itself drift.
+			file, _ := parser.ParseFile(token.NewFileSet(), name, string(data), parser.ImportsOnly)
+			for _, spec := range file.Imports {
+				queue = append(queue, dirs[strings.Trim(spec.Path.Value, "\"`")]...)
+			}
+		}
+	}
+	return used
+}
+
+// concerns reports whether a change can bear on the tests that run.
+func (u usedDirs) concerns(c observation.Change) bool {
+	dir := path.Dir(c.Path)
+	switch {
+	case c.Class == observation.BuildInput || slices.Contains(strings.Split(dir, "/"), "vendor"):
+		return true
+	case c.Class == observation.GoSource:
+		return u.tested[dir] || u.compiled[dir] && !strings.HasSuffix(c.Path, "_test.go")
+	case c.Class == observation.Fixture:
+		// The packages below a folder often share its testdata.
+		owner, _, _ := strings.Cut("/"+c.Path, "/testdata/")
+		for tested := range u.tested {
+			if strings.HasPrefix("/"+tested+"/", owner+"/") {
+				return true
+			}
+		}
+		return u.compiled[path.Clean("."+owner)]
+	}
+	return u.tested[dir] && path.Ext(c.Path) != ".md"
+}

@@ -1,0 +1,126 @@
+package lock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/finding/rulebook"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// An Adopted is what Init wrote.
+type Adopted struct {
+	Root     string
+	Manifest *manifest.Manifest
+	Tests    int
+	// Waived holds the findings that the manifest waives, and Remaining those that still stop the gate.
+	Waived, Remaining []finding.Finding
+}
+
+// Init writes a manifest and a lock under which the tree is admitted as it is.
+// Unless static, it also builds and lists, to meet what only those stages find.
+func Init(ctx context.Context, request load.Request, static bool) (Adopted, error) {
+	request.Proposal = new(manifest.Manifest)
+	if err := refuseToOverwrite(ctx, request); err != nil {
+		return Adopted{}, err
+	}
+	s, err := readWithoutFixtures(ctx, request)
+	if err != nil {
+		return Adopted{}, err
+	}
+	proposal := manifest.Manifest{Exclude: s.Manifest.Exclude, Roles: Roles(s.Suite), Profiles: Profiles(s.Suite, s.Release)}
+	notes, err := Specify(&proposal, s.Snapshot)
+	if err != nil {
+		return Adopted{}, err
+	}
+	for _, note := range notes {
+		s.Observer.Notef("%s", note)
+	}
+	request.Proposal = new(proposal)
+	if s, err = read(ctx, request); err != nil {
+		return Adopted{}, err
+	}
+	adopted := Adopted{Root: s.Root}
+	adopted.Waived, adopted.Remaining = splitWaivable(stopping(s, nil))
+	if !static && len(adopted.Remaining) == 0 {
+		listed, _, err := load.BuildAndList(ctx, s, s.Built)
+		if err != nil {
+			return Adopted{}, err
+		}
+		adopted.Waived, adopted.Remaining = splitWaivable(stopping(s, listed.Findings))
+	}
+	adopted.Waived = append(adopted.Waived, Unproven(s.Suite, s.Requirements.All, traceability.UnverifiedRequirement)...)
+	proposal.Waivers = Waivers(adopted.Waived, rulebook.All)
+	text := Render(&proposal, rulebook.All)
+	m, problems := manifest.Parse(text, rulebook.All) // The lock must digest the manifest as the gate will read it.
+	if m == nil {
+		return Adopted{}, fmt.Errorf("cannot describe this tree in a manifest: %s", problems[0].Message)
+	}
+	state := s.State(m)
+	adopted.Manifest, adopted.Tests = m, len(state.Tests)
+	return adopted, writeAdoption(s.Root, text, state.Lock.Bytes())
+}
+
+// readWithoutFixtures surveys the tree under a proposal that excludes the fixture modules, which no waiver could make load.
+func readWithoutFixtures(ctx context.Context, request load.Request) (*load.Survey, error) {
+	s, err := read(ctx, request)
+	if err != nil || len(s.FixtureModules) == 0 {
+		return s, err
+	}
+	request.Proposal = new(manifest.Manifest)
+	for _, m := range s.FixtureModules {
+		request.Proposal.Exclude = append(request.Proposal.Exclude, manifest.Literal(m.Dir)+"/**")
+	}
+	return read(ctx, request)
+}
+
+func refuseToOverwrite(ctx context.Context, request load.Request) error {
+	p, err := load.Open(ctx, request)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Lstat(filepath.Join(p.Root, manifest.FileName)); err == nil {
+		return flags.Usagef("%s already has a %s, which init never overwrites: edit it, and run `canonrun lock`", p.Root, manifest.FileName)
+	}
+	return nil
+}
+
+// splitWaivable tells the findings that init may waive from those that someone has to look at.
+func splitWaivable(findings []finding.Finding) (waivable, others []finding.Finding) {
+	never := finding.Rules{admission.ListingMismatch, admission.AmbientFlags, admission.NoTests, manifest.StaleWaiver}
+	for _, f := range findings {
+		if _, listed := never.Lookup(f.Code); listed || f.Firm {
+			others = append(others, f)
+		} else {
+			waivable = append(waivable, f)
+		}
+	}
+	return waivable, others
+}
+
+// writeAdoption writes the manifest last: until it is there, init can be run again.
+func writeAdoption(root string, manifestText, lockText []byte) error {
+	attributes := filepath.Join(root, ".gitattributes")
+	existing, err := tree.ReadRegular(attributes, manifest.MaxSize)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := evidence.ReplaceFile(tree.ResolveExisting(attributes), Attributes(existing)); err != nil {
+		return err
+	}
+	if err := evidence.ReplaceFile(filepath.Join(root, manifest.LockName), lockText); err != nil {
+		return err
+	}
+	return evidence.ReplaceFile(filepath.Join(root, manifest.FileName), manifestText)
+}

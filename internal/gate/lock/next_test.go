@@ -1,0 +1,40 @@
+package lock
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/admission/drift"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+func TestNextStepSettlesEveryError(t *testing.T) {
+	bare, adopted := t.TempDir(), t.TempDir()
+	if err := os.WriteFile(filepath.Join(adopted, manifest.FileName), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	link, broken := admission.Symlink.New(""), admission.BuildFailed.New("")
+	added, removed := drift.TestAdded.New(""), drift.TestRemoved.New("")
+	waived := link
+	waived.Waiver = new(finding.Waiver)
+	for _, c := range []struct {
+		root  string
+		found []finding.Finding
+		want  string
+	}{
+		{bare, []finding.Finding{link}, "init"},
+		{bare, []finding.Finding{link, broken}, "explain build-failed"},
+		{bare, []finding.Finding{link.Firmly()}, "explain symlink"},
+		{adopted, []finding.Finding{link}, "explain symlink"},
+		{adopted, []finding.Finding{waived, added}, "lock"},
+		{adopted, []finding.Finding{removed, added}, "lock --reason TEXT"},
+		{adopted, []finding.Finding{added, link}, "explain symlink"},
+	} {
+		if got := NextStep(c.root, c.found).Args; got != c.want {
+			t.Errorf("after %v: got %q, want %q", c.found, got, c.want)
+		}
+	}
+}

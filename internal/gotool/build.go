@@ -1,0 +1,264 @@
+package gotool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
+	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/canonrun/canonrun/internal/gotool/flags"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/runner/proc"
+)
+
+// A Built is the result of building some packages.
+type Built struct {
+	// Binaries maps a package's folder to its test binary.
+	Binaries map[string]string
+	Failures []BuildFailure
+	// Linked and Kept count the binaries that were made now and found in the cache.
+	Linked, Kept int
+}
+
+// A BuildFailure is one cause, which may have stopped several packages.
+type BuildFailure struct {
+	// Culprit is the package that go blames, as go names it.
+	Culprit string
+	Output  string
+	// Stopped holds the packages that could not be tested because of it.
+	Stopped []*Package
+}
+
+// A Builder builds test binaries exactly as go test does, by having go test
+// hand them over in place of running them.
+type Builder struct {
+	Cache *Cache
+	// Events receives go's events about what failed to build.
+	Events io.Writer
+	// CoverDir takes the profiles that go writes of packages without tests.
+	CoverDir string
+	// Progress is told how many packages are done.
+	Progress func(done int)
+	// Notef shows what -x and -work have go print.
+	Notef func(format string, args ...any)
+
+	built Built
+	done  int
+}
+
+// Build vets the packages and returns a binary for each that has test files.
+func (b *Builder) Build(ctx context.Context, pkgs []*Package) (Built, error) {
+	b.built = Built{Binaries: map[string]string{}}
+	for len(pkgs) > 0 {
+		unit := pkgs[0].Unit
+		mine := slices.DeleteFunc(slices.Clone(pkgs), func(p *Package) bool { return p.Unit != unit })
+		pkgs = slices.DeleteFunc(slices.Clone(pkgs), func(p *Package) bool { return p.Unit == unit })
+		if err := b.buildUnit(ctx, unit, mine); err != nil {
+			return b.built, err
+		}
+	}
+	return b.built, nil
+}
+
+func (b *Builder) buildUnit(ctx context.Context, u *Unit, pkgs []*Package) error {
+	if u.Flags.Cover && u.Flags.CoverPkg != "" {
+		for _, batch := range batches(pkgs) {
+			if err := b.buildTogether(ctx, u, batch); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	keys, err := u.keys(ctx, slices.DeleteFunc(slices.Clone(pkgs), func(p *Package) bool { return b.Cache.dir == "" || !u.keepable(p) }))
+	if err != nil {
+		return err
+	}
+	missing, err := b.fetch(pkgs, keys)
+	if err != nil {
+		return err
+	}
+	var linked []*Package
+	for _, batch := range batches(missing) {
+		some, err := b.link(ctx, u, batch)
+		if err != nil {
+			return err
+		}
+		linked = append(linked, some...)
+	}
+	linked = slices.DeleteFunc(linked, func(p *Package) bool { return keys[p.Dir] == "" })
+	if len(linked) == 0 {
+		return nil
+	}
+	// A source that changed since the keys were taken must not be kept under the old key.
+	after, err := u.keys(ctx, linked)
+	for _, p := range linked {
+		if key := keys[p.Dir]; key == after[p.Dir] {
+			b.Cache.store(key, b.place(p))
+		}
+	}
+	b.Cache.Trim(CacheLimit)
+	return err
+}
+
+// fetch takes from the cache what it has, and returns the other packages.
+func (b *Builder) fetch(pkgs []*Package, keys map[string]string) ([]*Package, error) {
+	found := make([]bool, len(pkgs))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, p := range pkgs {
+		group.Go(func() error {
+			err := os.MkdirAll(filepath.Dir(b.place(p)), 0o777)
+			found[i] = err == nil && keys[p.Dir] != "" && b.Cache.fetch(keys[p.Dir], b.place(p))
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var missing []*Package
+	for i, p := range pkgs {
+		if !found[i] {
+			missing = append(missing, p)
+			continue
+		}
+		b.takeKept(p)
+	}
+	return missing, nil
+}
+
+func (b *Builder) takeKept(p *Package) {
+	b.step()
+	if len(p.TestFiles) > 0 {
+		b.built.Binaries[p.Dir] = b.place(p)
+		b.built.Kept++
+	}
+}
+
+func (b *Builder) step() {
+	b.done++
+	b.Progress(b.done)
+}
+
+var majorVersion = regexp.MustCompile(`/v([2-9]|[1-9]\d+)$`)
+
+// place is where a package's binary lies during the run, under go's own name for
+// it. For a package without tests, an empty file there records that it passed vet.
+func (b *Builder) place(p *Package) string {
+	name := path.Base(majorVersion.ReplaceAllString(p.ImportPath, ""))
+	// Windows asks for elevation to start a program with such a name.
+	if runtime.GOOS == "windows" && slices.ContainsFunc([]string{"install", "patch", "setup", "update"},
+		func(word string) bool { return strings.Contains(name, word) }) {
+		name = "test"
+	}
+	return filepath.Join(slot(b.Cache.Work, p.Unit.abs(p.Dir)), name+".test"+p.Unit.Env["GOEXE"])
+}
+
+func slot(work, packageDir string) string {
+	return filepath.Join(work, fmt.Sprintf("%x", xxh3.HashString128(packageDir).Bytes()))
+}
+
+// HandOverCommand is the hidden command by which go test calls canonrun in
+// place of a test binary.
+const HandOverCommand = "hand-over"
+
+const (
+	workVariable = "CANONRUN_HAND_OVER"
+	handedOver   = "handed-over"
+)
+
+// HandOver moves a binary out of go's temporary folder. args is the command
+// that go test would have run, in the package's folder.
+func HandOver(environ, args []string) error {
+	work := proc.Getenv(environ, workVariable)
+	if work == "" || len(args) == 0 {
+		return errors.New("only canonrun itself calls " + HandOverCommand)
+	}
+	to := slot(work, proc.Getenv(environ, "PWD"))
+	return errors.Join(linkOrCopy(args[0], filepath.Join(to, handedOver)), handOverCoverMeta(environ, to))
+}
+
+// link returns the packages that built.
+func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Package, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	quote := `"` // go knows no escapes here.
+	if strings.Contains(self, quote) {
+		quote = "'"
+	}
+	args := slices.Concat([]string{"test", "-json", "-count=1", "-exec=" + quote + self + quote + " " + HandOverCommand},
+		u.buildFlags(), u.Flags.For(flags.GoTest))
+	if u.Flags.Fuzz != "" {
+		args = append(args, "-fuzz="+u.Flags.Fuzz) // go instruments the binary for it.
+	}
+	if u.Flags.Cover {
+		args = append(append(args, u.coverFlags()...), "-coverprofile="+b.profile(pkgs))
+	}
+	if u.Flags.WantsBinary() { // With -o, go keeps the symbols.
+		args = append(args, "-o="+filepath.Join(b.Cache.Work, "with-symbols.test"))
+	}
+	log := buildLog{builder: b, echo: u.Flags.Get("x")+u.Flags.Get("work") != "", subjects: map[string]*subject{}}
+	var stderr events.Excerpt
+	command := u.command(append(args, importPaths(pkgs)...)...)
+	command.Env = append(command.Env, workVariable+"="+b.Cache.Work)
+	if u.Flags.Get("work") == "" {
+		command.Env = append(command.Env, "GOTMPDIR="+b.Cache.Work)
+	}
+	command.Stdout, command.Stderr = &events.Lines{Each: log.add}, &stderr
+	command.Deadline, command.Linger = buildDeadline, 5*time.Second
+	exit, err := proc.Run(ctx, command)
+	if err := errors.Join(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	var linked []*Package
+	stopped := map[string][]*Package{}
+	for _, p := range pkgs {
+		switch end := log.of(p.ImportPath).end; {
+		case end.Action == events.Pass || end.Action == events.Skip:
+			if err := b.receive(p); err != nil {
+				return nil, err
+			}
+			linked = append(linked, p)
+		case end.Action == events.Fail && end.FailedBuild == "":
+			return nil, fmt.Errorf("go could not hand over the binary of %s: %s", p.ImportPath, log.of(p.ImportPath).output.String())
+		default:
+			stopped[end.FailedBuild] = append(stopped[end.FailedBuild], p)
+		}
+	}
+	for _, culprit := range slices.Sorted(maps.Keys(stopped)) {
+		output := cmp.Or(log.of(culprit).output.String(), stderr.String())
+		if exit.Code < 0 {
+			return nil, fmt.Errorf("go test %s: %s", exit, strings.TrimSpace(output))
+		}
+		b.built.Failures = append(b.built.Failures, BuildFailure{Culprit: culprit, Output: u.Relocate(output), Stopped: stopped[culprit]})
+	}
+	return linked, nil
+}
+
+func (b *Builder) receive(p *Package) error {
+	place := b.place(p)
+	if len(p.TestFiles) == 0 {
+		return os.WriteFile(place, nil, 0o777)
+	}
+	b.built.Binaries[p.Dir] = place
+	b.built.Linked++
+	if err := robustio.Rename(filepath.Join(filepath.Dir(place), handedOver), place); err != nil {
+		return fmt.Errorf("go linked no test binary for %s; did its test files change just now? %w", p.ImportPath, err)
+	}
+	return nil
+}

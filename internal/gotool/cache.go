@@ -1,0 +1,269 @@
+package gotool
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/rogpeppe/go-internal/robustio"
+	"github.com/zeebo/xxh3"
+
+	"github.com/canonrun/canonrun/internal/runner/proc"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// CacheLimit bounds the kept binaries, except for those of the latest run.
+// Two hundred packages of a large command take about 2.5 GiB.
+const CacheLimit = 8 << 30
+
+// The folders of a cache. The cache's own folder may hold other things, which
+// canonrun never touches.
+const (
+	binariesDir = "binaries-v1"
+	workDir     = "work-v1"
+	timingsDir  = "timings-v1"
+	sourcesDir  = "sources-v1"
+)
+
+// CacheDir returns CANONRUN_CACHE, else a folder in the user's cache, else "".
+func CacheDir(environ []string) string {
+	dir := proc.Getenv(environ, "CANONRUN_CACHE")
+	if dir == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return ""
+		}
+		dir = filepath.Join(base, "canonrun")
+	}
+	dir, _ = filepath.Abs(dir) // It fails only without a working directory, and then gives "".
+	return dir
+}
+
+// CacheFolders returns the folders that canonrun writes in a cache.
+func CacheFolders(dir string) []string {
+	if dir == "" {
+		return nil
+	}
+	return []string{filepath.Join(dir, binariesDir), filepath.Join(dir, workDir), filepath.Join(dir, timingsDir), SourcesFolder(dir)}
+}
+
+// SourcesFolder is where the cache at dir keeps what was learnt of downloaded modules' sources. Without a cache it is "".
+func SourcesFolder(dir string) string {
+	if dir == "" {
+		return ""
+	}
+	return filepath.Join(dir, sourcesDir)
+}
+
+// A Cache keeps test binaries between runs, and gives one run a private folder.
+//
+// An entry is a file named "<key>.<hash of its content>", so it lands in one
+// step and shows its own damage. A run uses hard links to the entries: removing
+// one never disturbs a run beside it.
+type Cache struct {
+	// Work is this run's own folder.
+	Work string
+	// Problem says why nothing is kept, if that was not asked for.
+	Problem error
+
+	dir     string // empty if nothing is kept
+	lock    *flock.Flock
+	opened  time.Time
+	entries map[string]string // key to hash
+}
+
+// OpenCache opens the cache at dir. If dir is empty, cannot be written or lets no
+// program start, the run keeps nothing and works where go would: under GOTMPDIR, which may be empty.
+func OpenCache(dir, goTmpDir string) (*Cache, error) {
+	c := &Cache{opened: time.Now(), entries: map[string]string{}}
+	if dir != "" {
+		c.Problem = c.open(dir)
+		if c.Problem == nil {
+			return c, nil
+		}
+	}
+	work, err := newWork(goTmpDir)
+	if err != nil {
+		return nil, fmt.Errorf("no folder for the test binaries: %w; set GOTMPDIR to one that can hold programs", err)
+	}
+	c.Work = work
+	return c, nil
+}
+
+// newWork makes a folder from which programs can be started.
+func newWork(parent string) (string, error) {
+	work, err := os.MkdirTemp(parent, workPrefix)
+	if err != nil {
+		return "", err
+	}
+	probe := filepath.Join(work, "probe.exe")
+	if err := os.WriteFile(probe, nil, 0o700); err != nil {
+		return "", errors.Join(err, os.RemoveAll(work))
+	}
+	if _, err := exec.LookPath(probe); err != nil {
+		return "", errors.Join(fmt.Errorf("no program may start from %s, as on a noexec mount", filepath.Dir(work)), os.RemoveAll(work))
+	}
+	return filepath.Abs(work)
+}
+
+// workPrefix is go's own: some code looks for it in os.Args[0] to tell that it is under test.
+const workPrefix = "go-build"
+
+func (c *Cache) open(dir string) error {
+	for _, folder := range CacheFolders(dir) {
+		if err := os.MkdirAll(folder, 0o777); err != nil {
+			return err
+		}
+	}
+	entries, err := os.ReadDir(filepath.Join(dir, binariesDir))
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		key, sum, _ := strings.Cut(entry.Name(), ".")
+		c.entries[key] = sum
+	}
+	sweepWork(dir)
+	c.Work, err = newWork(filepath.Join(dir, workDir))
+	if err != nil {
+		return err
+	}
+	c.lock = flock.New(filepath.Join(c.Work, "lock"))
+	if err := c.lock.Lock(); err != nil {
+		return errors.Join(err, os.RemoveAll(c.Work))
+	}
+	c.dir = dir
+	return nil
+}
+
+// sweepWork removes the folders of killed runs: a live run holds its lock.
+func sweepWork(dir string) {
+	entries, _ := os.ReadDir(filepath.Join(dir, workDir))
+	for _, entry := range entries {
+		work := filepath.Join(dir, workDir, entry.Name())
+		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < time.Minute {
+			continue // Its run may be about to take the lock.
+		}
+		lock := flock.New(filepath.Join(work, "lock"))
+		if free, _ := lock.TryLock(); free {
+			_ = lock.Close()
+			_ = os.RemoveAll(work) // The next run tries again.
+		}
+	}
+}
+
+// Close removes the run's own folder.
+func (c *Cache) Close() {
+	if c.lock != nil {
+		_ = c.lock.Close()
+	}
+	_ = os.RemoveAll(c.Work) // A later run sweeps up what is left.
+}
+
+func (c *Cache) entry(key, sum string) string { return filepath.Join(c.dir, binariesDir, key+"."+sum) }
+
+// fetch puts the entry of a key at path, if there is a sound one. It removes a damaged one.
+func (c *Cache) fetch(key, path string) bool {
+	want, ok := c.entries[key]
+	if !ok {
+		return false
+	}
+	entry := c.entry(key, want)
+	if info, err := os.Lstat(entry); err == nil && info.Mode().IsRegular() && linkOrCopy(entry, path) == nil {
+		// Archives of CI caches can lose the permission to execute.
+		if got, err := quickSum(path); err == nil && got == want && (info.Mode()&0o100 != 0 || os.Chmod(path, 0o755) == nil) {
+			_ = os.Chtimes(entry, time.Time{}, time.Now()) // It only orders the trimming.
+			return true
+		}
+	}
+	_ = os.Remove(path)
+	_ = os.RemoveAll(entry)
+	return false
+}
+
+// store keeps the file at path. A failure costs only a link in the next run.
+func (c *Cache) store(key, path string) {
+	sum, err := quickSum(path)
+	if staged := path + ".keep"; err == nil && linkOrCopy(path, staged) == nil {
+		_ = robustio.Rename(staged, c.entry(key, sum))
+		_ = os.Remove(staged)
+	}
+}
+
+// Trim removes the entries that were used longest ago until limit holds. It
+// spares those that this run used.
+func (c *Cache) Trim(limit int64) {
+	if c.dir == "" {
+		return
+	}
+	files, total := filesIn(filepath.Join(c.dir, binariesDir))
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	for _, file := range files {
+		// File times are coarser than the clock.
+		if total <= limit || file.ModTime().After(c.opened.Add(-time.Second)) {
+			return
+		}
+		if os.RemoveAll(filepath.Join(c.dir, binariesDir, file.Name())) == nil {
+			total -= cost(file)
+		}
+	}
+}
+
+// cost counts a block even for an empty entry, so that those are bounded too.
+func cost(file fs.FileInfo) int64 { return max(file.Size(), 4096) }
+
+func filesIn(dir string) (files []fs.FileInfo, total int64) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files, total = append(files, info), total+cost(info)
+		}
+	}
+	return files, total
+}
+
+// Clean empties the cache at dir, and returns the bytes that it freed. Runs
+// that are under way go on.
+func Clean(dir string) (int64, error) {
+	_, total := filesIn(filepath.Join(dir, binariesDir))
+	sweepWork(dir)
+	return total, errors.Join(os.RemoveAll(filepath.Join(dir, binariesDir)), os.RemoveAll(filepath.Join(dir, timingsDir)),
+		os.RemoveAll(SourcesFolder(dir)))
+}
+
+func quickSum(path string) (string, error) {
+	file, _, err := tree.OpenRegular(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := xxh3.New()
+	_, err = io.CopyBuffer(hash, struct{ io.Reader }{file}, make([]byte, 128<<10))
+	return fmt.Sprintf("%x", hash.Sum128().Bytes()), err
+}
+
+// linkOrCopy serves file systems without hard links too.
+func linkOrCopy(from, to string) error {
+	if os.Link(from, to) == nil {
+		return nil
+	}
+	source, _, err := tree.OpenRegular(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o777)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}

@@ -1,0 +1,133 @@
+package gotool
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// buildTogether builds under -coverpkg, where each binary depends on all packages of the go command. So all are kept, or none.
+func (b *Builder) buildTogether(ctx context.Context, u *Unit, pkgs []*Package) error {
+	for _, p := range pkgs {
+		if err := os.MkdirAll(filepath.Dir(b.place(p)), 0o777); err != nil {
+			return err
+		}
+	}
+	key, err := b.jointKey(ctx, u, pkgs)
+	if err != nil {
+		return err
+	}
+	if key != "" && b.fetchTogether(key, pkgs) {
+		return b.unpack(pkgs)
+	}
+	linked, err := b.link(ctx, u, pkgs)
+	if err != nil || key == "" || len(linked) < len(pkgs) {
+		return err
+	}
+	// A source that changed since the key was taken must not be kept under it.
+	after, err := b.jointKey(ctx, u, pkgs)
+	if after == key && b.pack(pkgs) == nil { // A failure costs only the links of the next run.
+		for i, file := range b.jointFiles(pkgs) {
+			b.Cache.store(fmt.Sprint(key, "-", i), file)
+		}
+		b.Cache.Trim(CacheLimit)
+	}
+	return err
+}
+
+// jointKey is empty unless each package has a key. go covers only what the tested packages import, so those keys hold all of it.
+func (b *Builder) jointKey(ctx context.Context, u *Unit, pkgs []*Package) (string, error) {
+	if b.Cache.dir == "" {
+		return "", nil
+	}
+	keys, err := u.keys(ctx, pkgs)
+	if err != nil || len(keys) < len(pkgs) {
+		return "", err
+	}
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q\n", u.coverFlags(), u.Flags.CoverMode)
+	for _, p := range pkgs {
+		fmt.Fprintf(hash, "%q %s\n", p.Dir, keys[p.Dir])
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:20]), nil
+}
+
+func (b *Builder) jointFiles(pkgs []*Package) []string {
+	files := []string{b.bundle(pkgs)}
+	for _, p := range pkgs {
+		files = append(files, b.place(p))
+	}
+	return files
+}
+
+func (b *Builder) fetchTogether(key string, pkgs []*Package) bool {
+	files := b.jointFiles(pkgs)
+	for i, file := range files {
+		if !b.Cache.fetch(fmt.Sprint(key, "-", i), file) {
+			for _, fetched := range files[:i] {
+				_ = os.Remove(fetched) // It is a link to an entry, which must not be written through.
+			}
+			return false
+		}
+	}
+	return true
+}
+
+// A coverBundle is what go leaves beside the binaries: its own profile, and the description of each covered package.
+type coverBundle struct {
+	Profile     []byte
+	ImportPaths []string
+	Fragments   [][]byte
+}
+
+// coverMeta is the content of CoverMetaFile, as in go's internal/coverage.
+type coverMeta struct{ ImportPaths, MetaFileFragments []string }
+
+func (b *Builder) bundle(pkgs []*Package) string { return b.beside(pkgs[0], "cover-bundle") }
+
+func (b *Builder) beside(p *Package, name string) string {
+	return filepath.Join(filepath.Dir(b.place(p)), name)
+}
+
+func (b *Builder) pack(pkgs []*Package) error {
+	var meta coverMeta
+	if i := slices.IndexFunc(pkgs, func(p *Package) bool { return len(p.TestFiles) > 0 }); i >= 0 {
+		data, err := os.ReadFile(b.beside(pkgs[i], CoverMetaFile))
+		if err := errors.Join(err, json.Unmarshal(data, &meta)); err != nil {
+			return err
+		}
+	}
+	profile, err := os.ReadFile(b.profile(pkgs))
+	bundle := coverBundle{Profile: profile, ImportPaths: meta.ImportPaths}
+	for _, name := range meta.MetaFileFragments {
+		data, readErr := os.ReadFile(name)
+		bundle.Fragments, err = append(bundle.Fragments, data), errors.Join(err, readErr)
+	}
+	data, marshalErr := json.Marshal(bundle)
+	return errors.Join(err, marshalErr, os.WriteFile(b.bundle(pkgs), data, 0o777))
+}
+
+// unpack leaves things as the link would have.
+func (b *Builder) unpack(pkgs []*Package) error {
+	var bundle coverBundle
+	data, err := os.ReadFile(b.bundle(pkgs))
+	if err := errors.Join(err, json.Unmarshal(data, &bundle)); err != nil {
+		return err
+	}
+	meta := coverMeta{ImportPaths: bundle.ImportPaths}
+	for i, fragment := range bundle.Fragments {
+		name := b.beside(pkgs[0], fmt.Sprint("covmeta.", i))
+		meta.MetaFileFragments, err = append(meta.MetaFileFragments, name), errors.Join(err, os.WriteFile(name, fragment, 0o666))
+	}
+	data, marshalErr := json.Marshal(meta)
+	for _, p := range pkgs {
+		err = errors.Join(err, os.WriteFile(b.beside(p, CoverMetaFile), data, 0o666))
+		b.takeKept(p)
+	}
+	return errors.Join(err, marshalErr, os.WriteFile(b.profile(pkgs), bundle.Profile, 0o666))
+}

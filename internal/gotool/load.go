@@ -1,0 +1,216 @@
+package gotool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/version"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+
+	"github.com/canonrun/canonrun/internal/runner/proc"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// A Package is one folder that `./...` matches.
+type Package struct {
+	Unit *Unit
+	// Dir and TestFiles are relative to the root.
+	Dir, ImportPath string
+	TestFiles       []string
+	// Errors holds what go found wrong with the package itself, short of compiling it.
+	Errors []string
+	// Variants holds the package, its test variants and its generated main, each with all that it imports.
+	Variants []*packages.Package
+}
+
+// A Loaded is what go builds of one unit.
+type Loaded struct {
+	Packages []*Package
+	Inputs   tree.Inputs
+	// Problem is go's message if it could not load the unit at all.
+	Problem string
+}
+
+// Load asks go which files of the unit it builds. It compiles nothing.
+func (u *Unit) Load(ctx context.Context) (Loaded, error) {
+	env, err := goEnv(ctx, u.dir(), u.goEnviron())
+	if failure, ok := errors.AsType[*proc.Failure](err); ok {
+		return Loaded{Problem: failure.Stderr}, nil
+	} else if err != nil {
+		return Loaded{}, err
+	}
+	u.Env = env
+	if version.Compare(u.Env.Release(), "go"+oldestGo) < 0 {
+		return Loaded{}, fmt.Errorf("%s would be built with %s, and canonrun needs go%s or later: "+
+			"put a newer go on PATH, or set GOTOOLCHAIN",
+			u.File, u.Env["GOVERSION"], oldestGo)
+	}
+	var patterns []string
+	for _, module := range u.Modules {
+		rel, _ := filepath.Rel(u.dir(), u.abs(module.Dir))
+		patterns = append(patterns, "./"+path.Join(filepath.ToSlash(rel), "..."))
+	}
+	roots, err := u.load(ctx, patterns)
+	if err != nil && strings.Contains(err.Error(), "conflicting information") {
+		roots, err = u.loadApart(ctx, patterns)
+	}
+	if ctx.Err() != nil {
+		return Loaded{}, ctx.Err()
+	}
+	if err == nil && !slices.ContainsFunc(roots, func(p *packages.Package) bool { return p.Dir != "" }) {
+		// go/packages takes some failures of the go command for an empty answer.
+		_, err = proc.Output(ctx, u.command(slices.Concat([]string{"list", "-find"}, u.buildFlags(), patterns)...))
+	}
+	if err != nil {
+		return Loaded{Problem: loadProblem(err)}, nil
+	}
+	return u.digest(roots), nil
+}
+
+func loadProblem(err error) string {
+	if failure, ok := errors.AsType[*proc.Failure](err); ok {
+		return failure.Stderr
+	}
+	message := err.Error()
+	if _, stderr, ok := strings.Cut(message, "stderr: "); ok {
+		message = stderr
+	}
+	return strings.TrimSpace(message)
+}
+
+func (u *Unit) load(ctx context.Context, patterns []string) ([]*packages.Package, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryDeadline)
+	defer cancel()
+	return packages.Load(&packages.Config{
+		Context: ctx, Dir: u.dir(), Env: u.goEnviron(), BuildFlags: u.buildFlags(), Tests: true,
+		Mode: packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps |
+			packages.NeedEmbedFiles | packages.NeedEmbedPatterns | packages.NeedModule,
+	}, patterns...)
+}
+
+// loadApart serves a real folder x.test beside x, whose generated main package
+// has the same id.
+func (u *Unit) loadApart(ctx context.Context, patterns []string) ([]*packages.Package, error) {
+	out, err := proc.Output(ctx, u.command(slices.Concat([]string{"list", "-e", "-find"}, u.buildFlags(), patterns)...))
+	if err != nil {
+		return nil, err
+	}
+	var roots []*packages.Package
+	for _, clashing := range []bool{false, true} {
+		paths := slices.DeleteFunc(strings.Fields(string(out)), func(p string) bool { return strings.HasSuffix(p, ".test") != clashing })
+		some, err := u.load(ctx, paths)
+		if err != nil {
+			return nil, err
+		}
+		roots = append(roots, some...)
+	}
+	return roots, nil
+}
+
+// digest folds a package, its test variants and its generated main, which share a folder.
+func (u *Unit) digest(roots []*packages.Package) Loaded {
+	roots = u.withoutExcluded(roots)
+	loaded := Loaded{Inputs: u.inputs(roots)}
+	byDir := map[string]*Package{}
+	for _, root := range roots {
+		dir, inside := tree.Relative(u.Root, root.Dir)
+		if root.Dir == "" && len(root.Errors) > 0 {
+			loaded.Problem = root.Errors[0].Msg
+		}
+		if root.Dir == "" || !inside {
+			continue
+		}
+		p := byDir[dir]
+		if p == nil {
+			p = &Package{Unit: u, Dir: dir, ImportPath: root.PkgPath}
+			byDir[dir] = p
+		}
+		p.Variants = append(p.Variants, root)
+		if len(root.PkgPath) < len(p.ImportPath) { // The others add _test or .test.
+			p.ImportPath = root.PkgPath
+		}
+		for _, file := range root.GoFiles {
+			if name, _ := tree.Relative(u.Root, file); strings.HasSuffix(name, "_test.go") && !slices.Contains(p.TestFiles, name) {
+				p.TestFiles = append(p.TestFiles, name)
+			}
+		}
+		for _, e := range root.Errors {
+			if message := u.Relocate(strings.TrimPrefix(e.Error(), "-: ")); !slices.Contains(p.Errors, message) {
+				p.Errors = append(p.Errors, message)
+			}
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+		loaded.Packages = append(loaded.Packages, byDir[dir])
+	}
+	return loaded
+}
+
+// withoutExcluded drops the folders whose Go files are all excluded. They stay inputs where others import them.
+func (u *Unit) withoutExcluded(roots []*packages.Package) []*packages.Package {
+	wanted := map[string]bool{"": true}
+	for _, root := range roots {
+		dir, _ := tree.Relative(u.Root, root.Dir)
+		// go names no file of a package that it cannot make sense of.
+		wanted[root.Dir] = wanted[root.Dir] || len(root.Errors) > 0 && !u.Excluded(path.Join(dir, "_.go"))
+		for _, file := range root.GoFiles {
+			if name, _ := tree.Relative(u.Root, file); filepath.Dir(file) == root.Dir && !u.Excluded(name) {
+				wanted[root.Dir] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(roots, func(root *packages.Package) bool { return !wanted[root.Dir] })
+}
+
+func (u *Unit) inputs(roots []*packages.Package) tree.Inputs {
+	inputs := tree.Inputs{Files: map[string]bool{}, Dirs: map[string]bool{}}
+	for p := range packages.Postorder(roots) {
+		dir, inside := tree.Relative(u.Root, p.Dir)
+		if p.Dir == "" || !inside || u.isCached(p.Dir) {
+			continue
+		}
+		inputs.Dirs[dir] = true
+		for _, file := range slices.Concat(p.GoFiles, p.OtherFiles, p.EmbedFiles) {
+			if name, inside := tree.Relative(u.Root, file); inside && !u.isCached(file) {
+				inputs.Files[name] = true
+			}
+		}
+		for _, pattern := range p.EmbedPatterns {
+			name, _ := tree.Relative(p.Dir, pattern)
+			inputs.Embeds = append(inputs.Embeds, path.Join(dir, strings.TrimPrefix(name, "all:")))
+		}
+	}
+	slices.Sort(inputs.Embeds)
+	inputs.Embeds = slices.Compact(inputs.Embeds)
+	return inputs
+}
+
+// isCached reports whether a path lies in one of go's caches, and those under the root.
+func (u *Unit) isCached(file string) bool {
+	return slices.ContainsFunc([]string{u.Env["GOCACHE"], u.Env["GOMODCACHE"]}, func(cache string) bool {
+		_, inCache := tree.Relative(cache, file)
+		_, rootInCache := tree.Relative(cache, u.Root)
+		return inCache && !rootInCache
+	})
+}
+
+// Relocate rewrites the positions in go's output, which are absolute or
+// relative to go's folder, to be relative to the root.
+func (u *Unit) Relocate(output string) string {
+	var out strings.Builder
+	from, _ := tree.Relative(u.Root, u.dir())
+	for line := range strings.Lines(strings.ReplaceAll(output, u.Root+string(filepath.Separator), "\x00")) {
+		file, rest, found := strings.Cut(line, ".go:")
+		if found && !strings.ContainsAny(file, "\x00\t:") && !filepath.IsAbs(file) && !strings.HasPrefix(file, "#") {
+			line = path.Join(from, filepath.ToSlash(file)) + ".go:" + rest
+		}
+		out.WriteString(strings.ReplaceAll(line, "\x00", ""))
+	}
+	return out.String()
+}

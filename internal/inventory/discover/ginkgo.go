@@ -1,0 +1,239 @@
+package discover
+
+import (
+	"fmt"
+	"go/ast"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
+	"github.com/canonrun/canonrun/internal/runner/framework"
+)
+
+var FocusedSpec = finding.Rule{
+	Code: "focused-spec", Severity: finding.Error, Decided: finding.Statically,
+	What:   "A Ginkgo spec or container is focused.",
+	Why:    "A focus silences every other spec of its suite.",
+	Remedy: "Run `ginkgo unfocus`.",
+}
+
+const ginkgoPath = "github.com/onsi/ginkgo"
+
+// Ginkgo v2 has its specs declared. Of v1 only a focus is found.
+var _ = register(finder{signs: []string{ginkgoPath}, note: noteSpecRunner, read: readGinkgo})
+
+const (
+	startsSpecs   trait = "names RunSpecs"
+	mayStartSpecs trait = "hands a t to unknown code"
+	divertsReport trait = "decides where Ginkgo's JSON report goes"
+)
+
+// A specTree holds a package's specs until it is known which tests start them.
+type specTree struct {
+	pkg    *sourcePackage
+	drafts []specDraft
+	// imported says that a file of the package imports Ginkgo, and first is where the tree begins, whatever its texts.
+	imported bool
+	first    position
+	// comments holds those of each file, by the line that follows them, while the syntax is at hand.
+	comments map[*sourceFile]map[int]comment
+}
+
+func readGinkgo(r *sourcePackage) laterStep {
+	specs := &specTree{pkg: r, imported: slices.ContainsFunc(r.files, (*sourceFile).importsGinkgo)}
+	specs.comments = map[*sourceFile]map[int]comment{}
+	for _, f := range r.files {
+		f.checkFocus()
+		if specs.imported && slices.Contains(r.testFiles, f) {
+			specs.read(f)
+		}
+	}
+	specs.comments = nil
+	return func(g graph) []pendingFinding { specs.declare(g); return nil }
+}
+
+// ginkgoDSL holds the packages that export the functions which build and run a tree of specs.
+var ginkgoDSL = []string{ginkgoPath + "/v2", ginkgoPath + "/v2/dsl/core", ginkgoPath + "/v2/dsl/table"}
+
+var ginkgoNodes = []string{"Describe", "Context", "When", "It", "Specify", "DescribeTable", "DescribeTableSubtree", "Entry"}
+
+func (f *sourceFile) importsGinkgo() bool {
+	return slices.ContainsFunc(f.code.Imports, func(importPath string) bool { return slices.Contains(ginkgoDSL, importPath) })
+}
+
+// ginkgoName returns the name that an expression takes from Ginkgo v2, or "".
+func (f *sourceFile) ginkgoName(expr ast.Expr) string {
+	for _, importPath := range ginkgoDSL {
+		if name := f.code.From(importPath, expr); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// ginkgoNode returns which of ginkgoNodes a call makes, whether focused, pending or plain, or "".
+func (f *sourceFile) ginkgoNode(call *ast.CallExpr) string {
+	if name := strings.TrimLeft(f.ginkgoName(call.Fun), "FPX"); slices.Contains(ginkgoNodes, name) {
+		return name
+	}
+	return ""
+}
+
+// startsNoSpecs matches the standard library, and the modules that take a t only to check with it.
+var startsNoSpecs = regexp.MustCompile(`^[^./]*(/|$)|/(onsi|stretchr|google/go-cmp)/|^gotest\.tools|^go\.uber\.org/`)
+
+// noteSpecRunner finds RunSpecs, and the calls that hand a t to code which cannot be read and so may hold one.
+func noteSpecRunner(f *sourceFile, d *decl, n ast.Node) {
+	switch n := n.(type) {
+	case *ast.Ident:
+		d.mark(startsSpecs, strings.HasPrefix(n.Name, "RunSpecs") && f.ginkgoName(n) != "")
+	case *ast.SelectorExpr:
+		d.mark(startsSpecs, strings.HasPrefix(n.Sel.Name, "RunSpecs") && f.ginkgoName(n) != "")
+	case *ast.AssignStmt:
+		field, ok := n.Lhs[0].(*ast.SelectorExpr)
+		d.mark(divertsReport, ok && field.Sel.Name == "JSONReport")
+	case *ast.CompositeLit:
+		d.mark(divertsReport, f.code.From(ginkgoPath+"/v2/types", n.Type) == "ReporterConfig")
+	case *ast.CallExpr:
+		d.mark(divertsReport, f.code.From(ginkgoPath+"/v2/types", n.Fun) == "NewDefaultReporterConfig")
+		if slices.ContainsFunc(n.Args, func(arg ast.Expr) bool { return syntax.NameOf(arg) == "t" }) {
+			callee := f.refOf(n.Fun)
+			dotted := callee.Scope == f.scope && !syntax.HasAnyPrefix(callee.Name, "NewWithT", "NewGomegaWithT", "RegisterTestingT")
+			foreign := callee.Scope != f.scope && !startsNoSpecs.MatchString(callee.Scope)
+			d.mark(mayStartSpecs, !f.mayDeclare(callee) && (dotted || foreign))
+		}
+	}
+}
+
+// A specDraft is a spec that waits to learn which tests start it.
+type specDraft struct {
+	test *inventory.Test
+	at   position
+}
+
+// declare finds the tests that start the specs, and places those.
+func (specs *specTree) declare(g graph) {
+	r := specs.pkg
+	if !specs.imported && !startsSpecs.in(g.closure(r.tests...)) {
+		return
+	}
+	runners := g.testsReaching(r, startsSpecs)
+	if len(runners) == 0 && specs.first.file == nil {
+		return
+	}
+	diverts := g.testsReaching(r, divertsReport)
+	if slices.ContainsFunc(runners, func(name string) bool { return slices.Contains(diverts, name) }) {
+		return // No flag can ask for a report, so the test stands for its specs.
+	}
+	for _, f := range r.testFiles {
+		for _, t := range f.Tests {
+			if slices.Contains(runners, t.Name) {
+				t.Framework = framework.Ginkgo.Name
+			}
+		}
+	}
+	if len(runners) == 0 {
+		if startsSpecs.in(g.closure(r.mains()...)) {
+			return // The specs run under no test, and the binary's status stands for them.
+		}
+		runners = g.testsReaching(r, mayStartSpecs)
+	}
+	specs.place(runners)
+	if at := specs.first; len(runners) == 0 {
+		r.report(UnrunSuite.New("no test of this package starts its Ginkgo specs").At(at.file.Path, at.line).NewIn(2).
+			Fix(`Add: func TestSuite(t *testing.T) { RunSpecs(t, "Suite") }`))
+	}
+}
+
+// place makes one test of the specs of one text in one file.
+func (specs *specTree) place(runners []string) {
+	placed := map[[2]string]*inventory.Test{}
+	for _, s := range specs.drafts {
+		key := [2]string{s.test.Name, s.at.file.Path}
+		if first := placed[key]; first != nil {
+			first.Covers = syntax.SortedSet(slices.Concat(first.Covers, s.test.Covers))
+			first.Fingerprint = fmt.Sprintf("%x", xxh3.HashString128(first.Fingerprint+s.test.Fingerprint).Bytes())
+			continue
+		}
+		placed[key], s.test.Runners, s.test.Framework = s.test, runners, framework.Ginkgo.Name
+		specs.pkg.place(s.test, s.at.file, s.at.line)
+	}
+}
+
+func (g graph) testsReaching(r *sourcePackage, t trait) (names []string) {
+	for _, test := range r.tests {
+		if t.in(g.closure(test)) {
+			names = append(names, test.Name)
+		}
+	}
+	return syntax.SortedSet(names)
+}
+
+var focused = []string{"FIt", "FSpecify", "FDescribe", "FContext", "FWhen", "FMeasure", "FEntry", "FDescribeTable", "FDescribeTableSubtree"}
+
+// checkFocus finds a Ginkgo focus, which silences every other spec of the suite.
+func (f *sourceFile) checkFocus() {
+	for _, importPath := range f.code.Imports {
+		if !strings.HasPrefix(importPath, ginkgoPath) || f.Hidden != "" {
+			continue
+		}
+		for _, call := range f.treeCalls(importPath) {
+			name := f.code.From(importPath, call.Fun)
+			remedy := "Change " + name + " to " + strings.TrimPrefix(name, "F") + ", or run `ginkgo unfocus`."
+			decorated := slices.Contains(focused, "F"+name) && slices.ContainsFunc(call.Args, f.isFocusDecorator)
+			if decorated {
+				remedy = "Remove the Focus decorator, or run `ginkgo unfocus`."
+			}
+			if decorated || slices.Contains(focused, name) {
+				f.pkg.report(FocusedSpec.New("this "+name+" is focused, so Ginkgo runs no other spec of the suite").
+					At(f.Path, f.code.Line(call.Pos())).Fix(remedy))
+			}
+		}
+	}
+}
+
+// runLater holds the nodes whose functions run once the tree of specs is complete.
+var runLater = []string{
+	"It", "Specify", "DescribeTable", "BeforeEach", "JustBeforeEach", "AfterEach", "JustAfterEach", "BeforeAll", "AfterAll",
+	"BeforeSuite", "AfterSuite", "SynchronizedBeforeSuite", "SynchronizedAfterSuite",
+}
+
+// treeCalls returns the calls that can add to the suite's tree of specs. In a running spec, or in what a table hands to one,
+// a marker is only data.
+func (f *sourceFile) treeCalls(importPath string) (calls []*ast.CallExpr) {
+	node := func(call *ast.CallExpr) string { return strings.TrimLeft(f.code.From(importPath, call.Fun), "FPX") }
+	later := map[ast.Node]bool{}
+	putOff := func(call *ast.CallExpr) {
+		for _, arg := range call.Args {
+			if syntax.Is[*ast.FuncLit](arg) {
+				later[arg] = true
+			}
+		}
+	}
+	ast.Inspect(f.code.Syntax, func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		if !ok {
+			return !later[n]
+		}
+		calls = append(calls, call)
+		if slices.Contains(runLater, node(call)) {
+			putOff(call)
+			for _, arg := range call.Args {
+				if entry, ok := arg.(*ast.CallExpr); ok && node(entry) == "Entry" {
+					putOff(entry)
+				}
+			}
+		}
+		return true
+	})
+	return calls
+}
+
+func (f *sourceFile) isFocusDecorator(arg ast.Expr) bool {
+	return f.code.From(ginkgoPath+"/v2", arg) == "Focus" || f.code.From(ginkgoPath+"/v2/dsl/decorators", arg) == "Focus"
+}

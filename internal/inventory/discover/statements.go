@@ -1,0 +1,64 @@
+package discover
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
+)
+
+// mayFail reports, without following any call, whether some code could fail the test whose T or suite is named t.
+func mayFail(code ast.Node, t string) bool {
+	harmless := syntax.CallsOn(code, t, "Parallel", "Helper", "Log", "Skip", "TempDir", "Context", "Cleanup", "Name", "Attr")
+	return syntax.Mentions(code, t) > harmless
+}
+
+// ends reports whether a statement fails or skips the test whenever it is reached.
+func ends(stmt ast.Stmt, t string) bool {
+	expr, ok := stmt.(*ast.ExprStmt)
+	if !ok {
+		return false
+	}
+	x, name, call := syntax.MethodCall(expr.X)
+	if call == nil || syntax.Mentions(call, t) == 0 {
+		return false
+	}
+	// assert.Error(t, err) is no t.Error.
+	return syntax.IsSkip(name) || syntax.IsFailure(name) && (syntax.Mentions(x, t) > 0 || strings.HasPrefix(name, "Fa") || name == "Errorf")
+}
+
+// wantsNoError reports whether a statement checks that an error is nil, and nothing else.
+func wantsNoError(stmt ast.Stmt) bool {
+	switch s := stmt.(type) {
+	case *ast.IfStmt:
+		cond, ok := s.Cond.(*ast.BinaryExpr)
+		return ok && s.Else == nil && cond.Op == token.NEQ && syntax.NameOf(cond.Y) == "nil" && syntax.IsErrorName(syntax.NameOf(cond.X))
+	case *ast.ExprStmt:
+		call, ok := s.X.(*ast.CallExpr)
+		if !ok {
+			return false
+		}
+		return syntax.HasAnyPrefix(syntax.LastName(call.Fun), "NoErr", "NilError") || len(call.Args) == 2 &&
+			syntax.IsErrorName(syntax.NameOf(call.Args[1])) && !syntax.HasAnyPrefix(syntax.LastName(call.Fun), "Err", "Not")
+	}
+	return false
+}
+
+func anyEnds(list []ast.Stmt, t string) bool {
+	return slices.ContainsFunc(list, func(s ast.Stmt) bool { return ends(s, t) })
+}
+
+// expressionOf returns the one expression that a statement evaluates, or nil.
+func expressionOf(stmt ast.Stmt) ast.Expr {
+	switch s := stmt.(type) {
+	case *ast.ExprStmt:
+		return s.X
+	case *ast.AssignStmt:
+		return s.Rhs[0]
+	case *ast.IfStmt:
+		return expressionOf(s.Init)
+	}
+	return nil
+}

@@ -1,0 +1,197 @@
+package syntax
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/inventory"
+)
+
+// mostSteps bounds the statements that are followed in one test: loops over tables multiply.
+const mostSteps = 200_000
+
+// A subtestWalk follows a test's statements in order.
+type subtestWalk struct {
+	*File
+	found []inventory.Subtest
+	// started counts the subtests of a name, and unsure marks a name whose count is not certain.
+	started map[string]int
+	unsure  map[string]bool
+	// taken holds the names with their numbers, which a source can also spell out.
+	taken  map[string]bool
+	hasRun map[ast.Node]bool
+	steps  int
+	// rows binds the variables of the loops over tables, and changed marks those that may have changed by now.
+	rows    map[types.Object]binding
+	changed map[types.Object]bool
+}
+
+// A parent is the test or subtest whose body is being walked.
+type parent struct {
+	name string
+	// t is its *testing.T or suite. What it starts on that of an outer test may never be reported.
+	t    types.Object
+	body *ast.BlockStmt
+}
+
+// Subtests finds those of a test whose *testing.T, or suite, is named t.
+func (f *File) Subtests(body *ast.BlockStmt, t ast.Expr) []inventory.Subtest {
+	w := &subtestWalk{
+		File: f, started: map[string]int{}, unsure: map[string]bool{}, taken: map[string]bool{}, hasRun: map[ast.Node]bool{},
+		rows: map[types.Object]binding{}, changed: map[types.Object]bool{},
+	}
+	if body == nil || t == nil || !w.startsSubtests(body) {
+		return nil
+	}
+	w.function(parent{t: f.Object(t), body: body}, true)
+	slices.SortStableFunc(w.found, func(a, b inventory.Subtest) int { return strings.Compare(a.Name, b.Name) })
+	return w.found
+}
+
+func (w *subtestWalk) startsSubtests(node ast.Node) bool {
+	has, known := w.hasRun[node]
+	if !known {
+		has = Contains(node, func(n ast.Node) bool { _, name, _ := MethodCall(n); return name == "Run" })
+		w.hasRun[node] = has
+	}
+	return has
+}
+
+// function owes nothing in a body that recovers: it can pass after any statement.
+func (w *subtestWalk) function(in parent, owed bool) {
+	if !w.startsSubtests(in.body) {
+		return
+	}
+	recovers := slices.ContainsFunc(in.body.List, func(stmt ast.Stmt) bool {
+		return Is[*ast.DeferStmt](stmt) && Mentions(stmt, "recover") > 0
+	})
+	w.block(in.body.List, in, owed && !recovers)
+}
+
+func (w *subtestWalk) block(stmts []ast.Stmt, in parent, owed bool) {
+	for _, stmt := range stmts {
+		w.steps++
+		if w.steps > mostSteps {
+			return
+		}
+		if w.startsSubtests(stmt) {
+			w.statement(stmt, in, owed)
+		}
+		w.noteChanges(stmt)
+		owed = owed && !leaves(stmt, true)
+	}
+}
+
+func (w *subtestWalk) statement(stmt ast.Stmt, in parent, owed bool) {
+	switch stmt := stmt.(type) {
+	case *ast.BlockStmt:
+		w.block(stmt.List, in, owed)
+	case *ast.LabeledStmt:
+		w.statement(stmt.Stmt, in, owed)
+	case *ast.ExprStmt:
+		w.expression(stmt.X, in, owed)
+	case *ast.AssignStmt:
+		for _, expr := range stmt.Rhs {
+			w.expression(expr, in, owed)
+		}
+	case *ast.IfStmt:
+		if stmt.Init != nil {
+			w.block([]ast.Stmt{stmt.Init}, in, owed)
+		}
+		w.expression(stmt.Cond, in, owed)
+		w.block(stmt.Body.List, in, false)
+		w.statement(stmt.Else, in, false)
+	case *ast.RangeStmt:
+		w.loop(stmt, in, owed)
+	case *ast.ForStmt:
+		w.block(stmt.Body.List, in, false)
+	case *ast.SwitchStmt:
+		w.block(stmt.Body.List, in, false)
+	case *ast.TypeSwitchStmt:
+		w.block(stmt.Body.List, in, false)
+	case *ast.SelectStmt:
+		w.block(stmt.Body.List, in, false)
+	case *ast.CommClause:
+		w.block(stmt.Body, in, false)
+	case *ast.CaseClause:
+		w.block(stmt.Body, in, false)
+	}
+}
+
+func (w *subtestWalk) loop(loop *ast.RangeStmt, in parent, owed bool) {
+	rows, doubtful, isTable := w.rowsOf(loop.X)
+	if !isTable {
+		rows = []row{{}}
+	}
+	owed = owed && isTable && !doubtful && loop.Tok != token.ASSIGN && !leaves(loop.Body, false)
+	w.noteChanges(loop.Body) // What one turn changes, the next one sees.
+	for _, r := range rows {
+		maps.DeleteFunc(w.changed, func(o types.Object, _ bool) bool { return declaredIn(o, loop) })
+		w.rows[w.Object(loop.Key)], w.rows[w.Object(loop.Value)] = r.key, r.value
+		delete(w.rows, nil)
+		w.block(loop.Body.List, in, owed)
+	}
+}
+
+func (w *subtestWalk) expression(expr ast.Expr, in parent, owed bool) {
+	expr = ast.Unparen(expr)
+	if not, ok := expr.(*ast.UnaryExpr); ok {
+		expr = not.X
+	}
+	x, call := RunCall(expr)
+	if call == nil {
+		return
+	}
+	isParent, changed := w.standsFor(x, in)
+	v := w.evaluate(call.Args[0], w.resolve, 0)
+	if !isParent || !v.known {
+		return
+	}
+	sub := w.add(in.name, v.text, w.Line(call.Pos()), owed && !v.doubtful && !changed)
+	w.found[len(w.found)-1].Attrs = w.attrsOf(call.Args[1])
+	if fn, ok := call.Args[1].(*ast.FuncLit); ok {
+		if fn.Type.Params.NumFields() > 0 {
+			in.t = w.Object(FirstName(fn.Type.Params))
+		}
+		w.function(parent{sub.Name, in.t, fn.Body}, sub.Owed)
+	}
+}
+
+// standsFor reports whether x is the parent's t, its s.T() or a variable for one of them, and whether it may have changed.
+func (w *subtestWalk) standsFor(x ast.Expr, in parent) (is, changed bool) {
+	if suite, accessor, _ := MethodCall(x); accessor == "T" {
+		x = suite
+	}
+	o := w.Object(x)
+	if o == nil || o == in.t || !declaredIn(o, in.body) {
+		return o != nil && o == in.t, w.changed[o]
+	}
+	if _, accessor, _ := MethodCall(w.definition(x)); accessor == "T" || w.isCopy(x) {
+		is, changed = w.standsFor(w.definition(x), in)
+	}
+	return is, changed || w.changed[o]
+}
+
+// add numbers repeated and empty names as package testing does.
+func (w *subtestWalk) add(parent, name string, line int, owed bool) inventory.Subtest {
+	full := inventory.SubtestName(name)
+	if parent != "" {
+		full = parent + "/" + full
+	}
+	w.unsure[full] = w.unsure[full] || !owed
+	sub := inventory.Subtest{Name: full, Parent: parent, Line: line, Owed: !w.unsure[full] && len(full) < Longest}
+	for taken := true; taken; w.started[full]++ {
+		if n := w.started[full]; n > 0 || name == "" {
+			sub.Name = fmt.Sprintf("%s#%02d", full, n)
+		}
+		taken = w.taken[sub.Name]
+	}
+	w.taken[sub.Name] = true
+	w.found = append(w.found, sub)
+	return sub
+}

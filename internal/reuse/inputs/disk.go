@@ -1,0 +1,146 @@
+package inputs
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	absent = "absent"
+	// largestFile bounds the time that one file may cost every run.
+	largestFile = 256 << 20
+)
+
+// An access is a path, as a Set names it, and whether its content matters.
+type access struct {
+	name   string
+	opened bool
+}
+
+// A sight is what a path holds at present.
+type sight struct {
+	state string
+	// problem says why the state cannot be told.
+	problem         string
+	folder, program bool
+	changed         time.Time
+}
+
+// A memo computes the value of each key once.
+type memo[K comparable, V any] struct {
+	mu     sync.Mutex
+	values map[K]func() V
+}
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	m.mu.Lock()
+	if m.values == nil {
+		m.values = map[K]func() V{}
+	}
+	if m.values[key] == nil {
+		m.values[key] = sync.OnceValue(compute)
+	}
+	value := m.values[key]
+	m.mu.Unlock()
+	return value()
+}
+
+type disk struct {
+	root   string
+	sights memo[access, sight]
+}
+
+func newDisk(root string) *disk { return &disk{root: root} }
+
+// path does not clean the name: where the root is reached by a link, ".." is not its lexical parent.
+func (d *disk) path(name string) string {
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		return name
+	}
+	return d.root + string(filepath.Separator) + name
+}
+
+func (d *disk) look(a access) sight {
+	return d.sights.get(a, func() sight { return see(d.path(a.name), a.opened) })
+}
+
+func see(path string, opened bool) (s sight) {
+	if target, err := os.Readlink(path); err == nil {
+		s.state = fmt.Sprintf("link %.8x ", sha256.Sum256([]byte(target)))
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return s.failed(err)
+	}
+	s.folder, s.program = info.IsDir(), isProgram(path, info)
+	s.state += info.Mode().String()
+	content := ""
+	switch {
+	case info.Mode().IsRegular() && !opened:
+		content = fmt.Sprint(info.Size())
+	case !opened || info.Mode()&fs.ModeCharDevice != 0:
+		if s.folder {
+			s.changed = lastChange(path)
+		}
+		return s
+	case s.folder:
+		content, err = listingDigest(path)
+	case !info.Mode().IsRegular():
+		return sight{problem: "is no regular file"}
+	case info.Size() > largestFile:
+		return sight{problem: "is too large to compare"}
+	default:
+		content, err = fileDigest(path)
+	}
+	if err != nil {
+		return s.failed(err)
+	}
+	// The time is taken last, so that it covers a write during the hashing.
+	s.state, s.changed = s.state+" "+content, lastChange(path)
+	return s
+}
+
+func (s sight) failed(err error) sight {
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR),
+		errors.Is(err, syscall.EINVAL), errors.Is(err, syscall.ENAMETOOLONG):
+		s.state += absent
+	case errors.Is(err, fs.ErrPermission):
+		s.state += " denied"
+	default:
+		s.problem = "cannot be read"
+	}
+	return s
+}
+
+func fileDigest(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("%.16x", hash.Sum(nil)), err
+}
+
+// listingDigest leaves out canonrun's own folders, which come and go with each run.
+func listingDigest(path string) (string, error) {
+	entries, err := os.ReadDir(path)
+	hash := sha256.New()
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".canonrun") {
+			fmt.Fprintf(hash, "%q %s\n", entry.Name(), entry.Type())
+		}
+	}
+	return fmt.Sprintf("%.16x", hash.Sum(nil)), err
+}

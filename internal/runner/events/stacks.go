@@ -1,0 +1,63 @@
+package events
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+)
+
+var (
+	stackFrame  = regexp.MustCompile(`(?m)^\t.*/([^\s/:]+\.go):(\d+)( \+0x[0-9a-f]+)?( fp=.*)?$`)
+	goroutineID = regexp.MustCompile(`^goroutine (\d+) `)
+	createdIn   = regexp.MustCompile(`(?m)^created by .* in goroutine (\d+)$`)
+	// waitsForTests matches a goroutine whose innermost call only waits for other tests.
+	waitsForTests = regexp.MustCompile(`^.*\n(?:runtime\..*\n\t.*\n)*testing\.(?:\(\*T\)\.(?:Run|Parallel)|tRunner\.func1|\(\*testState\))`)
+	runsTest      = regexp.MustCompile(`(?m)^testing\.(?:tRunner|runExample|fRunner)\(`)
+)
+
+func testFrames(stack string) [][]string {
+	frames := stackFrame.FindAllStringSubmatch(stack, -1)
+	return slices.DeleteFunc(frames, func(m []string) bool { return !strings.HasSuffix(m[1], "_test.go") })
+}
+
+// StackLine is the innermost line of the package's test files that the stacks name.
+func (p Package) StackLine(stacks string) (string, int) { return p.firstSource(testFrames(stacks)) }
+
+// Hung makes the stacks of a test that hung its failure's message.
+func (p Package) Hung(failure *finding.Failure, stacks string) {
+	failure.Message = Shorten(stacks, keptMessage, Calls(nil).Weigh)
+	failure.Output += failure.Message
+	failure.File, failure.Line = p.StackLine(failure.Message)
+}
+
+// Stacks picks from a dump the goroutines in which a top-level test or its subtests were at work.
+// Those name its function, or were started by one that does.
+func Stacks(dump, test string) string {
+	byID := map[string]string{}
+	var working, stacks []string
+	for stack := range strings.SplitSeq(dump, "\n\n") {
+		if m := goroutineID.FindStringSubmatch(stack); m != nil {
+			byID[m[1]] = stack
+			if runsTest.MatchString(stack) && !waitsForTests.MatchString(stack) {
+				working = append(working, stack)
+			}
+		}
+	}
+	for _, stack := range working {
+		mine := len(working) == 1
+		for above, steps := stack, 0; !mine && above != "" && steps < len(byID); steps++ {
+			mine = strings.Contains(above, "."+test+"(") || strings.Contains(above, "."+test+".func")
+			m := createdIn.FindStringSubmatch(above)
+			if m == nil {
+				break
+			}
+			above = byID[m[1]]
+		}
+		if mine {
+			stacks = append(stacks, strings.TrimSuffix(stack, "\n")+"\n")
+		}
+	}
+	return strings.Join(stacks, "\n")
+}

@@ -1,0 +1,97 @@
+// Package framework reads the outcomes of the cases that a framework runs inside one test. Each framework has a file of its own.
+package framework
+
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/runner/events"
+)
+
+// A Framework runs cases inside a test. It needs Flags and Read only if go test does not see them.
+type Framework struct {
+	// Name is what the inventory calls it, in its cases and in the tests that start them.
+	Name string
+	// Filters names its flags that leave cases out.
+	Filters []string
+	// Refused names those that leave cases out, or run none, in a way that the evidence could not show.
+	Refused []string
+	// Flags makes a binary report its cases, perhaps in the named file, and run at least those that are selected.
+	Flags func(report string, s Selection) []string
+	// Read returns the cases that ran, and none that a filter left out. An error says that the report is missing or cut short.
+	Read func(x Execution) ([]events.Case, error)
+}
+
+// A Selection is what --run and --skip ask of the cases. The zero value selects all.
+type Selection struct {
+	// Run and Skip are regular expressions for a case's name, or empty.
+	Run, Skip string
+	// Names holds the declared cases that the two leave.
+	Names []string
+	// Others holds the rest of the declared cases.
+	Others []string
+}
+
+// An Execution is a binary that has ended.
+type Execution struct {
+	// Report is the file that Flags was given.
+	Report string
+	Events iter.Seq[events.Event]
+	// Selection is what Flags was given too, and Args holds the user's own arguments.
+	Selection Selection
+	Args      []string
+	// Folder is where it ran, and Began a time shortly before.
+	Folder string
+	Began  time.Time
+}
+
+var frameworks = map[string]Framework{}
+
+// register is called by each framework's file.
+func register(f Framework) Framework {
+	frameworks[f.Name] = f
+	return f
+}
+
+// Named returns a framework, if it has a reader.
+func Named(name string) (Framework, bool) {
+	f, known := frameworks[name]
+	return f, known && f.Read != nil
+}
+
+// Refuses reports whether some framework has a flag of this name that a binary may not be given.
+func Refuses(flag string) bool {
+	for _, f := range frameworks {
+		if slices.Contains(f.Refused, flag) {
+			return true
+		}
+	}
+	return false
+}
+
+// Filtered reports whether a binary's arguments hold a framework's own filter.
+func Filtered(args []string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		for _, f := range frameworks {
+			if strings.HasPrefix(arg, "-") && slices.Contains(f.Filters, name) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// longestFilter keeps a filter within any command line. Past it, more methods run than were asked for.
+const longestFilter = 6 << 10
+
+func (s Selection) selects(name string) bool {
+	matches := func(pattern string) bool {
+		matched, _ := regexp.MatchString(pattern, name) // The gate has checked it.
+		return matched
+	}
+	return s.Run == "" && s.Skip == "" || matches(s.Run) && (s.Skip == "" || !matches(s.Skip))
+}

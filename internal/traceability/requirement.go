@@ -1,0 +1,150 @@
+package traceability
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+)
+
+var UnverifiedRequirement = finding.Rule{
+	Code: "unverified-requirement", Severity: finding.Error,
+	What:   "After a complete run, a requirement has no test, or one that did not pass.",
+	Why:    "A requirement is verified only if all its tests passed. Only those of another profile or platform may be lacking.",
+	Remedy: "Make its tests pass, link one with //canonrun:covers if it has none, or waive the requirement by its id.",
+}
+
+// A State is how far a requirement is proven.
+type State string
+
+// The states.
+const (
+	// Verified: it has tests, and all of them passed.
+	Verified          State = "verified"
+	RequirementFailed State = "failed"
+	Suspect           State = "suspect"
+	NotExecuted       State = "not-executed"
+	Uncovered         State = "uncovered"
+	// Retired: its document has withdrawn it, and it is owed nothing.
+	Retired State = "retired"
+)
+
+// States returns every state, in the order in which reports show them.
+func States() []State {
+	return []State{Verified, RequirementFailed, Suspect, NotExecuted, Uncovered, Retired}
+}
+
+// A Requirement is what became of one.
+type Requirement struct {
+	ID    string `json:"id"`
+	State State  `json:"state"`
+	Title string `json:"title"`
+	Text  string `json:"text"`
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+	// OnlySimulated says that each of its tests stands in for some part.
+	OnlySimulated bool     `json:"only_simulated"`
+	Tests         []Proof  `json:"tests"`
+	Parents       []string `json:"parents,omitempty"`
+	// RolledUp says that it has no test, and that its state is the worst of its children's.
+	RolledUp bool `json:"rolled_up,omitempty"`
+}
+
+// A Proof is one test or subtest that a requirement rests on.
+type Proof struct {
+	ID        string            `json:"id"`
+	Outcome   inventory.Outcome `json:"outcome"`
+	File      string            `json:"file"`
+	Simulated []string          `json:"simulated"`
+
+	// Outside says that it is a scenario, which was recorded outside canonrun.
+	Outside bool `json:"recorded_outside,omitempty"`
+	// ranInPart says, of a proof that did not run, that it is a test which did, but not whole.
+	ranInPart bool
+	// elsewhere says that another profile or platform runs it.
+	elsewhere bool
+}
+
+// Judge gives each requirement its state, from the proofs of its id.
+func Judge(declared []inventory.Requirement, proofs map[string][]Proof) []Requirement {
+	judged := make([]Requirement, len(declared))
+	for i, r := range declared {
+		judged[i] = Requirement{ID: r.ID, Title: r.Title, Text: r.Text, File: r.File, Line: r.Line, Parents: r.Parents}
+		judged[i].Tests = distinctProofs(proofs[r.ID])
+		judged[i].judge(r)
+	}
+	rollUp(judged)
+	return judged
+}
+
+// distinctProofs also drops a test's declarations for other platforms, where one of them ran.
+func distinctProofs(proofs []Proof) []Proof {
+	here := map[string]bool{}
+	for _, p := range proofs {
+		here[p.ID] = here[p.ID] || !p.elsewhere
+	}
+	proofs = slices.DeleteFunc(proofs, func(p Proof) bool { return p.elsewhere && here[p.ID] })
+	order := func(a, b Proof) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File), cmp.Compare(a.Outcome, b.Outcome))
+	}
+	slices.SortFunc(proofs, order)
+	return slices.CompactFunc(proofs, func(a, b Proof) bool { return order(a, b) == 0 })
+}
+
+func (r *Requirement) judge(declared inventory.Requirement) {
+	some := func(outcomes ...inventory.Outcome) bool {
+		return slices.ContainsFunc(r.Tests, func(p Proof) bool { return slices.Contains(outcomes, p.Outcome) })
+	}
+	switch {
+	case declared.Retired:
+		r.State = Retired
+	case len(r.Tests) == 0:
+		r.State = Uncovered
+	case some(inventory.Failed, inventory.Unfinished, inventory.Flaky):
+		r.State = RequirementFailed
+	case declared.Suspect:
+		r.State = Suspect
+	case len(r.lacking()) > 0:
+		r.State = NotExecuted
+	default:
+		r.State = Verified
+	}
+	somePassed := some(inventory.Passed)
+	ran := slices.DeleteFunc(slices.Clone(r.Tests), func(p Proof) bool { return somePassed && p.Outcome != inventory.Passed })
+	r.OnlySimulated = len(ran) > 0 && !slices.ContainsFunc(ran, func(p Proof) bool { return len(p.Simulated) == 0 })
+}
+
+func (r *Requirement) lacking() []Proof {
+	return slices.DeleteFunc(slices.Clone(r.Tests), func(p Proof) bool { return p.Outcome == inventory.Passed })
+}
+
+// Unverified reports the requirements that a complete run leaves unproven.
+// One may lack only the tests that this run could not have built.
+func Unverified(requirements []Requirement) []finding.Finding {
+	var found []finding.Finding
+	for _, r := range requirements {
+		var lacking []string
+		for _, p := range r.lacking() {
+			if p.Outcome == inventory.NotRun && p.ranInPart {
+				lacking = append(lacking, "a part of "+p.ID+" did not run")
+			} else if !p.elsewhere {
+				lacking = append(lacking, fmt.Sprintf("%s is %s", p.ID, p.Outcome))
+			}
+		}
+		message := fmt.Sprintf("%s is not verified: %s", r.ID, finding.Some(lacking))
+		switch {
+		case r.RolledUp: // Its children answer for it.
+			continue
+		case r.State == Uncovered:
+			message = r.ID + " is not verified: no test covers it"
+		case r.State == Suspect && len(lacking) == 0:
+			message = r.ID + " is not verified: its text has changed since its links were reviewed"
+		case len(lacking) == 0:
+			continue
+		}
+		found = append(found, inventory.Requirement{ID: r.ID, File: r.File, Line: r.Line}.Finding(UnverifiedRequirement, message))
+	}
+	return found
+}
