@@ -22,7 +22,9 @@ type command struct {
 }
 
 func commands() []command {
-	none, one, optional := cobra.ExactArgs(0), cobra.ExactArgs(1), cobra.MaximumNArgs(1)
+	none := cobra.ExactArgs(0)
+	one := cobra.ExactArgs(1)
+	optional := cobra.MaximumNArgs(1)
 	return []command{
 		{"init", "Write canonrun.toml and canonrun.lock for the tree as it is.", none, initCommand},
 		{"lock", "Bring canonrun.lock up to date.", none, lockCommand},
@@ -63,7 +65,8 @@ func newRoot(p process, result *status) *cobra.Command {
 	}
 	root.SetHelpCommand(build(command{"help [COMMAND]", "Describe a command and its flags.", cobra.MaximumNArgs(1), helpCommand}))
 	root.InitDefaultHelpCmd()
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
 	root.SetHelpFunc(printHelp)

@@ -30,13 +30,15 @@ func normalize(root *cobra.Command, args []string) []string {
 		case !isFlag(arg) && len(passed) > 0:
 			return slices.Concat(own, []string{"--"}, passed, args[i:])
 		case !isFlag(arg):
-			own, words = append(own, arg), append(words, arg)
+			own = append(own, arg)
+			words = append(words, arg)
 		case arg == "-h":
 			own = append(own, arg)
 		case spelled == "" || spelled == "args":
 			return slices.Concat(own, []string{"--"}, passed, args[i+1:])
 		case spelled == "version" && len(words) == 0:
-			own, words = append(own, spelled), append(words, spelled)
+			own = append(own, spelled)
+			words = append(words, spelled)
 		case gate && root.Flags().Lookup(name) == nil && (len(words) > 0 || meantForTests(root, name, args[i:])):
 			passed = append(passed, arg)
 			if !hasValue && i+1 < len(args) && !isFlag(args[i+1]) {

@@ -27,7 +27,8 @@ func gateCommand(cmd *cobra.Command) action {
 		request := newRequest(p)
 		request.Packages = args
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-			request.Packages, request.Args = args[:dash], args[dash:]
+			request.Packages = args[:dash]
+			request.Args = args[dash:]
 		}
 		f, err := flags.Read(request.Settings...)
 		if err != nil {

@@ -43,7 +43,8 @@ func layerOf(dir string) int {
 
 // TestImportsPointDown reads the files themselves, so that those of every platform count.
 func TestImportsPointDown(t *testing.T) {
-	project, checked := os.DirFS("../.."), 0
+	project := os.DirFS("../..")
+	checked := 0
 	check := func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Name() == "testdata" {
 			return fs.SkipDir

@@ -17,7 +17,8 @@ func initCommand(cmd *cobra.Command) action {
 	newRequest := requestFlags(cmd, "C")
 	static := cmd.Flags().Bool("static", false, "compile nothing, and so miss what only a build or a listing finds")
 	return func(ctx context.Context, _ []string, p process) (status, error) {
-		request, progress := newRequest(p), newProgress(p, stagesOnly)
+		request := newRequest(p)
+		progress := newProgress(p, stagesOnly)
 		request.Observer = progress
 		adopted, err := lock.Init(ctx, request, *static)
 		progress.stop()

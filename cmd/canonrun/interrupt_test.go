@@ -50,7 +50,8 @@ func TestAfter(t *testing.T) {}
 
 func TestInterrupt(t *testing.T) {
 	t.Parallel()
-	root, home := t.TempDir(), t.TempDir()
+	root := t.TempDir()
+	home := t.TempDir()
 	err := os.CopyFS(root, fstest.MapFS{
 		"go.mod":    {Data: []byte("module example.com/m\n\ngo 1.24\n")},
 		"m_test.go": {Data: []byte(stubbornTests)},
@@ -64,7 +65,9 @@ func TestInterrupt(t *testing.T) {
 			out := filepath.Join(t.TempDir(), "run")
 			cmd := exec.Command(binary(t), "-v", "--out", out)
 			var stderr bytes.Buffer
-			cmd.Dir, cmd.Env, cmd.Stderr = root, environ, &stderr
+			cmd.Dir = root
+			cmd.Env = environ
+			cmd.Stderr = &stderr
 			pids := interruptOnceHanging(t, cmd, signal)
 			if got := cmd.ProcessState.ExitCode(); got != status || len(pids) != 3 {
 				t.Fatalf("exit status %d, want %d; process ids %v\n%s", got, status, pids, &stderr)

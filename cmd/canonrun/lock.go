@@ -17,7 +17,8 @@ import (
 
 func lockCommand(cmd *cobra.Command) action {
 	var reasons drift.Request
-	newRequest, set := requestFlags(cmd, "C", "base"), cmd.Flags()
+	newRequest := requestFlags(cmd, "C", "base")
+	set := cmd.Flags()
 	set.Lookup("base").Usage = "also record what weakened the suite since the merge base"
 	set.StringVar(&reasons.Reason, "reason", "", "record this `TEXT` as the reason for whatever weakens the suite")
 	set.StringArrayVar(&reasons.Renamed, "renamed", nil, "say that a test or package became another, as `OLD=NEW`; may be repeated")

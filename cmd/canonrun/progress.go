@@ -121,7 +121,9 @@ func (g *progress) stop() {
 
 func (g *progress) Stage(name string, steps int) {
 	defer g.lock()()
-	g.stage, g.done, g.steps = name, 0, steps
+	g.stage = name
+	g.done = 0
+	g.steps = steps
 	g.pulse = newPulse(time.Now())
 	if g.ticker == nil {
 		g.ticker = time.AfterFunc(redrawEvery, g.redraw)

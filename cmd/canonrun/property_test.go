@@ -28,7 +28,8 @@ func TestInventoryEqualsGoListing(t *testing.T) {
 	environ := cleanEnviron(t)(t.TempDir())
 	for seed := range propertySeeds {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			module, root := rapid.Custom(drawModule).Example(seed), t.TempDir()
+			module := rapid.Custom(drawModule).Example(seed)
+			root := t.TempDir()
 			files := fstest.MapFS{}
 			for _, f := range module.Files {
 				files[f.Name] = &fstest.MapFile{Data: f.Data}
@@ -39,7 +40,9 @@ func TestInventoryEqualsGoListing(t *testing.T) {
 			output := func(program string, args ...string) []byte {
 				var stderr bytes.Buffer
 				cmd := exec.Command(program, args...)
-				cmd.Dir, cmd.Env, cmd.Stderr = root, environ, &stderr
+				cmd.Dir = root
+				cmd.Env = environ
+				cmd.Stderr = &stderr
 				out, err := cmd.Output()
 				if err != nil {
 					t.Fatalf("%s: %v\n%s%s\n%s", program, err, &stderr, out, txtar.Format(module))
@@ -147,7 +150,8 @@ var forms = []string{
 
 func drawDeclarations(t *rapid.T, file int, taken map[string]bool) string {
 	alias := pick(t, "testing", "check", ".")
-	qualifier, receiver := strings.TrimPrefix(alias+".", ".."), fmt.Sprint("suite", file)
+	qualifier := strings.TrimPrefix(alias+".", "..")
+	receiver := fmt.Sprint("suite", file)
 	text := fmt.Sprintf("import %s \"testing\"\n\ntype %s struct{ *%sT }\n", alias, receiver, qualifier)
 	for range rapid.IntRange(4, 12).Draw(t, "declarations") {
 		if name := rapid.StringMatching(`[AZ_9aéÉ世ǅ]{0,3}`).Draw(t, "name"); !taken[name] {

@@ -60,8 +60,11 @@ func check(t *testing.T, values ...string) { for _, v := range values { if v == 
 // TestReuseHasTheOutcomesOfAFreshRun spoils each input once, in a seeded order and among harmless edits.
 func TestReuseHasTheOutcomesOfAFreshRun(t *testing.T) {
 	t.Parallel()
-	program, base, random := binary(t), t.TempDir(), rand.New(rand.NewPCG(1, 5))
-	root, environ := filepath.Join(base, "root"), append(cleanEnviron(t)(t.TempDir()), "OUTSIDE="+filepath.Join(base, "outside"))
+	program := binary(t)
+	base := t.TempDir()
+	random := rand.New(rand.NewPCG(1, 5))
+	root := filepath.Join(base, "root")
+	environ := append(cleanEnviron(t)(t.TempDir()), "OUTSIDE="+filepath.Join(base, "outside"))
 	set := func(input, value string) {
 		if input == strings.ToUpper(input) {
 			environ = append(environ, input+"="+value)
@@ -88,7 +91,8 @@ func TestReuseHasTheOutcomesOfAFreshRun(t *testing.T) {
 		runs++
 		out := filepath.Join(base, fmt.Sprint("out", runs))
 		cmd := exec.Command(program, append(args, "--out", out)...)
-		cmd.Dir, cmd.Env = root, environ
+		cmd.Dir = root
+		cmd.Env = environ
 		if log, err := cmd.CombinedOutput(); err != nil && cmd.ProcessState.ExitCode() != 1 {
 			t.Fatalf("%v\n%s", err, log)
 		}

@@ -95,7 +95,8 @@ func TestPublishedSchemasAreCurrent(t *testing.T) {
 }
 
 var publishedSchemas = sync.OnceValues(func() (map[string]*jsonschema.Schema, error) {
-	compiled, compiler := map[string]*jsonschema.Schema{}, jsonschema.NewCompiler()
+	compiled := map[string]*jsonschema.Schema{}
+	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
 	for name := range documents {
 		var err error

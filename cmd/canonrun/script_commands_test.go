@@ -152,7 +152,8 @@ func follow(value any, path []string) any {
 
 // replace FILE OLD NEW edits a file, which must hold OLD. \n stands for a newline.
 func replace(ts *testscript.TestScript, args []string) {
-	text, old := ts.ReadFile(args[0]), strings.ReplaceAll(args[1], `\n`, "\n")
+	text := ts.ReadFile(args[0])
+	old := strings.ReplaceAll(args[1], `\n`, "\n")
 	if !strings.Contains(text, old) {
 		ts.Fatalf("%s does not hold %q", args[0], old)
 	}

@@ -35,7 +35,8 @@ func (t *tally) see(e events.Event) {
 	switch {
 	case e.Test == "" || strings.Contains(e.Test, "/"):
 	case e.Action == events.Fail:
-		t.done, t.failed = t.done+1, t.failed+1
+		t.done = t.done + 1
+		t.failed = t.failed + 1
 	case e.Action == events.Pass || e.Action == events.Skip:
 		t.done++
 	}

@@ -15,7 +15,8 @@ import (
 )
 
 func traceCommand(cmd *cobra.Command) action {
-	dir, formats := dirFlag(cmd), report.Formats()
+	dir := dirFlag(cmd)
+	formats := report.Formats()
 	names := slices.Sorted(maps.Keys(formats))
 	format := cmd.Flags().String("format", "text", "print this `FORMAT`: "+strings.Join(names, ", "))
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.

@@ -35,7 +35,9 @@ func outputOf(t *testing.T, environ []string, want int, args ...string) string {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.Command(binary(t), args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = t.TempDir(), environ, &stderr
+	cmd.Dir = t.TempDir()
+	cmd.Env = environ
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited || cmd.ProcessState.ExitCode() != want {
 		t.Fatalf("canonrun %s: %v, want status %d\n%s%s", strings.Join(args, " "), err, want, out, &stderr)
@@ -55,7 +57,8 @@ func copyOf(t *testing.T, files fs.FS) string {
 // movedRun locks and runs a copy of a module, and returns a copy of the evidence.
 func movedRun(t *testing.T, module fs.FS, want int) string {
 	t.Helper()
-	root, out := copyOf(t, module), filepath.Join(t.TempDir(), "run")
+	root := copyOf(t, module)
+	out := filepath.Join(t.TempDir(), "run")
 	environ := append(cleanEnviron(t)(t.TempDir()), "TZ=America/St_Johns")
 	outputOf(t, environ, 0, "-C", root, "lock")
 	outputOf(t, environ, want, "-C", root, "--out", out)

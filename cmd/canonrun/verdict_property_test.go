@@ -192,7 +192,8 @@ func (m actingModule) acting(t *testing.T, tr trial) actingModule {
 func (m actingModule) run(t *testing.T, program string, args ...string) (bool, []byte) {
 	t.Helper()
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = m.root, m.environ
+	cmd.Dir = m.root
+	cmd.Env = m.environ
 	log, err := cmd.CombinedOutput()
 	if exit := new(exec.ExitError); err != nil && (!errors.As(err, &exit) || exit.ExitCode() > 2) {
 		t.Fatalf("%s %v: %v\n%s", program, args, err, log)
@@ -211,7 +212,8 @@ func (m actingModule) goCanPass(t *testing.T, tr trial) bool {
 // gatePasses gives the verdict of the one run, or of the merge of its shards.
 func (m actingModule) gatePasses(t *testing.T, tr trial) (bool, []byte) {
 	m = m.acting(t, tr)
-	out, retries := t.TempDir(), fmt.Sprint("--retries=", tr.retries)
+	out := t.TempDir()
+	retries := fmt.Sprint("--retries=", tr.retries)
 	if tr.shards == 1 {
 		return m.run(t, binary(t), retries, "--out", filepath.Join(out, "run"))
 	}
@@ -220,7 +222,8 @@ func (m actingModule) gatePasses(t *testing.T, tr trial) (bool, []byte) {
 	for i := 1; i <= tr.shards; i++ {
 		part := filepath.Join(out, fmt.Sprint(i))
 		_, log := m.run(t, binary(t), retries, fmt.Sprintf("--shard=%d/%d", i, tr.shards), "--out", part)
-		logs, merge = append(logs, log...), append(merge, part)
+		logs = append(logs, log...)
+		merge = append(merge, part)
 	}
 	green, log := m.run(t, binary(t), merge...)
 	return green, append(logs, log...)

@@ -51,24 +51,41 @@ func TestPackage(t *testing.T) {
 		change func(a, b *File)
 		want   string
 	}{
-		"healthy":        {func(_, _ *File) {}, ""},
-		"syntax":         {func(a, _ *File) { a.Syntax = &inventory.SyntaxError{Line: 3, Column: 7} }, "parse-error a_test.go:3:7"},
-		"empty":          {func(a, _ *File) { a.Tests, a.Empty = nil, true }, "empty-test-file a_test.go:1:1"},
-		"only helpers":   {func(a, _ *File) { a.Tests = nil }, "empty-test-file a_test.go:1:1"},
-		"support file":   {func(_, b *File) { b.Tests = nil }, ""},
-		"no role":        {func(a, _ *File) { a.Role = "" }, "unassigned-test a_test.go:1:1"},
-		"another world":  {func(a, _ *File) { a.Built = false }, ""},
-		"no world":       {func(a, _ *File) { a.Built, a.Worlds, a.Constraint = false, nil, "typo" }, "unreachable-test a_test.go:10:1"},
+		"healthy": {func(_, _ *File) {}, ""},
+		"syntax":  {func(a, _ *File) { a.Syntax = &inventory.SyntaxError{Line: 3, Column: 7} }, "parse-error a_test.go:3:7"},
+		"empty": {func(a, _ *File) {
+			a.Tests = nil
+			a.Empty = true
+		}, "empty-test-file a_test.go:1:1"},
+		"only helpers":  {func(a, _ *File) { a.Tests = nil }, "empty-test-file a_test.go:1:1"},
+		"support file":  {func(_, b *File) { b.Tests = nil }, ""},
+		"no role":       {func(a, _ *File) { a.Role = "" }, "unassigned-test a_test.go:1:1"},
+		"another world": {func(a, _ *File) { a.Built = false }, ""},
+		"no world": {func(a, _ *File) {
+			a.Built = false
+			a.Worlds = nil
+			a.Constraint = "typo"
+		}, "unreachable-test a_test.go:10:1"},
 		"left out by go": {func(a, _ *File) { a.Unexplained = true }, "unreachable-test a_test.go:10:1"},
-		"experiment":     {func(a, _ *File) { a.Unexplained, a.Constraint = true, "!goexperiment.x" }, "ambient-flags a_test.go:10:1"},
-		"duplicate":      {func(_, b *File) { b.External, b.Tests[0].Name = true, "TestA" }, "duplicate-test b_test.go:10:1"},
-		"same package":   {func(_, b *File) { b.Tests[0].Name = "TestA" }, ""},
-		"unmapped":       {func(a, _ *File) { a.Tests[0].Covers = nil }, "unmapped-test a_test.go:10:1"},
-		"benchmark":      {func(a, _ *File) { a.Tests[0].Covers, a.Tests[0].Kind = nil, inventory.KindBenchmark }, ""},
-		"suite's runner": {func(a, b *File) { a.Tests[0].Covers, b.Tests[0].Runners = nil, []string{"TestA"} }, ""},
+		"experiment": {func(a, _ *File) {
+			a.Unexplained = true
+			a.Constraint = "!goexperiment.x"
+		}, "ambient-flags a_test.go:10:1"},
+		"duplicate": {func(_, b *File) {
+			b.External = true
+			b.Tests[0].Name = "TestA"
+		}, "duplicate-test b_test.go:10:1"},
+		"same package": {func(_, b *File) { b.Tests[0].Name = "TestA" }, ""},
+		"unmapped":     {func(a, _ *File) { a.Tests[0].Covers = nil }, "unmapped-test a_test.go:10:1"},
+		"benchmark":    {func(a, _ *File) { a.Tests[0].Covers, a.Tests[0].Kind = nil, inventory.KindBenchmark }, ""},
+		"suite's runner": {func(a, b *File) {
+			a.Tests[0].Covers = nil
+			b.Tests[0].Runners = []string{"TestA"}
+		}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			a, b := file("a_test.go", "TestA"), file("b_test.go", "TestB")
+			a := file("a_test.go", "TestA")
+			b := file("b_test.go", "TestB")
 			c.change(a, b)
 			expect(t, admission.Package(pkg(a, b), &manifest.Manifest{SupportFiles: &manifest.Globs{"b_test.go"}}), c.want)
 		})

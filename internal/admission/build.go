@@ -150,11 +150,14 @@ func difference(declared, listed []string) (missing, extra []string) {
 	for len(declared) > 0 && len(listed) > 0 {
 		switch order := strings.Compare(declared[0], listed[0]); {
 		case order < 0:
-			missing, declared = append(missing, declared[0]), declared[1:]
+			missing = append(missing, declared[0])
+			declared = declared[1:]
 		case order > 0:
-			extra, listed = append(extra, listed[0]), listed[1:]
+			extra = append(extra, listed[0])
+			listed = listed[1:]
 		default:
-			declared, listed = declared[1:], listed[1:]
+			declared = declared[1:]
+			listed = listed[1:]
 		}
 	}
 	return append(missing, declared...), append(extra, listed...)

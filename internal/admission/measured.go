@@ -8,7 +8,8 @@ import (
 // Measured refuses a -bench that selects nothing, and a -fuzz that does not select one target of one package.
 func Measured(suite *inventory.Suite, filter inventory.Filter, bench, fuzz string) (found []finding.Finding) {
 	var targets []string
-	benchmarks, packages := false, 0
+	benchmarks := false
+	packages := 0
 	for t := range suite.Tests() {
 		benchmarks = benchmarks || t.Owed() && filter.Benchmarks(t.Name)
 		if t.Owed() && filter.Fuzzes(t.Name) {

@@ -89,7 +89,8 @@ func Drift(changes []observation.Change) []finding.Finding {
 			observation.Came: "appeared", observation.Went: "disappeared", observation.Changed: "changed",
 		}[c.Verb]
 		f := code.New(fmt.Sprintf("this %s %s after the tree was scanned", noun, verb)).At(c.Path, 0)
-		f.Firm, f.Eased = c.Class == observation.GoSource, c.Unrelated
+		f.Firm = c.Class == observation.GoSource
+		f.Eased = c.Unrelated
 		found = append(found, f)
 	}
 	return found

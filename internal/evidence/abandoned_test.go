@@ -38,7 +38,8 @@ func TestBeginRemovesOnlyTheDraftsOfKilledRuns(t *testing.T) {
 		must(t, os.WriteFile(name+".0123abcd.lock", nil, 0o666))
 		return []string{aged(name, age), aged(name+".0123abcd.lock", age)}
 	}
-	live, killed := begin("live"), begin("killed.zip")
+	live := begin("live")
+	killed := begin("killed.zip")
 	must(t, os.WriteFile(killed.Dir+packedSuffix, nil, 0o666))
 	must(t, killed.lock.Close()) // As the system does for a process that dies.
 	foreign(rand.Text(), 50*time.Hour)

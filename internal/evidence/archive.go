@@ -85,7 +85,8 @@ func checkEntries(entries []*zip.File) (top string, err error) {
 	if len(entries) > maxEntries {
 		return "", fmt.Errorf("it has more than the limit of %d entries", maxEntries)
 	}
-	isDir, room := map[string]bool{}, uint64(maxUnpacked)
+	isDir := map[string]bool{}
+	room := uint64(maxUnpacked)
 	for _, e := range entries {
 		name, dir := strings.CutSuffix(strings.TrimPrefix(strings.ReplaceAll(e.Name, `\`, "/"), "./"), "/")
 		_, seen := isDir[name]
@@ -105,7 +106,8 @@ func checkEntries(entries []*zip.File) (top string, err error) {
 		case e.UncompressedSize64 > room:
 			return "", fmt.Errorf("it unpacks to more than the limit of %d GiB", maxUnpacked>>30)
 		}
-		isDir[name], room = dir, room-e.UncompressedSize64
+		isDir[name] = dir
+		room = room - e.UncompressedSize64
 	}
 	return runFolder(isDir)
 }

@@ -32,7 +32,8 @@ func EncodeTo[T any](w io.Writer, document *T) error {
 	if err := encoder.Encode(&shell); err != nil {
 		return err
 	}
-	rest, out := text.String(), bufio.NewWriterSize(w, 64<<10) // Flush reports a failed write.
+	rest := text.String()
+	out := bufio.NewWriterSize(w, 64<<10) // Flush reports a failed write.
 	encoder.SetIndent("    ", "  ")
 	for _, list := range lists {
 		opening := "\n  \"" + list.key + "\": ["

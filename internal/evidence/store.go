@@ -74,7 +74,8 @@ func (s Store) Clear() (count int, freed int64, err error) {
 		if err := s.Remove(run); err != nil {
 			return count, freed, err
 		}
-		count, freed = count+1, freed+size
+		count = count + 1
+		freed = freed + size
 	}
 	return count, freed, nil
 }
@@ -94,7 +95,8 @@ func IsDraft(name string) bool { return strings.HasPrefix(name, draftPrefix) }
 // IsOutput reports whether a folder with this name and these entries is one
 // that canonrun wrote: a store or a sealed run or scenario.
 func IsOutput(name string, entries []os.DirEntry) bool {
-	marks, found := []string{SumsFile, "run.json", "traceability.json", "scenario.json", "scenario.md"}, 0
+	marks := []string{SumsFile, "run.json", "traceability.json", "scenario.json", "scenario.md"}
+	found := 0
 	for _, entry := range entries {
 		if slices.Contains(marks, entry.Name()) {
 			found++

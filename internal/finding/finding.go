@@ -71,7 +71,8 @@ type Waiver struct {
 
 // At places the finding. Line is 0 for a whole file or folder.
 func (f Finding) At(file string, line int) Finding {
-	f.File, f.Line = file, line
+	f.File = file
+	f.Line = line
 	return f
 }
 
@@ -89,7 +90,8 @@ func (f Finding) Fix(remedy string) Finding {
 
 // RerunWith makes a command the remedy.
 func (f Finding) RerunWith(command string) Finding {
-	f.Rerun, f.Remedy = command, "Rerun: "+command
+	f.Rerun = command
+	f.Remedy = "Rerun: " + command
 	return f
 }
 

@@ -30,17 +30,20 @@ func Nearest(word string, known []string) string {
 	if len(word) > 200 {
 		return "" // Nobody typed it, and the comparison grows with the square of its length.
 	}
-	best, limit := "", max(2, len(word)/3)+1
+	best := ""
+	limit := max(2, len(word)/3) + 1
 	for _, candidate := range known {
 		if strings.EqualFold(word, candidate+"s") {
 			return candidate
 		}
-		a, b := strings.ToLower(word), strings.ToLower(candidate)
+		a := strings.ToLower(word)
+		b := strings.ToLower(candidate)
 		if max(len(a)-len(b), len(b)-len(a)) >= limit {
 			continue // The lengths alone differ by too many edits.
 		}
 		if edits := smetrics.WagnerFischer(a, b, 1, 1, 1); edits < limit {
-			best, limit = candidate, edits
+			best = candidate
+			limit = edits
 		}
 	}
 	return best
@@ -77,15 +80,21 @@ func ShellWord(word string) string {
 
 // Natural compares names as people do: case_2 comes before case_10. Only equal names compare as equal.
 func Natural(a, b string) int {
-	x, y := a, b
+	x := a
+	y := b
 	for x != "" && y != "" {
-		restX, restY := strings.TrimLeft(x, "0123456789"), strings.TrimLeft(y, "0123456789")
+		restX := strings.TrimLeft(x, "0123456789")
+		restY := strings.TrimLeft(y, "0123456789")
 		order := cmp.Compare(x[0], y[0])
 		if len(restX) < len(x) && len(restY) < len(y) {
-			m, n := strings.TrimLeft(x[:len(x)-len(restX)], "0"), strings.TrimLeft(y[:len(y)-len(restY)], "0")
-			order, x, y = cmp.Or(cmp.Compare(len(m), len(n)), cmp.Compare(m, n)), restX, restY
+			m := strings.TrimLeft(x[:len(x)-len(restX)], "0")
+			n := strings.TrimLeft(y[:len(y)-len(restY)], "0")
+			order = cmp.Or(cmp.Compare(len(m), len(n)), cmp.Compare(m, n))
+			x = restX
+			y = restY
 		} else {
-			x, y = x[1:], y[1:]
+			x = x[1:]
+			y = y[1:]
 		}
 		if order != 0 {
 			return order

@@ -31,7 +31,8 @@ func Collect(ctx context.Context, request load.Request, version string) (Collect
 	if err != nil {
 		return Collection{}, err
 	}
-	r, search := results{survey: s}, p.Sweep(load.Scratch{})
+	r := results{survey: s}
+	search := p.Sweep(load.Scratch{})
 	if earlier != nil && !s.Refused() {
 		r.reuse = reuse.Decide(s, earlier)
 	}
@@ -41,7 +42,8 @@ func Collect(ctx context.Context, request load.Request, version string) (Collect
 	if !s.Refused() && !p.Flags.Static {
 		r.listed, search, err = load.BuildAndList(ctx, s, r.share.packages)
 	}
-	r.findings, r.admitted = r.listed.Findings, !s.Refused() && !p.Refuses(r.listed.Findings)
+	r.findings = r.listed.Findings
+	r.admitted = !s.Refused() && !p.Refuses(r.listed.Findings)
 	c := Collection{Root: p.Root, Inventory: r.inventory(), Reuse: r.reuse}
 	search.MaskFindings(c.Inventory.Findings)
 	search.MaskReview(c.Inventory.Review)

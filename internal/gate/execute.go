@@ -61,7 +61,8 @@ func execute(ctx context.Context, s *load.Survey, b load.Binaries, listed load.L
 
 // withConverters gives each target the test2json of its own toolchain.
 func withConverters(ctx context.Context, b load.Binaries, packages []*gotool.Package) ([]runner.Target, error) {
-	units, byGoRoot := map[string]*gotool.Unit{}, map[string]string{}
+	units := map[string]*gotool.Unit{}
+	byGoRoot := map[string]string{}
 	for _, p := range packages {
 		units[p.Dir] = p.Unit
 	}

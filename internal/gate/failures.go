@@ -76,7 +76,8 @@ func (f *failures) tell(e events.Event, output string) {
 	name := e.Test
 	top, _, _ := strings.Cut(name, "/")
 	if f.secret() {
-		name, output = top, ""
+		name = top
+		output = ""
 	}
 	key := [2]string{e.Package, top}
 	if f.told[key] && output == "" || f.shown == mostFailuresShown {

@@ -113,7 +113,8 @@ func Run(ctx context.Context, request load.Request, version string) (Result, err
 	o := r.observations(version)
 	o.Subjects = subjects
 	if interrupt, ok := errors.AsType[Interrupt](context.Cause(ctx)); ok {
-		o.Signal, err = interrupt.Signal.String(), nil
+		o.Signal = interrupt.Signal.String()
+		err = nil
 	}
 	search := r.survey.Sweep(r.binaries.Scratch)
 	o.Services = teardown(ctx, p, r.services, search)
@@ -143,6 +144,7 @@ func open(ctx context.Context, request load.Request) (*load.Project, *split, err
 
 func (r results) inventory() *inventory.Inventory {
 	inv := r.survey.Inventory(r.findings)
-	inv.Admitted, inv.ListingChecked = r.admitted, r.listed.Checked
+	inv.Admitted = r.admitted
+	inv.ListingChecked = r.listed.Checked
 	return inv
 }

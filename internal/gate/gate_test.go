@@ -56,7 +56,8 @@ const passes = `if t.Name() == "" { t.Fail() }`
 // request writes a module with the passing TestA and more files, and asks for it with the flags of line.
 func request(t *testing.T, more files, line string, environ ...string) load.Request {
 	t.Helper()
-	root, all := t.TempDir(), files{"go.mod": "module m\n\ngo 1.22\n", "a_test.go": source("TestA", passes)}
+	root := t.TempDir()
+	all := files{"go.mod": "module m\n\ngo 1.22\n", "a_test.go": source("TestA", passes)}
 	maps.Copy(all, more)
 	for name, text := range all {
 		name = filepath.Join(root, name)

@@ -26,12 +26,17 @@ func (r results) observations(version string) *observation.Observations {
 		Listings: r.listed.Listings, Executions: r.ran.executions, Strays: r.ran.strays,
 		Rescans: observation.Rescans{AfterListing: r.listed.Changes, AfterRun: r.ran.changes},
 	}
-	o.Root, o.Toolchain, o.Flags, o.Environment = s.Root, s.Toolchain, s.Flags, recordedEnvironment(s.Project)
-	o.Shard, o.Binaries = r.share.shard, r.binaries.Counts
+	o.Root = s.Root
+	o.Toolchain = s.Toolchain
+	o.Flags = s.Flags
+	o.Environment = recordedEnvironment(s.Project)
+	o.Shard = r.share.shard
+	o.Binaries = r.binaries.Counts
 	if s.Snapshot == nil {
 		return o
 	}
-	o.Checkout, o.Streams = s.Snapshot.Checkout, s.Snapshot.StreamPaths()
+	o.Checkout = s.Snapshot.Checkout
+	o.Streams = s.Snapshot.StreamPaths()
 	for _, file := range s.Outputs() {
 		if name, inside := tree.Relative(s.Root, tree.ResolveExisting(file)); inside {
 			o.Streams = append(o.Streams, name)

@@ -49,7 +49,8 @@ func seal(ctx context.Context, r results, o *observation.Observations, search *c
 	}
 	obstacles := r.survey.Obstacles(slices.Concat(r.survey.Findings, r.findings))
 	*r.survey = load.Survey{Project: p} // The replay reads the suite anew, and a large one is not to be held twice.
-	p.Lock, p.LockText = nil, nil
+	p.Lock = nil
+	p.LockText = nil
 	runtime.GC() // Else the replay's large blocks come on top of it.
 	record, err := traceability.Replay(os.DirFS(draft.Dir))
 	if err != nil {

@@ -219,8 +219,10 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 	if u.Flags.Get("work") == "" {
 		command.Env = append(command.Env, "GOTMPDIR="+b.Cache.Work)
 	}
-	command.Stdout, command.Stderr = &events.Lines{Each: log.add}, &stderr
-	command.Deadline, command.Linger = buildDeadline, 5*time.Second
+	command.Stdout = &events.Lines{Each: log.add}
+	command.Stderr = &stderr
+	command.Deadline = buildDeadline
+	command.Linger = 5 * time.Second
 	exit, err := proc.Run(ctx, command)
 	if err := errors.Join(err, ctx.Err()); err != nil {
 		return nil, err

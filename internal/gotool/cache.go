@@ -224,7 +224,8 @@ func filesIn(dir string) (files []fs.FileInfo, total int64) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {
-			files, total = append(files, info), total+cost(info)
+			files = append(files, info)
+			total = total + cost(info)
 		}
 	}
 	return files, total

@@ -77,7 +77,8 @@ func TestCleanSparesARunUnderWay(t *testing.T) {
 		t.Fatal("no entry")
 	}
 	// A run is known by its lock, however old its folder.
-	killed, longAgo := filepath.Join(dir, workDir, "killed"), time.Now().Add(-time.Hour)
+	killed := filepath.Join(dir, workDir, "killed")
+	longAgo := time.Now().Add(-time.Hour)
 	if err := errors.Join(os.Mkdir(killed, 0o777), os.Chtimes(killed, longAgo, longAgo),
 		os.Chtimes(cache.Work, longAgo, longAgo)); err != nil {
 		t.Fatal(err)

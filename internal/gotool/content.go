@@ -60,14 +60,16 @@ func (c *Contents) Key(p *Package) (key, unseen string) {
 	parts := c.surroundings(p)
 	for _, variant := range p.Variants {
 		n := c.node(p.Unit, variant)
-		parts["package "+variant.ID], unseen = n.digest, cmp.Or(unseen, n.unseen)
+		parts["package "+variant.ID] = n.digest
+		unseen = cmp.Or(unseen, n.unseen)
 	}
 	return parts.Digest(), unseen
 }
 
 // Parts names what the keys of the packages cover.
 func (c *Contents) Parts(pkgs ...*Package) Parts {
-	parts, seen := Parts{}, map[*packages.Package]bool{}
+	parts := Parts{}
+	seen := map[*packages.Package]bool{}
 	for _, p := range pkgs {
 		maps.Copy(parts, c.surroundings(p))
 		packages.Visit(p.Variants, func(imported *packages.Package) bool {
@@ -152,7 +154,8 @@ func (c *Contents) node(u *Unit, p *packages.Package) *node {
 	all := maps.Clone(n.own)
 	for _, name := range slices.Sorted(maps.Keys(p.Imports)) {
 		imported := c.node(u, p.Imports[name])
-		all["import "+name], n.unseen = imported.digest, cmp.Or(n.unseen, imported.unseen)
+		all["import "+name] = imported.digest
+		n.unseen = cmp.Or(n.unseen, imported.unseen)
 	}
 	n.digest = all.Digest()
 	return n
@@ -207,7 +210,8 @@ func (c *Contents) addFiles(parts Parts, u *Unit, p *packages.Package, kind stri
 			below, _ := tree.Relative(p.Dir, file)
 			name = path.Join(p.PkgPath, below)
 		}
-		parts[name], names = c.sum(u, file), append(names, name)
+		parts[name] = c.sum(u, file)
+		names = append(names, name)
 	}
 	if len(names) > 0 && kind != "" {
 		parts["the list of "+p.PkgPath+"'s "+kind] = textSum(names...)

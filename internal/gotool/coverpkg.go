@@ -106,7 +106,8 @@ func (b *Builder) pack(pkgs []*Package) error {
 	bundle := coverBundle{Profile: profile, ImportPaths: meta.ImportPaths}
 	for _, name := range meta.MetaFileFragments {
 		data, readErr := os.ReadFile(name)
-		bundle.Fragments, err = append(bundle.Fragments, data), errors.Join(err, readErr)
+		bundle.Fragments = append(bundle.Fragments, data)
+		err = errors.Join(err, readErr)
 	}
 	data, marshalErr := json.Marshal(bundle)
 	return errors.Join(err, marshalErr, os.WriteFile(b.bundle(pkgs), data, 0o777))
@@ -122,7 +123,8 @@ func (b *Builder) unpack(pkgs []*Package) error {
 	meta := coverMeta{ImportPaths: bundle.ImportPaths}
 	for i, fragment := range bundle.Fragments {
 		name := b.beside(pkgs[0], fmt.Sprint("covmeta.", i))
-		meta.MetaFileFragments, err = append(meta.MetaFileFragments, name), errors.Join(err, os.WriteFile(name, fragment, 0o666))
+		meta.MetaFileFragments = append(meta.MetaFileFragments, name)
+		err = errors.Join(err, os.WriteFile(name, fragment, 0o666))
 	}
 	data, marshalErr := json.Marshal(meta)
 	for _, p := range pkgs {

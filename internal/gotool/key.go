@@ -196,7 +196,8 @@ func batches(pkgs []*Package) [][]*Package {
 	size := limit
 	for _, p := range pkgs {
 		if size += len(p.ImportPath) + 1; size > limit {
-			all, size = append(all, nil), len(p.ImportPath)
+			all = append(all, nil)
+			size = len(p.ImportPath)
 		}
 		all[len(all)-1] = append(all[len(all)-1], p)
 	}

@@ -126,7 +126,8 @@ func Units(root string, modules []*tree.Module, settings Settings) []*Unit {
 		}
 		i := slices.IndexFunc(units, func(u *Unit) bool { return u.File == file })
 		if i < 0 {
-			i, units = len(units), append(units, &Unit{Settings: settings, Root: root, File: file})
+			i = len(units)
+			units = append(units, &Unit{Settings: settings, Root: root, File: file})
 		}
 		units[i].Modules = append(units[i].Modules, module)
 	}

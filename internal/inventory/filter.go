@@ -38,7 +38,9 @@ func compileLevels(pattern string) ([][]*regexp.Regexp, error) {
 	}
 	var alternatives [][]*regexp.Regexp
 	var levels []*regexp.Regexp
-	start, square, round := 0, 0, 0
+	start := 0
+	square := 0
+	round := 0
 	for i := 0; i <= len(pattern); i++ {
 		c := byte('|')
 		if i < len(pattern) {
@@ -60,9 +62,11 @@ func compileLevels(pattern string) ([][]*regexp.Regexp, error) {
 			if err != nil {
 				return nil, err
 			}
-			levels, start = append(levels, level), i+1
+			levels = append(levels, level)
+			start = i + 1
 			if c == '|' {
-				alternatives, levels = append(alternatives, levels), nil
+				alternatives = append(alternatives, levels)
+				levels = nil
 			}
 		}
 	}
@@ -131,12 +135,14 @@ func (f Filter) Batches(names []string) [][]string {
 	if runtime.GOOS == "windows" {
 		limit = 24 << 10
 	}
-	batches, size := [][]string{{}}, 0
+	batches := [][]string{{}}
+	size := 0
 	for _, name := range names {
 		cost := (len(name) + 1) * max(1, len(f.run))
 		size += cost
 		if size > limit {
-			batches, size = append(batches, nil), cost
+			batches = append(batches, nil)
+			size = cost
 		}
 		batches[len(batches)-1] = append(batches[len(batches)-1], name)
 	}

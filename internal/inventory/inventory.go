@@ -220,7 +220,8 @@ func New(suite *Suite) *Inventory {
 }
 
 func (inv *Inventory) describeBinaries(suite *Suite) {
-	inv.Mains, inv.AlsoListed = map[string]Main{}, map[string][]string{}
+	inv.Mains = map[string]Main{}
+	inv.AlsoListed = map[string][]string{}
 	for _, p := range suite.Packages {
 		if main := p.Main(); main != "" {
 			inv.Mains[p.Dir] = main

@@ -152,17 +152,20 @@ func (in Intent) need(when condition) *Need {
 	sets := in.settingSets(when)
 	for _, platform := range slices.Concat([]string{in.Platform}, manifest.Profile{}.TestedPlatforms(), Ports()) {
 		for _, set := range sets {
-			tags, experiments := valuesOf(set, buildtags.Tags), valuesOf(set, buildtags.Experiment)
+			tags := valuesOf(set, buildtags.Tags)
+			experiments := valuesOf(set, buildtags.Experiment)
 			if len(when.worlds(manifest.Profile{Tags: tags, Platforms: []string{platform}}, in.toolTagsWith(when, experiments))) == 0 {
 				continue
 			}
-			need, sources := &Need{Tags: strings.Join(tags, ","), Experiments: strings.Join(experiments, ",")}, map[string]bool{}
+			need := &Need{Tags: strings.Join(tags, ","), Experiments: strings.Join(experiments, ",")}
+			sources := map[string]bool{}
 			for _, setting := range set {
 				sources[in.Handed()[setting]] = true
 			}
 			if platform != in.Platform || len(set) == 0 {
 				named := slices.DeleteFunc(strings.Split(platform, "/"), func(w string) bool { return !slices.Contains(when.words(), w) })
-				need.Platform, sources[in.platformSource(named)] = platform, true
+				need.Platform = platform
+				sources[in.platformSource(named)] = true
 			}
 			delete(sources, "")
 			need.Source = strings.Join(slices.Sorted(maps.Keys(sources)), ", ")
@@ -211,7 +214,8 @@ func (in Intent) toolTagsWith(when condition, experiments []string) ToolTags {
 	return func(_ manifest.Profile, goos, goarch string) []string {
 		levels := strings.Contains(when.constraint, goarch+".")
 		if !levels { // Only the experiments matter, and Reach has asked go about this platform.
-			goos, goarch = "linux", "amd64"
+			goos = "linux"
+			goarch = "amd64"
 		}
 		tags := slices.DeleteFunc(slices.Clone(in.ToolTags(manifest.Profile{}, goos, goarch)), func(tag string) bool {
 			name, isExperiment := strings.CutPrefix(tag, "goexperiment.")

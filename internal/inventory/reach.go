@@ -106,7 +106,8 @@ func (when condition) worlds(p manifest.Profile, toolTags ToolTags) []World {
 		}
 		for choice := range 4 {
 			w := World{Profile: p.Name, Platform: platform, Race: choice&1 != 0, Cgo: choice&2 != 0}
-			c.CgoEnabled, c.BuildTags = w.Cgo, p.BuildTags()
+			c.CgoEnabled = w.Cgo
+			c.BuildTags = p.BuildTags()
 			if w.Race {
 				c.BuildTags = append(c.BuildTags, "race")
 			}

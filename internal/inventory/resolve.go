@@ -28,7 +28,8 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 	for _, p := range s.Packages {
 		build := buildOf(p)
 		// A binary cannot run one of two namesakes, so a role selects names.
-		inRole, again := map[string]bool{}, map[string]bool{}
+		inRole := map[string]bool{}
+		again := map[string]bool{}
 		for _, f := range slices.Concat(p.Files, p.Excluded) {
 			f.Built = build.Files[f.Path]
 			for _, t := range f.Tests {
@@ -116,7 +117,8 @@ func (p *Package) SkipMethods() string {
 			for _, name := range t.RunsAs() {
 				// Past the room on a command line, a method runs after all and gets its outcome.
 				if owed[runner] && !owed["/"+name] && name != "" && size < 6<<10 {
-					patterns, size = append(patterns, "^"+runner+"$/^"+name+"$"), size+len(runner)+len(name)+6
+					patterns = append(patterns, "^"+runner+"$/^"+name+"$")
+					size = size + len(runner) + len(name) + 6
 				}
 			}
 		}

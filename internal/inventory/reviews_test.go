@@ -6,7 +6,8 @@ import (
 )
 
 func TestReviewsJoin(t *testing.T) {
-	a, b := Remark{Test: "m.TestA"}, Remark{Test: "m.TestB"}
+	a := Remark{Test: "m.TestA"}
+	b := Remark{Test: "m.TestB"}
 	of := func(base string, remarks ...Remark) *Review {
 		return &Review{
 			Base: base, Commit: "c", Added: remarks, Removed: remarks, Renamed: remarks, Weakened: remarks, Expectations: remarks,

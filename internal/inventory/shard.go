@@ -52,7 +52,8 @@ func (p *Package) items() map[string]string {
 
 // Weigh returns the package as a plan sees it.
 func (p *Package) Weigh(weights shard.Weights, hasBinary bool) shard.Package {
-	itemOf, items := p.items(), map[string]shard.Item{}
+	itemOf := p.items()
+	items := map[string]shard.Item{}
 	for _, t := range testsOf(p.Files) {
 		name := itemOf[t.Name]
 		if name == "" {
@@ -88,7 +89,8 @@ func (inv *Inventory) ForShard(plan shard.Plan, spec shard.Spec) *Inventory {
 // Around returns a copy without the tests of other shards in the folders that one shard has nothing to do with.
 // touched holds the folders that it must keep whole, and gains those in which the plan leaves it a test.
 func (inv *Inventory) Around(plan shard.Plan, index int, touched map[string]bool) *Inventory {
-	dirs, foreign := make([]string, len(inv.Tests)), make([]bool, len(inv.Tests))
+	dirs := make([]string, len(inv.Tests))
+	foreign := make([]bool, len(inv.Tests))
 	var share shard.Share
 	for i := range inv.Tests {
 		t := &inv.Tests[i]
@@ -131,7 +133,9 @@ func (inv *Inventory) ForAllShards(plan shard.Plan) *Inventory {
 
 func (inv *Inventory) edited(edit func(*Test)) *Inventory {
 	copied := *inv
-	copied.Tests, copied.TestIDs, copied.RoleCounts = slices.Clone(inv.Tests), nil, map[string]int{}
+	copied.Tests = slices.Clone(inv.Tests)
+	copied.TestIDs = nil
+	copied.RoleCounts = map[string]int{}
 	for i := range copied.Tests {
 		edit(&copied.Tests[i])
 	}

@@ -13,9 +13,11 @@ import (
 
 // randomPackages gives the same suite for a seed, in an order that the second one chooses.
 func randomPackages(seed, order uint64) (packages []*Package) {
-	r, shuffler := rand.New(rand.NewPCG(seed, 0)), rand.New(rand.NewPCG(seed, order))
+	r := rand.New(rand.NewPCG(seed, 0))
+	shuffler := rand.New(rand.NewPCG(seed, order))
 	for p := range r.IntN(6) {
-		dir, count := fmt.Sprint("p", p), r.IntN(1+r.IntN(30))
+		dir := fmt.Sprint("p", p)
+		count := r.IntN(1 + r.IntN(30))
 		var tests []*Test
 		for i := range count {
 			// Line serves as the weight.
@@ -24,7 +26,8 @@ func randomPackages(seed, order uint64) (packages []*Package) {
 			case 0:
 				t.LeftOut = &LeftOut{Outcome: Excluded}
 			case 1:
-				t.Kind, t.LeftOut = KindBenchmark, &LeftOut{Outcome: CompileOnly}
+				t.Kind = KindBenchmark
+				t.LeftOut = &LeftOut{Outcome: CompileOnly}
 			}
 			tests = append(tests, t)
 		}
@@ -34,7 +37,8 @@ func randomPackages(seed, order uint64) (packages []*Package) {
 			tests = append(tests, &Test{Name: fmt.Sprint("s.Test", i), Kind: KindMethod, Runners: []string{pick(), pick()}})
 		}
 		for _, t := range tests {
-			t.ID, t.File = dir+"."+t.Name, dir+"/a_test.go"
+			t.ID = dir + "." + t.Name
+			t.File = dir + "/a_test.go"
 		}
 		packages = append(packages, &Package{Dir: dir, Files: []*File{{Tests: tests}}})
 	}
@@ -45,7 +49,9 @@ func randomPackages(seed, order uint64) (packages []*Package) {
 func TestShardsCoverEachTestOnce(t *testing.T) {
 	for seed := range uint64(300) {
 		count := 1 + int(seed%7*(seed%5))
-		runs, built, digests := map[string]int{}, map[string]bool{}, map[string]bool{}
+		runs := map[string]int{}
+		built := map[string]bool{}
+		digests := map[string]bool{}
 		for index := 1; index <= count; index++ {
 			packages := randomPackages(seed, uint64(index))
 			var planned []shard.Package

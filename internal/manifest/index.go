@@ -57,10 +57,12 @@ func (x *index) add(e entry, text, wildcards string) {
 		return
 	}
 	// A slash beside ** need not be in the name.
-	key, best := strings.TrimSuffix(text[:first], "/"), &x.heads
+	key := strings.TrimSuffix(text[:first], "/")
+	best := &x.heads
 	consider := func(part string, s *shelf) {
 		if part != "" && (key == "" || len(s.entries[part]) < len(best.entries[key])) {
-			key, best = part, s
+			key = part
+			best = s
 		}
 	}
 	last := strings.LastIndexAny(text, wildcards)

@@ -208,11 +208,15 @@ func ParseDispositions(data []byte) []Disposition {
 }
 
 func parseLock(data []byte, currentRules int) (*Lock, []LockProblem) {
-	l, text := new(Lock), string(PlainText(data))
-	l.Tests, l.Covers = slices.Grow(l.Tests, strings.Count(text, "\ntest ")), slices.Grow(l.Covers, strings.Count(text, "\ncovers "))
+	l := new(Lock)
+	text := string(PlainText(data))
+	l.Tests = slices.Grow(l.Tests, strings.Count(text, "\ntest "))
+	l.Covers = slices.Grow(l.Covers, strings.Count(text, "\ncovers "))
 	var problems []LockProblem
 	read := make(map[string]bool, cap(l.Tests)+cap(l.Covers))
-	number, inAncestor, conflicted := 0, false, false
+	number := 0
+	inAncestor := false
+	conflicted := false
 	problem := func(format string, args ...any) finding.Finding {
 		return BadLock.New(fmt.Sprintf(format, args...)).At(LockName, number)
 	}
@@ -226,7 +230,8 @@ func parseLock(data []byte, currentRules int) (*Lock, []LockProblem) {
 				conflict := problem("the lock holds a merge conflict").Fix("Run `canonrun lock`, which repairs it.")
 				problems = append(problems, LockProblem{Finding: conflict, Conflict: true})
 			}
-			inAncestor, conflicted = marker == "|||||||", true
+			inAncestor = marker == "|||||||"
+			conflicted = true
 		case inAncestor || line == "" || line[0] == '#' || read[line]:
 		case strings.HasPrefix(line, "canonrun-lock/"):
 			rules, _ := strconv.Atoi(strings.TrimPrefix(line, rulesHeader)) // The comparison with header checks it.
@@ -264,7 +269,8 @@ func splitWords(line string) []string {
 			word, _ = strconv.Unquote(quoted)
 			rest = line[len(quoted):]
 		}
-		words, line = append(words, word), strings.TrimLeft(rest, " ")
+		words = append(words, word)
+		line = strings.TrimLeft(rest, " ")
 	}
 	return words
 }
@@ -274,7 +280,8 @@ func (l *Lock) addFact(words []string) bool {
 	if len(words) < 2 || words[len(words)-1] == "" {
 		return false
 	}
-	kind, n := words[0], len(words)-1
+	kind := words[0]
+	n := len(words) - 1
 	var w [4]string // Optional words read as empty.
 	copy(w[:], words[1:])
 	switch fate := Fate(kind); {

@@ -236,7 +236,8 @@ func (m *Manifest) ProfileNames() []string {
 // layout, or the order of anything but roles, specifications, commands and the services that a profile starts.
 func (m *Manifest) Digest() string {
 	normal := *m
-	normal.Profiles, normal.Waivers = sortedByJSON(m.Profiles), sortedByJSON(m.Waivers)
+	normal.Profiles = sortedByJSON(m.Profiles)
+	normal.Waivers = sortedByJSON(m.Waivers)
 	normal.Services = sortedByJSON(m.Services)
 	sum := sha256.Sum256([]byte(asJSON(normal)))
 	return fmt.Sprintf("%x", sum[:16])

@@ -74,12 +74,15 @@ var quotedOrComment = regexp.MustCompile(`(?s)"""(?:[^\\]|\\.)*?"""|'''.*?'''|"(
 
 // tooDeep returns the line at which a document nests too deep, or 0.
 func tooDeep(data []byte) int {
-	line, depth, dots := 1, 0, 0
+	line := 1
+	depth := 0
+	dots := 0
 	onlyNewlines := func(text []byte) []byte { return bytes.Repeat([]byte("\n"), bytes.Count(text, []byte("\n"))) }
 	for _, b := range quotedOrComment.ReplaceAllFunc(data, onlyNewlines) {
 		switch b {
 		case '\n':
-			line, dots = line+1, 0
+			line = line + 1
+			dots = 0
 		case ',':
 			dots = 0
 		case '.':
@@ -97,7 +100,8 @@ func tooDeep(data []byte) int {
 }
 
 func syntaxProblem(err error) finding.Finding {
-	line, column := 1, 1
+	line := 1
+	column := 1
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column = decode.Position()
 	}
@@ -133,7 +137,8 @@ func readRole(t *table, taken *[]string) Role {
 }
 
 func readRules(parent *table) Rules {
-	t, rules := parent.table("rules"), Rules{}
+	t := parent.table("rules")
+	rules := Rules{}
 	for _, key := range t.keys() {
 		if slices.Contains(topKeys, key) {
 			t.fail(key, "%s belongs at the top of the file, above the first [table]", key)

@@ -53,7 +53,8 @@ func TestSeverityIsTheProfilesThenTheRolesThenTheProjects(t *testing.T) {
 }
 
 func TestWhatAWaiverExcuses(t *testing.T) {
-	one, several := rule.New("").At("a/b/x_test.go", 1).About("m/a.TestA/sub"), rule.New("")
+	one := rule.New("").At("a/b/x_test.go", 1).About("m/a.TestA/sub")
+	several := rule.New("")
 	several.Subjects = []string{"m.TestA", "m.TestB"}
 	for _, c := range []struct {
 		name    string

@@ -80,7 +80,8 @@ func (p Profile) CanSkipMoreThan(other Profile) bool {
 }
 
 func normalBuildFlag(word string) (string, error) {
-	setting, bare := flags.ParseWord(word, ""), strings.TrimLeft(word, "-")
+	setting := flags.ParseWord(word, "")
+	bare := strings.TrimLeft(word, "-")
 	f, known := flags.Find(setting.Name)
 	switch {
 	case slices.Contains([]string{"tags", "race", "short", "timeout"}, setting.Name):

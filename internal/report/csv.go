@@ -35,7 +35,8 @@ func csvMatrix(record *traceability.Record) ([]byte, error) {
 		return []string{row.File, fmt.Sprint(row.Line), string(row.Kind), row.Role, row.Level, row.Scope,
 			strings.Join(row.Real, ", "), strings.Join(row.Simulated, ", "), reasonOf(row)}
 	}
-	linked, rowOf := map[int]bool{}, rowFinder(rows)
+	linked := map[int]bool{}
+	rowOf := rowFinder(rows)
 	for _, r := range record.Traceability.Requirements {
 		tests := r.Tests
 		if len(tests) == 0 {

@@ -68,7 +68,8 @@ func gapFacts(complete, lockChecked bool, profile string, others map[string]int,
 func needFacts(needs []inventory.NeedCount) []fact {
 	const mostShown = 2
 	var parts []string
-	rest, command := 0, ""
+	rest := 0
+	command := ""
 	for i, n := range needs {
 		switch {
 		case i >= mostShown:
@@ -117,7 +118,8 @@ func requirementCounts(requirements []traceability.Requirement) string {
 	if len(requirements) == 0 {
 		return ""
 	}
-	counts, simulated := map[traceability.State]int{}, 0
+	counts := map[traceability.State]int{}
+	simulated := 0
 	for _, r := range requirements {
 		counts[r.State]++
 		if r.OnlySimulated && r.State == traceability.Verified {
@@ -211,10 +213,12 @@ func reuseFacts(record *traceability.Record) []fact {
 	if record.Run.Reused == 0 {
 		return nil
 	}
-	runs, packages := map[string]bool{}, map[string]bool{}
+	runs := map[string]bool{}
+	packages := map[string]bool{}
 	for i := range record.Traceability.Tests {
 		if row := &record.Traceability.Tests[i]; row.ReusedFrom != "" {
-			runs[row.ReusedFrom], packages[row.Package] = true, true
+			runs[row.ReusedFrom] = true
+			packages[row.Package] = true
 		}
 	}
 	return []fact{{"reused", fmt.Sprintf("%s in %s, carried over from run %s", finding.Count(record.Run.Reused, "result"),

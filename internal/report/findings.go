@@ -127,7 +127,9 @@ func headline(f finding.Finding, style Style) string {
 // findingCounts is like "2 errors, 1 warning", or empty.
 func findingCounts(findings []finding.Finding) string {
 	all := byStanding(findings)
-	errors, warnings, waived := len(all["error"]), len(all["warning"]), len(all["waived"])
+	errors := len(all["error"])
+	warnings := len(all["warning"])
+	waived := len(all["waived"])
 	return joinCounts(finding.Count(errors, "error"), finding.Count(warnings, "warning"), fmt.Sprint(waived, " waived"))
 }
 

@@ -46,7 +46,8 @@ func fillPage(record *traceability.Record, page, style, script string) ([]byte, 
 	lf := strings.NewReplacer("\r\n", "\n").Replace
 	page, style, script = lf(page), lf(style), lf(script)
 
-	run, partial := &record.Run, ""
+	run := &record.Run
+	partial := ""
 	if !run.Complete {
 		partial = " (partial run)"
 	}

@@ -52,12 +52,15 @@ func (d *pageData) text(s string) int {
 
 func tabulate(record *traceability.Record) *pageData {
 	d := &pageData{Texts: []string{}, Outcomes: inventory.Outcomes(), States: traceability.States()}
-	d.Tables, d.known = map[string]table{}, make(map[string]int, len(record.Traceability.Tests))
-	trace, t := &record.Traceability, d.text
+	d.Tables = map[string]table{}
+	d.known = make(map[string]int, len(record.Traceability.Tests))
+	trace := &record.Traceability
+	t := d.text
 	for i := range trace.Tests {
 		d.addTest(i, &trace.Tests[i])
 	}
-	rowOf, number := rowFinder(trace.Tests), map[bool]int{true: 1}
+	rowOf := rowFinder(trace.Tests)
+	number := map[bool]int{true: 1}
 	for i, r := range pageOutline(trace.Requirements) {
 		d.add("requirements", t(r.ID), t(string(r.State)), t(r.Title), t(r.Text), t(r.File), r.Line, number[r.OnlySimulated],
 			indentOf(r), t(strings.Join(r.Parents, ", ")), number[r.RolledUp])
@@ -89,9 +92,11 @@ func tabulate(record *traceability.Record) *pageData {
 func (d *pageData) addTest(i int, row *traceability.Row) {
 	t := d.text
 	// The tests of a package share the start of their ids.
-	prefix, name := "", row.ID
+	prefix := ""
+	name := row.ID
 	if before, ok := strings.CutSuffix(row.ID, row.Name); ok {
-		prefix, name = before, row.Name
+		prefix = before
+		name = row.Name
 	}
 	d.add("tests", t(prefix), t(name), t(string(row.Outcome)), t(row.Reason), t(string(row.Kind)), t(row.Role), t(row.File), row.Line,
 		t(row.Level), t(row.Scope), t(strings.Join(row.Real, ", ")), t(strings.Join(row.Simulated, ", ")), t(row.ReusedFrom))
@@ -120,7 +125,8 @@ func (d *pageData) addPredecessors(row int, list []traceability.Predecessor) {
 // row and the rest. Files for different platforms may declare one id: it takes
 // the declaration in file, else the one that ran.
 func rowFinder(rows []traceability.Row) func(id, file string) (row int, rest string) {
-	byID, byPlace := make(map[string]int, len(rows)), make(map[[2]string]int, len(rows))
+	byID := make(map[string]int, len(rows))
+	byPlace := make(map[[2]string]int, len(rows))
 	for i := range rows {
 		if _, seen := byID[rows[i].ID]; !seen || len(rows[i].Attempts) > 0 {
 			byID[rows[i].ID] = i

@@ -26,8 +26,11 @@ const (
 // pageRecord has n tests that passed, and after them one that failed and one that was skipped.
 func pageRecord(n int) *traceability.Record {
 	var record traceability.Record
-	run, trace := &record.Run, &record.Traceability
-	run.Verdict, run.Complete, run.Counts = traceability.Failed, true, traceability.Counts{}
+	run := &record.Run
+	trace := &record.Traceability
+	run.Verdict = traceability.Failed
+	run.Complete = true
+	run.Counts = traceability.Counts{}
 	run.StartedAt = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	run.FinishedAt = run.StartedAt.Add(time.Second)
 	add := func(name, role string, outcome inventory.Outcome) *traceability.Row {
@@ -45,7 +48,10 @@ func pageRecord(n int) *traceability.Record {
 		ledger.Tests = append(ledger.Tests, traceability.Proof{ID: row.ID, File: row.File, Outcome: row.Outcome})
 	}
 	refund := add("TestRefund", "integration", inventory.Failed)
-	refund.Level, refund.Scope, refund.Real, refund.Simulated = "system", "one charge", []string{"postgres"}, []string{"gateway"}
+	refund.Level = "system"
+	refund.Scope = "one charge"
+	refund.Real = []string{"postgres"}
+	refund.Simulated = []string{"gateway"}
 	refund.Layers = []inventory.Layer{{Layer: "database", Call: "sql.Open", File: refund.File, Line: 9}}
 	refund.Subtests = []traceability.Subtest{{Name: "twice", Outcome: inventory.Failed}}
 	refund.Predecessors = []traceability.Predecessor{{ID: "example.com/shop.TestGiveBack", Disposition: "renamed"}}
@@ -64,7 +70,9 @@ func pageRecord(n int) *traceability.Record {
 func hostilePageRecord() *traceability.Record {
 	const h = hostileInPage
 	record := pageRecord(1)
-	record.Run.Root, record.Run.RunID, record.Run.Canonrun = h, h, h
+	record.Run.Root = h
+	record.Run.RunID = h
+	record.Run.Canonrun = h
 	record.Run.Findings = []finding.Finding{
 		{Code: h, Severity: finding.Error, File: h, Test: h, Message: h, Remedy: h, Output: h,
 			Failures: []finding.Failure{{Name: h, File: h, Message: h}}},
@@ -108,7 +116,8 @@ func pagePart(t *testing.T, page, start, end string) string {
 func TestHTMLStatesTheVerdictInMarkup(t *testing.T) {
 	for _, verdict := range []traceability.Verdict{"passed", "failed", "refused", "interrupted", "blocked", "incomplete"} {
 		record := pageRecord(1)
-		record.Run.Verdict, record.Run.Complete = verdict, false
+		record.Run.Verdict = verdict
+		record.Run.Complete = false
 		header := pagePart(t, renderPage(t, record), "<header", "</header>")
 		want := []string{"<h1>" + string(verdict), "partial run", outcomeCounts(record.Run.Counts)}
 		for _, f := range facts(record) {

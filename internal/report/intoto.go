@@ -66,8 +66,11 @@ func inToto(record *traceability.Record, sums []byte) ([]byte, error) {
 	case !run.Complete || slices.ContainsFunc(run.Findings, func(f finding.Finding) bool { return f.Waiver == nil }):
 		p.Result = "WARNED"
 	}
-	p.Canonrun.Verdict, p.Canonrun.Complete, p.Canonrun.Profile = run.Verdict, run.Complete, run.Flags.Profile
-	p.Canonrun.Reused, p.Canonrun.Unproven = run.Reused, map[inventory.Outcome][]string{}
+	p.Canonrun.Verdict = run.Verdict
+	p.Canonrun.Complete = run.Complete
+	p.Canonrun.Profile = run.Flags.Profile
+	p.Canonrun.Reused = run.Reused
+	p.Canonrun.Unproven = map[inventory.Outcome][]string{}
 	for _, row := range record.Traceability.Tests {
 		switch row.Outcome {
 		case inventory.Passed:

@@ -121,12 +121,16 @@ func writeJUnit(w io.Writer, record *traceability.Record) error {
 		}
 		j.add(junitCase{Class: "canonrun", Name: "verdict", Error: j.note(string(run.Verdict), message, nil)}, 0)
 	}
-	all, seconds := junitSuites{Name: "canonrun"}, 0.0
+	all := junitSuites{Name: "canonrun"}
+	seconds := 0.0
 	for _, name := range slices.Sorted(maps.Keys(j.suites)) {
 		s := j.suites[name]
-		s.Time, seconds = fmt.Sprintf("%.3f", s.seconds), seconds+s.seconds
+		s.Time = fmt.Sprintf("%.3f", s.seconds)
+		seconds = seconds + s.seconds
 		all.Suites = append(all.Suites, s)
-		all.Tests, all.Failures, all.Errors = all.Tests+s.Tests, all.Failures+s.Failures, all.Errors+s.Errors
+		all.Tests = all.Tests + s.Tests
+		all.Failures = all.Failures + s.Failures
+		all.Errors = all.Errors + s.Errors
 	}
 	all.Time = fmt.Sprintf("%.3f", seconds)
 	out := bufio.NewWriterSize(w, 64<<10) // Flush reports a failed write.
@@ -188,8 +192,13 @@ func (j *junit) add(c junitCase, seconds float64) {
 	if s.names[c.Name] > 1 {
 		c.Name = fmt.Sprintf("%s (%d)", c.Name, s.names[c.Name])
 	}
-	c.Class, c.Name, c.File, c.Time = s.Name, SafeLine(c.Name), SafeLine(c.File), fmt.Sprintf("%.3f", seconds)
-	s.Cases, s.Tests, s.seconds = append(s.Cases, &c), s.Tests+1, s.seconds+seconds
+	c.Class = s.Name
+	c.Name = SafeLine(c.Name)
+	c.File = SafeLine(c.File)
+	c.Time = fmt.Sprintf("%.3f", seconds)
+	s.Cases = append(s.Cases, &c)
+	s.Tests = s.Tests + 1
+	s.seconds = s.seconds + seconds
 	switch {
 	case c.Failure != nil:
 		s.Failures++

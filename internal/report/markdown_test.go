@@ -11,7 +11,8 @@ import (
 
 func TestMarkdownFitsAComment(t *testing.T) {
 	for _, char := range []string{"x", "@", "\x00"} {
-		long, record := strings.Repeat(char, 5000), new(traceability.Record)
+		long := strings.Repeat(char, 5000)
+		record := new(traceability.Record)
 		for range 100 {
 			f := finding.Finding{Severity: finding.Error, File: long, Message: long, Remedy: long, Output: long}
 			waived := f

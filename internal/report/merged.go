@@ -44,7 +44,8 @@ func partFacts(m *traceability.Merged) (all []fact) {
 func mergedTime(m *traceability.Merged) string {
 	var sum, longest float64
 	for _, p := range m.Parts {
-		sum, longest = sum+p.Elapsed, max(longest, p.Elapsed)
+		sum = sum + p.Elapsed
+		longest = max(longest, p.Elapsed)
 	}
 	if len(m.Parts) == 1 {
 		return roundedTime(sum)

@@ -32,7 +32,8 @@ type reviewRow struct{ subject, where, what, reason string }
 // reviewLists returns the lists that have rows, the gravest first.
 func reviewLists(r *inventory.Review) []reviewList {
 	list := func(label, title, noun, verb string, remarks []inventory.Remark) reviewList {
-		l, tests := reviewList{label: label, title: title}, map[string]bool{}
+		l := reviewList{label: label, title: title}
+		tests := map[string]bool{}
 		for _, remark := range remarks {
 			l.rows = append(l.rows, reviewRow{remark.Test, position(remark.File, remark.Line), remark.Details, remark.Reason})
 			tests[cmp.Or(remark.Test, remark.File)] = true

@@ -77,7 +77,8 @@ var sarifMarkup = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{"
 
 // failureMessages is what the first failed checks said, without the logs around them.
 func failureMessages(f finding.Finding) string {
-	f.Output, f.Failures = "", slices.Clone(f.Failures)
+	f.Output = ""
+	f.Failures = slices.Clone(f.Failures)
 	for i := range f.Failures {
 		f.Failures[i].Output = f.Failures[i].Message
 	}
@@ -95,7 +96,8 @@ func sarifReport(record *traceability.Record) ([]byte, error) {
 		rootFile = manifest.FileName
 	}
 	driver := &run.Tool.Driver
-	driver.Name, driver.Version = "canonrun", record.Run.Canonrun
+	driver.Name = "canonrun"
+	driver.Version = record.Run.Canonrun
 	for _, f := range record.Run.Findings {
 		index := slices.IndexFunc(driver.Rules, func(r sarifRule) bool { return r.ID == string(f.Code) })
 		if index < 0 {
@@ -119,7 +121,8 @@ func sarifReport(record *traceability.Record) ([]byte, error) {
 			file = rootFile
 		}
 		at := &result.Locations[0].Physical
-		at.Artifact.URI, at.Region.StartLine = (&url.URL{Path: repositoryPath(record, file)}).String(), max(f.Line, 1)
+		at.Artifact.URI = (&url.URL{Path: repositoryPath(record, file)}).String()
+		at.Region.StartLine = max(f.Line, 1)
 		run.Results = append(run.Results, result)
 	}
 	return evidence.Encode(&sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})

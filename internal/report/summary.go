@@ -48,7 +48,8 @@ func Collected(inv *inventory.Inventory, root string, style Style) string {
 }
 
 func collected(inv *inventory.Inventory, root string) (verdict, tests string, facts []fact) {
-	counts, owed := traceability.Counts{}, 0
+	counts := traceability.Counts{}
+	owed := 0
 	for i := range inv.Tests {
 		if t := &inv.Tests[i]; t.Owed() {
 			owed++
@@ -57,7 +58,8 @@ func collected(inv *inventory.Inventory, root string) (verdict, tests string, fa
 		}
 	}
 	tests = strings.TrimSuffix(fmt.Sprintf("%s: %d to run, %s", finding.Count(len(inv.Tests), "test"), owed, byOutcome(counts)), ", ")
-	verdict, listing := "refused", "not checked"
+	verdict = "refused"
+	listing := "not checked"
 	if inv.Admitted {
 		verdict = "admitted"
 	}

@@ -32,7 +32,8 @@ func (p *Plan) Carry(journal *runner.Journal, coverDir string) ([]observation.Ex
 	importPaths := map[string]bool{}
 	for _, e := range p.own {
 		if e.carried != nil {
-			executions, importPaths[e.pkg.ImportPath] = append(executions, e.carried.executions...), true
+			executions = append(executions, e.carried.executions...)
+			importPaths[e.pkg.ImportPath] = true
 		}
 	}
 	if len(importPaths) == 0 {
@@ -53,7 +54,10 @@ func (p *Plan) Carry(journal *runner.Journal, coverDir string) ([]observation.Ex
 
 // copyEvents takes the executions in the order of their events, and gives each its new place.
 func copyEvents(journal *runner.Journal, from io.Reader, executions []observation.Execution) error {
-	in, out, read, next := bufio.NewReaderSize(from, 64<<10), bufio.NewWriterSize(journal, 64<<10), 0, journal.Lines()
+	in := bufio.NewReaderSize(from, 64<<10)
+	out := bufio.NewWriterSize(journal, 64<<10)
+	read := 0
+	next := journal.Lines()
 	for i, x := range executions {
 		if x.FirstEvent < read || x.Events < 0 {
 			return errors.New("the events of two executions overlap")
@@ -67,7 +71,8 @@ func copyEvents(journal *runner.Journal, from io.Reader, executions []observatio
 				_, _ = out.Write(line) // Flush reports it.
 			}
 		}
-		executions[i].FirstEvent, next = next, next+x.Events
+		executions[i].FirstEvent = next
+		next = next + x.Events
 	}
 	return out.Flush()
 }

@@ -152,7 +152,8 @@ func (e *Earlier) results(settings map[string]string, cover bool) (map[string][]
 	if cover && len(e.groups) > 1 {
 		return nil, errors.New("its coverage is the sum of several runs")
 	}
-	all, problem := map[string][]*result{}, errors.New("it holds no result")
+	all := map[string][]*result{}
+	problem := errors.New("it holds no result")
 	for _, g := range e.groups {
 		own := map[string]*result{}
 		for _, part := range g.Parts {

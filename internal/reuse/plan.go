@@ -185,7 +185,8 @@ func (p *Plan) confirm(e *entry) {
 	}
 	for _, set := range e.Reads {
 		if e.RanBecause = p.checker.Changed(set, e.pkg.Unit.TestEnviron(e.Dir)); e.RanBecause != "" {
-			e.carried, e.Reads = nil, nil
+			e.carried = nil
+			e.Reads = nil
 			return
 		}
 	}

@@ -31,7 +31,8 @@ func (p *Plan) Record(ctx context.Context, o *observation.Observations, b load.B
 	}
 	targets := map[string]runner.Target{}
 	for _, t := range b.Targets {
-		p.entries[t.Dir].Tests, targets[t.Dir] = len(t.Owed), t
+		p.entries[t.Dir].Tests = len(t.Owed)
+		targets[t.Dir] = t
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

@@ -32,7 +32,8 @@ type callReader struct {
 // It only helps to explain a failure, so it passes over what it cannot read.
 func ReadCalls(folder string) events.Calls {
 	r := callReader{bodies: map[string][]ast.Node{}, effects: map[string]effect{}, imported: map[string]bool{}}
-	set, files := token.NewFileSet(), map[string]*ast.File{}
+	set := token.NewFileSet()
+	files := map[string]*ast.File{}
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		if name := entry.Name(); entry.Type().IsRegular() && strings.HasSuffix(name, ".go") {

@@ -32,7 +32,8 @@ func (t Target) readCases(x framework.Execution, spool *os.File, size int64, log
 		Output  string `json:",omitempty"`
 	}
 	for _, f := range t.Frameworks {
-		x.Report, x.Selection = f.report(spool), f.Selection
+		x.Report = f.report(spool)
+		x.Selection = f.Selection
 		x.Events = func(yield func(events.Event) bool) {
 			reader := events.NewReader(io.NewSectionReader(spool, 0, size))
 			for e, err := reader.Next(); err == nil && yield(e); {

@@ -56,7 +56,8 @@ func (r *Runner) Trace(ctx context.Context, t Target) ([]proc.Access, error) {
 func (r *Runner) ask(ctx context.Context, t Target, pattern string) (*printed, proc.Exit) {
 	out := &printed{room: 2*len(t.Declared) + spareLines}
 	command := r.command(t, "-test.list="+pattern)
-	command.Stdout, command.Deadline = out, max(cmp.Or(r.Timeout, flags.DefaultTimeout), leastListingTime)
+	command.Stdout = out
+	command.Deadline = max(cmp.Or(r.Timeout, flags.DefaultTimeout), leastListingTime)
 	exit, err := proc.Run(ctx, command)
 	if err != nil {
 		out.excerpt.Add(err.Error())

@@ -58,7 +58,8 @@ func (p *printed) endLine() {
 // when it lists nothing. That noise may differ from run to run, as a time does,
 // and where it lacks a newline the first name is glued to it.
 func names(lines []string, noise *printed, declared []string) []string {
-	wanted, printedAnyway := count(declared), count(noise.lines)
+	wanted := count(declared)
+	printedAnyway := count(noise.lines)
 	var found, unknown []string
 	for _, line := range lines {
 		switch {

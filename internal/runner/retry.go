@@ -26,7 +26,8 @@ type packageRun struct {
 
 // run reports whether the package has failed.
 func (p *packageRun) run(ctx context.Context) (bool, error) {
-	names, all := p.target.Owed, p.target.All
+	names := p.target.Owed
+	all := p.target.All
 	p.unmeasured = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !p.Filter.Measures(name) })
 	for attempt := 0; ; attempt++ {
 		if err := p.round(ctx, names, all, attempt); err != nil {
@@ -40,7 +41,8 @@ func (p *packageRun) run(ctx context.Context) (bool, error) {
 		if !p.target.HasMain {
 			p.failed = append(p.failed, p.unmeasured...)
 			slices.Sort(p.failed)
-			names, all = slices.Compact(p.failed), false
+			names = slices.Compact(p.failed)
+			all = false
 		}
 		p.failed = nil
 	}
@@ -48,7 +50,8 @@ func (p *packageRun) run(ctx context.Context) (bool, error) {
 
 // round starts each named test once. all says that the filter selects exactly those, so they need not be named.
 func (p *packageRun) round(ctx context.Context, names []string, all bool, attempt int) error {
-	queue, target := [][]string{names}, p.target
+	queue := [][]string{names}
+	target := p.target
 	if p.FailFast && attempt < p.Retries {
 		// After a failure, -test.failfast lets parallel tests pass without their subtests, and a retry would make that green.
 		target.Flags = append(slices.Clip(target.Flags), "-test.failfast=false")
@@ -65,7 +68,8 @@ func (p *packageRun) round(ctx context.Context, names []string, all bool, attemp
 		if err != nil {
 			return err
 		}
-		p.executions, p.raced = append(p.executions, x), p.raced || log.Raced
+		p.executions = append(p.executions, x)
+		p.raced = p.raced || log.Raced
 		before := len(p.failed)
 		for _, t := range log.Tests {
 			p.unmeasured = slices.DeleteFunc(p.unmeasured, func(name string) bool { return name == t.Name })
@@ -90,10 +94,12 @@ func unreached(asked []string, exit proc.Exit, log *events.Log) []string {
 	if exit.Stopped || exit.TimedOut || log.TimedOut && !exit.OK() {
 		return nil
 	}
-	reached, cutOff := map[string]bool{}, false
+	reached := map[string]bool{}
+	cutOff := false
 	for _, t := range log.Tests {
 		if !t.Waiting() {
-			reached[t.Name], cutOff = true, cutOff || t.End == ""
+			reached[t.Name] = true
+			cutOff = cutOff || t.End == ""
 		}
 	}
 	crashed := !log.Finished && (!exit.OK() || cutOff)

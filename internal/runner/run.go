@@ -69,7 +69,8 @@ func (r *Runner) Run(ctx context.Context, targets []Target, s Session) ([]observ
 
 // execute runs the named tests, or with nil all that the filter selects.
 func (p *packageRun) execute(ctx context.Context, t Target, only []string, attempt int) (observation.Execution, *events.Log, error) {
-	x, log := observation.Execution{Package: t.Package, Dir: t.Dir, Attempt: attempt}, &events.Log{Benchmarks: p.Bench}
+	x := observation.Execution{Package: t.Package, Dir: t.Dir, Attempt: attempt}
+	log := &events.Log{Benchmarks: p.Bench}
 	spool, err := os.CreateTemp(p.Spool, "events")
 	if err != nil {
 		return x, nil, err
@@ -85,7 +86,9 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 		x.Reads.Own = append(x.Reads.Own, f.report(spool), p.Spool)
 	}
 	ran := framework.Execution{Args: p.Args, Folder: t.Folder, Began: time.Now().Add(-10 * time.Millisecond)} // A file's clock lags.
-	buffered, shown, size := bufio.NewWriterSize(spool, 64<<10), int64(0), int64(0)
+	buffered := bufio.NewWriterSize(spool, 64<<10)
+	shown := int64(0)
+	size := int64(0)
 	keep := func(line []byte) error {
 		e, err := events.Decode(line)
 		if err != nil {

@@ -13,7 +13,8 @@ import (
 )
 
 func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Finding, requirements []Requirement) *Record {
-	others, reused := map[string]int{}, 0
+	others := map[string]int{}
+	reused := 0
 	var excluded []*inventory.Test
 	for _, row := range j.rows {
 		slices.SortStableFunc(row.Subtests, func(a, b Subtest) int { return finding.Natural(a.Name, b.Name) })

@@ -43,7 +43,8 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 	if x.Attempt == 0 {
 		pkg.ended = howItEnded(*x, log)
 	}
-	pkg.raced, pkg.failed = pkg.raced || log.Raced, pkg.failed || log.AnyFailed
+	pkg.raced = pkg.raced || log.Raced
+	pkg.failed = pkg.failed || log.AnyFailed
 	if x.Exit.Stopped {
 		return
 	}
@@ -88,7 +89,8 @@ func (j *join) judgeTest(pkg *folder, rows []*Row, starts []start) {
 	}
 	whole := !repeated && outcome == inventory.Passed && !pkg.raced
 	for _, s := range starts {
-		outcome, whole = inventory.Worse(outcome, s.outcome), whole && s.End != "" && !s.log.Crashed(s.Test)
+		outcome = inventory.Worse(outcome, s.outcome)
+		whole = whole && s.End != "" && !s.log.Crashed(s.Test)
 	}
 	failures := where(starts, start.failed)
 	standing, stands := j.standingFailure(starts)
@@ -125,7 +127,8 @@ func (j *join) judgeTest(pkg *folder, rows []*Row, starts []start) {
 		for _, row := range troubled {
 			row.Outcome = inventory.Flaky
 		}
-		row, failure := rows[len(rows)-1], failures[0]
+		row := rows[len(rows)-1]
+		failure := failures[0]
 		message := fmt.Sprintf("%s failed, and passed only on attempt %d", row.Name, failures[len(failures)-1].execution.Attempt+2)
 		j.report(j.explain(about(row, FlakyTest, message), failure, failure.subtree))
 	}
@@ -135,7 +138,8 @@ func (s start) failed() bool { return s.End == events.Fail }
 
 // mostInOneRound counts the starts in the call of m.Run that has the most.
 func mostInOneRound(starts []start) int {
-	counts, most := map[int]int{}, 0
+	counts := map[int]int{}
+	most := 0
 	for _, s := range starts {
 		counts[s.Round]++
 		most = max(most, counts[s.Round])
@@ -150,17 +154,20 @@ func (j *join) standingFailure(starts []start) (attempt int, found bool) {
 		round int
 		name  string
 	}
-	failedIn, passed := map[place]int{}, map[place]map[int]bool{}
+	failedIn := map[place]int{}
+	passed := map[place]map[int]bool{}
 	for _, s := range starts {
 		nodes := s.subtree
 		if j.observed.Rules < 2 {
 			nodes = nodes[:1]
 		}
 		for _, n := range nodes {
-			at, now := place{s.Round, n.Name}, s.execution.Attempt
+			at := place{s.Round, n.Name}
+			now := s.execution.Attempt
 			// A failure that did not reach its parent is that of a nested run.
 			if n.End == events.Fail && s.failed() && (n.parent == nil || n.parent.End == events.Fail) {
-				failedIn[at], passed[at] = now, map[int]bool{now: false}
+				failedIn[at] = now
+				passed[at] = map[int]bool{now: false}
 			} else if since := passed[at]; since != nil {
 				soFar, seen := since[now]
 				since[now] = n.outcome == inventory.Passed && (soFar || !seen)
@@ -169,7 +176,8 @@ func (j *join) standingFailure(starts []start) (attempt int, found bool) {
 	}
 	for at, failed := range failedIn {
 		if !slices.Contains(slices.Collect(maps.Values(passed[at])), true) {
-			attempt, found = max(attempt, failed), true
+			attempt = max(attempt, failed)
+			found = true
 		}
 	}
 	return attempt, found

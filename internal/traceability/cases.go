@@ -25,9 +25,12 @@ func (j *join) rowsOfCase(pkg *folder, n *node, runner *Row) []*Row {
 	}
 	row := j.newRow(t)
 	if sum := j.inv.Sources[n.Case.File]; sum != "" {
-		row.File, row.Line, row.SHA256 = n.Case.File, n.Case.Line, sum
+		row.File = n.Case.File
+		row.Line = n.Case.Line
+		row.SHA256 = sum
 	}
-	pkg.cases[t.Name], j.undeclared = []*Row{&row}, append(j.undeclared, &row)
+	pkg.cases[t.Name] = []*Row{&row}
+	j.undeclared = append(j.undeclared, &row)
 	return pkg.cases[t.Name]
 }
 

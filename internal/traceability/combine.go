@@ -30,17 +30,20 @@ func combine(groups []*join) []Row {
 			}
 			i, known := index[[2]string{row.ID, row.File}]
 			if !known {
-				index[[2]string{row.ID, row.File}], rows = len(rows), append(rows, row)
+				index[[2]string{row.ID, row.File}] = len(rows)
+				rows = append(rows, row)
 				continue
 			}
-			kept, other := rows[i], row
+			kept := rows[i]
+			other := row
 			if weight(row.Outcome) > weight(kept.Outcome) {
 				kept, other = other, kept
 			}
 			kept.ReusedFrom = cmp.Or(kept.ReusedFrom, other.ReusedFrom)
 			kept.cut = kept.cut && (other.cut || other.Outcome != kept.Outcome)
 			kept.unprovenElsewhere = slices.Concat(kept.unprovenElsewhere, other.unprovenElsewhere)
-			kept.RanIn, kept.Attempts = slices.Concat(rows[i].RanIn, row.RanIn), slices.Concat(rows[i].Attempts, row.Attempts)
+			kept.RanIn = slices.Concat(rows[i].RanIn, row.RanIn)
+			kept.Attempts = slices.Concat(rows[i].Attempts, row.Attempts)
 			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s Subtest) (string, inventory.Outcome) {
 				return s.Name, Counted(s.Outcome, s.Cut)
 			})

@@ -38,7 +38,8 @@ func (n *node) isLastOpen() bool {
 
 // reportFailure leaves the failures of a suite's methods to those.
 func (j *join) reportFailure(root *node, s start) {
-	row, own := root.row, where(root.subtree, func(n *node) bool { return n.top == root })
+	row := root.row
+	own := where(root.subtree, func(n *node) bool { return n.top == root })
 	leaves := where(own, (*node).failedItself)
 	if len(leaves) == 0 && (root.Output == "" || slices.ContainsFunc(root.subtree, (*node).isFailedCase)) {
 		return
@@ -73,7 +74,8 @@ func hung(nodes []*node) []*node {
 
 // reportTimeout says of a test that never ended whether it hung or only waited, and where.
 func (j *join) reportTimeout(root *node, s start) {
-	stuck, limit := hung(root.subtree), j.observed.Flags.Timeout
+	stuck := hung(root.subtree)
+	limit := j.observed.Flags.Timeout
 	f := about(root.row, MissingOutcome, fmt.Sprintf("%s was waiting for its turn when the binary timed out after %s", root.Name, limit))
 	target := narrowest(root, stuck)
 	f.Subjects = []string{root.row.Package + "." + root.Name}
@@ -95,7 +97,8 @@ func (j *join) reportTimeout(root *node, s start) {
 		// The dump does not name subtests, so with several the stacks stand under their test.
 		i := slices.IndexFunc(f.Failures, func(failure finding.Failure) bool { return failure.Name == target })
 		if i < 0 {
-			i, f.Failures = len(f.Failures), append(f.Failures, finding.Failure{Name: target})
+			i = len(f.Failures)
+			f.Failures = append(f.Failures, finding.Failure{Name: target})
 		}
 		j.causes(s).Hung(&f.Failures[i], stacks)
 	}

@@ -13,7 +13,8 @@ func (t *Test) hiddenLinks() []Link {
 	if t.Rules < 2 {
 		return nil
 	}
-	outcomes, made := t.subtestOutcomes(), map[[2]string]bool{}
+	outcomes := t.subtestOutcomes()
+	made := map[[2]string]bool{}
 	for _, l := range t.Links {
 		made[[2]string{l.Requirement, l.Subtest}] = true
 	}
@@ -42,7 +43,8 @@ func (t *Test) hiddenInLoops() (hidden []Link) {
 		parent string
 		line   int // It is 0 for all subtests whose names the source does not fix.
 	}
-	declared, counted := map[string]inventory.Subtest{}, map[string]bool{}
+	declared := map[string]inventory.Subtest{}
+	counted := map[string]bool{}
 	for _, s := range t.Declared.Subtests {
 		declared[s.Name] = s
 	}
@@ -50,7 +52,8 @@ func (t *Test) hiddenInLoops() (hidden []Link) {
 		counted[id] = true
 	}
 	loopOf := func(name string) loop { return loop{parentName(name), declared[name].Line} }
-	linking, links := map[string]bool{}, map[loop]map[string]bool{}
+	linking := map[string]bool{}
+	links := map[loop]map[string]bool{}
 	for _, l := range t.Links {
 		own := strings.TrimPrefix(l.Subtest, "/")
 		explained := counted[l.Requirement] || slices.Contains(declared[own].Attrs, l.Requirement)

@@ -4,7 +4,8 @@ import "slices"
 
 // children returns, for each requirement, the places of those that name it as a parent.
 func children(requirements []Requirement) [][]int {
-	place, below := make(map[string]int, len(requirements)), make([][]int, len(requirements))
+	place := make(map[string]int, len(requirements))
+	below := make([][]int, len(requirements))
 	for i := range requirements {
 		place[requirements[i].ID] = i
 	}
@@ -21,7 +22,8 @@ func children(requirements []Requirement) [][]int {
 // rollUp gives each requirement that has children and no test the worst of their states. Retired ones do not count.
 func rollUp(requirements []Requirement) {
 	bestFirst := []State{Verified, NotExecuted, Suspect, Uncovered, RequirementFailed}
-	below, seen := children(requirements), make([]bool, len(requirements))
+	below := children(requirements)
+	seen := make([]bool, len(requirements))
 	var settle func(i int)
 	settle = func(i int) {
 		r := &requirements[i]
@@ -29,15 +31,19 @@ func rollUp(requirements []Requirement) {
 			return
 		}
 		seen[i] = true
-		worst, simulated := -1, true
+		worst := -1
+		simulated := true
 		for _, c := range below[i] {
 			settle(c)
 			if child := &requirements[c]; child.State != Retired {
-				worst, simulated = max(worst, slices.Index(bestFirst, child.State)), simulated && child.OnlySimulated
+				worst = max(worst, slices.Index(bestFirst, child.State))
+				simulated = simulated && child.OnlySimulated
 			}
 		}
 		if worst >= 0 {
-			r.State, r.RolledUp, r.OnlySimulated = bestFirst[worst], true, simulated
+			r.State = bestFirst[worst]
+			r.RolledUp = true
+			r.OnlySimulated = simulated
 		}
 	}
 	for i := range requirements {
@@ -53,7 +59,9 @@ type Branch struct {
 
 // Outline lists each requirement once, before its children. One with several parents stands under the first that is listed.
 func Outline(requirements []Requirement) []Branch {
-	below, seen, isChild := children(requirements), make([]bool, len(requirements)), make([]bool, len(requirements))
+	below := children(requirements)
+	seen := make([]bool, len(requirements))
+	isChild := make([]bool, len(requirements))
 	for _, c := range slices.Concat(below...) {
 		isChild[c] = true
 	}
@@ -63,7 +71,8 @@ func Outline(requirements []Requirement) []Branch {
 		if seen[i] {
 			return
 		}
-		seen[i], outline = true, append(outline, Branch{&requirements[i], depth})
+		seen[i] = true
+		outline = append(outline, Branch{&requirements[i], depth})
 		for _, c := range below[i] {
 			list(c, depth+1)
 		}

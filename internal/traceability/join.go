@@ -81,10 +81,13 @@ func newJoin(inv *inventory.Inventory, observed *observation.Observations) *join
 	}
 	j := &join{inv: inv, observed: observed, rows: make([]Row, len(inv.Tests)), folders: map[string]*folder{}}
 	for i, t := range inv.Tests {
-		row, pkg := &j.rows[i], j.folder(t.Dir())
+		row := &j.rows[i]
+		pkg := j.folder(t.Dir())
 		*row = j.newRow(&inv.Tests[i])
 		if !t.Owed() {
-			row.Outcome, row.Reason, pkg.leftOut[t.Name] = t.LeftOut.Outcome, t.LeftOut.Reason, row.declared
+			row.Outcome = t.LeftOut.Outcome
+			row.Reason = t.LeftOut.Reason
+			pkg.leftOut[t.Name] = row.declared
 		} else if !t.Kind.Inner() {
 			pkg.owed[t.Name] = append(pkg.owed[t.Name], row)
 		}

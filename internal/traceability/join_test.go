@@ -148,14 +148,16 @@ func joinCases() []joinCase {
 			}},
 		{name: "interrupt", tests: "TestA", want: "interrupted; TestA=not-run", edit: func(_ *inv, o *obs) { o.Signal = "interrupt" }},
 		{name: "no cases", tests: "TestA", ran: "TestA+ PASS", want: "passed; TestA=passed; no-cases@TestA", edit: func(i *inv, o *obs) {
-			o.Rules, i.Tests[0].CaseLoops = finding.CurrentRules, []inventory.CaseLoop{{Line: 1}}
+			o.Rules = finding.CurrentRules
+			i.Tests[0].CaseLoops = []inventory.CaseLoop{{Line: 1}}
 		}},
 		{name: "link to a retired requirement as it runs", tests: "TestA", ran: "TestA( covers=R1 )+ PASS",
 			edit: func(i *inv, _ *obs) { i.Requirements = []inventory.Requirement{{ID: "R1", Retired: true}} },
 			want: "failed; TestA=passed; unknown-requirement@TestA; R1=retired"},
 		{name: "refused", tests: "TestA", want: "refused; TestA=not-run", edit: func(i *inv, _ *obs) { i.Admitted = false }},
 		{name: "blocked", tests: "TestA", want: "blocked; TestA=blocked; blocked", edit: func(i *inv, _ *obs) {
-			i.Admitted, i.Findings = false, []finding.Finding{{Code: inventory.BlockedCode, Severity: finding.Error}}
+			i.Admitted = false
+			i.Findings = []finding.Finding{{Code: inventory.BlockedCode, Severity: finding.Error}}
 		}},
 		{name: "shard", tests: "TestA TestB", ran: "TestA+ PASS", want: "passed; TestA=passed TestB=not-selected", edit: func(_ *inv, o *obs) {
 			o.Shard = &observation.Shard{Spec: shard.Spec{Index: 1, Count: 2}}
@@ -183,8 +185,10 @@ func TestJoin(t *testing.T) {
 
 func (c joinCase) conclusion(t *testing.T) string {
 	t.Helper()
-	declared, observed := declareTests(c.tests), &obs{Context: observation.Context{Flags: c.flags}}
-	declared.Complete, observed.Flags.Profile = c.flags.Run == "", manifest.DefaultProfile
+	declared := declareTests(c.tests)
+	observed := &obs{Context: observation.Context{Flags: c.flags}}
+	declared.Complete = c.flags.Run == ""
+	observed.Flags.Profile = manifest.DefaultProfile
 	run := fstest.MapFS{observation.EventsFile: {Data: execute(c.ran, observed)}}
 	if c.manifest != "" {
 		run[observation.ManifestFile] = &fstest.MapFile{Data: []byte(c.manifest)}
@@ -239,7 +243,8 @@ func declareTests(words string) *inv {
 		t := inventory.Test{ID: "p." + name, Package: "p", Name: name, Kind: inventory.KindTest, File: "p/a_test.go", Line: line + 1}
 		t.Covers = strings.Fields(link)
 		if isMethod {
-			t.Kind, t.Runners = inventory.KindMethod, strings.Split(runner, ",")
+			t.Kind = inventory.KindMethod
+			t.Runners = strings.Split(runner, ",")
 		}
 		declared.Tests = append(declared.Tests, t)
 	}
@@ -248,14 +253,17 @@ func declareTests(words string) *inv {
 
 // execute reads joinCase.ran: it adds the executions, and returns their events.
 func execute(ran string, observed *obs) (stream []byte) {
-	ends, lines := map[byte]events.Action{'+': events.Pass, '-': events.Fail, '~': events.Skip}, 0
+	ends := map[byte]events.Action{'+': events.Pass, '-': events.Fail, '~': events.Skip}
+	lines := 0
 	for _, words := range strings.FieldsFunc(ran, func(r rune) bool { return r == '|' }) {
 		x := observation.Execution{Package: "p", Dir: "p", FirstEvent: lines}
 		var open []string
 		emit := func(e events.Event) {
 			e.Test = strings.Join(open, "/")
 			line, _ := json.Marshal(e) // It has only strings and a zero.
-			stream, lines, x.Events = append(append(stream, line...), '\n'), lines+1, x.Events+1
+			stream = append(append(stream, line...), '\n')
+			lines = lines + 1
+			x.Events = x.Events + 1
 		}
 		say := func(text string) { emit(events.Event{Action: events.Output, Output: text + "\n"}) }
 		end := func(mark byte) {

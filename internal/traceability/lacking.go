@@ -12,7 +12,8 @@ import (
 // lackingOf requires each of a profile's tests to be selected by a run that dropped none of its checks.
 // Package patterns do drop some: those of the packages that hold no test, or are gone.
 func lackingOf(profile string, groups []*join) []string {
-	selected, ran := map[[2]string]bool{}, false
+	selected := map[[2]string]bool{}
+	ran := false
 	var counted []*join
 	declared, _ := groups[0].manifest.Profile(profile)
 	for _, group := range groups {
@@ -66,7 +67,8 @@ func splitMains(runs []*join) []string {
 		split := map[string]bool{}
 		filtered := run.observed.Flags.Run != "" || run.observed.Flags.Skip != ""
 		for _, t := range run.inv.Tests {
-			main, leftOut := run.inv.Mains[t.Dir()], !t.Owed() && t.LeftOut.Outcome == inventory.NotSelected
+			main := run.inv.Mains[t.Dir()]
+			leftOut := !t.Owed() && t.LeftOut.Outcome == inventory.NotSelected
 			if main.MayJudge() && t.Kind != inventory.KindBenchmark && !t.Inert && (t.Owed() || leftOut) {
 				split[t.Dir()] = split[t.Dir()] || leftOut || filtered && main == inventory.MainReadsFilter
 			}

@@ -26,7 +26,8 @@ func TestPartsDoNotAddUpToAJudgingTestMain(t *testing.T) {
 	} {
 		var runs []*join
 		for selected := range strings.FieldsSeq(c.runs) {
-			inv, observed := &inventory.Inventory{Mains: map[string]inventory.Main{"p": c.main}}, new(observation.Observations)
+			inv := &inventory.Inventory{Mains: map[string]inventory.Main{"p": c.main}}
+			observed := new(observation.Observations)
 			for _, name := range []string{"A", "B"} {
 				test := inventory.Test{Name: name, Kind: inventory.KindTest, File: "p/a_test.go"}
 				if !strings.Contains(selected, name) {

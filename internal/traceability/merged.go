@@ -86,7 +86,8 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 			return nil, err
 		}
 		group.settle()
-		groups, findings = append(groups, group), append(findings, withoutEasing(group.judged(nil))...)
+		groups = append(groups, group)
+		findings = append(findings, withoutEasing(group.judged(nil))...)
 		summary.describe(g, group)
 		review = review.With(group.inv.Review)
 		j.observed.Executions = append(j.observed.Executions, group.observed.Executions...)
@@ -113,7 +114,9 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 		verdict = Incomplete
 	}
 	record := j.assemble(verdict, len(summary.Lacking) == 0, findings, requirements)
-	record.Run.Merged, record.Run.Review, record.Traceability.Scenarios = summary, review, scenarios
+	record.Run.Merged = summary
+	record.Run.Review = review
+	record.Traceability.Scenarios = scenarios
 	return record, nil
 }
 
@@ -153,7 +156,8 @@ func (j *join) joinGroup(run fs.FS, g observation.Group, reader *events.Reader) 
 	pooled := g.Pooled()
 	pooled.Rules = j.observed.Rules // The merge's rules judge its parts, whichever made them.
 	group := newJoin(inv, pooled)
-	group.manifest, group.missingShards = j.manifest, g.MissingShards()
+	group.manifest = j.manifest
+	group.missingShards = g.MissingShards()
 	for _, part := range g.Parts {
 		group.findings = append(group.findings, liveFindings(part.Context)...)
 	}

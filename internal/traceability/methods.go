@@ -22,7 +22,9 @@ func (j *join) assign(pkg *folder, rows []*Row, root *node) {
 	var skip *node
 	for _, n := range root.subtree {
 		if n != root {
-			n.row, n.top, n.inSuites = n.parent.row, n.parent.top, slices.Clip(n.parent.inSuites)
+			n.row = n.parent.row
+			n.top = n.parent.top
+			n.inSuites = slices.Clip(n.parent.inSuites)
 		}
 		if n.Case != nil {
 			j.takeMethod(pkg, n, j.rowsOfCase(pkg, n, rows[0]))
@@ -55,7 +57,8 @@ func (j *join) takeMethod(pkg *folder, n *node, methods []*Row) {
 	n.row, n.top, pkg.methodStarts = methods[0], n, append(pkg.methodStarts, methods)
 	for _, row := range methods {
 		if len(row.Attempts) == 0 {
-			row.Outcome, row.Reason = inventory.Passed, ""
+			row.Outcome = inventory.Passed
+			row.Reason = ""
 		}
 		row.Outcome, n.inSuites = inventory.Worse(row.Outcome, n.outcome), append(n.inSuites, suiteOf(row))
 		row.take(n)
@@ -104,19 +107,24 @@ func (j *join) settleMethods() {
 		if !row.Kind.Inner() || row.Outcome != inventory.NotRun {
 			continue
 		}
-		pkg, skip := j.folder(row.declared.Dir()), row.skippedAbove
+		pkg := j.folder(row.declared.Dir())
+		skip := row.skippedAbove
 		switch absent := pkg.absentRunner(row); {
 		case row.declared.IsCase() && len(row.Attempts) > 0:
 			row.Reason = cmp.Or(row.Reason, "a failure before it kept it from running")
 		case j.filtersSubtests && !row.declared.IsCase():
-			row.Outcome, row.Reason = inventory.NotSelected, "--run or --skip leaves it out"
+			row.Outcome = inventory.NotSelected
+			row.Reason = "--run or --skip leaves it out"
 		case j.filtersSubtests && j.mayLeaveOut(row):
-			row.Outcome, row.Reason = inventory.NotSelected, "--run, --skip or a filter of its framework leaves it out"
+			row.Outcome = inventory.NotSelected
+			row.Reason = "--run, --skip or a filter of its framework leaves it out"
 		// A skip beside a suite that surely ran does not explain what the suite left out.
 		case skip != nil && (len(skip.Children) > 0 || len(row.Attempts) > 0 || pkg.suiteRan[suiteOf(row)] < surely):
-			row.Outcome, row.Reason = inventory.Skipped, strings.TrimSuffix(skip.Name+" skipped: "+skipReason(skip), ": ")
+			row.Outcome = inventory.Skipped
+			row.Reason = strings.TrimSuffix(skip.Name+" skipped: "+skipReason(skip), ": ")
 		case absent != nil && pkg.suiteRan[suiteOf(row)] < perhaps:
-			row.Outcome, row.Reason = absent.LeftOut.Outcome, absent.Name+" runs its suite, and "+absent.LeftOut.Reason
+			row.Outcome = absent.LeftOut.Outcome
+			row.Reason = absent.Name + " runs its suite, and " + absent.LeftOut.Reason
 		}
 	}
 }
@@ -136,7 +144,8 @@ func (pkg *folder) absentRunner(method *Row) *inventory.Test {
 // not say which of them ran it, so if there are fewer starts than owed methods, none of them counts as passed.
 func (pkg *folder) countNamesakes() {
 	// namesakes holds the owed methods of each name, and says of each whether a start could have been another's.
-	starts, namesakes := map[string]int{}, map[string]map[*Row]bool{}
+	starts := map[string]int{}
+	namesakes := map[string]map[*Row]bool{}
 	for _, rows := range pkg.methodStarts {
 		name := rows[0].declared.RunsAs()[0]
 		if starts[name] == 0 {
@@ -178,7 +187,8 @@ func findCandidates(root *node, methods []*Row) {
 	if len(methods) == 0 {
 		return
 	}
-	byName, found := map[string][]*Row{}, false
+	byName := map[string][]*Row{}
+	found := false
 	for _, row := range methods {
 		for _, name := range row.declared.RunsAs() {
 			byName[name] = append(byName[name], row)
@@ -201,20 +211,24 @@ var word = regexp.MustCompile(`\p{Lu}\p{Ll}+|\p{Ll}+|\pN+|\pL`)
 // subtest's words, in any letter case, as in get_user or memory-GetUser/v2.
 func findByWords(root *node, methods []*Row) {
 	folded := func(words []string) string { return strings.ToLower(strings.Join(words, "")) }
-	byName, longest := map[string][]*Row{}, 0
+	byName := map[string][]*Row{}
+	longest := 0
 	for _, row := range methods {
 		if names := row.declared.RunsAs(); row.declared.DropsPrefix {
 			name := folded(word.FindAllString(names[len(names)-1], -1))
-			byName[name], longest = append(byName[name], row), max(longest, len(name))
+			byName[name] = append(byName[name], row)
+			longest = max(longest, len(name))
 		}
 	}
 	for _, n := range root.subtree[1:] {
-		words, best := word.FindAllString(n.ownName(), -1), ""
+		words := word.FindAllString(n.ownName(), -1)
+		best := ""
 		for first := range words {
 			for name, i := "", first; i < len(words) && len(name) < longest; i++ {
 				name += folded(words[i : i+1])
 				if len(name) > len(best) && byName[name] != nil {
-					best, n.candidates = name, byName[name]
+					best = name
+					n.candidates = byName[name]
 				}
 			}
 		}

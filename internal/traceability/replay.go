@@ -61,7 +61,8 @@ func (j *join) replay(run fs.FS, dispositions []manifest.Disposition) (*Record, 
 	if err != nil {
 		return nil, err
 	}
-	j.manifest, j.dispositions = cmp.Or(m, new(manifest.Manifest)), dispositions
+	j.manifest = cmp.Or(m, new(manifest.Manifest))
+	j.dispositions = dispositions
 	stream, err := run.Open(observation.EventsFile)
 	if err != nil {
 		return nil, err

@@ -45,7 +45,8 @@ func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []find
 	unknown := requirement.Unknown(j.inv.Requirements)
 	for i := range j.rows {
 		row := &j.rows[i]
-		byID, linked := j.asProof(row).Proofs(), row.declared.Linked()
+		byID := j.asProof(row).Proofs()
+		linked := row.declared.Linked()
 		row.Covers = slices.Sorted(maps.Keys(byID))
 		for _, id := range row.Covers {
 			if _, known := proofs[id]; known {

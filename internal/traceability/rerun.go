@@ -17,7 +17,8 @@ import (
 // ToRerun returns the ids of the tests that failed or got no outcome. Where a binary
 // failed and none of its tests did, it returns all that ran in it.
 func (r *Record) ToRerun() map[string]bool {
-	blamed, blamedDirs := map[string]bool{}, map[string]bool{}
+	blamed := map[string]bool{}
+	blamedDirs := map[string]bool{}
 	for _, f := range r.Run.Findings {
 		if f.Stops() && f.Test == "" {
 			blamedDirs[f.File] = true

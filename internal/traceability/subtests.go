@@ -31,13 +31,15 @@ type node struct {
 
 // grow appends the tree of a test to nodes.
 func grow(nodes []*node, t *events.Test, parent *node) []*node {
-	n, first := &node{Test: t, parent: parent, outcome: inventory.Unfinished}, len(nodes)
+	n := &node{Test: t, parent: parent, outcome: inventory.Unfinished}
+	first := len(nodes)
 	nodes = append(nodes, n)
 	allSkipped := len(t.Children) > 0
 	for _, child := range t.Children {
 		at := len(nodes)
 		nodes = grow(nodes, child, n)
-		allSkipped, n.childFailed = allSkipped && nodes[at].outcome == inventory.Skipped, n.childFailed || child.End == events.Fail
+		allSkipped = allSkipped && nodes[at].outcome == inventory.Skipped
+		n.childFailed = n.childFailed || child.End == events.Fail
 	}
 	switch {
 	case t.Case != nil && t.End == "":
@@ -71,7 +73,8 @@ func (n *node) suffix() string { return n.Name[len(n.top.Name):] }
 
 // take adds one start to a row.
 func (row *Row) take(n *node) {
-	row.Attempts, row.cut = append(row.Attempts, Attempt{Outcome: n.outcome, Elapsed: n.Elapsed}), row.cut || n.cut
+	row.Attempts = append(row.Attempts, Attempt{Outcome: n.outcome, Elapsed: n.Elapsed})
+	row.cut = row.cut || n.cut
 	if n.outcome == inventory.Skipped {
 		row.Reason = skipReason(n)
 	}
@@ -89,7 +92,8 @@ func (j *join) checkSubtests(row *Row, top *node) {
 		return
 	}
 	// A subtest whose name no source fixes can take a declared one's, and so shift the numbers of the parents.
-	ran, passed := map[[2]string]bool{}, map[string]bool{}
+	ran := map[[2]string]bool{}
+	passed := map[string]bool{}
 	for _, n := range top.subtree {
 		name := strings.TrimPrefix(n.Name[len(top.Name):], "/")
 		passedBefore, repeated := passed[unnumbered(name)]
@@ -124,7 +128,8 @@ func (j *join) reportUnmatched() {
 		return slices.ContainsFunc(s.subtree, func(n *node) bool { return n.End != events.Pass || matches(n.Name) })
 	}
 	noSubtest := j.filtersSubtests && j.observed.Flags.Run != "" && len(j.observed.Executions) > 0
-	benchmarked, measured := false, false
+	benchmarked := false
+	measured := false
 	for _, pkg := range j.folders {
 		for name, starts := range pkg.starts {
 			noSubtest = noSubtest && !j.filter.Measures(name) && !reached(starts[0], j.filter.Reaches)

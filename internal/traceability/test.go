@@ -52,7 +52,8 @@ func Counted(outcome inventory.Outcome, cut bool) inventory.Outcome {
 
 // Proofs returns, by requirement, what the test contributes. What started several times takes its worst outcome.
 func (t *Test) Proofs() map[string][]Proof {
-	all, places := map[string][]Proof{}, map[[2]string]int{}
+	all := map[string][]Proof{}
+	places := map[[2]string]int{}
 	partMissing := slices.ContainsFunc(t.Subtests, func(s Subtest) bool { return s.Outcome == inventory.NotRun })
 	add := func(id, subtest string, outcome inventory.Outcome) {
 		switch {

@@ -82,7 +82,9 @@ func hashFile(path string, buffer []byte, withSHA bool) (*digest, error) {
 		return nil, err
 	}
 	defer file.Close()
-	quick, sha, content := xxh3.New(), sha256.New(), new(sniffer)
+	quick := xxh3.New()
+	sha := sha256.New()
+	content := new(sniffer)
 	to := io.Writer(quick)
 	if withSHA {
 		to = io.MultiWriter(quick, sha, content)

@@ -97,7 +97,8 @@ func (g Git) Messages(ctx context.Context, ref string) (messages []Message, cut 
 		if i%2 == 1 {
 			commits, text, _ := strings.Cut(record, "\n")
 			id, parents, _ := strings.Cut(commits, " ")
-			messages, cut = append(messages, Message{id, text}), cut || parents == "" && g.shallow(ctx)
+			messages = append(messages, Message{id, text})
+			cut = cut || parents == "" && g.shallow(ctx)
 		}
 	}
 	return messages, cut, err

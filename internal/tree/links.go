@@ -21,7 +21,9 @@ func (s *Snapshot) describeLink(e *Entry) {
 	e.endless = !info.Mode().IsRegular() && !info.IsDir()
 	end, err := filepath.EvalSymlinks(s.abs(e.Path))
 	if rel, inside := Relative(s.Root, end); err == nil && inside && !e.endless {
-		e.Inside, e.end, e.toFile = true, rel, !info.IsDir()
+		e.Inside = true
+		e.end = rel
+		e.toFile = !info.IsDir()
 		e.readable = e.toFile
 		e.Document = e.toFile && isDocument(e.Path) && isDocument(rel)
 	}
@@ -47,7 +49,9 @@ func (s *Snapshot) placeLinks() {
 	if len(links) == 0 {
 		return
 	}
-	testDirs, goSource, compiled := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	testDirs := map[string]bool{}
+	goSource := map[string]bool{}
+	compiled := map[string]bool{}
 	for name := range s.entries {
 		if strings.HasSuffix(name, ".go") {
 			markWithParents(goSource, name)

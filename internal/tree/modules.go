@@ -86,7 +86,8 @@ func enclosingModule(root string) (Module, bool) {
 	data, err := ReadRegular(filepath.Join(dir, "go.mod"), MaxSource)
 	m := parseModule(".", data)
 	below, _ := Relative(dir, root)
-	m.Path, m.Ignore = m.ImportPath(below), nil
+	m.Path = m.ImportPath(below)
+	m.Ignore = nil
 	return m, !os.IsNotExist(err)
 }
 

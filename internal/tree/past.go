@@ -123,11 +123,13 @@ func (p *Past) Read(name string) ([]byte, error) {
 func (p *Past) Fetch(names []string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	wanted, objects := map[*Git][]string{}, map[*Git][]string{}
+	wanted := map[*Git][]string{}
+	objects := map[*Git][]string{}
 	for _, name := range names {
 		if _, done := p.fetched[name]; !done && p.Has(name) && !p.onDisk(name) {
 			f := p.files[name]
-			wanted[f.checkout], objects[f.checkout] = append(wanted[f.checkout], name), append(objects[f.checkout], f.object)
+			wanted[f.checkout] = append(wanted[f.checkout], name)
+			objects[f.checkout] = append(objects[f.checkout], f.object)
 		}
 	}
 	for checkout, names := range wanted {

@@ -229,7 +229,8 @@ func TestSettleTakesInWhatGoCompiles(t *testing.T) {
 }
 
 func TestHistory(t *testing.T) {
-	p, ctx := newProject(t, files{"sub/a.go": "old\n", "sub/link.go": "-> a.go", "sub/broken.go": "-> no", "sub/b.md": ""}), t.Context()
+	p := newProject(t, files{"sub/a.go": "old\n", "sub/link.go": "-> a.go", "sub/broken.go": "-> no", "sub/b.md": ""})
+	ctx := t.Context()
 	first := p.commit()
 	p.git("branch", "base")
 	p.write(files{"sub/a.go": "new\n"})

@@ -94,7 +94,8 @@ func Walk(ctx context.Context, scope Scope) (*Snapshot, error) {
 		uncompiled: map[string]bool{}, adopted: map[string]bool{}, entries: map[string]*Entry{}, GitProblems: map[string]string{},
 	}
 	top := s.readGitStatus(ctx, ".")
-	s.Checkout, s.hasGit = top.Checkout, top.answered
+	s.Checkout = top.Checkout
+	s.hasGit = top.answered
 	// go compiles the members of the workspace, whatever git thinks of them.
 	if work, err := ReadRegular(s.abs("go.work"), MaxSource); err == nil {
 		uses, _ := workUses(work)
@@ -204,7 +205,8 @@ func (s *Snapshot) entry(name string, mode fs.FileMode) *Entry {
 	case mode.IsRegular():
 		e.readable = true
 	case mode&fs.ModeSymlink == 0:
-		e.Kind, e.Hangs = Special, isGoInput(name)
+		e.Kind = Special
+		e.Hangs = isGoInput(name)
 	default:
 		s.describeLink(e)
 	}

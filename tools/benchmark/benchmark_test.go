@@ -136,7 +136,8 @@ func readFile(t *testing.T, path string) string {
 func TestGrowthTable(t *testing.T) {
 	small := slices.Repeat([]sample{{elapsed: time.Second, peakKiB: 10_000}}, len(growthSteps()))
 	large := slices.Repeat([]sample{{elapsed: 12 * time.Second, peakKiB: 130_000}}, len(growthSteps()))
-	small[1].peakKiB, large[1].peakKiB = 100_000, 400_000
+	small[1].peakKiB = 100_000
+	large[1].peakKiB = 400_000
 	for _, want := range []string{
 		"| Lock | 1.00 | 12.00 | 12.0 | 10 | 133 | 13.0 (missed) |\n", "| Admission | 1.00 | 12.00 | 12.0 | 102 | 410 | 4.0 (missed) |\n",
 	} {

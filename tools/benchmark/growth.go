@@ -34,7 +34,8 @@ func wideModule(size suiteSize) fstest.MapFS {
 		if files[name] == nil {
 			files[name] = &fstest.MapFile{Data: []byte("package p\n\nimport \"testing\"\n")}
 		}
-		file, id := files[name], i/testsPerRequirement
+		file := files[name]
+		id := i / testsPerRequirement
 		if list := files["requirements.md"]; i%testsPerRequirement == 0 {
 			list.Data = fmt.Appendf(list.Data, "## REQ-%d Holds\n\nIt holds in case %[1]d.\n\n", id)
 		}
@@ -78,11 +79,13 @@ func (b *bench) growthRates(ctx context.Context) (string, error) {
 // costs returns each step's median time and highest memory. Round 0 compiles and links, and is not counted.
 func (b *bench) costs(ctx context.Context, size suiteSize) ([]sample, error) {
 	work := filepath.Join(b.scratch, fmt.Sprint(size.packages*size.testsEach))
-	module, steps := filepath.Join(work, "module"), growthSteps()
+	module := filepath.Join(work, "module")
+	steps := growthSteps()
 	if err := os.CopyFS(module, wideModule(size)); err != nil {
 		return nil, err
 	}
-	costs, times := make([]sample, len(steps)), make([][]time.Duration, len(steps))
+	costs := make([]sample, len(steps))
+	times := make([][]time.Duration, len(steps))
 	for round := range 1 + b.rounds {
 		for i, s := range steps {
 			args := append([]string{b.canonrun}, s.args...)

@@ -52,7 +52,8 @@ func timeCommand(ctx context.Context, dir, work string, args []string, env ...st
 	if err := cmd.Start(); err != nil {
 		return sample{}, err
 	}
-	exited, peak := make(chan struct{}), make(chan int64, 1)
+	exited := make(chan struct{})
+	peak := make(chan int64, 1)
 	go func() { peak <- watchMemory(cmd.Process.Pid, exited) }()
 	err = cmd.Wait()
 	elapsed := time.Since(start)

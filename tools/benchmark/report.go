@@ -17,12 +17,15 @@ type result struct {
 func markdown(results []result) string {
 	var b strings.Builder
 	b.WriteString("| Work | Seconds | Baseline | Seconds | Ratio | Target |\n|---|--:|---|--:|--:|--:|\n")
-	peakKiB, failed := int64(0), false
+	peakKiB := int64(0)
+	failed := false
 	for _, r := range results {
 		var work, baseline []time.Duration
 		for _, p := range r.pairs {
-			work, baseline = append(work, p.work.elapsed), append(baseline, p.baseline.elapsed)
-			peakKiB, failed = max(peakKiB, p.work.peakKiB), failed || p.work.status != 0
+			work = append(work, p.work.elapsed)
+			baseline = append(baseline, p.baseline.elapsed)
+			peakKiB = max(peakKiB, p.work.peakKiB)
+			failed = failed || p.work.status != 0
 		}
 		b.WriteString(r.line(median(work), median(baseline)))
 	}
@@ -37,7 +40,8 @@ func markdown(results []result) string {
 }
 
 func (r row) line(work, baseline time.Duration) string {
-	ratio, missed := float64(work)/float64(baseline), ""
+	ratio := float64(work) / float64(baseline)
+	missed := ""
 	if ratio > r.target {
 		missed = " (missed)"
 	}

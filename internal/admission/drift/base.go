@@ -61,7 +61,8 @@ type Branch struct {
 func (s State) Since(base Base, lock *manifest.Lock, rules finding.Rules, renamed ...string) (*Branch, error) {
 	b := &Branch{Base: base, state: s, Comparison: Compare(base.Tests, s.Tests), given: base.newDispositions(lock)}
 	b.reasons = reasonsOf(base.Trailers, b.given)
-	split, removed := b.pairSplit(base.Tests, s.Tests), map[string]bool{}
+	split := b.pairSplit(base.Tests, s.Tests)
+	removed := map[string]bool{}
 	for _, d := range b.given {
 		removed[d.ID] = removed[d.ID] || d.Fate == manifest.Removed
 		if d.Fate.Leaves() && d.To != "" && d.To != d.ID {

@@ -125,7 +125,8 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 const relock = "Run `canonrun lock`, and commit the lock."
 
 func (c Change) finding(since string) finding.Finding {
-	code, what := TestRemoved, "was "+string(c.Fate)
+	code := TestRemoved
+	what := "was " + string(c.Fate)
 	switch {
 	case c.Fate == manifest.Dropped:
 		return c.droppedFinding(since)
@@ -134,13 +135,16 @@ func (c Change) finding(since string) finding.Finding {
 	case c.Fate == manifest.Weakened:
 		return TestWeakened.New(fmt.Sprintf("%s, %s %s", since, c.New.ID, c.Details())).At(c.place()).About(c.New.ID)
 	case c.Fate == manifest.Reassigned:
-		code, what = RoleDrift, "went"
+		code = RoleDrift
+		what = "went"
 	case c.Fate == manifest.Edited:
-		code, what = TestChanged, "is pinned, and was edited"
+		code = TestChanged
+		what = "is pinned, and was edited"
 	case c.Fate == manifest.Unlinked:
 		code = TestChanged
 	case c.Fate == manifest.Constrained:
-		code, what = PackageDrift, "changed its build constraint"
+		code = PackageDrift
+		what = "changed its build constraint"
 	case c.Fate == manifest.Moved && !c.Weakens:
 		code = PackageDrift
 	}

@@ -53,7 +53,8 @@ func (c *Comparison) pairBy(key func(*inventory.Test) string) {
 
 // pairAmong pairs a removed and an added test if, of the eligible ones, they alone share a key.
 func (c *Comparison) pairAmong(eligible func(*inventory.Test) bool, key func(*inventory.Test) string) {
-	removed, added := groupBy(only(c.Removed, eligible), key), groupBy(only(c.Added, eligible), key)
+	removed := groupBy(only(c.Removed, eligible), key)
+	added := groupBy(only(c.Added, eligible), key)
 	paired := func(t *inventory.Test) bool {
 		return eligible(t) && len(removed[key(t)]) == 1 && len(added[key(t)]) == 1
 	}
@@ -62,7 +63,8 @@ func (c *Comparison) pairAmong(eligible func(*inventory.Test) bool, key func(*in
 			c.Kept = append(c.Kept, Pair{t, added[key(t)][0]})
 		}
 	}
-	c.Removed, c.Added = slices.DeleteFunc(c.Removed, paired), slices.DeleteFunc(c.Added, paired)
+	c.Removed = slices.DeleteFunc(c.Removed, paired)
+	c.Added = slices.DeleteFunc(c.Added, paired)
 }
 
 func pointers(tests []inventory.Test) (all []*inventory.Test) {

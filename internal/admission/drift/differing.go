@@ -16,7 +16,8 @@ func (s State) compare(lock *manifest.Lock) (c *Comparison, locked []inventory.T
 // differing returns the state and the lock without the tests of which both say just the same, so that
 // comparing them costs what has changed. The declarations of one id stay or go together.
 func (s State) differing(lock *manifest.Lock) (State, *manifest.Lock) {
-	ids, files := setOfKeys(lock.Dispositions, func(d manifest.Disposition) string { return d.ID }), map[string]bool{}
+	ids := setOfKeys(lock.Dispositions, func(d manifest.Disposition) string { return d.ID })
+	files := map[string]bool{}
 	eachUnmatched(lock.Files, s.Lock.Files, func(f manifest.File) { files[f.Path] = true })
 	eachUnmatched(lock.Tests, s.Lock.Tests, func(t manifest.Test) { ids[t.ID] = true })
 	eachUnmatched(lock.Inert, s.Lock.Inert, func(e manifest.Inert) { ids[e.ID] = true })

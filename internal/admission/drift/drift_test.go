@@ -18,9 +18,11 @@ import (
 // A file with no test's name is a support file. The one requirement, R-1, says the value of text.
 func stateOf(declarations string) State {
 	m := &manifest.Manifest{Roles: []manifest.Role{{Name: "pinned", Pinned: true}, {Name: "unit"}}}
-	suite, requirement := new(inventory.Suite), inventory.Requirement{ID: "R-1"}
+	suite := new(inventory.Suite)
+	requirement := inventory.Requirement{ID: "R-1"}
 	for declaration := range strings.SplitSeq(declarations, ";") {
-		words, settings := strings.Fields(declaration), map[string]string{}
+		words := strings.Fields(declaration)
+		settings := map[string]string{}
 		if len(words) == 0 {
 			continue
 		}
@@ -119,7 +121,8 @@ func TestEachChange(t *testing.T) {
 		{"the manifest", a + " exclude=gen", a, "manifest-drift", "", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			before, after := stateOf(other+c.before), stateOf(other+c.after)
+			before := stateOf(other + c.before)
+			after := stateOf(other + c.after)
 			base := Base{Name: "main", Tests: copies(before.Tests), Manifest: before.Manifest, Lock: before.Lock}
 			if got := check(after, before.Lock); got != c.findings {
 				t.Errorf("Check found %q, want %q", got, c.findings)
@@ -171,7 +174,8 @@ func TestOnlyAReviewClearsASuspectLink(t *testing.T) {
 }
 
 func TestDeclaredRenames(t *testing.T) {
-	before, after := stateOf("p/a_test.go TestA"), stateOf("p/a_test.go TestB")
+	before := stateOf("p/a_test.go TestA")
+	after := stateOf("p/a_test.go TestB")
 	for renamed, valid := range map[string]bool{"TestA=TestB": true, "m/p.TestA=p.TestB": true, "TestA": false, "TestX=TestB": false} {
 		u, err := after.Update(before.Lock, Request{Reason: "why", Renamed: []string{renamed}, History: func() []inventory.Test { return nil }})
 		if (err == nil) != valid {
@@ -214,7 +218,8 @@ func TestLoosened(t *testing.T) {
 		{waiver + "paths = ['p']", waiver, "everything"},
 		{waiver + "expires = 2030-01-01", waiver + "expires = 2031-01-01", "test-added"},
 	} {
-		strict, loose := parse(c.strict), parse(c.loose)
+		strict := parse(c.strict)
+		loose := parse(c.loose)
 		if got := loosened(strict, loose, Rules); len(got) != 1 || !strings.Contains(got[0], c.names) {
 			t.Errorf("%q to %q: got %q, want one that names %s", c.strict, c.loose, got, c.names)
 		}

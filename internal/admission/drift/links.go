@@ -28,7 +28,8 @@ func digests(texts []manifest.Text) map[string][]string {
 // reviews maps each requirement, and then each test that the lock links to it, to the digests that the link holds for.
 // It passes over the lines that a merge brought back for a link that has gone, but a renamed test inherits theirs.
 func reviews(lock *manifest.Lock) map[string]map[string][]string {
-	successor, unlinked := map[[2]string]string{}, map[[2]string]bool{}
+	successor := map[[2]string]string{}
+	unlinked := map[[2]string]bool{}
 	for _, d := range lock.Dispositions {
 		if d.Fate.Leaves() {
 			successor[[2]string{d.ID, d.File}] = d.To
@@ -66,8 +67,10 @@ func outdated(byTest map[string][]string, current string) (old []string) {
 // MarkSuspects marks the linked requirements whose text is not the one in the lock, or not the one that
 // each link was made for. A link whose text the lock has lost is suspect too.
 func (s State) MarkSuspects(lock *manifest.Lock) {
-	reviewed, links := digests(lock.Texts), reviews(lock)
-	linked, oldLinks := setOfKeys(s.Lock.Covers, covering), setOfKeys(lock.Covers, covering)
+	reviewed := digests(lock.Texts)
+	links := reviews(lock)
+	linked := setOfKeys(s.Lock.Covers, covering)
+	oldLinks := setOfKeys(lock.Covers, covering)
 	for i, r := range s.Requirements {
 		holds := func(digest string) bool {
 			return slices.Contains(reviewed[r.ID], digest) && len(outdated(links[r.ID], digest)) == 0
@@ -117,7 +120,9 @@ func (s State) checkLinks(lock *manifest.Lock, c *Comparison, selected func(dir 
 // lockTexts keeps the old digest of every suspect requirement that was not reviewed.
 func (u *Update) lockTexts(s State, old, lock *manifest.Lock, reviewed []string) error {
 	s.MarkSuspects(old)
-	linked, now, before := setOfKeys(s.Lock.Covers, covering), digests(s.Lock.Texts), digests(old.Texts)
+	linked := setOfKeys(s.Lock.Covers, covering)
+	now := digests(s.Lock.Texts)
+	before := digests(old.Texts)
 	for _, id := range reviewed {
 		if !linked[id] {
 			hint := finding.Suggest(id, slices.Sorted(maps.Keys(linked)))
@@ -130,7 +135,8 @@ func (u *Update) lockTexts(s State, old, lock *manifest.Lock, reviewed []string)
 		if r.Suspect && slices.Contains(reviewed, r.ID) {
 			u.Reviewed = append(u.Reviewed, r.ID)
 		} else if r.Suspect {
-			u.Suspect, keep = append(u.Suspect, r.ID), before[r.ID]
+			u.Suspect = append(u.Suspect, r.ID)
+			keep = before[r.ID]
 		}
 		for _, digest := range keep {
 			lock.Texts = append(lock.Texts, manifest.Text{Requirement: r.ID, Digest: digest})
@@ -146,7 +152,9 @@ func keepUnreviewed(covers []manifest.Cover, old *manifest.Lock, suspect map[str
 	if len(suspect) == 0 {
 		return covers
 	}
-	links, texts, waiting := reviews(old), digests(old.Texts), map[string][]string{}
+	links := reviews(old)
+	texts := digests(old.Texts)
+	waiting := map[string][]string{}
 	for _, c := range covers {
 		if !suspect[c.Requirement] {
 			kept = append(kept, c)

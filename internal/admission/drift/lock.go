@@ -71,7 +71,8 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 // indexBoth indexes the facts of one kind, as locked and as they are now. Of two
 // locked versions that a merge left, it takes the one that is true now.
 func indexBoth[T comparable](locked, now []T, key func(T) string) (before, after map[string]T) {
-	before, after = make(map[string]T, len(locked)), make(map[string]T, len(now))
+	before = make(map[string]T, len(locked))
+	after = make(map[string]T, len(now))
 	for _, fact := range slices.Backward(now) {
 		after[key(fact)] = fact
 	}
@@ -132,7 +133,8 @@ func (s State) shifts(lock *manifest.Lock) []Shift {
 		case !old.Support || !now.Support:
 			return // A file with tests is reported through them.
 		case old.Role != now.Role:
-			verb, shift.Role = fmt.Sprintf("went from role %s to %s", old.Role, now.Role), true
+			verb = fmt.Sprintf("went from role %s to %s", old.Role, now.Role)
+			shift.Role = true
 		default:
 			verb = fmt.Sprintf("changed its build constraint from %q to %q", old.Constraint, now.Constraint)
 		}

@@ -24,7 +24,8 @@ func testKey(t manifest.Test) string { return t.ID + "\x00" + t.File }
 func (s State) lockedTests(lock *manifest.Lock) (tests []inventory.Test, unsettled []finding.Finding) {
 	files, filesNow := indexBoth(lock.Files, s.Lock.Files, filePath)
 	locked, now := indexBoth(lock.Tests, s.Lock.Tests, testKey)
-	inert, unlinked := setOf(lock.Inert), map[[2]string]bool{}
+	inert := setOf(lock.Inert)
+	unlinked := map[[2]string]bool{}
 	for _, d := range lock.Dispositions {
 		if d.Fate.Leaves() { // A test that is back must be locked anew, or it could leave again unnoticed.
 			delete(locked, testKey(manifest.Test{ID: d.ID, File: d.File}))
@@ -46,9 +47,11 @@ func (s State) lockedTests(lock *manifest.Lock) (tests []inventory.Test, unsettl
 	tests = make([]inventory.Test, 0, len(locked))
 	for _, key := range slices.Sorted(maps.Keys(locked)) {
 		t := locked[key]
-		current, file := cmp.Or(byID[t.ID], new(inventory.Test)), files[t.File]
+		current := cmp.Or(byID[t.ID], new(inventory.Test))
+		file := files[t.File]
 		if file.Path == "" && filesNow[t.File].Path == "" { // One branch added the test while another moved its file.
-			file.Role, file.Constraint = current.Role, current.Constraint
+			file.Role = current.Role
+			file.Constraint = current.Constraint
 		}
 		name := cmp.Or(current.Name, testName(t, lock.Modules))
 		tests = append(tests, inventory.Test{

@@ -64,7 +64,8 @@ func profileLosses(old, now manifest.Profile) (found []string) {
 	lost("sets", slices.Collect(maps.Keys(old.Env)), slices.Collect(maps.Keys(now.Env)))
 	lost("boots", old.Services, now.Services)
 	lost("requires", cmp.Or(old.Requires, new(manifest.Requires)).Env, cmp.Or(now.Requires, new(manifest.Requires)).Env)
-	before, after := cmp.Or(old.Canary, new(manifest.Canary)), cmp.Or(now.Canary, new(manifest.Canary))
+	before := cmp.Or(old.Canary, new(manifest.Canary))
+	after := cmp.Or(now.Canary, new(manifest.Canary))
 	lost("searches for", before.Env, after.Env)
 	lost("searches", before.Scan, after.Scan)
 	lost("keeps", before.Confinements(), after.Confinements())
@@ -83,9 +84,11 @@ func loweredRules(old, now *manifest.Manifest, rules finding.Rules) []string {
 	var found []string
 	rank := map[finding.Severity]int{finding.Warn: 1, finding.Error: 2}
 	for _, rule := range rules {
-		wasEverywhere, isEverywhere := old.Severity(rule, "", ""), now.Severity(rule, "", "")
+		wasEverywhere := old.Severity(rule, "", "")
+		isEverywhere := now.Severity(rule, "", "")
 		compare := func(where, role, profile string) {
-			was, is := old.Severity(rule, role, profile), now.Severity(rule, role, profile)
+			was := old.Severity(rule, role, profile)
+			is := now.Severity(rule, role, profile)
 			if rank[is] < rank[was] && (where == "" || was != wasEverywhere || is != isEverywhere) {
 				found = append(found, fmt.Sprintf("%s went from %s to %s%s", rule.Code, was, is, where))
 			}

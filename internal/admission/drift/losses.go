@@ -40,7 +40,8 @@ func (b *Branch) compareChecks() error {
 	for _, p := range b.Kept {
 		if (b.Sources.Touched[p.Old.Dir()] || b.Sources.Touched[p.New.Dir()]) && !p.Old.Inert && !p.New.Inert {
 			pair := weakening.Pair{Before: refOf(p.Old), After: refOf(p.New)}
-			pairs, kept[pair] = append(pairs, pair), p
+			pairs = append(pairs, pair)
+			kept[pair] = p
 		}
 	}
 	for _, t := range only(b.Added, func(t *inventory.Test) bool { return !t.Inert }) {
@@ -87,8 +88,10 @@ func (c *Comparison) pairAlike(sources *Sources, eligible func(*inventory.Test) 
 	if len(c.Removed) == 0 || len(c.Added) == 0 {
 		return
 	}
-	before, after := ownLines(sources.Before, only(c.Removed, eligible)), ownLines(sources.After, c.Added)
-	shared, size := map[Pair]int{}, map[*inventory.Test]int{}
+	before := ownLines(sources.Before, only(c.Removed, eligible))
+	after := ownLines(sources.After, c.Added)
+	shared := map[Pair]int{}
+	size := map[*inventory.Test]int{}
 	for _, t := range after {
 		size[t]++
 	}
@@ -110,7 +113,8 @@ func (c *Comparison) pairAlike(sources *Sources, eligible func(*inventory.Test) 
 		}
 	}
 	isTaken := func(t *inventory.Test) bool { return taken[t] }
-	c.Removed, c.Added = slices.DeleteFunc(c.Removed, isTaken), slices.DeleteFunc(c.Added, isTaken)
+	c.Removed = slices.DeleteFunc(c.Removed, isTaken)
+	c.Added = slices.DeleteFunc(c.Added, isTaken)
 }
 
 // ownLines maps each line that only one of the tests has in its body to that test.

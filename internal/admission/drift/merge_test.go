@@ -66,8 +66,10 @@ func TestOldLockSparesOnlyMisreadLinks(t *testing.T) {
 		disputed []string
 		want     string
 	}{{1, []string{"R-1"}, "old-lock"}, {1, nil, "test-changed"}, {2, []string{"R-1"}, "test-changed"}} {
-		lock, now := stateOf("p/a_test.go TestA covers=R-1").Lock, stateOf("p/a_test.go TestA")
-		lock.Rules, now.Tests[0].DisputedAttrs = c.rules, c.disputed
+		lock := stateOf("p/a_test.go TestA covers=R-1").Lock
+		now := stateOf("p/a_test.go TestA")
+		lock.Rules = c.rules
+		now.Tests[0].DisputedAttrs = c.disputed
 		kept, warning := SpareOldLock(lock, now.Check(lock, everywhere))
 		if got := codes(append(kept, warning...)); got != c.want {
 			t.Errorf("%+v: found %q", c, got)

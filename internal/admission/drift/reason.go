@@ -41,7 +41,8 @@ func ReadTrailers(messages []tree.Message) (reasons []inventory.Reason, malforme
 			case !saysEnough(text):
 				malformed = append(malformed, problem+"its reason needs three words at least")
 			default:
-				what, text = strings.Trim(what, "`\" "), strings.TrimSpace(text)
+				what = strings.Trim(what, "`\" ")
+				text = strings.TrimSpace(text)
 				reasons = append(reasons, inventory.Reason{What: what, Text: text, Commit: m.Commit})
 			}
 		}

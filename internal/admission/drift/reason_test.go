@@ -39,7 +39,8 @@ func TestReadTrailers(t *testing.T) {
 
 func TestATrailerExcusesOnlyWhatItNames(t *testing.T) {
 	old := &inventory.Test{ID: "m/p.TestOld", File: "p/a_test.go"}
-	pair, policy := Pair{old, &inventory.Test{ID: "m/p.TestNew", File: "p/b_test.go"}}, &inventory.Test{ID: manifest.FileName}
+	pair := Pair{old, &inventory.Test{ID: "m/p.TestNew", File: "p/b_test.go"}}
+	policy := &inventory.Test{ID: manifest.FileName}
 	changes := []Change{
 		{Fate: manifest.Removed, Pair: Pair{Old: old}},
 		{Fate: manifest.Weakened, Pair: pair, Loss: weakening.Change{File: "help/help.go"}},
@@ -68,7 +69,9 @@ func baseOf(s State, lock *manifest.Lock) Base {
 
 func TestALockedReasonCoversOneLossOnOneBranch(t *testing.T) {
 	const a = "p/a_test.go TestA"
-	strict, loose, looser := stateOf(a), stateOf(a+" exclude=gen"), stateOf(a+" exclude=gen; p/s_test.go exclude=more")
+	strict := stateOf(a)
+	loose := stateOf(a + " exclude=gen")
+	looser := stateOf(a + " exclude=gen; p/s_test.go exclude=more")
 	lock := strict.Lock
 	for range 2 { // The second branch gives the very same reason again.
 		base := baseOf(strict, lock)
@@ -106,7 +109,9 @@ func TestLockWithABaseAsksOnlyForWhatTheBaseHad(t *testing.T) {
 		{"removed under a trailer", a + b, a + b, a, "TestB", 0},
 		{"removed under another's trailer", a + b, a + b, a, "TestA", 1},
 	} {
-		before, lock, now := stateOf(c.base), stateOf(c.locked).Lock, stateOf(c.now)
+		before := stateOf(c.base)
+		lock := stateOf(c.locked).Lock
+		now := stateOf(c.now)
 		base := baseOf(before, before.Lock)
 		base.Trailers = []inventory.Reason{{What: c.trailer, Text: "it is gone"}}
 		u, err := now.Update(lock, Request{Branch: since(t, now, base, lock), History: func() []inventory.Test { return nil }})

@@ -44,7 +44,8 @@ var revision = regexp.MustCompile(`~\d+$`)
 // successors maps each old requirement that is still in force to its id: the same one, another revision,
 // or that of the same text under another prefix.
 func (s State) successors(before map[string][]string) map[string]string {
-	next, arrived := map[string]string{}, map[[2]string][]string{}
+	next := map[string]string{}
+	arrived := map[[2]string][]string{}
 	for _, r := range s.Requirements {
 		switch {
 		case r.Retired:
@@ -72,7 +73,8 @@ func (s State) successors(before map[string][]string) map[string]string {
 			}
 		}
 		if i := slices.IndexFunc(candidates, func(id string) bool { return !taken[id] }); i >= 0 {
-			next[id], taken[candidates[i]] = candidates[i], true
+			next[id] = candidates[i]
+			taken[candidates[i]] = true
 		}
 	}
 	return next

@@ -39,9 +39,11 @@ func (b *Branch) Check(selected func(dir string) bool) (found []finding.Finding)
 	short := shortNames(slices.Concat(pointers(b.Tests), b.state.Tests))
 	for _, group := range byPlace(missing) {
 		c := group[0]
-		f, what := c.finding("since "+b.Name), short(cmp.Or(c.New, c.Old))
+		f := c.finding("since " + b.Name)
+		what := short(cmp.Or(c.New, c.Old))
 		if len(group) > 1 {
-			f.Message, what = f.Message+alsoIn(group), c.Loss.File
+			f.Message = f.Message + alsoIn(group)
+			what = c.Loss.File
 		}
 		remedy := fmt.Sprintf(giveReason, what)
 		if !b.state.NoManifest {
@@ -82,7 +84,8 @@ func byPlace(changes []Change) (groups [][]Change) {
 		if i, seen := index[key]; seen && c.Fate == manifest.Weakened && groups[i][0].New != c.New {
 			groups[i] = append(groups[i], c)
 		} else {
-			index[key], groups = len(groups), append(groups, []Change{c})
+			index[key] = len(groups)
+			groups = append(groups, []Change{c})
 		}
 	}
 	return groups
@@ -128,7 +131,8 @@ func (b *Branch) Review(selected func(dir string) bool) *inventory.Review {
 	seen := map[inventory.Reason]bool{}
 	for _, d := range b.given {
 		if reason := (inventory.Reason{What: d.ID, Text: d.Reason}); !seen[reason] {
-			seen[reason], r.Reasons = true, append(r.Reasons, reason)
+			seen[reason] = true
+			r.Reasons = append(r.Reasons, reason)
 		}
 	}
 	return r

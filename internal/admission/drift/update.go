@@ -87,7 +87,8 @@ func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
 		if request.Reason != "" && !saysEnough(request.Reason) && slices.ContainsFunc(more, func(c Change) bool { return c.Fate.Loses() }) {
 			return Update{}, errors.New("--reason needs three words at least for a weakened test or loosened policy")
 		}
-		u.Changes, u.Unexplained = append(u.Changes, more...), append(u.Unexplained, more...)
+		u.Changes = append(u.Changes, more...)
+		u.Unexplained = append(u.Unexplained, more...)
 		lock.Dispositions = append(lock.Dispositions, b.unspent(record(nil, more, request.Reason))...)
 	}
 	if len(u.Unexplained) == 0 || request.Reason != "" {

@@ -58,7 +58,8 @@ func settleTests(lock *manifest.Lock, locked, now map[string]manifest.Test) (uns
 
 // settleFiles gives each of the locked files with tests its one role and constraint.
 func settleFiles(lock *manifest.Lock, locked, now map[string]manifest.File) (unsettled []finding.Finding) {
-	recorded, byID := map[manifest.Disposition]bool{}, groupBy(lock.Tests, func(t manifest.Test) string { return t.ID })
+	recorded := map[manifest.Disposition]bool{}
+	byID := groupBy(lock.Tests, func(t manifest.Test) string { return t.ID })
 	for _, d := range lock.Dispositions {
 		for _, t := range byID[d.ID] {
 			recorded[manifest.Disposition{Fate: d.Fate, File: t.File, To: d.To}] = true
@@ -70,7 +71,8 @@ func settleFiles(lock *manifest.Lock, locked, now map[string]manifest.File) (uns
 		}
 		var roles, constraints []string
 		for _, line := range lines {
-			roles, constraints = append(roles, line.Role), append(constraints, line.Constraint)
+			roles = append(roles, line.Role)
+			constraints = append(constraints, line.Constraint)
 		}
 		role, roleOpen := settle(roles, now[name].Role, func(v string) bool {
 			return recorded[manifest.Disposition{Fate: manifest.Reassigned, File: name, To: v}]

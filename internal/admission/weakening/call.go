@@ -81,10 +81,13 @@ func (w *walker) call(x *ast.CallExpr, e *env, results int) *Value {
 
 func (c call) value() *Value {
 	v := applied(c.name, c.args...)
-	v.Results, v.Foreign = c.results, c.importPath != ""
+	v.Results = c.results
+	v.Foreign = c.importPath != ""
 	switch {
 	case c.receiver != nil:
-		v.Text, v.Whole, v.ambient = shorten(c.receiver.Text+"."+v.Text), c.receiver, v.ambient || c.receiver.ambient
+		v.Text = shorten(c.receiver.Text + "." + v.Text)
+		v.Whole = c.receiver
+		v.ambient = v.ambient || c.receiver.ambient
 	case len(c.args) == 1 && c.args[0].known == nil:
 		v.Whole = c.args[0]
 	}
@@ -124,7 +127,8 @@ func (w *walker) compute(c call, spread bool) *Value {
 
 func (c call) appended(spread bool) *Value {
 	v := c.value()
-	v.literal, v.items = true, slices.Clone(c.args[0].items)
+	v.literal = true
+	v.items = slices.Clone(c.args[0].items)
 	for i, arg := range c.args[1:] {
 		if spread {
 			v.items = append(v.items, arg.items...)
@@ -149,8 +153,10 @@ func (w *walker) invoke(fn *function, c call, fallback *Value, atEnd func()) *Va
 		w.Partial = true
 		return fallback
 	}
-	fn.walked, w.followed[path.Dir(fn.at.file.path)] = true, true
-	e, f := fn.bind(c), &frame{fn: fn, call: c.at, name: c.name}
+	fn.walked = true
+	w.followed[path.Dir(fn.at.file.path)] = true
+	e := fn.bind(c)
+	f := &frame{fn: fn, call: c.at, name: c.name}
 	w.frames = append(w.frames, f)
 	w.in(inFunction, func() {
 		if w.block(fn.body.List, e); atEnd != nil {
@@ -183,7 +189,8 @@ func (fn *function) bind(c call) *env {
 		e.define(syntax.NameOf(syntax.FirstName(d.Recv)), fn.receiver)
 	}
 	for i, p := range syntax.Fields(fn.typ.Params) {
-		typ, v := Site{fn.at.file, p.Type}, opaque("parameter "+string(rune('a'+i)))
+		typ := Site{fn.at.file, p.Type}
+		v := opaque("parameter " + string(rune('a'+i)))
 		if syntax.Is[*ast.Ellipsis](p.Type) {
 			v = c.rest(i)
 		} else if i < len(c.args) {
@@ -220,7 +227,8 @@ func (c call) rest(from int) *Value {
 }
 
 func (w *walker) returns(s *ast.ReturnStmt, e *env) {
-	f, results := w.frames[len(w.frames)-1], w.evalAll(s.Results, e)
+	f := w.frames[len(w.frames)-1]
+	results := w.evalAll(s.Results, e)
 	switch {
 	case w.blocked() != nil || w.failed:
 	case len(results) == 1 && f.fn.typ.Results.NumFields() == 1:
@@ -250,7 +258,8 @@ func (w *walker) escape(v *Value, at Site) {
 
 // deferred looks for a recover that neither fails the test nor hands on what it caught.
 func (w *walker) deferred(s *ast.DeferStmt, e *env) {
-	checks, recovers := len(w.Checks), w.recovers
+	checks := len(w.Checks)
+	recovers := w.recovers
 	w.in(inBranch, func() { w.call(s.Call, e, 0) })
 	handsOn := syntax.Contains(s, func(n ast.Node) bool {
 		switch n := n.(type) {

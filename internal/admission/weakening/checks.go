@@ -37,7 +37,8 @@ type Change struct {
 // Give it all tests that a change can touch in one call, the added ones too: what moved from one test to another is no loss.
 // A file that does not parse gives a scanner.ErrorList, wrapped with its side.
 func Compare(base, branch Source, pairs []Pair) ([]Change, error) {
-	before, after := NewReader(base), NewReader(branch)
+	before := NewReader(base)
+	after := NewReader(branch)
 	var all []*matching
 	gainedFiles := map[string]bool{}
 	for _, p := range pairs {

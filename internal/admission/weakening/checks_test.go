@@ -142,7 +142,8 @@ func TestFilesOfCases(t *testing.T) {
 		names, _ := filepath.Glob("testdata/*.txt")
 		for _, name := range names { assert.Equal(t, 1, Size(name)) }
 	}`
-	base, branch := side(code), side(code)
+	base := side(code)
+	branch := side(code)
 	base["testdata/a.txt"], base["testdata/b.txt"], branch["testdata/a.txt"] = "a", "b", "changed"
 	if lost, shown := verdicts(t, base, branch); lost != "lost a file of cases" || shown != "reads a file that changed" {
 		t.Errorf("lost %q and shown %q", lost, shown)

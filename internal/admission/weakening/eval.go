@@ -106,7 +106,8 @@ func (w *walker) eval(x ast.Expr, e *env) *Value {
 	case *ast.UnaryExpr:
 		return w.unary(x, e)
 	case *ast.BinaryExpr:
-		left, right := w.eval(x.X, e), w.eval(x.Y, e)
+		left := w.eval(x.X, e)
+		right := w.eval(x.Y, e)
 		if left.Text == right.Text && sameCode(Site{e.file, x.X}, Site{e.file, x.Y}) {
 			right = left
 		}
@@ -205,15 +206,19 @@ func element(list, key *Value) *Value {
 }
 
 func (w *walker) slice(x *ast.SliceExpr, e *env) *Value {
-	list, low, high := w.eval(x.X, e), w.eval(x.Low, e), w.eval(x.High, e)
+	list := w.eval(x.X, e)
+	low := w.eval(x.Low, e)
+	high := w.eval(x.High, e)
 	v := list.part("[" + low.Text + ":" + high.Text + "]")
 	from, sure := low.index()
 	to, sureTo := high.index()
 	if x.High == nil {
-		to, sureTo = len(list.items), true
+		to = len(list.items)
+		sureTo = true
 	}
 	if list.literal && (sure || x.Low == nil) && sureTo && from <= to && to <= len(list.items) {
-		v.literal, v.items = true, list.items[from:to]
+		v.literal = true
+		v.items = list.items[from:to]
 	}
 	return v
 }
@@ -221,7 +226,8 @@ func (w *walker) slice(x *ast.SliceExpr, e *env) *Value {
 func (w *walker) composite(x *ast.CompositeLit, typ Site, e *env) *Value {
 	v := &Value{literal: true, typ: typ}
 	under := w.underlying(typ, e)
-	inner, names := Site{file: under.file}, []string(nil)
+	inner := Site{file: under.file}
+	names := []string(nil)
 	switch t := under.node.(type) {
 	case *ast.ArrayType:
 		inner.node = t.Elt
@@ -301,7 +307,8 @@ func (w *walker) field(of *Value, name string, e *env) *Value {
 			if f.Name == name && fixed && of.literal {
 				return zero(f.Type)
 			} else if f.Name == name {
-				v.typ, v.role = Site{under.file, f.Type}, roleOf(Site{under.file, f.Type})
+				v.typ = Site{under.file, f.Type}
+				v.role = roleOf(Site{under.file, f.Type})
 			}
 		}
 	}

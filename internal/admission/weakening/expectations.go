@@ -10,8 +10,10 @@ import (
 
 // judgeFiles compares the files of cases, and shows the files that are read and differ. shown holds those told of already.
 func (m *matching) judgeFiles(base, branch Source, gained, shown map[string]bool) (changes []Change) {
-	before, after := m.before.CaseFiles(), m.after.CaseFiles()
-	had, has := stems(before), stems(after)
+	before := m.before.CaseFiles()
+	after := m.after.CaseFiles()
+	had := stems(before)
+	has := stems(after)
 	inLoop := func(c *check) bool { return c.Repeated && (c.Kind != Succeeds || c.Row != nil) }
 	perFile := slices.ContainsFunc(m.before.Checks, inLoop) ||
 		!slices.ContainsFunc(m.before.Checks, func(c *check) bool { return c.Kind == Compares })

@@ -18,7 +18,8 @@ type pattern struct {
 
 // noteFiles looks for the files that a call reads or lists.
 func (w *walker) noteFiles(c call) {
-	dir, runner := path.Dir(w.At.file.path), slices.ContainsFunc(c.args, hasRole)
+	dir := path.Dir(w.At.file.path)
+	runner := slices.ContainsFunc(c.args, hasRole)
 	for _, arg := range c.args {
 		for _, it := range arg.items {
 			if name, ok := it.value.str(); ok && runner && it.key.Text == "Dir" {
@@ -54,7 +55,8 @@ func (t *Test) CaseFiles() map[string]bool { return t.reader.matching(t.cases) }
 func (t *Test) ReadFiles() map[string]bool { return t.reader.matching(t.reads) }
 
 func (r *Reader) matching(patterns []pattern) map[string]bool {
-	found, seen := map[string]bool{}, map[pattern]bool{}
+	found := map[string]bool{}
+	seen := map[pattern]bool{}
 	for _, p := range patterns {
 		if seen[p] || strings.HasPrefix(p.glob, "..") {
 			continue

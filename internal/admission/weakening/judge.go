@@ -15,14 +15,16 @@ func (m *matching) judge() (changes []Change) {
 		lost          bool
 		before, after site
 	}
-	seen, near := map[told]bool{}, m.after.At
+	seen := map[told]bool{}
+	near := m.after.At
 	for i, b := range m.before.Checks {
 		if !b.Live() || m.moved[b] {
 			continue
 		}
 		var v verdict
 		if a := m.partner[b]; a != nil {
-			v, near = m.judgeChanged(b, a), a.Via
+			v = m.judgeChanged(b, a)
+			near = a.Via
 		} else {
 			v = m.judgeGone(b, m.before.Checks[i+1:], fresh)
 		}
@@ -81,9 +83,11 @@ func (m *matching) judgeChanged(b, a *check) verdict {
 	v := verdict{before: b.At, after: a.At}
 	rowChanged := inTable(b.Row) && inTable(a.Row) && b.Row.Text != a.Row.Text
 	if rowChanged && b.At.Head() == a.At.Head() {
-		v.before, v.after = b.Row.At, a.Row.At
+		v.before = b.Row.At
+		v.after = a.Row.At
 	} else if b.Via.Quote() != a.Via.Quote() {
-		v.before, v.after = b.Via, a.Via
+		v.before = b.Via
+		v.after = a.Via
 	}
 	if !a.Live() {
 		return m.judgeDisabled(b, a, v, rowChanged)
@@ -95,9 +99,11 @@ func (m *matching) judgeChanged(b, a *check) verdict {
 	case b.Key() == a.Key(), b.Kind == Completes, b.Kind == Succeeds && a.Kind == Succeeds:
 	case b.Kind == Compares && a.Kind == Present && sharesSubject(b, a) && !rowChanged &&
 		!slices.ContainsFunc(b.Holds.Args, (*value).IsZero):
-		v.what, v.lost = "trades a comparison for a presence check", true
+		v.what = "trades a comparison for a presence check"
+		v.lost = true
 	case !sharesSubject(b, a) && m.repeats(a):
-		v.what, v.lost = "trades a check for a copy of its neighbour", true
+		v.what = "trades a check for a copy of its neighbour"
+		v.lost = true
 	case v.before.Quote() != v.after.Quote(), !slices.Equal(b.Constants(), a.Constants()):
 		v.what = "expects something else"
 	}
@@ -119,10 +125,12 @@ func (m *matching) judgeDisabled(b, a *check, v verdict, rowChanged bool) verdic
 	g := a.Closed()
 	switch {
 	case a.Logs:
-		v.what, v.lost = "turns a check into a log line", true
+		v.what = "turns a check into a log line"
+		v.lost = true
 	case g == nil:
 		calledOtherwise := a.Helper != "" && b.At.Head() == a.At.Head() && b.Key() != a.Key() && b.Via.Quote() != a.Via.Quote()
-		v.what, v.lost = "has a check that cannot fail", !rowChanged && (!calledOtherwise || b.Kind == Compares)
+		v.what = "has a check that cannot fail"
+		v.lost = !rowChanged && (!calledOtherwise || b.Kind == Compares)
 	case g.How == "skip" || switchedOff.MatchString(g.At.Head()):
 		return passedBy(b, g, true)
 	case m.before.Conditions[g.At.Head()] && rowChanged:
@@ -135,7 +143,8 @@ func (m *matching) judgeDisabled(b, a *check, v verdict, rowChanged bool) verdic
 
 // newGuard returns a guard that only the branch has, and whether there are more sure ones than before.
 func newGuard(b, a *check) (found *guard, lost bool) {
-	old, gained := map[string]int{}, 0
+	old := map[string]int{}
+	gained := 0
 	for _, g := range b.Guards {
 		old[g.Holds.Text]++
 	}
@@ -145,7 +154,8 @@ func newGuard(b, a *check) (found *guard, lost bool) {
 			continue
 		}
 		if g.Sure {
-			found, gained = &a.Guards[i], gained+1
+			found = &a.Guards[i]
+			gained = gained + 1
 		} else if found == nil && g.How != "" && !slices.ContainsFunc(b.Guards, func(o guard) bool { return o.At.Head() == g.At.Head() }) {
 			found = &a.Guards[i]
 		}
@@ -177,7 +187,8 @@ func (m *matching) judgeGone(b *check, later, fresh []*check) verdict {
 	}
 	switch {
 	case went != nil:
-		v.what, v.before = "lost a "+string(went.Kind), went.At
+		v.what = "lost a " + string(went.Kind)
+		v.before = went.At
 		v.lost = went.IsSubtest || !went.IsData && (b.Kind != Succeeds || !m.onlyPrepares(b, later))
 		v.lost = v.lost && !m.movedRows[went] && (b.Kind == Completes || !m.mayBeFolded(b, fresh))
 	case b.Kind == Completes:

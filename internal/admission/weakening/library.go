@@ -181,7 +181,9 @@ func relation(name string, args []*Value) *Value {
 	if len(args) == 0 {
 		return opaque(name)
 	}
-	x, y, none := args[0], args[min(1, len(args)-1)], opaque("nil")
+	x := args[0]
+	y := args[min(1, len(args)-1)]
+	none := opaque("nil")
 	switch name = strings.TrimSuffix(name, "f"); name {
 	case "Assert", "Check":
 		if len(args) > 1 && y.known == nil && !strings.HasPrefix(y.Name, "Comment") {

@@ -70,7 +70,8 @@ func (m *matching) matchSame() {
 	} {
 		pairOff(m.rowPartner, m.before.Rows, m.after.Rows, key, nil)
 	}
-	before, after := where(m.before.Checks, (*check).Live), where(m.after.Checks, (*check).Live)
+	before := where(m.before.Checks, (*check).Live)
+	after := where(m.after.Checks, (*check).Live)
 	withGuards := func(c *check) string {
 		key := c.Key()
 		for _, g := range c.Guards {
@@ -84,7 +85,8 @@ func (m *matching) matchSame() {
 	pairOff(m.partner, before, after, withGuards, m.mayReplace)
 	pairOff(m.partner, before, after, (*check).Key, m.mayReplace)
 	// What could not fail at the base explains its like on the branch.
-	wasDead, dead := where(m.before.Checks, isDead), where(m.after.Checks, isDead)
+	wasDead := where(m.before.Checks, isDead)
+	dead := where(m.after.Checks, isDead)
 	pairOff(m.partner, wasDead, dead, func(c *check) string { return m.rowOf(c) + c.At.Head() + c.Key() }, nil)
 	pairOff(m.partner, wasDead, dead, func(c *check) string { return c.At.Head() }, func(b, a *check) bool { return b.Logs && a.Logs })
 }
@@ -107,7 +109,8 @@ func sharesSubject(b, a *check) bool {
 // matchChanged pairs the rest, from the likeliest to the least likely.
 func (m *matching) matchChanged() {
 	before := where(m.before.Checks, func(c *check) bool { return c.Live() && !m.moved[c] })
-	after, dead := where(m.after.Checks, (*check).Live), where(m.after.Checks, isDead)
+	after := where(m.after.Checks, (*check).Live)
+	dead := where(m.after.Checks, isDead)
 	inRow := func(c *check) string { return "/" + m.rowOf(c) }
 	code := func(c *check) string { return m.rowOf(c) + c.Via.Head() + c.At.Head() }
 	anywhere := func(*check) string { return "any" }
@@ -135,7 +138,8 @@ func (m *matching) matchChanged() {
 // takeOver looks for the checks that are left without a partner among those that other tests have gained.
 func takeOver(all []*matching) {
 	var lost, gained []*check
-	owner, partner := map[*check]*matching{}, map[*check]*check{}
+	owner := map[*check]*matching{}
+	partner := map[*check]*check{}
 	for _, m := range all {
 		for _, c := range m.before.Checks {
 			if owner[c] = m; c.Live() && m.partner[c] == nil && c.Kind != Completes {
@@ -220,11 +224,15 @@ func (m *matching) sameCall(b, a *check) bool {
 // takeOverRows looks for the rows that went among those that other tests have gained, which may be written in another form.
 func takeOverRows(all []*matching) {
 	var lost, gained []*row
-	owner, words, partner := map[*row]*matching{}, map[*row][]string{}, map[*row]*row{}
+	owner := map[*row]*matching{}
+	words := map[*row][]string{}
+	partner := map[*row]*row{}
 	unpaired := func(m *matching, rows []*row) (found []*row) {
 		for _, r := range rows {
 			if inTable(r) && m.rowPartner[r] == nil {
-				found, owner[r], words[r] = append(found, r), m, r.At.Strings()
+				found = append(found, r)
+				owner[r] = m
+				words[r] = r.At.Strings()
 			}
 		}
 		return found

@@ -57,7 +57,8 @@ func (s Site) Precedes(other Site) bool {
 
 // Adjoins reports whether only space lies between two pieces of code.
 func (s Site) Adjoins(other Site) bool {
-	from, to := s.offset(min(s.node.End(), other.node.End())), s.offset(max(s.node.Pos(), other.node.Pos()))
+	from := s.offset(min(s.node.End(), other.node.End()))
+	to := s.offset(max(s.node.Pos(), other.node.Pos()))
 	return s.file == other.file && from <= to && len(bytes.TrimSpace(s.file.data[from:to])) == 0
 }
 

@@ -29,7 +29,8 @@ func TestSpecs(t *testing.T) {
 			code := `package p; import (. "github.com/onsi/ginkgo/v2"; . "github.com/onsi/gomega")
 				var _ = Describe("d", func() { ` + c.container + " })"
 			ref := Ref{File: "x_test.go", Name: "d a", SpecLine: 2}
-			base, branch := memory{ref.File: edit.ReplaceAllString(code, "$1")}, memory{ref.File: edit.ReplaceAllString(code, "$2")}
+			base := memory{ref.File: edit.ReplaceAllString(code, "$1")}
+			branch := memory{ref.File: edit.ReplaceAllString(code, "$2")}
 			changes, err := Compare(base, branch, []Pair{{ref, ref}})
 			if err != nil {
 				t.Fatal(err)

@@ -158,15 +158,19 @@ func (w *walker) note(c *Check, guards []Guard) {
 	if w.failed {
 		return
 	}
-	c.Row, c.Repeated, c.Via = w.row, w.repeated > 0, c.At
+	c.Row = w.row
+	c.Repeated = w.repeated > 0
+	c.Via = c.At
 	c.Guards = slices.DeleteFunc(slices.Clone(guards), func(g Guard) bool { return g.Holds.Is(true) })
 	for _, f := range w.frames[min(1, len(w.frames)):] {
 		if f.name != "" {
-			c.Via, c.Helper = f.call, f.name
+			c.Via = f.call
+			c.Helper = f.name
 			break
 		}
 	}
-	w.Checks, w.steps = append(w.Checks, c), w.steps+len(guards)
+	w.Checks = append(w.Checks, c)
+	w.steps = w.steps + len(guards)
 	for _, v := range c.Holds.Subjects() {
 		w.checked[v.Text] = w.checked[v.Text] || !c.Logs
 		for _, inner := range v.Args {
@@ -193,12 +197,14 @@ func (w *walker) fail(at Site, logs bool) {
 			nearest = i
 		}
 	}
-	holds, guards := opaque("unreached"), w.guards
+	holds := opaque("unreached")
+	guards := w.guards
 	if nearest >= 0 && (w.guards[nearest].How == "" || w.guards[nearest].Holds.known == nil) {
 		if w.guards[nearest].How == "" {
 			at = w.guards[nearest].At
 		}
-		holds, guards = not(w.guards[nearest].Holds), slices.Delete(slices.Clone(guards), nearest, nearest+1)
+		holds = not(w.guards[nearest].Holds)
+		guards = slices.Delete(slices.Clone(guards), nearest, nearest+1)
 	}
 	for _, part := range holds.split(token.LAND) {
 		w.note(&Check{Kind: kindOf(part), Holds: part, At: at, Logs: logs}, guards)

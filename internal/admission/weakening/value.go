@@ -109,7 +109,8 @@ func (v *Value) IsZero() bool { return v.Text == "nil" || v.Text == "0" || v.Tex
 // changeable returns the value as a variable holds it that other code may change.
 func (v *Value) changeable() *Value {
 	c := *v
-	c.known, c.isRow = nil, false
+	c.known = nil
+	c.isRow = false
 	if v.known != nil || v.Text == "nil" {
 		c.Text = shorten("var " + v.Text)
 	}
@@ -168,7 +169,8 @@ func not(v *Value) *Value {
 
 func operation(op token.Token, args ...*Value) *Value {
 	v := applied(op.String(), args...)
-	v.Op, v.Name = op, ""
+	v.Op = op
+	v.Name = ""
 	return v
 }
 

@@ -90,7 +90,9 @@ func (w *walker) leave(target int, how string, at Site) {
 	if w.failed || w.blocked() != nil {
 		return
 	}
-	taken, sure, cause := boolean(true), true, at
+	taken := boolean(true)
+	sure := true
+	cause := at
 	for _, g := range w.guards {
 		if g.until <= target {
 			continue
@@ -101,7 +103,8 @@ func (w *walker) leave(target int, how string, at Site) {
 			_, plain := g.At.node.(*ast.IfStmt)
 			follows := wantsError.MatchString(g.At.Head()) && (g.Holds.known != nil && len(w.Checks) > w.scopes[target].checks ||
 				slices.ContainsFunc(g.Holds.Subjects(), func(v *Value) bool { return w.checked[v.Text] }))
-			cause, sure = g.At, len(w.Checks) == w.scopes[g.until].checks && !follows && (plain || g.Holds.known != nil)
+			cause = g.At
+			sure = len(w.Checks) == w.scopes[g.until].checks && !follows && (plain || g.Holds.known != nil)
 		}
 	}
 	// The return of a helper that yields something chooses its result.
@@ -234,7 +237,8 @@ func (w *walker) declare(s *ast.DeclStmt, e *env) {
 
 func (w *walker) ifElse(s *ast.IfStmt, e *env) {
 	w.stmt(s.Init, e)
-	checks, at := len(w.Checks), Site{e.file, s}
+	checks := len(w.Checks)
+	at := Site{e.file, s}
 	holds := w.eval(s.Cond, e)
 	// In "if !assert.Equal(...)", the branch is that of a test which has failed.
 	asserts := len(w.Checks) > checks
@@ -253,7 +257,8 @@ func (w *walker) ifElse(s *ast.IfStmt, e *env) {
 // switchCases walks the clauses of a switch or a select.
 func (w *walker) switchCases(init ast.Stmt, tag ast.Expr, body *ast.BlockStmt, e *env) {
 	w.stmt(init, e)
-	subject, none := boolean(true), boolean(true)
+	subject := boolean(true)
+	none := boolean(true)
 	if tag != nil {
 		subject = w.eval(tag, e)
 	}
@@ -312,7 +317,9 @@ func (w *walker) loop(list *Value, x, key, elem ast.Expr, body *ast.BlockStmt, e
 			return
 		}
 		_, inline := x.(*ast.CompositeLit)
-		outer, guards, isData := w.row, 0, !inline && wantedList.MatchString(Site{e.file, x}.Quote())
+		outer := w.row
+		guards := 0
+		isData := !inline && wantedList.MatchString(Site{e.file, x}.Quote())
 		for i, it := range list.items {
 			// What may end the loop in one row is not held against each later row, which would take quadratic time.
 			if i == 0 {

@@ -43,7 +43,8 @@ type part struct {
 
 // setting is what makes running a test again worth something.
 func (p part) setting() string {
-	f, tool := p.Flags, p.Toolchain
+	f := p.Flags
+	tool := p.Toolchain
 	// The default profile sorts first.
 	return fmt.Sprint(f.Profile != manifest.DefaultProfile, f.Profile, tool.Platform, inventory.Minor(tool.Version),
 		tool.Cgo, f.Race, f.Tags)
@@ -96,18 +97,22 @@ func (m *merger) compare(in *input, inv *inventory.Inventory) error {
 	sources := maps.Clone(inv.Sources)
 	maps.Copy(sources, in.observed.Scan.WithLF)
 	if m.first == nil {
-		m.first, m.sources = in, sources
+		m.first = in
+		m.sources = sources
 		return nil
 	}
-	this, first := in.observed, m.first.observed
+	this := in.observed
+	first := m.first.observed
 	if in.manifest.Digest() != m.first.manifest.Digest() && len(this.Masked)+len(first.Masked) == 0 {
 		return verify.Unsoundf("%s and %s ran under different manifests: merge only runs of one commit", m.first.Dir, in.Dir)
 	}
 	var differing []string
-	incidental, adopted := setOf(this.Scan.Incidental, first.Scan.Incidental), setOf(this.Scan.Adopted, first.Scan.Adopted)
+	incidental := setOf(this.Scan.Incidental, first.Scan.Incidental)
+	adopted := setOf(this.Scan.Adopted, first.Scan.Adopted)
 	for name := range setOf(slices.Collect(maps.Keys(sources)), slices.Collect(maps.Keys(m.sources))) {
 		// Which ignored files go compiles depends on the profile and the platform.
-		here, there := sources[name], m.sources[name]
+		here := sources[name]
+		there := m.sources[name]
 		if here != there && !incidental[name] && (!adopted[name] || here != "" && there != "") {
 			differing = append(differing, name)
 		}
@@ -133,7 +138,8 @@ func setOf(lists ...[]string) map[string]bool {
 
 func (m *merger) addPart(p part, inv *inventory.Inventory) error {
 	plan := p.Plan
-	p.Scan, p.Plan = observation.Scan{}, nil // The merge keeps one scan, and each group's inventory names the shards.
+	p.Scan = observation.Scan{}
+	p.Plan = nil // The merge keeps one scan, and each group's inventory names the shards.
 	// Each role may have shards of its own.
 	key := fmt.Sprint(p.setting(), slices.Sorted(slices.Values(p.Flags.Roles)))
 	key += fmt.Sprintf(" %q %q %q %q", p.Flags.Count, p.Flags.CPU, p.Flags.Bench, p.Flags.Fuzz) // A group's parts owe the same outcomes.
@@ -170,7 +176,8 @@ func (g *group) add(p part, inv *inventory.Inventory) error {
 		}
 	}
 	g.parts = append(g.parts, p)
-	g.inv.Admitted, g.inv.ListingChecked = g.inv.Admitted && inv.Admitted, g.inv.ListingChecked && inv.ListingChecked
+	g.inv.Admitted = g.inv.Admitted && inv.Admitted
+	g.inv.ListingChecked = g.inv.ListingChecked && inv.ListingChecked
 	g.inv.Findings = finding.Sorted(slices.Concat(g.inv.Findings, inv.Findings))
 	g.inv.Review = g.inv.Review.With(inv.Review)
 	return nil
@@ -190,10 +197,12 @@ func (m *merger) check(profiles []string) error {
 	if err := m.checkOnce(); err != nil {
 		return err
 	}
-	commit, dirty := "", false
+	commit := ""
+	dirty := false
 	for _, g := range m.groups {
 		for _, p := range g.parts {
-			commit, dirty = cmp.Or(commit, p.Commit), dirty || len(p.Dirty) > 0
+			commit = cmp.Or(commit, p.Commit)
+			dirty = dirty || len(p.Dirty) > 0
 		}
 	}
 	for _, s := range m.scenarios {

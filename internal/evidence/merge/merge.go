@@ -107,7 +107,8 @@ func (m *merger) write(draft *evidence.Draft, request Request) ([]byte, error) {
 			group.Inventory = fmt.Sprintf("raw/inventories/%d.json", i+1)
 		}
 		for _, p := range g.parts {
-			group.Parts, group.Verdicts[p.RunID] = append(group.Parts, p.Observations), p.verdict
+			group.Parts = append(group.Parts, p.Observations)
+			group.Verdicts[p.RunID] = p.verdict
 			observed.Streams = slices.Compact(slices.Sorted(slices.Values(slices.Concat(observed.Streams, p.Streams))))
 		}
 		if err := evidence.WriteDocument(draft, group.Inventory, g.inv); err != nil {
@@ -146,9 +147,14 @@ func (m *merger) sort() {
 }
 
 func (m *merger) context(request Request) observation.Context {
-	c, first := request.Context, m.groups[0].parts[0]
-	c.Root, c.Checkout, c.Toolchain, c.Edition = first.Root, first.Checkout, first.Toolchain, report.Edition
-	c.Rules, c.Flags.Profile = finding.CurrentRules, first.Flags.Profile
+	c := request.Context
+	first := m.groups[0].parts[0]
+	c.Root = first.Root
+	c.Checkout = first.Checkout
+	c.Toolchain = first.Toolchain
+	c.Edition = report.Edition
+	c.Rules = finding.CurrentRules
+	c.Flags.Profile = first.Flags.Profile
 	for _, g := range m.groups {
 		for _, p := range g.parts {
 			c.Dirty = append(slices.Clip(c.Dirty), p.Dirty...)
@@ -177,7 +183,8 @@ func (m *merger) writeEvents(draft *evidence.Draft) error {
 			for x := range p.Executions {
 				p.Executions[x].FirstEvent += written - first
 			}
-			written, err = written+count, errors.Join(err, copyErr)
+			written = written + count
+			err = errors.Join(err, copyErr)
 		}
 	}
 	return errors.Join(err, file.Close())
@@ -200,7 +207,8 @@ func copyEvents(to io.Writer, in *input, first, end int) (int, error) {
 		return 0, err
 	}
 	defer source.Close()
-	buffered, count := bufio.NewWriter(to), 0
+	buffered := bufio.NewWriter(to)
+	count := 0
 	for reader := events.NewReader(source); reader.Count < end; {
 		if _, err := reader.Next(); errors.Is(err, io.EOF) {
 			break

@@ -38,11 +38,18 @@ const testsPerPackage = 100
 
 // suite returns an inventory and its lock. As in the benchmark of growth, each test has a subtest and a link to a requirement.
 func suite(tests int) (*inventory.Inventory, []byte) {
-	inv, lock := inventory.New(nil), manifest.Lock{Rules: finding.CurrentRules}
-	inv.Admitted, inv.ListingChecked, inv.Profile, inv.Sources = true, true, manifest.DefaultProfile, map[string]string{}
+	inv := inventory.New(nil)
+	lock := manifest.Lock{Rules: finding.CurrentRules}
+	inv.Admitted = true
+	inv.ListingChecked = true
+	inv.Profile = manifest.DefaultProfile
+	inv.Sources = map[string]string{}
 	for i := range tests {
-		folder, name, id := fmt.Sprintf("p%05d", i/testsPerPackage), fmt.Sprintf("Test%06d", i), fmt.Sprint("REQ-", i/10)
-		pkg, file := "example.test/m/"+folder, folder+"/a_test.go"
+		folder := fmt.Sprintf("p%05d", i/testsPerPackage)
+		name := fmt.Sprintf("Test%06d", i)
+		id := fmt.Sprint("REQ-", i/10)
+		pkg := "example.test/m/" + folder
+		file := folder + "/a_test.go"
 		if i%10 == 0 {
 			inv.Requirements = append(inv.Requirements, inventory.Requirement{ID: id, Title: "Holds", File: "requirements.md", Line: i + 1})
 		}
@@ -50,7 +57,9 @@ func suite(tests int) (*inventory.Inventory, []byte) {
 			ID: pkg + "." + name, Package: pkg, Name: name, Kind: inventory.KindTest, Role: "default", File: file, Line: i + 1,
 			Fingerprint: fmt.Sprintf("%032x", i), Covers: []string{id}, Subtests: []inventory.Subtest{{Name: "sub", Line: i + 1, Owed: true}},
 		}
-		inv.Tests, inv.TestIDs, inv.Sources[file] = append(inv.Tests, t), append(inv.TestIDs, t.ID), fmt.Sprintf("%064x", i)
+		inv.Tests = append(inv.Tests, t)
+		inv.TestIDs = append(inv.TestIDs, t.ID)
+		inv.Sources[file] = fmt.Sprintf("%064x", i)
 		lock.Tests = append(lock.Tests, manifest.Test{ID: t.ID, File: file})
 		lock.Covers = append(lock.Covers, manifest.Cover{Requirement: id, ID: t.ID, File: file, Digest: t.Fingerprint[:16]})
 	}
@@ -84,7 +93,8 @@ func sealShard(dir string, spec shard.Spec, tests int, noPlan bool) error {
 	}}
 	var stream bytes.Buffer
 	for own := range slices.Chunk(inv.Tests, testsPerPackage) {
-		listing, owner := observation.Listing{Package: own[0].Package, Dir: own[0].Dir()}, len(observed.Plan)%spec.Count+1
+		listing := observation.Listing{Package: own[0].Package, Dir: own[0].Dir()}
+		owner := len(observed.Plan)%spec.Count + 1
 		if observed.Plan[listing.Dir] = (shard.Share{Shard: owner}); owner != spec.Index {
 			continue
 		}
@@ -95,10 +105,12 @@ func sealShard(dir string, spec shard.Spec, tests int, noPlan bool) error {
 		fmt.Fprintf(&stream, `{"Action":"pass","Package":%q}`+"\n", listing.Package)
 		const lines = 8*testsPerPackage + 1
 		x := observation.Execution{Package: listing.Package, Dir: listing.Dir, FirstEvent: lines * len(observed.Executions), Events: lines}
-		observed.Executions, observed.Listings = append(observed.Executions, x), append(observed.Listings, listing)
+		observed.Executions = append(observed.Executions, x)
+		observed.Listings = append(observed.Listings, listing)
 	}
 	if noPlan {
-		inv, observed.Plan = inv.ForShard(observed.Plan, spec), nil
+		inv = inv.ForShard(observed.Plan, spec)
+		observed.Plan = nil
 	}
 	draft, err := evidence.Begin(dir)
 	if err != nil {
@@ -144,7 +156,8 @@ func mergeRuns(tb testing.TB, dirs []string) *traceability.Run {
 func TestEveryShardIsNeeded(t *testing.T) {
 	const tests = 3 * testsPerPackage
 	// The last of the four is empty. The two forms of shard are of one plan, so they merge with each other too.
-	planned, marked := sealShards(t, 4, tests, false), sealShards(t, 4, tests, true)
+	planned := sealShards(t, 4, tests, false)
+	marked := sealShards(t, 4, tests, true)
 	for _, dirs := range [][]string{planned, {marked[0], planned[1], marked[2], planned[3]}} {
 		if run := mergeRuns(t, dirs); run.Verdict != traceability.Passed || !run.Complete || run.Counts[inventory.Passed] != tests {
 			t.Errorf("all shards: %s, complete %t, %v", run.Verdict, run.Complete, run.Counts)
@@ -186,7 +199,8 @@ func TestDamageInAnyFileOfAnyShardSealsNothing(t *testing.T) {
 	}
 	for _, dir := range dirs {
 		for _, name := range []string{observation.InventoryFile, observation.LockFile, observation.EventsFile, traceability.TraceabilityFile} {
-			path, out := filepath.Join(dir, name), t.TempDir()
+			path := filepath.Join(dir, name)
+			out := t.TempDir()
 			data, err := os.ReadFile(path)
 			for how, damage := range damages {
 				err = errors.Join(err, os.WriteFile(path, damage(bytes.Clone(data)), 0o666))
@@ -233,7 +247,8 @@ func BenchmarkMerge(b *testing.B) {
 	if v, err := verify.Verify(b.Context(), whole, verify.Request{}); err != nil || !v.Sound() {
 		b.Fatal(err, v.Text())
 	}
-	verify, peak := time.Since(started), watchMemory()
+	verify := time.Since(started)
+	peak := watchMemory()
 	for b.Loop() {
 		if run := mergeRuns(b, dirs); run.Verdict != traceability.Passed || run.Counts[inventory.Passed] != *benchTests {
 			b.Fatalf("%s, with %v", run.Verdict, run.Counts)

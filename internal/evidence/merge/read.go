@@ -47,7 +47,8 @@ func (m *merger) open(dirs []string) error {
 func (m *merger) addAll(ctx context.Context) error {
 	var shared inventories
 	for batch := range slices.Chunk(m.inputs, min(readers, runtime.GOMAXPROCS(0))) {
-		invs, errs := make([]*inventory.Inventory, len(batch)), make([]error, len(batch))
+		invs := make([]*inventory.Inventory, len(batch))
+		errs := make([]error, len(batch))
 		var wait sync.WaitGroup
 		for i, in := range batch {
 			wait.Go(func() { invs[i], errs[i] = in.read(&shared) })
@@ -83,7 +84,8 @@ func (in *input) read(shared *inventories) (*inventory.Inventory, error) {
 		return nil, verify.Unsoundf("%s is %s, and came to its end before any test was read: mend that run first",
 			in.Dir, record.Run.Verdict)
 	}
-	in.manifest, in.verdict = record.Tree.Manifest, record.Run.Verdict
+	in.manifest = record.Tree.Manifest
+	in.verdict = record.Run.Verdict
 	return inv, nil
 }
 

@@ -26,9 +26,13 @@ type Group struct {
 // Pooled is the observations of a group's parts as those of one run.
 func (g Group) Pooled() *Observations {
 	all := &Observations{Context: g.Parts[0].Context, Strays: map[string][]string{}}
-	all.Services, all.Canaries, all.Shard, all.UnsealedArtifacts = nil, nil, nil, nil // Each part answers for its own.
+	all.Services = nil
+	all.Canaries = nil
+	all.Shard = nil
+	all.UnsealedArtifacts = nil // Each part answers for its own.
 	for _, part := range g.Parts {
-		all.Executions, all.Signal = append(all.Executions, part.Executions...), cmp.Or(all.Signal, part.Signal)
+		all.Executions = append(all.Executions, part.Executions...)
+		all.Signal = cmp.Or(all.Signal, part.Signal)
 		all.Rescans.AfterRun = append(all.Rescans.AfterRun, part.Rescans.AfterRun...)
 		all.Flags.FailFast = all.Flags.FailFast || part.Flags.FailFast
 		for dir, names := range part.Strays {

@@ -62,10 +62,14 @@ func sameJSON[T any](a, b T) bool {
 
 // runFacts, rowFacts and summaryFacts return a copy of a document without its prose. Every other field counts as a fact.
 func runFacts(run traceability.Run) traceability.Run {
-	run.Rules, run.Findings = cmp.Or(run.Rules, 1), slices.Clone(run.Findings)
+	run.Rules = cmp.Or(run.Rules, 1)
+	run.Findings = slices.Clone(run.Findings)
 	for i := range run.Findings {
 		f := &run.Findings[i]
-		f.Message, f.Remedy, f.Output, f.Failures = "", "", "", nil
+		f.Message = ""
+		f.Remedy = ""
+		f.Output = ""
+		f.Failures = nil
 	}
 	// The findings of one place were sorted by their messages, which may have changed.
 	key := func(f finding.Finding) string {
@@ -84,7 +88,8 @@ func runFacts(run traceability.Run) traceability.Run {
 }
 
 func rowFacts(rows traceability.Traceability) traceability.Traceability {
-	rows.LayersAre, rows.Tests = "", slices.Clone(rows.Tests)
+	rows.LayersAre = ""
+	rows.Tests = slices.Clone(rows.Tests)
 	for i := range rows.Tests {
 		rows.Tests[i].Reason = ""
 		// Editions differ in the order of subtests.

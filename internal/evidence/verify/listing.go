@@ -67,7 +67,8 @@ func (l listings) check(run *observation.Observations) error {
 	if !l.inv.Admitted {
 		return nil
 	}
-	listed, rules := map[string]bool{}, manifest.New(l.manifest, run.Flags.Profile, run.StartedAt)
+	listed := map[string]bool{}
+	rules := manifest.New(l.manifest, run.Flags.Profile, run.StartedAt)
 	// The first rules did not record what a binary lists from the files that the manifest excludes.
 	extrasUnknown := run.Rules < 2 && len(l.manifest.Exclude) > 0
 	for _, listing := range run.Listings {

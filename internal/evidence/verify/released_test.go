@@ -81,7 +81,8 @@ func copyOfReleased(t *testing.T, run string) string {
 func rewrite(t *testing.T, dir, name string, data []byte) {
 	t.Helper()
 	line := func(data []byte) string { return fmt.Sprintf("%x  %s\n", sha256.Sum256(data), name) }
-	file, sumsFile := filepath.Join(dir, name), filepath.Join(dir, evidence.SumsFile)
+	file := filepath.Join(dir, name)
+	sumsFile := filepath.Join(dir, evidence.SumsFile)
 	sums := strings.Replace(string(must(os.ReadFile(sumsFile))), line(must(os.ReadFile(file))), line(data), 1)
 	for path, content := range map[string][]byte{file: data, sumsFile: []byte(sums)} {
 		if err := os.WriteFile(path, content, 0o666); err != nil {

@@ -46,7 +46,8 @@ func checkSigner(ctx context.Context, sealed *evidence.Sealed, request Request, 
 		return report.Check{}, err
 	}
 	defer os.RemoveAll(dir)
-	signersCopy, signatureCopy := filepath.Join(dir, "signers"), filepath.Join(dir, "signature")
+	signersCopy := filepath.Join(dir, "signers")
+	signatureCopy := filepath.Join(dir, "signature")
 	if err := errors.Join(os.WriteFile(signersCopy, signers, 0o600), os.WriteFile(signatureCopy, signature, 0o600)); err != nil {
 		return report.Check{}, err
 	}

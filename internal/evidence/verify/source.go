@@ -51,7 +51,8 @@ func compareSource(ctx context.Context, record *traceability.Record, request Req
 		}
 		return all
 	}
-	sealed, here := describe(want.Sources, want.Links), describe(snapshot.Sums(), snapshot.Links())
+	sealed := describe(want.Sources, want.Links)
+	here := describe(snapshot.Sums(), snapshot.Links())
 	for name, content := range sealed {
 		if now, ok := here[name]; !ok {
 			check.Problems = append(check.Problems, name+" is missing")

@@ -203,7 +203,8 @@ func (c *comparer) Write(data []byte) (int, error) {
 		}
 		same, _ := io.ReadFull(c.got, c.chunk[:len(want)]) // What cannot be read differs.
 		if got := c.chunk[:same]; !bytes.Equal(got, want) {
-			c.differs, same = true, 0
+			c.differs = true
+			same = 0
 			for same < len(got) && got[same] == want[same] {
 				same++
 			}

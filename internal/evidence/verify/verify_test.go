@@ -60,9 +60,11 @@ func TestConvertedLineEndsAreNamed(t *testing.T) {
 }
 
 func TestAKeyCountsIfItWasValidAtTheRun(t *testing.T) {
-	dir, key := copyOfReleased(t, "passed"), filepath.Join(t.TempDir(), "key")
+	dir := copyOfReleased(t, "passed")
+	key := filepath.Join(t.TempDir(), "key")
 	must(exec.CommandContext(t.Context(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).Output())
-	sums, finished := filepath.Join(dir, evidence.SumsFile), time.Date(2020, 6, 1, 0, 0, 0, 0, time.UTC)
+	sums := filepath.Join(dir, evidence.SumsFile)
+	finished := time.Date(2020, 6, 1, 0, 0, 0, 0, time.UTC)
 	must(exec.CommandContext(t.Context(), "ssh-keygen", "-Y", "sign", "-f", key, "-n", namespace, sums).Output())
 	sealed := must(Open(dir))
 	defer sealed.Close()

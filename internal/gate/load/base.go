@@ -78,7 +78,8 @@ func (s *Survey) BaseAt(ctx context.Context, name, commit string) (drift.Base, e
 	if err != nil {
 		return base, err
 	}
-	differing, now := past.Differing(), newSide(s.Snapshot, s.Modules)
+	differing := past.Differing()
+	now := newSide(s.Snapshot, s.Modules)
 	touched, err := touchedDirs(past, now, differing)
 	if err != nil {
 		return base, err

@@ -88,7 +88,8 @@ func Build(ctx context.Context, s *Survey, packages []*gotool.Package, journal i
 	if err != nil {
 		return b, err
 	}
-	b.Counts, b.Findings = observation.Binaries{Linked: built.Linked, Kept: built.Kept}, admission.Built(built.Failures)
+	b.Counts = observation.Binaries{Linked: built.Linked, Kept: built.Kept}
+	b.Findings = admission.Built(built.Failures)
 	for _, p := range packages {
 		if binary := built.Binaries[p.Dir]; binary != "" {
 			b.Targets = append(b.Targets, s.target(p, binary, b.Scratch))

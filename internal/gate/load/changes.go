@@ -40,7 +40,8 @@ type usedDirs struct{ tested, compiled map[string]bool }
 // usedDirs follows the imports of every file, whatever its constraint.
 func (s *Survey) usedDirs() usedDirs {
 	used := usedDirs{map[string]bool{}, map[string]bool{}}
-	files, dirs := map[string][]string{}, map[string][]string{}
+	files := map[string][]string{}
+	dirs := map[string][]string{}
 	for _, name := range s.Snapshot.Paths() {
 		if dir := path.Dir(name); path.Ext(name) == ".go" {
 			if module := s.Modules.Of(dir); module != nil && files[dir] == nil {
@@ -52,7 +53,8 @@ func (s *Survey) usedDirs() usedDirs {
 	var queue []string
 	for t := range s.Suite.Tests() {
 		if t.Owed() {
-			used.tested[t.Dir()], queue = true, append(queue, t.Dir())
+			used.tested[t.Dir()] = true
+			queue = append(queue, t.Dir())
 		}
 	}
 	for ; len(queue) > 0; queue = queue[1:] {

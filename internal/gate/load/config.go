@@ -41,7 +41,8 @@ func readConfig(root string) Config {
 		return c
 	}
 	m, problems := manifest.Parse(c.ManifestText, rulebook.All)
-	c.Manifest, c.problems = cmp.Or(m, c.Manifest), problems
+	c.Manifest = cmp.Or(m, c.Manifest)
+	c.problems = problems
 	c.LockText, err = readOwnFile(root, manifest.LockName, manifest.MaxLockSize)
 	switch {
 	case err != nil: // It is too large or unreadable, so the tree is not worth hashing.

@@ -25,7 +25,8 @@ func (s *Survey) checkDrift(ctx context.Context) error {
 		}
 	case s.Lock != nil:
 		state.MarkSuspects(s.Lock)
-		fromLock, s.LockChecked = state.Check(s.Lock, s.selectedDirs(s.Lock)), true
+		fromLock = state.Check(s.Lock, s.selectedDirs(s.Lock))
+		s.LockChecked = true
 	case s.HasManifest():
 		s.add(manifest.BadLock.New("there is a manifest but no lock").At(manifest.LockName, 0).
 			Fix("Restore canonrun.lock from git, or write a new one with `canonrun lock`."))
@@ -46,7 +47,8 @@ func (s *Survey) checkDrift(ctx context.Context) error {
 	for _, f := range fromLock {
 		said[[2]string{string(f.Code), f.Test}] = true
 	}
-	refused, selected := s.Refused(), s.selectedDirs(s.Lock, branch.Lock)
+	refused := s.Refused()
+	selected := s.selectedDirs(s.Lock, branch.Lock)
 	s.Review = branch.Review(selected)
 	found := branch.Check(selected)
 	if len(found) > 0 {

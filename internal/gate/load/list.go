@@ -49,7 +49,8 @@ func List(ctx context.Context, s *Survey, b Binaries, booted bool) (l Listed, er
 	}
 	listings = append(listings, b.Carried...)
 	slices.SortStableFunc(listings, func(a, b observation.Listing) int { return strings.Compare(a.Dir, b.Dir) })
-	l.Listings, l.Checked = listings, true
+	l.Listings = listings
+	l.Checked = true
 	for _, listing := range listings {
 		found := admission.Listed(s.Suite.Package(listing.Dir), listing)
 		// Without its services, a live profile's binary may fail or leave before it lists.

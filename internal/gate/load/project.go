@@ -123,7 +123,9 @@ func (p *Project) settleFlags(given []flags.Setting) (flags.Values, []flags.Ambi
 	if len(p.Packages) == 0 && len(values.Profiles()) > 0 {
 		p.Packages = []string{"."} // A profile is of one package, and go test takes this one.
 	}
-	values.Profile, values.Packages, values.Args = p.Profile.Name, p.Packages, p.Args
+	values.Profile = p.Profile.Name
+	values.Packages = p.Packages
+	values.Args = p.Args
 	return values, ambient, err
 }
 

@@ -126,11 +126,15 @@ func (s *Survey) State(m *manifest.Manifest) drift.State {
 // Inventory returns what was read, with the findings of the later stages beside its own. It is not yet admitted.
 func (s *Survey) Inventory(later []finding.Finding) *inventory.Inventory {
 	inv := inventory.New(s.Suite)
-	inv.Complete, inv.LockChecked, inv.Profile = s.Complete(), s.LockChecked, s.Profile.Name
-	inv.Requirements, inv.Review = s.Requirements.All, s.Review
+	inv.Complete = s.Complete()
+	inv.LockChecked = s.LockChecked
+	inv.Profile = s.Profile.Name
+	inv.Requirements = s.Requirements.All
+	inv.Review = s.Review
 	inv.Findings = finding.Sorted(s.Policy.Apply(slices.Concat(s.Findings, later)))
 	if s.Snapshot != nil {
-		inv.Sources, inv.Links = s.Snapshot.Sums(), s.Snapshot.Links()
+		inv.Sources = s.Snapshot.Sums()
+		inv.Links = s.Snapshot.Links()
 	}
 	return inv
 }

@@ -25,9 +25,12 @@ func (s *Survey) resolve(ctx context.Context, all loads) (newest int) {
 	}
 	profiles := s.Manifest.AllProfiles()
 	commandLine := s.Profile
-	commandLine.Name, commandLine.Tags, commandLine.BuildFlags = "--tags", s.Flags.Tags, s.Flags.BuildFlags
+	commandLine.Name = "--tags"
+	commandLine.Tags = s.Flags.Tags
+	commandLine.BuildFlags = s.Flags.BuildFlags
 	if !slices.Equal(commandLine.BuildTags(), s.Profile.BuildTags()) { // -asan and -msan set tags too.
-		here.Profile, profiles = commandLine.Name, append(profiles, commandLine)
+		here.Profile = commandLine.Name
+		profiles = append(profiles, commandLine)
 	}
 	builds := map[*tree.Module]inventory.Build{}
 	for _, l := range all {
@@ -118,7 +121,8 @@ func (p *Project) toolTags(ctx context.Context) inventory.ToolTags {
 // excuseNewerSyntax withdraws the syntax errors that come only from canonrun's
 // parser being older than the Go that a file is written for.
 func excuseNewerSyntax(ctx context.Context, suite *inventory.Suite, unit *gotool.Unit) {
-	ours, theirs := inventory.Minor(runtime.Version()), inventory.Minor(unit.Env.Release())
+	ours := inventory.Minor(runtime.Version())
+	theirs := inventory.Minor(unit.Env.Release())
 	for p, f := range suite.Files() {
 		if f.Syntax == nil || !slices.Contains(unit.Modules, p.Module) {
 			continue

@@ -40,7 +40,8 @@ func (s *Survey) checkTree() (readable bool) {
 	if s.Flags.RequireClean {
 		s.add(admission.Clean(s.Snapshot.Checkout)...)
 	}
-	irregular, tooLarge := admission.Irregular(s.Snapshot.Irregular()), checkSizes(s.Project, s.Snapshot)
+	irregular := admission.Irregular(s.Snapshot.Irregular())
+	tooLarge := checkSizes(s.Project, s.Snapshot)
 	if len(tooLarge) == 0 && (!s.Refuses(irregular) || s.goErr == nil && !s.Snapshot.Unloadable()) {
 		return true
 	}

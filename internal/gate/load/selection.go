@@ -52,7 +52,9 @@ func (s Selection) names(p *inventory.Package) bool {
 
 // selects gives a package without tests to every role, so that the runs of all roles leave none unjudged.
 func (s Selection) selects(p *inventory.Package) bool {
-	tested, inRole, again := false, len(s.roles) == 0, s.Rerun == nil
+	tested := false
+	inRole := len(s.roles) == 0
+	again := s.Rerun == nil
 	for _, f := range p.Files {
 		again = again || slices.ContainsFunc(f.Tests, func(t *inventory.Test) bool { return s.Rerun[t.ID] })
 		tested = tested || len(f.Tests) > 0

@@ -20,7 +20,8 @@ type side struct {
 }
 
 func newSide(source tree.Source, modules tree.Modules) side {
-	s, seen := side{source, source.Paths(), map[string]string{}}, map[string]bool{}
+	s := side{source, source.Paths(), map[string]string{}}
+	seen := map[string]bool{}
 	for _, name := range s.paths {
 		if dir := path.Dir(name); !seen[dir] && tree.IsOwnGo(name) {
 			seen[dir] = true
@@ -107,7 +108,8 @@ func (u users) readers(name string, goFiles map[string][]string) (found []string
 
 // touchedDirs returns the folders whose tests the differing files can bear on, short of being the code under test.
 func touchedDirs(past tree.Source, now side, differing []string) (map[string]bool, error) {
-	touched, before := map[string]bool{}, past.Paths()
+	touched := map[string]bool{}
+	before := past.Paths()
 	var u users
 	if slices.ContainsFunc(differing, func(name string) bool { return !inventory.IsTestFile(name) || !tree.IsOwnGo(name) }) {
 		var err error
@@ -136,7 +138,8 @@ func touchedDirs(past tree.Source, now side, differing []string) (map[string]boo
 				u.helping[name] = u.helping[name] || speaksOfTests(data)
 			}
 		case existed && !asked[dir]:
-			asked[dir], queue = true, append(queue, u.readers(name, goFiles)...)
+			asked[dir] = true
+			queue = append(queue, u.readers(name, goFiles)...)
 		}
 	}
 	for followed := map[string]bool{}; len(queue) > 0; queue = queue[1:] {

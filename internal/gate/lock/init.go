@@ -68,7 +68,8 @@ func Init(ctx context.Context, request load.Request, static bool) (Adopted, erro
 		return Adopted{}, fmt.Errorf("cannot describe this tree in a manifest: %s", problems[0].Message)
 	}
 	state := s.State(m)
-	adopted.Manifest, adopted.Tests = m, len(state.Tests)
+	adopted.Manifest = m
+	adopted.Tests = len(state.Tests)
 	return adopted, writeAdoption(s.Root, text, state.Lock.Bytes())
 }
 

@@ -12,12 +12,15 @@ import (
 )
 
 func TestNextStepSettlesEveryError(t *testing.T) {
-	bare, adopted := t.TempDir(), t.TempDir()
+	bare := t.TempDir()
+	adopted := t.TempDir()
 	if err := os.WriteFile(filepath.Join(adopted, manifest.FileName), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	link, broken := admission.Symlink.New(""), admission.BuildFailed.New("")
-	added, removed := drift.TestAdded.New(""), drift.TestRemoved.New("")
+	link := admission.Symlink.New("")
+	broken := admission.BuildFailed.New("")
+	added := drift.TestAdded.New("")
+	removed := drift.TestRemoved.New("")
 	waived := link
 	waived.Waiver = new(finding.Waiver)
 	for _, c := range []struct {

@@ -103,11 +103,13 @@ func meet(profiles []manifest.Profile, need inventory.Need) []manifest.Profile {
 	if i < 0 {
 		p := manifest.Profile{Name: strings.Join(slices.Concat(tags, split(need.Experiments)), "-"), Tags: tags}
 		if need.Experiments != "" {
-			p.Name, p.Env = p.Name+"-experiment", map[string]string{buildtags.Experiment: need.Experiments}
+			p.Name = p.Name + "-experiment"
+			p.Env = map[string]string{buildtags.Experiment: need.Experiments}
 		} else if p.Name == manifest.DefaultProfile {
 			p.Name += "-tag"
 		}
-		i, profiles = len(profiles), append(profiles, p)
+		i = len(profiles)
+		profiles = append(profiles, p)
 	}
 	if platforms := profiles[i].TestedPlatforms(); need.Platform != "" && !slices.Contains(platforms, need.Platform) {
 		profiles[i].Platforms = slices.Concat(platforms, []string{need.Platform})
@@ -188,7 +190,8 @@ func Waivers(findings []finding.Finding, rules finding.Rules) []manifest.Waiver 
 				rule.Code == requirement.UnknownRequirement.Code) {
 				ids = append(ids, f.Subjects[0]) // A waiver of the file would excuse later requirements too.
 			} else if f.Code == rule.Code {
-				tests, files = append(tests, f.Test), append(files, manifest.Literal(f.File))
+				tests = append(tests, f.Test)
+				files = append(files, manifest.Literal(f.File))
 			}
 		}
 		w := manifest.Waiver{Rule: rule.Code, Reason: "was so when canonrun was adopted"}
@@ -197,7 +200,8 @@ func Waivers(findings []finding.Finding, rules finding.Rules) []manifest.Waiver 
 		case len(files)+len(ids) == 0:
 			continue
 		case len(ids) > 0:
-			w.Tests, w.Paths = slices.Compact(slices.Sorted(slices.Values(ids))), slices.Compact(slices.Sorted(slices.Values(files)))
+			w.Tests = slices.Compact(slices.Sorted(slices.Values(ids)))
+			w.Paths = slices.Compact(slices.Sorted(slices.Values(files)))
 		case tests[0] != "" && len(tests) <= mostTests && rule.Code != admission.UnreachableTest.Code:
 			w.Tests = tests
 		default:

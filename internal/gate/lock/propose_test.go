@@ -93,7 +93,8 @@ func TestProfilesMeetWhatTheRepositoryHandsToGo(t *testing.T) {
 }
 
 func TestWaiversNameTestsOrElseFiles(t *testing.T) {
-	duplicate, unreachable := admission.DuplicateTest.New("").At("a_test.go", 1), admission.UnreachableTest.New("").At("b_test.go", 1)
+	duplicate := admission.DuplicateTest.New("").At("a_test.go", 1)
+	unreachable := admission.UnreachableTest.New("").At("b_test.go", 1)
 	var many []finding.Finding
 	for i := range mostTests + 1 {
 		many = append(many, duplicate.About(fmt.Sprint("m.Test", i)))

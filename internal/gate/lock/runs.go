@@ -78,7 +78,9 @@ func reasons(r verify.Release) (all []drift.RunChange) {
 
 // requirementChanges pairs requirements by id, and then those that are left by their text.
 func requirementChanges(before, after []traceability.Requirement) (changes []drift.RunChange) {
-	unpaired, stays, gone := map[string]traceability.Requirement{}, map[string]bool{}, map[string][]string{}
+	unpaired := map[string]traceability.Requirement{}
+	stays := map[string]bool{}
+	gone := map[string][]string{}
 	for _, r := range after {
 		stays[r.ID] = true
 	}
@@ -91,7 +93,9 @@ func requirementChanges(before, after []traceability.Requirement) (changes []dri
 	for _, r := range after {
 		old, found := unpaired[r.ID]
 		if ids := gone[r.Text]; !found && len(ids) > 0 {
-			old, found, gone[r.Text] = unpaired[ids[0]], true, ids[1:]
+			old = unpaired[ids[0]]
+			found = true
+			gone[r.Text] = ids[1:]
 		}
 		if found {
 			delete(unpaired, old.ID)

@@ -34,7 +34,8 @@ var usualPlaces = []struct{ pattern, prefix, citation string }{
 
 // Specify adds to a proposal the documents that lie in their usual places and can be read. It returns a sentence for each that cannot.
 func Specify(proposal *manifest.Manifest, source tree.Source) (notes []string, err error) {
-	paths, defined := source.Paths(), map[string]bool{}
+	paths := source.Paths()
+	defined := map[string]bool{}
 	for _, place := range usualPlaces {
 		spec := manifest.Specification{Paths: manifest.Globs{place.pattern}, Prefix: place.prefix}
 		var good manifest.Globs
@@ -52,7 +53,8 @@ func Specify(proposal *manifest.Manifest, source tree.Source) (notes []string, e
 			}
 			found, problems := requirement.ParseWith(name, data, requirement.Options{Specification: spec})
 			if problem := define(defined, found, problems); problem != "" {
-				whole, notes = false, append(notes, fmt.Sprintf("the manifest leaves out %s: %s", name, problem))
+				whole = false
+				notes = append(notes, fmt.Sprintf("the manifest leaves out %s: %s", name, problem))
 			} else {
 				good = append(good, manifest.Literal(name))
 			}
@@ -93,10 +95,12 @@ func define(defined map[string]bool, found []inventory.Requirement, problems []f
 // Unproven returns a finding of the rule for each requirement that a green run may not verify: it has no test, or one that may not run.
 // One that takes its state from its children has none.
 func Unproven(suite *inventory.Suite, requirements []inventory.Requirement, rule finding.Rule) (found []finding.Finding) {
-	answered, idle := map[string]bool{}, map[string]bool{}
+	answered := map[string]bool{}
+	idle := map[string]bool{}
 	for t := range suite.Tests() {
 		for _, id := range t.Linked() {
-			answered[id], idle[id] = true, idle[id] || !t.Runs() || t.Inert || t.MaySkip
+			answered[id] = true
+			idle[id] = idle[id] || !t.Runs() || t.Inert || t.MaySkip
 		}
 	}
 	for _, r := range requirements {

@@ -41,7 +41,8 @@ func isGo(name string) bool { return path.Ext(name) == ".go" }
 // scan watches every folder, and returns what differs from the last scan.
 func (w *Watcher) scan(ctx context.Context) ([]change, error) {
 	before := w.files
-	w.files, w.ignored = map[string]file{}, map[string]bool{}
+	w.files = map[string]file{}
+	w.ignored = map[string]bool{}
 	for _, name := range w.Git.Ignored(ctx) {
 		w.ignored[name] = !isGo(name) // go compiles generated code, whatever git thinks of it.
 	}

@@ -32,7 +32,8 @@ func (p *Profile) Add(from io.Reader) error {
 	}
 	for _, profile := range profiles {
 		if p.counts == nil {
-			p.mode, p.counts = profile.Mode, map[block]int{}
+			p.mode = profile.Mode
+			p.counts = map[block]int{}
 		} else if (p.mode == "set") != (profile.Mode == "set") {
 			p.mode = "set" // All that both still say is whether a block ran.
 		}

@@ -58,14 +58,16 @@ func parse(text string, k kind) *file {
 // statements drops the comments, and joins a line to the one that it continues.
 func statements(text string) (all []span) {
 	var lines []string
-	start, open := 1, false
+	start := 1
+	open := false
 	for i, line := range strings.Split(text+"\n", "\n") {
 		line = strings.TrimRight(lineComment.ReplaceAllString(line, ""), " \t\r")
 		if !open && (!flagFirst.MatchString(line) || strings.HasPrefix(line, "\t-go")) { // To make, that dash means "may fail".
 			if joined := strings.Join(lines, "\n"); joined != "" {
 				all = append(all, span{joined, start})
 			}
-			lines, start = nil, i+1
+			lines = nil
+			start = i + 1
 		}
 		if open = continued.MatchString(line); open {
 			line = line[:len(line)-1]

@@ -79,7 +79,8 @@ func Search(paths []string, read func(name string) []byte) Handed {
 		}
 		byKind[k] = append(byKind[k], name)
 	}
-	handed, total := Handed{}, 0
+	handed := Handed{}
+	total := 0
 	for k, names := range byKind[:other] {
 		slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 		for _, name := range names {

@@ -34,7 +34,8 @@ func (f *file) settings(found func(Setting, int)) {
 	s := search{f, map[string]map[string]bool{"flags": {}, Tags: {}, Experiment: {}, System: {}, Arch: {}}, found}
 	aliases := f.aliases()
 	for _, statement := range f.statements {
-		runsGo, line := false, statement.line
+		runsGo := false
+		line := statement.line
 		for _, text := range separator.Split(statement.text, -1) {
 			if isGo(text, aliases) && !elsewhere.MatchString(text) {
 				runsGo = true
@@ -79,13 +80,17 @@ func (s search) readTags(in span) { s.readMatches(tagsFlag, in) }
 
 // readMatches takes a setting's values from a pattern's last group, and its name from the one before, if there is one.
 func (s search) readMatches(pattern *regexp.Regexp, in span) {
-	line, counted := in.line, 0
+	line := in.line
+	counted := 0
 	for _, m := range pattern.FindAllStringSubmatchIndex(in.text, -1) {
-		name, from, to := Tags, m[len(m)-2], m[len(m)-1]
+		name := Tags
+		from := m[len(m)-2]
+		to := m[len(m)-1]
 		if len(m) > 4 {
 			name = in.text[m[2]:m[3]]
 		}
-		line, counted = line+strings.Count(in.text[counted:from], "\n"), from
+		line = line + strings.Count(in.text[counted:from], "\n")
+		counted = from
 		s.follow(span{in.text[from:to], line}, s.seen[name], func(values span) {
 			for _, w := range word.FindAllString(values.text, -1) {
 				if w = strings.TrimRight(w, "."); w != "" && w[0] != '$' {

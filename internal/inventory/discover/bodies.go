@@ -23,7 +23,8 @@ func (f File) Read(fn *ast.FuncDecl, t ast.Expr) inventory.Test {
 	test := inventory.Test{Fingerprint: syntax.Fingerprint(fn, ""), Subtests: f.Subtests(fn.Body, t)}
 	if fn.Body != nil {
 		whole := body{fn.Body, syntax.ParameterName(fn.Type)}
-		test.Layers, test.CaseLoops = f.layersIn(whole), f.casesOf(body{fn.Body, syntax.NameOf(t)}, "")
+		test.Layers = f.layersIn(whole)
+		test.CaseLoops = f.casesOf(body{fn.Body, syntax.NameOf(t)}, "")
 		test.MaySkip = syntax.Contains(fn.Body, skipsAnyT) || f.skipIn(whole, map[body]bool{}) != nil
 		f.ReadAttrs(&test, fn.Body)
 	}

@@ -39,12 +39,16 @@ func (f File) casesOf(b body, under string) (found []inventory.CaseLoop) {
 // none says that the source shows them to be none; otherwise each is a subtest.
 func (f File) onlyCases(b body, depth int) (at ast.Stmt, none bool) {
 	// feeds holds the variables that the cases come from. pending says that an error is checked, and its source is not yet met.
-	feeds, pending, none := map[string]bool{}, false, true
+	feeds := map[string]bool{}
+	pending := false
+	none = true
 	for i, stmt := range slices.Backward(b.List) {
 		source, empty := f.runsCases(stmt, b, b.List[:i], depth)
 		switch names := f.variablesIn(stmt, b.t); {
 		case source != nil:
-			at, none, names = stmt, none && empty, f.variablesIn(source, b.t)
+			at = stmt
+			none = none && empty
+			names = f.variablesIn(source, b.t)
 			fallthrough
 		case slices.ContainsFunc(names, func(name string) bool { return feeds[name] }) && findsCases(stmt, b.t):
 			for _, name := range names {
@@ -142,9 +146,11 @@ func (f File) subtestsIn(code ast.Node, t string, depth int) (starts, own bool) 
 		case own || wantsNoError(stmt):
 		case isHelper && depth < deepestHelper:
 			more, checked := f.subtestsIn(helper.BlockStmt, helper.t, depth+1)
-			starts, own = starts || more, checked
+			starts = starts || more
+			own = checked
 		case x != nil && syntax.NameOf(x) == t:
-			starts, own = starts || name == "Run", name != "Run" && mayFail(n, t)
+			starts = starts || name == "Run"
+			own = name != "Run" && mayFail(n, t)
 		default:
 			id, ok := n.(*ast.Ident)
 			own = ok && id.Name == t
@@ -174,7 +180,8 @@ func (f File) isEmpty(list ast.Expr, before []ast.Stmt) bool {
 }
 
 func (f File) matchesNothing(arg ast.Expr) bool {
-	parts, pattern := []ast.Expr{arg}, path.Dir(f.Path)
+	parts := []ast.Expr{arg}
+	pattern := path.Dir(f.Path)
 	if _, name, call := syntax.MethodCall(arg); name == "Join" {
 		parts = call.Args
 	}

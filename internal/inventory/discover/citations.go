@@ -71,7 +71,8 @@ func (c citations) inNames(t *inventory.Test) []inventory.Citation {
 	}
 	found := c.in(name, inventory.Citation{InName: true})
 	for _, sub := range t.Subtests {
-		own, like := strings.TrimPrefix(sub.Name, sub.Parent+"/"), inventory.Citation{InName: true, Subtest: sub.Name}
+		own := strings.TrimPrefix(sub.Name, sub.Parent+"/")
+		like := inventory.Citation{InName: true, Subtest: sub.Name}
 		for i := range c {
 			cited := c[i:i+1].in(own, like)
 			if len(cited) == 0 { // go writes an underscore for each space.

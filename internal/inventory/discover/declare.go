@@ -102,7 +102,8 @@ func Folders(source tree.Source, modules tree.Modules) []*inventory.Package {
 			if p.Module != nil {
 				p.ImportPath = p.Module.ImportPath(dir)
 			}
-			byDir[dir], pkgs = p, append(pkgs, p)
+			byDir[dir] = p
+			pkgs = append(pkgs, p)
 		}
 		p.GoFiles = append(p.GoFiles, name)
 	}

@@ -38,7 +38,8 @@ func readDirective(comment string) (d directive, problem string) {
 	if m == nil || finding.Nearest(m[2], []string{"canonrun"}) == "" {
 		return d, ""
 	}
-	name, known := m[4], slices.Contains(directiveNames, m[4])
+	name := m[4]
+	known := slices.Contains(directiveNames, m[4])
 	switch {
 	case strings.HasPrefix(comment, "//canonrun:"+name) && known && len(inventory.SplitIDs(m[5])) == 0:
 		return d, "//canonrun:" + name + " says nothing"
@@ -144,7 +145,8 @@ func (file *sourceFile) inherit(t *inventory.Test) {
 	if t.Runs() {
 		t.Covers = slices.Concat(t.Covers, file.defaults.covers)
 	}
-	t.Class, t.Covers = t.Over(file.defaults.Class), syntax.SortedSet(t.Covers)
+	t.Class = t.Over(file.defaults.Class)
+	t.Covers = syntax.SortedSet(t.Covers)
 }
 
 // claim notes that the directives on these lines belong to a test.

@@ -160,7 +160,9 @@ func (specs *specTree) place(runners []string) {
 			first.Fingerprint = fmt.Sprintf("%x", xxh3.HashString128(first.Fingerprint+s.test.Fingerprint).Bytes())
 			continue
 		}
-		placed[key], s.test.Runners, s.test.Framework = s.test, runners, framework.Ginkgo.Name
+		placed[key] = s.test
+		s.test.Runners = runners
+		s.test.Framework = framework.Ginkgo.Name
 		specs.pkg.place(s.test, s.at.file, s.at.line)
 	}
 }

@@ -76,7 +76,8 @@ func (r *sourcePackage) findGocheckSuites(g graph) (pending []pendingFinding) {
 	if len(suites) == 0 {
 		return nil
 	}
-	registered, hidden := g.gocheckRegistrations(r), len(runners) == 0 && g.mayStartUnseen(r)
+	registered := g.gocheckRegistrations(r)
+	hidden := len(runners) == 0 && g.mayStartUnseen(r)
 	for _, s := range inOrder(suites) {
 		sites, given := registered[s.decl]
 		for _, m := range s.tests {
@@ -108,7 +109,8 @@ func (g graph) markGocheckRunners(r *sourcePackage) (names []string) {
 	for _, f := range r.testFiles {
 		for _, t := range f.Tests {
 			if t.Kind == inventory.KindTest && mentions(g.closure(r.decls[f.own(t.Name)]), gocheckRef("TestingT")) {
-				t.Framework, names = cmp.Or(t.Framework, framework.Gocheck.Name), append(names, t.Name)
+				t.Framework = cmp.Or(t.Framework, framework.Gocheck.Name)
+				names = append(names, t.Name)
 			}
 		}
 	}
@@ -166,7 +168,8 @@ func (g graph) declareRegistered(r *sourcePackage, s *suiteUse, m method, sites 
 		if m.at.file != nil {
 			m.at.file.claim(m.test.directiveLines)
 		}
-		places, m.at = slices.Clone(sites), position{}
+		places = slices.Clone(sites)
+		m.at = position{}
 		slices.SortFunc(places, position.compare)
 	}
 	for _, at := range places {

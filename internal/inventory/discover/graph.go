@@ -73,14 +73,16 @@ type graph map[ref]*decl
 
 // closure returns some declarations and all that they mention, however indirectly.
 func (g graph) closure(start ...*decl) []*decl {
-	all, seen := slices.Clone(start), map[*decl]bool{}
+	all := slices.Clone(start)
+	seen := map[*decl]bool{}
 	for _, d := range start {
 		seen[d] = true
 	}
 	for i := 0; i < len(all); i++ {
 		for _, used := range all[i].uses {
 			if d := g[used]; d != nil && !seen[d] {
-				seen[d], all = true, append(all, d)
+				seen[d] = true
+				all = append(all, d)
 			}
 		}
 	}

@@ -38,7 +38,8 @@ func (r *sourcePackage) report(f finding.Finding) { r.LookAlikes = append(r.Look
 
 // unlessUsed reports a declaration if nothing but itself refers to it.
 func (f *sourceFile) unlessUsed(name string, declaration ast.Node, found finding.Finding) {
-	r, key := f.pkg, f.own(name)
+	r := f.pkg
+	key := f.own(name)
 	own := 0
 	for _, node := range r.typed.Declarations[key] {
 		for n := range ast.Preorder(node) {
@@ -51,7 +52,8 @@ func (f *sourceFile) unlessUsed(name string, declaration ast.Node, found finding
 		return
 	}
 	d := pendingFinding{name: name, dir: r.Dir, file: f.Path, confirm: func() { r.report(found) }}
-	d.from, d.to = int(declaration.Pos()-f.code.Syntax.FileStart), int(declaration.End()-f.code.Syntax.FileStart)
+	d.from = int(declaration.Pos() - f.code.Syntax.FileStart)
+	d.to = int(declaration.End() - f.code.Syntax.FileStart)
 	if ast.IsExported(name) && !inventory.IsTestFile(f.Path) {
 		d.importPath = r.ImportPath
 	}
@@ -116,7 +118,8 @@ func upperFirst(name string) string {
 
 // checkMisplaced is for a function of a file that is no test file.
 func (f *sourceFile) checkMisplaced(fn *ast.FuncDecl) {
-	name, prefix := fn.Name.Name, prefixOf[f.testingParameter(fn.Type)]
+	name := fn.Name.Name
+	prefix := prefixOf[f.testingParameter(fn.Type)]
 	if fn.Type.Params.NumFields() == 0 && syntax.OutputComment(f.code.Syntax, fn.Body) != nil {
 		prefix = "Example"
 	}

@@ -35,9 +35,12 @@ func (f *sourceFile) noteMethod(fn *ast.FuncDecl) {
 		t = syntax.FirstName(fn.Recv)
 	}
 	if m.takesT || m.bare {
-		m.test, m.warnings = f.readBody(fn, t), f.bodies().Warnings(fn, syntax.NameOf(t), false)
+		m.test = f.readBody(fn, t)
+		m.warnings = f.bodies().Warnings(fn, syntax.NameOf(t), false)
 	} else if i := slices.IndexFunc(frameworks, func(fw finder) bool { return fw.takes != nil && fw.takes(f, fn.Type) }); i >= 0 {
-		m.takenBy, m.test, m.warnings = frameworks[i].name, f.readBody(fn, nil), f.bodies().Warnings(fn, syntax.NameOf(t), false)
+		m.takenBy = frameworks[i].name
+		m.test = f.readBody(fn, nil)
+		m.warnings = f.bodies().Warnings(fn, syntax.NameOf(t), false)
 	}
 	d := f.pkg.decls[f.own(typeName)]
 	d.methods = append(d.methods, m)
@@ -61,7 +64,8 @@ type suiteType struct {
 // the shallowest depth, unless two types there have it.
 func (g graph) suiteOf(d *decl) suiteType {
 	s := suiteType{decl: d}
-	taken, seen := map[string]bool{}, map[*decl]bool{d: true}
+	taken := map[string]bool{}
+	seen := map[*decl]bool{d: true}
 	for level := []*decl{d}; len(level) > 0; {
 		var next []*decl
 		owners := map[string][]*decl{}
@@ -75,7 +79,8 @@ func (g graph) suiteOf(d *decl) suiteType {
 			s.ancestors = append(s.ancestors, t.embeds...)
 			for _, embedded := range t.embeds {
 				if inner := g[embedded]; inner != nil && !seen[inner] {
-					seen[inner], next = true, append(next, inner)
+					seen[inner] = true
+					next = append(next, inner)
 				}
 			}
 		}
@@ -167,7 +172,8 @@ func (r *sourcePackage) mayLack(m method) bool {
 
 // suitesOf finds the types with Test methods that the package declares or makes.
 func (g graph) suitesOf(r *sourcePackage) map[*decl]*suiteUse {
-	suites, known := map[*decl]*suiteUse{}, map[*decl]bool{}
+	suites := map[*decl]*suiteUse{}
+	known := map[*decl]bool{}
 	of := func(t *decl) *suiteUse {
 		if t != nil && !known[t] {
 			known[t] = true
@@ -224,7 +230,8 @@ func (g graph) findRunners(r *sourcePackage, suites map[*decl]*suiteUse) {
 					continue
 				}
 				if !slices.Contains(s.runners, test.Name) {
-					s.runners, s.styles = append(s.runners, test.Name), append(s.styles, styles...)
+					s.runners = append(s.runners, test.Name)
+					s.styles = append(s.styles, styles...)
 				}
 				s.givenTo = append(s.givenTo, m.handedTo...)
 				runsIt := func(callee ref) bool { return callee == testifyRun || g.canRun(callee, s.ref) }
@@ -264,8 +271,11 @@ func (r *sourcePackage) declareMethod(s *suiteUse, m method, at position) *inven
 		at = m.at
 	}
 	t := m.test.Test
-	t.Name, t.Kind, t.Runners = s.Name+"."+m.name, inventory.KindMethod, slices.Sorted(slices.Values(s.runners))
-	t.DropsPrefix, t.Subtests = m.takesT, slices.Clone(t.Subtests)
+	t.Name = s.Name + "." + m.name
+	t.Kind = inventory.KindMethod
+	t.Runners = slices.Sorted(slices.Values(s.runners))
+	t.DropsPrefix = m.takesT
+	t.Subtests = slices.Clone(t.Subtests)
 	for i := range t.Subtests {
 		sub := &t.Subtests[i]
 		sub.Owed = sub.Owed && (m.takesT || s.embedsTestify() && !s.redirected)
@@ -297,7 +307,8 @@ func (r *sourcePackage) unrun(s *suiteUse, m method) {
 		if s.embedsTestify() {
 			remedy = fmt.Sprintf("Add: func Test%s(t *testing.T) { suite.Run(t, new(%s)) }", upperFirst(s.Name), s.Name)
 		}
-		i, r.LookAlikes = len(r.LookAlikes), append(r.LookAlikes, UnrunSuite.New("").At(s.at.file.Path, s.at.line).About(id).Fix(remedy))
+		i = len(r.LookAlikes)
+		r.LookAlikes = append(r.LookAlikes, UnrunSuite.New("").At(s.at.file.Path, s.at.line).About(id).Fix(remedy))
 	}
 	f := &r.LookAlikes[i]
 	f.Subjects = append(f.Subjects, t.ID)

@@ -70,7 +70,8 @@ type sourceFile struct {
 }
 
 func (r *sourcePackage) read(source tree.Source, m *manifest.Manifest) error {
-	r.decls, r.calledByName = graph{}, map[string]bool{}
+	r.decls = graph{}
+	r.calledByName = map[string]bool{}
 	r.typedSyntax = &typedSyntax{source: source, typed: syntax.NewPackage(r.ImportPath), mentioned: map[ref]int{}}
 	for _, name := range r.GoFiles {
 		data, err := source.Read(name)
@@ -117,7 +118,8 @@ func (r *sourcePackage) add(f *sourceFile, m *manifest.Manifest) {
 	if m.Exclude.Match(f.Path) {
 		r.Excluded = append(r.Excluded, f.File)
 	} else {
-		r.Files, r.testFiles = append(r.Files, f.File), append(r.testFiles, f)
+		r.Files = append(r.Files, f.File)
+		r.testFiles = append(r.testFiles, f)
 	}
 }
 
@@ -128,7 +130,8 @@ func parseFile(p *syntax.Package, name string, data []byte) *sourceFile {
 		at := p.Fset.PositionFor(f.code.Syntax.FileStart+token.Pos(list[0].Pos.Offset), false)
 		f.Syntax = &inventory.SyntaxError{Line: at.Line, Column: at.Column, Message: list[0].Msg}
 	}
-	f.External, f.Constraint = f.code.External, buildConstraint(f.code.Syntax)
+	f.External = f.code.External
+	f.Constraint = buildConstraint(f.code.Syntax)
 	f.Empty = f.Syntax == nil && len(f.code.Syntax.Decls) == 0 && !hasDirective(f.code.Syntax)
 	f.Gutted = f.Empty && testHeading.Match(data)
 	return f
@@ -167,7 +170,8 @@ func buildConstraint(file *ast.File) string {
 // hasDirective looks for one such as //go:debug or //go:generate. A lone
 // //go:build can keep a package alive, unless it heads tests that are commented out.
 func hasDirective(file *ast.File) bool {
-	constrained, commentedOut := false, false
+	constrained := false
+	commentedOut := false
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			if strings.HasPrefix(comment.Text, "//go:") && !constraint.IsGoBuild(comment.Text) {

@@ -72,7 +72,8 @@ func runCases(t *testing.T, cases []sourceCase, describe func(*inventory.Suite) 
 					t.Fatalf("%s: %+v", f.Path, f.Syntax)
 				}
 			}
-			got, want := slices.Sorted(slices.Values(describe(suite))), slices.Sorted(strings.FieldsSeq(c.want))
+			got := slices.Sorted(slices.Values(describe(suite)))
+			want := slices.Sorted(strings.FieldsSeq(c.want))
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("(-want +got)\n%s", diff)
 			}
@@ -105,7 +106,8 @@ func FuzzParse(f *testing.F) {
 				delete(files, name)
 			}
 		}
-		first, second := parseFiles(t, files), parseFiles(t, files)
+		first := parseFiles(t, files)
+		second := parseFiles(t, files)
 		if diff := cmp.Diff(first.Sorted(), second.Sorted()); diff != "" {
 			t.Errorf("two readings differ:\n%s", diff)
 		}

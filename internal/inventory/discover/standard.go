@@ -47,10 +47,13 @@ func (f *sourceFile) readFunctions() {
 
 // declareFunction follows go's own rules. A test with a wrong signature is none: go refuses to build it.
 func (f *sourceFile) declareFunction(fn *ast.FuncDecl, examples map[string]string) {
-	name, param := fn.Name.Name, syntax.LastName(testParameter(fn.Type)) // As for go, any type of that name will do.
+	name := fn.Name.Name
+	param := syntax.LastName(testParameter(fn.Type)) // As for go, any type of that name will do.
 	output, isExample := examples[name]
 	add := func(kind inventory.Kind, t draft) *inventory.Test {
-		t.Name, t.Kind, t.Listed = name, kind, !isExample || output != ""
+		t.Name = name
+		t.Kind = kind
+		t.Listed = !isExample || output != ""
 		f.claim(t.directiveLines)
 		f.pkg.place(&t.Test, f, f.code.Line(fn.Pos()))
 		return &t.Test
@@ -58,7 +61,8 @@ func (f *sourceFile) declareFunction(fn *ast.FuncDecl, examples map[string]strin
 	switch t := syntax.ParameterName(fn.Type); {
 	case name == "TestMain" && param == "M":
 		main, suspects := f.bodies().TestMain(fn)
-		f.Main, f.Suspects = main, append(f.Suspects, suspects...)
+		f.Main = main
+		f.Suspects = append(f.Suspects, suspects...)
 	case name == "init":
 		f.Suspects = append(f.Suspects, f.bodies().Init(fn)...)
 	case hasPrefix(name, "Test") && param == "T":
@@ -87,8 +91,11 @@ type draft struct {
 
 // readBody returns what a function's own text says of a test. t names what it starts subtests on, if anything.
 func (f *sourceFile) readBody(fn *ast.FuncDecl, t ast.Expr) draft {
-	test, own := f.bodies().Read(fn, t), f.directivesOf(fn.Doc)
-	test.Class, test.Covers, test.Citations = own.Class, own.covers, f.citedInComments(fn.Doc, fn.Body)
+	test := f.bodies().Read(fn, t)
+	own := f.directivesOf(fn.Doc)
+	test.Class = own.Class
+	test.Covers = own.covers
+	test.Citations = f.citedInComments(fn.Doc, fn.Body)
 	return draft{test, own.lines}
 }
 
@@ -106,8 +113,13 @@ func (r *sourcePackage) reportOn(t *inventory.Test, found []finding.Finding) {
 
 // place adds a named test to a file.
 func (r *sourcePackage) place(t *inventory.Test, file *sourceFile, line int) {
-	t.ID, t.Package, t.File, t.Line = r.ImportPath+"."+t.Name, r.ImportPath, file.Path, line
-	t.Role, t.Constraint, t.Inert = file.Role, file.Constraint, file.Hidden != "" || t.Kind == inventory.KindExample && !t.Listed
+	t.ID = r.ImportPath + "." + t.Name
+	t.Package = r.ImportPath
+	t.File = file.Path
+	t.Line = line
+	t.Role = file.Role
+	t.Constraint = file.Constraint
+	t.Inert = file.Hidden != "" || t.Kind == inventory.KindExample && !t.Listed
 	t.Citations = slices.Concat(t.Citations, r.citations.inNames(t))
 	file.inherit(t)
 	file.Tests = append(file.Tests, t)

@@ -88,7 +88,8 @@ func (f File) finalRuns(body *ast.BlockStmt, m types.Object) (count int) {
 		if x, name, _ := syntax.MethodCall(n); name != "Run" || f.Object(x) != m {
 			return true
 		}
-		parent, next := stack[len(stack)-1], following(stack)
+		parent := stack[len(stack)-1]
+		next := following(stack)
 		inLiteral := slices.ContainsFunc(stack, syntax.Is[*ast.FuncLit])
 		ends := !defers && !inLiteral && (syntax.Is[*ast.ReturnStmt](next) || parent == body.List[len(body.List)-1])
 		final := false
@@ -145,7 +146,8 @@ func (f File) readsFilter(fn *ast.FuncDecl) bool {
 				}
 			case *ast.Ident:
 				if !seen[n.Name] {
-					seen[n.Name], queue = true, append(queue, f.Package.Declarations[syntax.Ref{Scope: f.Scope, Name: n.Name}]...)
+					seen[n.Name] = true
+					queue = append(queue, f.Package.Declarations[syntax.Ref{Scope: f.Scope, Name: n.Name}]...)
 				}
 			}
 		}

@@ -70,7 +70,8 @@ func New(packages []Package, count int, settings string) (plan Plan, digest stri
 		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.dir, b.dir), cmp.Compare(a.items[0].Name, b.items[0].Name))
 	})
 	var lines []string
-	plan, loads := Plan{}, make([]int64, min(count, len(pieces)))
+	plan = Plan{}
+	loads := make([]int64, min(count, len(pieces)))
 	for _, p := range pieces {
 		lightest := slices.Index(loads, slices.Min(loads))
 		loads[lightest] += p.weight
@@ -122,7 +123,8 @@ func (p Package) split(fair int64, count int) []piece {
 			lightest := slices.MinFunc(pieces, func(a, b piece) int { return cmp.Compare(a.weight, b.weight) })
 			i = slices.IndexFunc(pieces, func(p piece) bool { return p.weight == lightest.weight })
 		} else if i < 0 {
-			i, pieces = len(pieces), append(pieces, piece{dir: p.Dir, weight: p.Fixed})
+			i = len(pieces)
+			pieces = append(pieces, piece{dir: p.Dir, weight: p.Fixed})
 		}
 		pieces[i].items, pieces[i].weight = append(pieces[i].items, item), pieces[i].weight+item.Weight
 	}

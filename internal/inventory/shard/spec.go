@@ -41,7 +41,8 @@ func Parse(text string, getenv func(string) string) (Spec, error) {
 		return Spec{}, fmt.Errorf("--shard takes auto, or I/N with I from 1 to N and N at most %d, not %q", MaxCount, text)
 	}
 	for _, e := range engines {
-		index, count := getenv(e.index), getenv(e.count)
+		index := getenv(e.index)
+		count := getenv(e.count)
 		switch s := spec(index, count, e.first); {
 		case s.Valid():
 			return s, nil

@@ -26,13 +26,18 @@ const linkMillis = 500
 // ByTimings weighs in milliseconds. Parallel tests overlap, so a package's time
 // is shared out among its tests; a test that is new weighs as much as the average.
 func ByTimings(timings []Timing) Weights {
-	tests, sums, packages, total := map[[2]string]float64{}, map[string]float64{}, map[string]float64{}, 0.0
+	tests := map[[2]string]float64{}
+	sums := map[string]float64{}
+	packages := map[string]float64{}
+	total := 0.0
 	for _, t := range timings {
 		if t.Name == "" {
-			packages[t.Dir], total = t.Seconds, total+t.Seconds
+			packages[t.Dir] = t.Seconds
+			total = total + t.Seconds
 		} else {
 			seconds := t.Seconds + 0.001 // go reports a quick test as 0.
-			tests[[2]string{t.Dir, t.Name}], sums[t.Dir] = seconds, sums[t.Dir]+seconds
+			tests[[2]string{t.Dir, t.Name}] = seconds
+			sums[t.Dir] = sums[t.Dir] + seconds
 		}
 	}
 	return Weights{Link: linkMillis, Build: 10, Test: func(dir, name string) int64 {

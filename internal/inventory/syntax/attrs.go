@@ -21,7 +21,8 @@ func (f *File) coversValue(n ast.Node) ast.Expr {
 // ReadAttrs finds the requirements that a test's own body links with t.Attr.
 func (f *File) ReadAttrs(t *inventory.Test, body *ast.BlockStmt) {
 	var computed []ast.Expr
-	spelt, byLocal := map[string]bool{}, false
+	spelt := map[string]bool{}
+	byLocal := false
 	for n := range ast.Preorder(body) {
 		value := f.coversValue(n)
 		if value == nil {
@@ -36,10 +37,12 @@ func (f *File) ReadAttrs(t *inventory.Test, body *ast.BlockStmt) {
 			if spelt[id] {
 				t.RepeatedAttrs = append(t.RepeatedAttrs, id)
 			}
-			t.Attrs, spelt[id] = append(t.Attrs, id), true
+			t.Attrs = append(t.Attrs, id)
+			spelt[id] = true
 		}
 		if Contains(n, f.isLocalConstant) { // Rules 1 did not resolve these, and took the value for a computed one.
-			t.DisputedAttrs, byLocal = append(t.DisputedAttrs, inventory.SplitIDs(text)...), true
+			t.DisputedAttrs = append(t.DisputedAttrs, inventory.SplitIDs(text)...)
+			byLocal = true
 		}
 	}
 	if len(computed) > 0 {
@@ -52,7 +55,8 @@ func (f *File) ReadAttrs(t *inventory.Test, body *ast.BlockStmt) {
 		t.DisputedAttrs = append(t.DisputedAttrs, slices.DeleteFunc(f.words(body, true), func(id string) bool { return spelt[id] })...)
 	}
 	slices.Sort(t.RepeatedAttrs)
-	t.Attrs, t.DisputedAttrs = SortedSet(t.Attrs), SortedSet(t.DisputedAttrs)
+	t.Attrs = SortedSet(t.Attrs)
+	t.DisputedAttrs = SortedSet(t.DisputedAttrs)
 }
 
 func (f *File) isLocalConstant(n ast.Node) bool {
@@ -64,7 +68,9 @@ func (f *File) isLocalConstant(n ast.Node) bool {
 // computedAttrs returns the words that tables give the values, and all that the values could hold. Only words that the
 // body spells out count: of a table that tests share, each may take only some rows.
 func (f *File) computedAttrs(values []ast.Expr, body *ast.BlockStmt) (inTables, possible []string) {
-	origins, own, lost := f.originsIn(body), map[string]bool{}, false
+	origins := f.originsIn(body)
+	own := map[string]bool{}
+	lost := false
 	for _, word := range f.words(body, true) {
 		own[word] = true
 	}
@@ -106,7 +112,8 @@ func (f *File) linkerOf(fn ast.Node) (l linker) {
 	for n := range ast.Preorder(fn) {
 		if value := f.coversValue(n); value != nil {
 			text, known := f.Constant(value)
-			l.ids, l.takesIDs = append(l.ids, inventory.SplitIDs(text)...), l.takesIDs || !known
+			l.ids = append(l.ids, inventory.SplitIDs(text)...)
+			l.takesIDs = l.takesIDs || !known
 		}
 	}
 	return l
@@ -143,7 +150,8 @@ func (w *subtestWalk) attrsOf(fn ast.Expr) []string {
 		if !ok {
 			return true
 		}
-		helper, values := w.linker(call.Fun), []ast.Expr{w.coversValue(call)}
+		helper := w.linker(call.Fun)
+		values := []ast.Expr{w.coversValue(call)}
 		if helper.takesIDs {
 			values = call.Args
 		}

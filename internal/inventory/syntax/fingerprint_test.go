@@ -80,7 +80,8 @@ func TestFingerprintSeesMeaningAlone(t *testing.T) {
 		{"var a T", "var a = T", false},
 		{"var f func(T)", "var f func() T", false},
 	} {
-		a, b := fingerprintOf(t, "func TestA() {"+c.a+"\n}"), fingerprintOf(t, "func TestB() {"+c.b+"\n}")
+		a := fingerprintOf(t, "func TestA() {"+c.a+"\n}")
+		b := fingerprintOf(t, "func TestB() {"+c.b+"\n}")
 		if (a == b) != c.same {
 			t.Errorf("%q and %q: same is %t, want %t", c.a, c.b, a == b, c.same)
 		}

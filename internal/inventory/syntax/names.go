@@ -94,7 +94,8 @@ func (p *Package) Resolve() {
 	byPackage := map[bool][]*ast.File{}
 	for _, f := range p.Files {
 		syntax := *f.Syntax
-		syntax.Name, syntax.GoVersion = ast.NewIdent("p"), "" // go/types passes over a file with another package clause.
+		syntax.Name = ast.NewIdent("p")
+		syntax.GoVersion = "" // go/types passes over a file with another package clause.
 		byPackage[f.External] = append(byPackage[f.External], &syntax)
 	}
 	config := types.Config{Importer: stubImporter{}, FakeImportC: true, DisableUnusedImportCheck: true, Error: func(error) {}}
@@ -123,7 +124,8 @@ func hideConstants(files []*ast.File) (restore func()) {
 				for _, spec := range group.Specs {
 					values := spec.(*ast.ValueSpec).Values
 					for i, value := range values {
-						hidden[&values[i]], values[i] = value, &ast.BadExpr{From: value.Pos(), To: value.End()}
+						hidden[&values[i]] = value
+						values[i] = &ast.BadExpr{From: value.Pos(), To: value.End()}
 					}
 				}
 			}

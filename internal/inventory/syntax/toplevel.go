@@ -49,7 +49,8 @@ func (f *File) RefOf(expr ast.Expr) Ref {
 		if IsLocal(f.Object(expr)) {
 			return Ref{}
 		}
-		own, tested := Ref{f.Scope, expr.Name}, Ref{f.Package.importPath, expr.Name}
+		own := Ref{f.Scope, expr.Name}
+		tested := Ref{f.Package.importPath, expr.Name}
 		if f.From(tested.Scope, expr) != "" && !f.Package.declares(own) && f.Package.declares(tested) {
 			return tested
 		}

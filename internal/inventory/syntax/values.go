@@ -59,7 +59,8 @@ func (f *File) definition(name ast.Expr) ast.Expr { return f.Package.definitions
 
 // resolve returns what is known of a variable at this point of the walk.
 func (w *subtestWalk) resolve(name ast.Expr) binding {
-	o, definition := w.Object(name), w.definition(name)
+	o := w.Object(name)
+	definition := w.definition(name)
 	b := w.rows[o]
 	if _, isTable := definition.(*ast.CompositeLit); isTable {
 		b = binding{value: definition, doubtful: w.timesNamed(name) > 2} // Once to declare it, and once here.

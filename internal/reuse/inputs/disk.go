@@ -81,7 +81,8 @@ func see(path string, opened bool) (s sight) {
 	if err != nil {
 		return s.failed(err)
 	}
-	s.folder, s.program = info.IsDir(), isProgram(path, info)
+	s.folder = info.IsDir()
+	s.program = isProgram(path, info)
 	s.state += info.Mode().String()
 	content := ""
 	switch {
@@ -105,7 +106,8 @@ func see(path string, opened bool) (s sight) {
 		return s.failed(err)
 	}
 	// The time is taken last, so that it covers a write during the hashing.
-	s.state, s.changed = s.state+" "+content, lastChange(path)
+	s.state = s.state + " " + content
+	s.changed = lastChange(path)
 	return s
 }
 

@@ -227,7 +227,8 @@ func TestOnlyTheInitialisersAreTraced(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			w.traced, w.untraced = []proc.Access{{Path: "in.txt", Opened: true}}, c.untraced
+			w.traced = []proc.Access{{Path: "in.txt", Opened: true}}
+			w.untraced = c.untraced
 			w.change(`a_test.go=package a; import "os"; func read(n string) { os.Open(n) }; ` + c.test)
 			set := w.record(header, "", Source{Path: "m/a", Files: []string{w.path("a_test.go")}})
 			w.change("root/a/in.txt=evil")

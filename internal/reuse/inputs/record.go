@@ -160,7 +160,8 @@ func (n *notes) gather(run Run) (Set, error) {
 	if len(n.anyByProject) > 0 {
 		set.AnyVariable = slices.Min(n.anyByProject)
 	} else if len(n.anyByModule) > 0 {
-		set.AnyVariable, set.ButJobs = slices.Min(n.anyByModule), true
+		set.AnyVariable = slices.Min(n.anyByModule)
+		set.ButJobs = true
 	}
 	env := newEnvironment(run.Environ, n.disk.root, n.salt)
 	names := slices.DeleteFunc(slices.Clone(ambient), func(name string) bool { return env.digest(name) == "" })
@@ -197,7 +198,8 @@ func (n *notes) readLog(log Log, folder string) error {
 			}
 		case "chdir":
 			n.addPath(folder, name, false)
-			folder, n.moved = absolute(folder, name), true
+			folder = absolute(folder, name)
+			n.moved = true
 		default:
 			return errNoLog
 		}

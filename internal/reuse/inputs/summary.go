@@ -54,8 +54,10 @@ type piece struct {
 }
 
 func summarise(source Source) (*summary, error) {
-	s, fset := &summary{Decls: map[string]*decl{}, Fixed: source.Fixed}, token.NewFileSet()
-	declared, files := map[string]bool{}, make([]*ast.File, len(source.Files))
+	s := &summary{Decls: map[string]*decl{}, Fixed: source.Fixed}
+	fset := token.NewFileSet()
+	declared := map[string]bool{}
+	files := make([]*ast.File, len(source.Files))
 	for i, name := range source.Files {
 		file, err := parser.ParseFile(fset, name, nil, 0)
 		if err != nil {
@@ -82,7 +84,8 @@ func summarise(source Source) (*summary, error) {
 func (d *decl) compact() {
 	seen := map[symbol]bool{}
 	d.Mentions = slices.DeleteFunc(d.Mentions, func(s symbol) (again bool) {
-		again, seen[s] = seen[s], true
+		again = seen[s]
+		seen[s] = true
 		return again
 	})
 	slices.Sort(d.Selects)

@@ -39,7 +39,8 @@ func (s *Sweep) scanPaths(scanner *Scanner, root string, patterns manifest.Globs
 			if err == nil && matches {
 				var size int64
 				size, err = scanFile(scanner, filepath.Join(root, name), s.found("file "+name, ""))
-				scanned.Files, scanned.Bytes = scanned.Files+1, scanned.Bytes+size
+				scanned.Files = scanned.Files + 1
+				scanned.Bytes = scanned.Bytes + size
 			}
 			if err != nil && (matches || name == top) && !errors.Is(err, fs.ErrNotExist) {
 				s.unreadable(name, err)
@@ -69,7 +70,8 @@ func walkThroughLinks(root, top string, visit func(name string, err error)) {
 				return fs.SkipDir
 			case statErr == nil && info.IsDir() && !entry.IsDir():
 				if target := tree.ResolveExisting(filepath.Join(root, name)); !followed[target] {
-					followed[target], tops = true, append(tops, name)
+					followed[target] = true
+					tops = append(tops, name)
 				}
 			}
 			return nil

@@ -32,7 +32,8 @@ func Prove(canaries []Canary) ([]string, error) {
 	}
 	encodings := slices.Sorted(maps.Keys(leaks))
 	for _, encoding := range encodings {
-		leak, half := leaks[encoding], len(leaks[encoding])/2
+		leak := leaks[encoding]
+		half := len(leaks[encoding]) / 2
 		var hits []Hit
 		var masked strings.Builder
 		twoReads := io.MultiReader(strings.NewReader(leak[:half]), strings.NewReader(leak[half:]))

@@ -36,7 +36,9 @@ type waiting struct {
 
 // Copy searches the reassembled output, since the converter cuts it anywhere.
 func (r *redaction) Copy(to io.Writer, from io.Reader) error {
-	r.window, r.to, r.Artifacts = Window{Scanner: r.Scanner}, bufio.NewWriter(to), map[string]string{}
+	r.window = Window{Scanner: r.Scanner}
+	r.to = bufio.NewWriter(to)
+	r.Artifacts = map[string]string{}
 	for reader := events.NewReader(from); ; {
 		e, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -47,7 +49,8 @@ func (r *redaction) Copy(to io.Writer, from io.Reader) error {
 		if e.Action == events.Artifacts {
 			r.Artifacts[e.Path] = e.Package + "." + e.Test
 		}
-		r.held, r.Scanned = r.window.Add([]byte(e.Output)), r.Scanned+int64(len(e.Output))
+		r.held = r.window.Add([]byte(e.Output))
+		r.Scanned = r.Scanned + int64(len(e.Output))
 		r.waiting = append(r.waiting, waiting{e, bytes.Clone(reader.Line()), r.held})
 		if r.held > PieceSize+r.Scanner.Overlap() {
 			if err := r.flush(r.held - r.Scanner.Overlap()); err != nil {
@@ -63,7 +66,8 @@ func (r *redaction) flush(offset int) error {
 	if count == 0 {
 		return nil
 	}
-	ready, size := r.waiting[:count], r.waiting[count-1].end
+	ready := r.waiting[:count]
+	size := r.waiting[count-1].end
 	var masked bytes.Buffer
 	matches, _ := r.window.Take(size, &masked) // A buffer takes every write.
 	for _, m := range matches {
@@ -74,7 +78,8 @@ func (r *redaction) flush(offset int) error {
 			return err
 		}
 	}
-	r.waiting, r.held = append(r.waiting[:0], r.waiting[count:]...), r.held-size
+	r.waiting = append(r.waiting[:0], r.waiting[count:]...)
+	r.held = r.held - size
 	for i := range r.waiting {
 		r.waiting[i].end -= size
 	}

@@ -132,7 +132,8 @@ type Window struct {
 
 // Add appends a piece, and returns how many bytes the window holds.
 func (w *Window) Add(piece []byte) int {
-	w.plain, w.masked = append(w.plain, piece...), append(w.masked, piece...)
+	w.plain = append(w.plain, piece...)
+	w.masked = append(w.masked, piece...)
 	return len(w.plain)
 }
 
@@ -144,7 +145,8 @@ func (w *Window) Take(n int, to io.Writer) ([]Match, error) {
 		m.Mask(w.masked)
 	}
 	_, err := to.Write(w.masked[:n])
-	w.plain, w.masked = append(w.plain[:0], w.plain[n:]...), append(w.masked[:0], w.masked[n:]...)
+	w.plain = append(w.plain[:0], w.plain[n:]...)
+	w.masked = append(w.masked[:0], w.masked[n:]...)
 	return matches, err
 }
 
@@ -153,7 +155,8 @@ const PieceSize = 128 << 10
 
 // Copy copies a stream with every match masked, and returns its length.
 func (s *Scanner) Copy(to io.Writer, from io.Reader, found func(Hit)) (total int64, err error) {
-	window, piece := Window{Scanner: s}, make([]byte, PieceSize)
+	window := Window{Scanner: s}
+	piece := make([]byte, PieceSize)
 	for ended := false; !ended; {
 		n, err := from.Read(piece)
 		ended = errors.Is(err, io.EOF)

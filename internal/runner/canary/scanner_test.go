@@ -41,7 +41,8 @@ var encoders = []struct {
 }
 
 func text(random *rand.Rand, alphabet string, length int) string {
-	from, out := []rune(alphabet), make([]rune, length)
+	from := []rune(alphabet)
+	out := make([]rune, length)
 	for i := range out {
 		out[i] = from[random.IntN(len(from))]
 	}
@@ -68,7 +69,8 @@ func TestEveryEncodingIsFoundAtAnyOffsetAndReadSize(t *testing.T) {
 		value := text(random, secretAlphabet, shortestEncoded+random.IntN(60))
 		scanner := NewScanner([]Canary{{"other", text(random, tokenAlphabet, 30)}, {"secret", value}})
 		for _, e := range encoders {
-			before, after := strings.Repeat(".", random.IntN(300)), strings.Repeat(".", random.IntN(3)*random.IntN(300))
+			before := strings.Repeat(".", random.IntN(300))
+			after := strings.Repeat(".", random.IntN(3)*random.IntN(300))
 			leak := e.encode(text(random, tokenAlphabet, random.IntN(9)) + value + text(random, tokenAlphabet, random.IntN(4)))
 			stream := before + leak + after
 			var want, got []Hit

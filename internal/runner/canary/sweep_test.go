@@ -71,7 +71,8 @@ func TestScanPaths(t *testing.T) {
 	root := folder(t, map[string]string{
 		"app.db": "clean", "app.db-wal": secret, "logs/deep/a.log": secret, "logs/a.txt": secret, ".git/a.log": secret, "stop/a": "",
 	})
-	s, patterns := newSweep(), manifest.Globs{"**/*.log", "app.db", "none/*", "stop"}
+	s := newSweep()
+	patterns := manifest.Globs{"**/*.log", "app.db", "none/*", "stop"}
 	s.ScanPaths(root, patterns)
 	if err := os.RemoveAll(filepath.Join(root, "stop")); err != nil { // As a service does when it stops.
 		t.Fatal(err)
@@ -89,7 +90,8 @@ func TestGatherMasksWhatItCopies(t *testing.T) {
 	const event = `{"Action":"output","Output":"%s\n","Package":"m","Test":"TestA"}` + "\n"
 	draft := &evidence.Draft{Dir: folder(t, map[string]string{observation.EventsFile: fmt.Sprintf(event, secret)})}
 	dir := folder(t, map[string]string{"api.log": "got " + secret, "output/_artifacts/dump": secret + "!"})
-	s, logs := newSweep(), map[string]string{"api": filepath.Join(dir, "api.log"), "db": filepath.Join(dir, "gone")}
+	s := newSweep()
+	logs := map[string]string{"api": filepath.Join(dir, "api.log"), "db": filepath.Join(dir, "gone")}
 	if err := s.Gather(draft, logs, filepath.Join(dir, "output")); err != nil {
 		t.Fatal(err)
 	}
@@ -106,13 +108,16 @@ func TestGatherMasksWhatItCopies(t *testing.T) {
 }
 
 func TestMaskFindingsAndObservations(t *testing.T) {
-	s, findings := newSweep(), []finding.Finding{{Message: secret, Output: secret, Remedy: secret}}
+	s := newSweep()
+	findings := []finding.Finding{{Message: secret, Output: secret, Remedy: secret}}
 	o := &observation.Observations{
 		Listings: []observation.Listing{{Package: "m", Output: secret}},
 		Rescans:  observation.Rescans{AfterListing: []observation.Change{{Path: secret}}, AfterRun: []observation.Change{{Path: secret}}},
 		Strays:   map[string][]string{"p": {secret}},
 	}
-	o.Environment, o.Flags.Args, o.Flags.BuildFlags = map[string]string{"GOFLAGS": secret}, []string{secret}, []string{secret}
+	o.Environment = map[string]string{"GOFLAGS": secret}
+	o.Flags.Args = []string{secret}
+	o.Flags.BuildFlags = []string{secret}
 	o.Services = []observation.Service{{Teardown: []string{secret}}}
 	s.MaskFindings(findings)
 	s.MaskObservations(o)
@@ -167,7 +172,8 @@ func TestAConfinedValueCountsOnlyInItsPlaces(t *testing.T) {
 
 func TestAnArtifactIsSealedOrNamed(t *testing.T) {
 	draft := &evidence.Draft{Dir: folder(t, map[string]string{observation.EventsFile: ""})}
-	dir, s := folder(t, map[string]string{"closed/file": "dump"}), canary.New(nil, nil, "")
+	dir := folder(t, map[string]string{"closed/file": "dump"})
+	s := canary.New(nil, nil, "")
 	err := errors.Join(os.Chmod(filepath.Join(dir, "closed/file"), 0o200), os.Chmod(filepath.Join(dir, "closed"), 0o300),
 		os.Symlink("closed", filepath.Join(dir, "link")), s.Gather(draft, nil, dir))
 	if err != nil {

@@ -37,13 +37,15 @@ func Message(output string, calls Calls) string {
 
 // byWeight parts output into messages, each with the lines that continue it.
 func byWeight(output string, calls Calls) map[Weight][]string {
-	all, lines := map[Weight][]string{}, slices.Collect(strings.Lines(output))
+	all := map[Weight][]string{}
+	lines := slices.Collect(strings.Lines(output))
 	for len(lines) > 0 {
 		end := 1
 		for end < len(lines) && Continues(lines[end]) {
 			end++
 		}
-		weight, message := calls.Weigh(lines[0]), strings.Join(lines[:end], "")
+		weight := calls.Weigh(lines[0])
+		message := strings.Join(lines[:end], "")
 		if calls != nil && strings.Contains(message, "\tError Trace:") { // testify's, however it was called.
 			weight = Certain
 		}

@@ -47,7 +47,8 @@ func TestDecodeErrorsNameTheCauseAndQuoteNothing(t *testing.T) {
 func BenchmarkRead100000Tests(b *testing.B) {
 	stream := strings.Repeat(oneTest, 100_000)
 	for b.Loop() {
-		log, reader := new(Log), NewReader(strings.NewReader(stream))
+		log := new(Log)
+		reader := NewReader(strings.NewReader(stream))
 		for e, err := reader.Next(); err == nil; e, err = reader.Next() {
 			log.Add(e)
 		}

@@ -24,7 +24,8 @@ func (x *Excerpt) Write(data []byte) (int, error) {
 func (x *Excerpt) Add(text string) {
 	x.total += int64(len(text))
 	n := min(len(text), excerptHalf-len(x.head))
-	x.head, x.tail = append(x.head, text[:n]...), append(x.tail, text[n:]...)
+	x.head = append(x.head, text[:n]...)
+	x.tail = append(x.tail, text[n:]...)
 	if len(x.tail) > 2*excerptHalf {
 		x.tail = append(x.tail[:0], x.tail[len(x.tail)-excerptHalf:]...)
 	}
@@ -34,7 +35,8 @@ func (x *Excerpt) Add(text string) {
 func (x *Excerpt) String() string {
 	text := string(x.head) + string(x.tail)
 	if len(x.tail) > excerptHalf || x.total > int64(len(text)) {
-		head, tail := string(x.head), string(x.tail[len(x.tail)-excerptHalf:])
+		head := string(x.head)
+		tail := string(x.tail[len(x.tail)-excerptHalf:])
 		if i := strings.LastIndexByte(head, '\n'); i > excerptHalf/2 {
 			head = head[:i]
 		}

@@ -109,11 +109,13 @@ func (l *Log) Add(e Event) {
 	case (e.Action == Pause || e.Action == Cont) && l.running(e.Test) != nil:
 		t := l.running(e.Test)
 		l.working -= t.working()
-		t.Parallel, t.paused = true, e.Action == Pause
+		t.Parallel = true
+		t.paused = e.Action == Pause
 		l.working += t.working()
 	case e.Action == Run:
 		if l.Finished && l.working == 0 && len(l.Tests) > 0 {
-			l.round, l.RoundFailed = l.round+1, l.RoundFailed || l.saidFail
+			l.round = l.round + 1
+			l.RoundFailed = l.RoundFailed || l.saidFail
 		}
 		l.Finished = false // An init that printed PASS was not the end.
 		if t := l.start(e.Test); l.Benchmarks && strings.HasPrefix(t.Name, "Benchmark") {
@@ -144,7 +146,8 @@ func (l *Log) start(name string) *Test {
 		t.Parent = cmp.Or(l.running(name[:i]), t.Parent)
 	}
 	if t.Parent == nil {
-		t.Round, t.nested = l.round, l.working > 0
+		t.Round = l.round
+		t.nested = l.working > 0
 		l.Tests = append(l.Tests, t)
 		l.working += t.working()
 	} else {
@@ -169,7 +172,8 @@ func (l *Log) end(e Event) {
 		l.open[resultName(e.Test)] = open[:len(open)-1]
 	}
 	l.working -= t.working()
-	t.End, t.Elapsed = e.Action, e.Elapsed
+	t.End = e.Action
+	t.Elapsed = e.Elapsed
 	l.AnyFailed = l.AnyFailed || t.End == Fail
 	if t.End != Pass {
 		l.keepOutput(t)
@@ -181,11 +185,13 @@ func (l *Log) addOutput(e Event) {
 	alarm := strings.HasPrefix(e.Output, "panic: test timed out after ")
 	l.TimedOut = l.TimedOut || alarm
 	if e.closing() {
-		l.Finished, l.saidFail = true, e.Output == "FAIL\n"
+		l.Finished = true
+		l.saidFail = e.Output == "FAIL\n"
 	}
 	l.Raced = l.Raced || strings.HasSuffix(e.Output, "WARNING: DATA RACE\n") ||
 		strings.HasSuffix(e.Output, "race detected during execution of test\n")
-	t, panics := l.running(e.Test), strings.HasPrefix(e.Output, "panic: ")
+	t := l.running(e.Test)
+	panics := strings.HasPrefix(e.Output, "panic: ")
 	for above := t; panics && above != nil; above = above.Parent {
 		above.panicked = true
 	}
@@ -238,7 +244,8 @@ func (l *Log) keepOutput(t *Test) {
 	if t.output == nil {
 		return
 	}
-	t.Output, t.output = t.output.String(), nil
+	t.Output = t.output.String()
+	t.output = nil
 	if l.keptBytes > outputBudget && l.Calls != nil {
 		t.Output = Shorten(t.Output, 2*shortOutput, l.Calls.Weigh)
 	} else if l.keptBytes > outputBudget && len(t.Output) > shortOutput {
@@ -259,7 +266,8 @@ func (l *Log) Close() {
 			t.Children = slices.DeleteFunc(t.Children, func(c *Test) bool { return c.End == "" && len(c.Name) > longName })
 		})
 	}
-	l.open, l.started = nil, nil
+	l.open = nil
+	l.started = nil
 }
 
 // working is what the test adds to Log.working.

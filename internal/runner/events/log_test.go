@@ -133,7 +133,8 @@ func FuzzStream(f *testing.F) {
 			t.Errorf("the whole lines are %q, want %q", joined.String(), want)
 		}
 
-		log, passes := new(Log), 0
+		log := new(Log)
+		passes := 0
 		for reader := NewReader(strings.NewReader(stream)); ; {
 			e, err := reader.Next()
 			if err != nil {

@@ -60,7 +60,8 @@ func Shorten(text string, limit int, weigh func(line string) Weight) string {
 // split measures each piece from the nearest weighty line. The rest of a message counts as nearer than what surrounds it.
 func split(text string, weigh func(string) Weight) (pieces []piece) {
 	const perStep, context, doubt = 8, 2, 6
-	weight, within := Ordinary, 0
+	weight := Ordinary
+	within := 0
 	for line := range strings.Lines(text) {
 		gap := 0
 		if strings.HasSuffix(line, "...]\n") {
@@ -70,7 +71,8 @@ func split(text string, weigh func(string) Weight) (pieces []piece) {
 			}
 		}
 		if own := weigh(line); own != Ordinary || !Continues(line) {
-			weight, within = own, 0
+			weight = own
+			within = 0
 		}
 		for line != "" {
 			n := min(len(line), pieceSize)
@@ -81,7 +83,9 @@ func split(text string, weigh func(string) Weight) (pieces []piece) {
 			if weight != Ordinary {
 				p.distance = int(Certain-weight)*doubt + (within+perStep-1)/perStep
 			}
-			pieces, line, within = append(pieces, p), line[n:], within+1
+			pieces = append(pieces, p)
+			line = line[n:]
+			within = within + 1
 		}
 		if gap > 0 {
 			pieces = append(pieces, piece{size: gap, distance: len(text)})

@@ -9,7 +9,8 @@ import (
 )
 
 func TestCutsKeepTheCheckAndCountTruly(t *testing.T) {
-	kept, total := transcript{calls: Calls{"a_test.go": {Checks: []int{9}, Logs: []int{7}}}}, 0
+	kept := transcript{calls: Calls{"a_test.go": {Checks: []int{9}, Logs: []int{7}}}}
+	total := 0
 	for i := range 9000 {
 		line := fmt.Sprintf("    a_test.go:7: step %d %s\n", i, strings.Repeat("é", i%300))
 		if i == 4000 {
@@ -18,7 +19,8 @@ func TestCutsKeepTheCheckAndCountTruly(t *testing.T) {
 		kept.Add(line)
 		total += len(line)
 	}
-	text, notes := kept.String(), regexp.MustCompile(`\[\.\.\. (\d+) bytes left out \.\.\.\]\n`)
+	text := kept.String()
+	notes := regexp.MustCompile(`\[\.\.\. (\d+) bytes left out \.\.\.\]\n`)
 	for _, limit := range []int{16 << 10, 3000, 400} {
 		text = Shorten(text, limit, kept.calls.Weigh)
 		counted := len(notes.ReplaceAllString(text, ""))

@@ -112,17 +112,23 @@ func readGinkgo(x Execution) ([]events.Case, error) {
 		case s.State == "passed":
 			c.End = events.Pass
 		case s.State == "pending":
-			c.End, c.Output = events.Skip, "it is pending"
+			c.End = events.Skip
+			c.Output = "it is pending"
 		case idle && suite.SuiteSucceeded:
 			c = unstarted
 		case idle:
-			c.End, c.Output = events.Skip, "a filter in the suite's code, or a failure before it, leaves it out"
+			c.End = events.Skip
+			c.Output = "a filter in the suite's code, or a failure before it, leaves it out"
 		case s.State == "skipped":
-			c.End, c.Output = events.Skip, s.Failure.Message
+			c.End = events.Skip
+			c.Output = s.Failure.Message
 		default:
-			c.End, c.Output = events.Fail, s.failure()
+			c.End = events.Fail
+			c.Output = s.failure()
 		}
-		c.Name, c.File, c.Line = cmp.Or(s.text(), "(no text)"), s.LeafNodeLocation.FileName, s.LeafNodeLocation.LineNumber
+		c.Name = cmp.Or(s.text(), "(no text)")
+		c.File = s.LeafNodeLocation.FileName
+		c.Line = s.LeafNodeLocation.LineNumber
 		c.Elapsed = s.RunTime.Round(time.Millisecond).Seconds()
 		found = append(found, c)
 	}

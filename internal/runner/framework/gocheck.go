@@ -70,7 +70,9 @@ func readGocheck(x Execution) ([]events.Case, error) {
 func (r *gocheckReport) take(line string) {
 	if strings.Contains(line, " passed") && gocheckTotals.MatchString(line) {
 		r.endLog()
-		r.done, r.open, r.log = append(r.done, r.open...), nil, events.Excerpt{}
+		r.done = append(r.done, r.open...)
+		r.open = nil
+		r.log = events.Excerpt{}
 	} else if m := gocheckResult.FindStringSubmatch(line); m != nil {
 		r.endLog()
 		r.result(m[1], m[2], m[3], m[4], m[5])
@@ -82,7 +84,8 @@ func (r *gocheckReport) take(line string) {
 }
 
 func (r *gocheckReport) result(label, suite, method, reason, seconds string) {
-	r.logging, r.forFixture = label == "FAIL" || label == "PANIC", !strings.HasPrefix(method, "Test")
+	r.logging = label == "FAIL" || label == "PANIC"
+	r.forFixture = !strings.HasPrefix(method, "Test")
 	if r.forFixture {
 		if r.logging {
 			r.log.Add(label + ": " + suite + "." + method + "\n")
@@ -95,7 +98,8 @@ func (r *gocheckReport) result(label, suite, method, reason, seconds string) {
 	case "PASS", "FAIL EXPECTED":
 		c.End = events.Pass
 	case "SKIP":
-		c.End, c.Output = events.Skip, reason
+		c.End = events.Skip
+		c.Output = reason
 	case "FAIL", "PANIC":
 		c.End = events.Fail
 	}

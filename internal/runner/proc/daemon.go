@@ -28,8 +28,13 @@ func Start(c Command, log *os.File) (*Daemon, error) {
 
 func launch(c Command, stdout, stderr *os.File) (*Daemon, error) {
 	d := &Daemon{cmd: exec.Command(c.Args[0], c.Args[1:]...), exited: make(chan struct{})}
-	d.cmd.Dir, d.cmd.Env, d.cmd.Stdin, d.cmd.Stdout, d.cmd.Stderr = c.Dir, c.Env, c.Stdin, stdout, stderr
-	d.cmd.SysProcAttr, d.cmd.WaitDelay = ownGroup(), exitGrace
+	d.cmd.Dir = c.Dir
+	d.cmd.Env = c.Env
+	d.cmd.Stdin = c.Stdin
+	d.cmd.Stdout = stdout
+	d.cmd.Stderr = stderr
+	d.cmd.SysProcAttr = ownGroup()
+	d.cmd.WaitDelay = exitGrace
 	if c.Foreground {
 		release, err := d.follow()
 		if err != nil {

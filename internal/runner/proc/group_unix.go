@@ -30,7 +30,8 @@ func (d *Daemon) follow() (release func(), err error) {
 	// The terminal stops a background group that touches it, unless the group ignores these. Children inherit that.
 	signal.Ignore(syscall.SIGTTOU, syscall.SIGTTIN)
 	leader := exec.Command("/bin/sh")
-	leader.Env, leader.SysProcAttr = []string{}, ownGroup()
+	leader.Env = []string{}
+	leader.SysProcAttr = ownGroup()
 	input, err := leader.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -38,7 +39,8 @@ func (d *Daemon) follow() (release func(), err error) {
 	if err := leader.Start(); err != nil {
 		return nil, err
 	}
-	d.cmd.SysProcAttr.Pgid, d.groups = leader.Process.Pid, []int{leader.Process.Pid}
+	d.cmd.SysProcAttr.Pgid = leader.Process.Pid
+	d.groups = []int{leader.Process.Pid}
 	return func() {
 		input.Close()
 		_ = leader.Process.Kill()

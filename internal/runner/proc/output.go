@@ -28,7 +28,8 @@ func (o *output) pipe(to io.Writer) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.readers, o.writers = append(o.readers, r), append(o.writers, w)
+	o.readers = append(o.readers, r)
+	o.writers = append(o.writers, w)
 	o.copying.Go(func() { _, _ = io.Copy(forwarder{o, to}, r) }) // It ends with EOF or with close.
 	return w, nil
 }

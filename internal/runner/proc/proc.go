@@ -133,7 +133,8 @@ func await(ctx context.Context, child *Daemon, deadline time.Duration) Exit {
 		child.Terminate(stopGrace)
 	}
 	exit, _ := child.Exit()
-	exit.TimedOut, exit.Stopped = timedOut, stopped
+	exit.TimedOut = timedOut
+	exit.Stopped = stopped
 	return exit
 }
 
@@ -152,7 +153,8 @@ func (f *Failure) Error() string {
 // it did not exit 0.
 func Output(ctx context.Context, c Command) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	c.Stdout, c.Stderr = &stdout, &stderr
+	c.Stdout = &stdout
+	c.Stderr = &stderr
 	exit, err := Run(ctx, c)
 	switch {
 	case err != nil:

@@ -49,8 +49,11 @@ func TestRunGivesTheChildOnlyWhatTheCommandHolds(t *testing.T) {
 	t.Parallel()
 	var stdout, stderr bytes.Buffer
 	c := shell(`cat - file; echo "$A${HOME:+ home}"; echo complaint >&2`)
-	c.Dir, c.Env, c.Stdin = t.TempDir(), append(c.Env, "A=first", "A=last"), strings.NewReader("input ")
-	c.Stdout, c.Stderr = &stdout, &stderr
+	c.Dir = t.TempDir()
+	c.Env = append(c.Env, "A=first", "A=last")
+	c.Stdin = strings.NewReader("input ")
+	c.Stdout = &stdout
+	c.Stderr = &stderr
 	if err := os.WriteFile(filepath.Join(c.Dir, "file"), []byte("file "), 0o666); err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +75,8 @@ func TestOneWriterGetsBothStreamsInOrder(t *testing.T) {
 func TestDeadlineEndsTheChild(t *testing.T) {
 	t.Parallel()
 	c := shell("exec sleep 300")
-	c.Dir, c.Deadline = t.TempDir(), 50*time.Millisecond // SIGQUIT may leave a core file.
+	c.Dir = t.TempDir()
+	c.Deadline = 50 * time.Millisecond // SIGQUIT may leave a core file.
 	if exit, err := Run(t.Context(), c); err != nil || !exit.TimedOut || exit.Stopped || exit.OK() {
 		t.Errorf("%+v, error %v", exit, err)
 	}

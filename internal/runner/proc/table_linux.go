@@ -25,7 +25,8 @@ func processes() []process {
 		data, err := os.ReadFile("/proc/" + entry.Name() + "/stat")
 		// The line is "pid (name) state parent group ...", and the name may hold anything.
 		stat := string(data)
-		open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+		open := strings.IndexByte(stat, '(')
+		end := strings.LastIndexByte(stat, ')')
 		if err != nil || open < 0 || end < open {
 			continue
 		}

@@ -111,7 +111,8 @@ func (s *instance) vanished(ctx context.Context) error {
 	}
 	switch alive, err := s.survivors(ctx); {
 	case err != nil || len(alive) > 0:
-		s.wasAlive, s.absentSince = s.wasAlive || len(alive) > 0, time.Time{}
+		s.wasAlive = s.wasAlive || len(alive) > 0
+		s.absentSince = time.Time{}
 	case s.wasAlive:
 		return errors.New("its survivors command no longer names anything")
 	case s.absentSince.IsZero() || s.daemon.HasFamily(s.mark):
@@ -165,7 +166,8 @@ func (s *instance) attest(reply []byte) error {
 		s.observed.State = observation.Healthy
 		return nil
 	}
-	value, fields := json.RawMessage(reply), map[string]json.RawMessage{}
+	value := json.RawMessage(reply)
+	fields := map[string]json.RawMessage{}
 	if json.Unmarshal(reply, &fields) == nil && fields[s.Attest] != nil {
 		value = fields[s.Attest]
 	} else {
@@ -183,6 +185,7 @@ func (s *instance) attest(reply []byte) error {
 	case reported != s.commit():
 		return fmt.Errorf("it reports the commit %q, and this checkout is %s", reported, s.commit())
 	}
-	s.observed.State, s.observed.Attested = observation.Healthy, reported
+	s.observed.State = observation.Healthy
+	s.observed.Attested = reported
 	return nil
 }

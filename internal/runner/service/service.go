@@ -108,7 +108,8 @@ func (g *Group) giveVariables(s *instance) {
 	s.environ = slices.Concat(g.Environ, g.exports, []string{s.mark + "=1", stoppedVariable + "="})
 	s.given = []string{"CANONRUN_ROOT", "CANONRUN_RUN_ID", "CANONRUN_COMMIT"}
 	if s.observed.Port != 0 {
-		s.environ, s.given = append(s.environ, "PORT="+strconv.Itoa(s.observed.Port)), append(s.given, "PORT")
+		s.environ = append(s.environ, "PORT="+strconv.Itoa(s.observed.Port))
+		s.given = append(s.given, "PORT")
 	}
 	exports := map[string]string{}
 	for name, value := range s.Export {
@@ -122,7 +123,8 @@ func (g *Group) giveVariables(s *instance) {
 	}
 	for _, entry := range g.exports {
 		name, _, _ := strings.Cut(entry, "=")
-		s.environ, s.given = append(s.environ, entry), append(s.given, name)
+		s.environ = append(s.environ, entry)
+		s.given = append(s.given, name)
 	}
 }
 

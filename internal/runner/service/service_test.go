@@ -78,8 +78,11 @@ func listen(t *testing.T) int {
 
 func TestServiceAvoidsATakenPortAndLeavesNothing(t *testing.T) {
 	t.Parallel()
-	g, api := newGroup(t), server(t, `{"commit": "$CANONRUN_COMMIT"}`)
-	api.Port, api.Attest, api.Export = listen(t), "commit", map[string]string{"API": "127.0.0.1:${PORT}"}
+	g := newGroup(t)
+	api := server(t, `{"commit": "$CANONRUN_COMMIT"}`)
+	api.Port = listen(t)
+	api.Attest = "commit"
+	api.Export = map[string]string{"API": "127.0.0.1:${PORT}"}
 	got, _ := boot(t, g, api, observation.Healthy)
 	if got.Port == api.Port || !portAnswers(t.Context(), got.Port) {
 		t.Errorf("it has port %d, and %d was taken", got.Port, api.Port)
@@ -131,7 +134,8 @@ func TestServiceThatDoesNotComeUp(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			t.Parallel()
-			tc.service.Name, tc.service.HealthCommand = "s", sh("false")
+			tc.service.Name = "s"
+			tc.service.HealthCommand = sh("false")
 			if _, log := boot(t, newGroup(t), tc.service, tc.want); strings.TrimSpace(log) != tc.log {
 				t.Errorf("log %q, want %q", log, tc.log)
 			}
@@ -163,8 +167,11 @@ func TestTeardownTakesTheLastFirstAndLogsBeforeStop(t *testing.T) {
 
 func TestTeardownReportsWhatWentWrong(t *testing.T) {
 	t.Parallel()
-	g, stopFails, cannotTell := newGroup(t), detached("a"), detached("b")
-	stopFails.Stop, cannotTell.Survivors = sh("rm a; exit 1"), sh("exit 2")
+	g := newGroup(t)
+	stopFails := detached("a")
+	cannotTell := detached("b")
+	stopFails.Stop = sh("rm a; exit 1")
+	cannotTell.Survivors = sh("exit 2")
 	for _, s := range []manifest.Service{stopFails, cannotTell, detached("ended")} {
 		boot(t, g, s, observation.Healthy)
 	}
@@ -222,7 +229,8 @@ func TestDetachedStartEndsBeforeHealthIsAsked(t *testing.T) {
 
 func TestAnExternalInstanceIsOnlyChecked(t *testing.T) {
 	t.Parallel()
-	g, address := newGroup(t), loopback(listen(t))
+	g := newGroup(t)
+	address := loopback(listen(t))
 	g.Environ = append(g.Environ, "DB="+address)
 	db := manifest.Service{
 		Name: "db", External: "DB", Start: sh("false"), Stop: sh("false"), HealthURL: "tcp://127.0.0.1:$PORT",
@@ -232,7 +240,9 @@ func TestAnExternalInstanceIsOnlyChecked(t *testing.T) {
 	if !got.External || !cmp.Equal(g.Exports(), []string{"DB=" + address}) || len(g.Teardown(t.Context())[0].Teardown) > 0 {
 		t.Errorf("got %+v, with the exports %q", got, g.Exports())
 	}
-	db.HealthURL, db.HealthCommand, db.Attest = "", sh(`echo '{"commit": "old"}'`), "commit"
+	db.HealthURL = ""
+	db.HealthCommand = sh(`echo '{"commit": "old"}'`)
+	db.Attest = "commit"
 	boot(t, g, db, observation.Unattested)
 }
 

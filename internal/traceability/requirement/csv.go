@@ -37,14 +37,18 @@ func (s *rowSource) Read(p []byte) (int, error) {
 func newCSV(source io.Reader, separator rune, lazy bool) *csv.Reader {
 	reader := csv.NewReader(source)
 	// Trimming would swallow the tab of an empty cell.
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, lazy, separator != '\t'
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = lazy
+	reader.TrimLeadingSpace = separator != '\t'
 	return reader
 }
 
 // findHeader tries each separator on each line, since the lines above the header follow no rule.
 // The rows start at end.
 func (r *reader) findHeader(data []byte) (h header, separator rune, end int) {
-	line, start := 0, 0
+	line := 0
+	start := 0
 	for text := range bytes.Lines(data) {
 		for _, candidate := range ",;\t|" {
 			if len(text) > longestHeader {
@@ -58,10 +62,13 @@ func (r *reader) findHeader(data []byte) (h header, separator rune, end int) {
 				cells, _ = reader.Read() // No cells, no header.
 			}
 			if found, ok := r.tableHeader(cells); ok && len(found.names) > len(h.names) {
-				h, separator, end = found, candidate, start+int(reader.InputOffset())
+				h = found
+				separator = candidate
+				end = start + int(reader.InputOffset())
 			}
 		}
-		line, start = line+1, start+len(text)
+		line = line + 1
+		start = start + len(text)
 		if separator != 0 || line == titleRows {
 			break
 		}
@@ -77,7 +84,8 @@ func (r *reader) csv(data []byte) {
 		r.noHeader()
 		return
 	}
-	headerLine, rows := bytes.Count(data[:end], []byte("\n")), data[end:]
+	headerLine := bytes.Count(data[:end], []byte("\n"))
+	rows := data[end:]
 	if !r.hasTextColumns(h, headerLine) {
 		return
 	}

@@ -68,7 +68,8 @@ func link(id, name string, byName map[string][]*inventory.Test, suggest func(str
 		if end < len(name) && name[end] != '/' {
 			continue
 		}
-		words, subtest := name[:end], strings.TrimPrefix(name[end:], "/")
+		words := name[:end]
+		subtest := strings.TrimPrefix(name[end:], "/")
 		tests := slices.Clone(byName[afterLastDot(words)])
 		tests = slices.DeleteFunc(tests, func(t *inventory.Test) bool { return !inventory.Names(words, t.ID) })
 		if slices.ContainsFunc(tests, func(t *inventory.Test) bool { return t.ID == words }) {
@@ -93,9 +94,11 @@ func link(id, name string, byName map[string][]*inventory.Test, suggest func(str
 
 // Unknown returns a function that reports a test's link to an id that is retired, or none of the known ones.
 func Unknown(requirements []inventory.Requirement) func(id, test string) finding.Finding {
-	known, retired := make([]string, len(requirements)), map[string]bool{}
+	known := make([]string, len(requirements))
+	retired := map[string]bool{}
 	for i, r := range requirements {
-		known[i], retired[r.ID] = r.ID, r.Retired
+		known[i] = r.ID
+		retired[r.ID] = r.Retired
 	}
 	suggest := finding.Suggester(known)
 	return func(id, test string) finding.Finding {

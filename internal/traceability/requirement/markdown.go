@@ -121,7 +121,8 @@ func (r *reader) brokenTable(lines *text.Segments, data []byte, first int) {
 		}
 	}
 	for i := 1; i < lines.Len(); i++ {
-		above, line := lines.At(i-1), lines.At(i)
+		above := lines.At(i - 1)
+		line := lines.At(i)
 		if !delimiterRow.Match(line.Value(data)) {
 			continue
 		}
@@ -157,7 +158,8 @@ func (r *reader) table(table ast.Node, data []byte, within bool, lineOf func(ast
 	if !ok {
 		return false
 	}
-	rows, example := reader{Options: r.Options, file: r.file}, within && h.tests < 0 && h.names[h.id] == "id"
+	rows := reader{Options: r.Options, file: r.file}
+	example := within && h.tests < 0 && h.names[h.id] == "id"
 	for row := table.FirstChild().NextSibling(); row != nil; row = row.NextSibling() {
 		cells := cellsOf(row)
 		example = example && (h.id >= len(cells) || !looksLikeID(normalSpace(cells[h.id])))
@@ -165,7 +167,8 @@ func (r *reader) table(table ast.Node, data []byte, within bool, lineOf func(ast
 	}
 	if !example {
 		r.lastHeader = &h
-		r.found, r.problems = append(r.found, rows.found...), append(r.problems, rows.problems...)
+		r.found = append(r.found, rows.found...)
+		r.problems = append(r.problems, rows.problems...)
 	}
 	return !example
 }

@@ -84,7 +84,8 @@ func (o *outline) criteria(list *ast.List) bool {
 	}
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		s.criteria++
-		id, text := fmt.Sprintf("%s.%d", o.found[s.index].ID, s.criteria), normalSpace(textOf(item, o.data, true))
+		id := fmt.Sprintf("%s.%d", o.found[s.index].ID, s.criteria)
+		text := normalSpace(textOf(item, o.data, true))
 		o.define(item, inventory.Requirement{ID: id, Title: text, Text: text, Parents: o.enclosing()})
 	}
 	return true

@@ -85,7 +85,9 @@ func (o *outline) enclosing() []string {
 }
 
 func (o *outline) define(n ast.Node, found inventory.Requirement) {
-	found.File, found.Line, found.Retired = o.file, o.lineOf(n), o.removedAt > 0
+	found.File = o.file
+	found.Line = o.lineOf(n)
+	found.Retired = o.removedAt > 0
 	o.found = append(o.found, found)
 }
 
@@ -109,7 +111,8 @@ func (o *outline) addText(n ast.Node) {
 func (o *outline) heading(n *ast.Heading) {
 	o.close(n.Level)
 	title := dashedID.ReplaceAllString(normalSpace(textOf(n, o.data, false)), "$1-$2")
-	o.title, o.inCovers = title, false
+	o.title = title
+	o.inCovers = false
 	if n.Level <= o.removedAt {
 		o.removedAt = 0
 	}

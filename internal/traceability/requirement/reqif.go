@@ -105,11 +105,15 @@ func (q reqifReader) values(values anyOf[reqifValue]) map[string]string {
 
 // requirements passes over headings, which have no text.
 func (q reqifReader) requirements(objects []reqifObject) (found []*inventory.Requirement) {
-	idName, textNames, body := cmp.Or(q.IDColumn, "ReqIF.ForeignID"), []string{"reqif name", "reqif text"}, 1
+	idName := cmp.Or(q.IDColumn, "ReqIF.ForeignID")
+	textNames := []string{"reqif name", "reqif text"}
+	body := 1
 	if len(q.TextColumns) > 0 {
-		textNames, body = columnNames(q.TextColumns), 0
+		textNames = columnNames(q.TextColumns)
+		body = 0
 	}
-	idColumn, nameless := columnName(idName), 0
+	idColumn := columnName(idName)
+	nameless := 0
 	for _, object := range objects {
 		values := q.values(object.Values)
 		var texts []string
@@ -143,7 +147,8 @@ func (q reqifReader) requirements(objects []reqifObject) (found []*inventory.Req
 // place gives each requirement its specification's prefix, and the nearest requirement above it as its parent.
 func (q reqifReader) place(nodes []reqifNode, prefix, parent string) {
 	for _, node := range nodes {
-		key, above := strings.TrimSpace(node.Object), parent
+		key := strings.TrimSpace(node.Object)
+		above := parent
 		if found := q.byKey[key]; found != nil {
 			if !q.placed[key] && q.spend(len(prefix)+len(parent)) {
 				q.placed[key] = true
@@ -164,7 +169,8 @@ func (q reqifReader) place(nodes []reqifNode, prefix, parent string) {
 func (q reqifReader) relate(relations []reqifRelation) {
 	parents := map[*inventory.Requirement][]string{}
 	for _, relation := range relations {
-		child, parent := q.byKey[strings.TrimSpace(relation.Source)], q.byKey[strings.TrimSpace(relation.Target)]
+		child := q.byKey[strings.TrimSpace(relation.Source)]
+		parent := q.byKey[strings.TrimSpace(relation.Target)]
 		if child != nil && parent != nil && q.columns[strings.TrimSpace(relation.Type)] == "parent" {
 			parents[child] = append(parents[child], parent.ID)
 		}

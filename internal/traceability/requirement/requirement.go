@@ -92,7 +92,8 @@ func ParseWith(name string, data []byte, options Options) ([]inventory.Requireme
 	prefix := options.PrefixOf(name)
 	for i := range r.found {
 		found := &r.found[i]
-		found.ID, found.Prefix = prefix+found.ID, prefix
+		found.ID = prefix + found.ID
+		found.Prefix = prefix
 		for j, parent := range found.Parents {
 			found.Parents[j] = prefix + parent
 		}

@@ -41,7 +41,8 @@ func readHeader(cells []string) (header, bool) {
 	h := header{convention: &plainTable}
 	for _, cell := range cells {
 		name := columnName(cell)
-		h.names, h.text = append(h.names, name), append(h.text, !bookkeeping.MatchString(name))
+		h.names = append(h.names, name)
+		h.text = append(h.text, !bookkeeping.MatchString(name))
 	}
 	h.id = slices.Index(h.names, "id")
 	if h.id < 0 {
@@ -93,7 +94,8 @@ func (r *reader) row(h header, cells []string, line int) {
 			parents, retired = r.kin(h, cells)
 		}
 		found := h.requirement(cells, r.file, line)
-		found.Parents, found.Retired = parents, retired
+		found.Parents = parents
+		found.Retired = retired
 		r.found = append(r.found, found)
 	}
 }

@@ -73,7 +73,8 @@ func (r *reader) tableHeader(cells []string) (header, bool) {
 	for i, c := range conventions {
 		// A table with an id column of its own only refers to a tracker.
 		if (h.id < 0 || c.marks[0] == "id") && !slices.ContainsFunc(c.marks, func(m string) bool { return !slices.Contains(h.names, m) }) {
-			h.convention, h.id = &conventions[i], slices.Index(h.names, c.marks[0])
+			h.convention = &conventions[i]
+			h.id = slices.Index(h.names, c.marks[0])
 			break
 		}
 	}
@@ -96,7 +97,8 @@ func (r *reader) tableHeader(cells []string) (header, bool) {
 			h.text[i] = h.convention.text.MatchString(name)
 		}
 		if h.convention.html && levelColumn.MatchString(name) {
-			h.levels, h.names[i] = append(h.levels, i), "title"
+			h.levels = append(h.levels, i)
+			h.names[i] = "title"
 		}
 	}
 	h.above = make([]string, len(h.levels))
@@ -123,7 +125,8 @@ func (r *reader) hasTextColumns(h header, line int) bool {
 
 // kin returns a row's parents, and whether it is retired.
 func (r *reader) kin(h header, cells []string) (parents []string, retired bool) {
-	c, id := h.convention, cells[h.id]
+	c := h.convention
+	id := cells[h.id]
 	cell := func(name string) string {
 		if i := slices.Index(h.names, name); name != "" && i >= 0 && i < len(cells) && i != h.id {
 			return cells[i]

@@ -49,7 +49,8 @@ func (r *reader) workbook(data []byte) (err error) {
 		}
 		sheets = sheets[i : i+1]
 	}
-	cells, tables := 0, 0
+	cells := 0
+	tables := 0
 	for _, name := range sheets {
 		found, err := r.sheet(book, name, &cells)
 		if err != nil {

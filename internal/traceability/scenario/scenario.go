@@ -267,7 +267,9 @@ func (s *Scenario) readAssertions(top *object) {
 	if ok && len(items) == 0 {
 		top.problem("assertions", "is empty: a scenario must check something")
 	}
-	result, allRead, taken := Pass, len(items) > 0, map[string]bool{}
+	result := Pass
+	allRead := len(items) > 0
+	taken := map[string]bool{}
 	for i, item := range items {
 		o := top.child(fmt.Sprintf("assertions[%d].", i))
 		if !o.read(item) {
@@ -288,7 +290,8 @@ func (s *Scenario) readAssertions(top *object) {
 			o.problem("id", "%q is used twice", a.ID)
 		}
 		a.Other = o.rest()
-		s.Assertions, taken[a.ID] = append(s.Assertions, a), true
+		s.Assertions = append(s.Assertions, a)
+		taken[a.ID] = true
 	}
 	if (allRead || result == Fail) && aResult.MatchString(string(s.Result)) && s.Result != result {
 		top.problem("result", "is %q, but the assertions give %q", s.Result, result)
