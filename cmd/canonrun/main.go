@@ -61,9 +61,6 @@ func (p process) streams() (streams []fs.FileInfo) {
 }
 
 func main() {
-	if os.Getenv("GOGC") == "" {
-		paceCollector()
-	}
 	os.Exit(int(run(interruptible(), os.Args[1:], process{os.Environ(), os.Stdin, os.Stdout, os.Stderr})))
 }
 
