@@ -9,7 +9,6 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
-	"github.com/canonrun/canonrun/internal/runner/framework"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -74,20 +73,4 @@ func isOwnWorkspace(root, work string) bool {
 	dir, isWork := strings.CutSuffix(work, "go.work")
 	resolved, err := tree.Resolve(dir)
 	return isWork && err == nil && resolved == root
-}
-
-// TestArgs checks the arguments that go straight to the binaries: they may not select tests.
-func TestArgs(args []string) error {
-	for _, arg := range args {
-		name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		own, isTest := strings.CutPrefix(name, "test.")
-		switch bypass := flags.AfterArgs(own); {
-		case !strings.HasPrefix(arg, "-"):
-		case isTest && bypass == flags.Hides:
-			return fmt.Errorf("%s may not follow --: use canonrun's own --%s, so that the evidence shows it", arg, own)
-		case isTest && bypass == flags.Alters, framework.Refuses(name):
-			return fmt.Errorf("%s may not follow --: it changes which tests run, or how often; choose tests with --run", arg)
-		}
-	}
-	return nil
 }

@@ -104,6 +104,35 @@ func (f Filter) Deep() bool {
 	return slices.ContainsFunc(slices.Concat(f.run, f.skip), func(levels []*regexp.Regexp) bool { return len(levels) > 1 })
 }
 
+// SelectsSubtest reports whether a subtest matches every level of -run, if that is given, and not every level of -skip.
+func (f Filter) SelectsSubtest(name string) bool {
+	skipped := Filter{run: f.skip}.Reaches(name)
+	return !skipped && (f.run == nil || f.Reaches(name))
+}
+
+// SecondLevels returns the expressions that -run and -skip hold for the subtests of some top-level tests.
+// run is empty if one of those tests runs whole, and skip holds only what applies to all of them.
+func (f Filter) SecondLevels(parents []string) (run, skip []string) {
+	for _, levels := range f.run {
+		if !slices.ContainsFunc(parents, levels[0].MatchString) {
+			continue
+		}
+		if len(levels) == 1 {
+			run = nil
+			break
+		}
+		run = append(run, levels[1].String())
+	}
+
+	for _, levels := range f.skip {
+		missesOne := slices.ContainsFunc(parents, func(name string) bool { return !levels[0].MatchString(name) })
+		if len(levels) == 2 && !missesOne {
+			skip = append(skip, levels[1].String())
+		}
+	}
+	return run, skip
+}
+
 // Only returns the -run pattern that selects exactly these top-level tests, and
 // of their subtests those that the filter does.
 func (f Filter) Only(names []string) string {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/inventory/buildtags"
 	"github.com/canonrun/canonrun/internal/manifest"
 )
 
@@ -77,9 +76,23 @@ func Ports() []string {
 		openbsd/ppc64 openbsd/riscv64 plan9/386 plan9/arm`)
 }
 
+// A BuildSetting is one value of -tags, GOEXPERIMENT, GOOS or GOARCH.
+type BuildSetting struct{ Name, Value string }
+
+// The names of build settings.
+const (
+	TagsSetting       = "-tags"
+	ExperimentSetting = "GOEXPERIMENT"
+	SystemSetting     = "GOOS"
+	ArchSetting       = "GOARCH"
+)
+
+// SettingSources maps each setting to a place in the repository that hands it to go, such as "Makefile:31".
+type SettingSources map[BuildSetting]string
+
 // Intent is what a repository itself says about where its tests are built. It is asked only about a file that no world builds.
 type Intent struct {
-	Handed func() buildtags.Handed
+	Handed func() SettingSources
 	// Constraint returns the build constraint of a file that is no test file.
 	Constraint func(file string) string
 	ToolTags   ToolTags
@@ -132,9 +145,9 @@ func (in Intent) meansSuffix(p *Package, when condition) bool {
 
 // platformSource returns a place that hands go one of the words as its system or architecture, unless that is a usual one.
 func (in Intent) platformSource(words []string) string {
-	for _, name := range []string{buildtags.System, buildtags.Arch} {
+	for _, name := range []string{SystemSetting, ArchSetting} {
 		for _, word := range words {
-			if source := in.Handed()[buildtags.Setting{Name: name, Value: word}]; source != "" && !isUsual(word) {
+			if source := in.Handed()[BuildSetting{Name: name, Value: word}]; source != "" && !isUsual(word) {
 				return source
 			}
 		}
@@ -152,8 +165,8 @@ func (in Intent) need(when condition) *Need {
 	sets := in.settingSets(when)
 	for _, platform := range slices.Concat([]string{in.Platform}, manifest.Profile{}.TestedPlatforms(), Ports()) {
 		for _, set := range sets {
-			tags := valuesOf(set, buildtags.Tags)
-			experiments := valuesOf(set, buildtags.Experiment)
+			tags := valuesOf(set, TagsSetting)
+			experiments := valuesOf(set, ExperimentSetting)
 			if len(when.worlds(manifest.Profile{Tags: tags, Platforms: []string{platform}}, in.toolTagsWith(when, experiments))) == 0 {
 				continue
 			}
@@ -179,12 +192,12 @@ func (in Intent) need(when condition) *Need {
 const mostSettings = 6
 
 // settingSets returns the subsets of the handed settings that a condition mentions, the smallest first.
-func (in Intent) settingSets(when condition) [][]buildtags.Setting {
-	sets := [][]buildtags.Setting{nil}
+func (in Intent) settingSets(when condition) [][]BuildSetting {
+	sets := [][]BuildSetting{nil}
 	for _, word := range when.words() {
-		candidates := []buildtags.Setting{{Name: buildtags.Tags, Value: word}}
+		candidates := []BuildSetting{{Name: TagsSetting, Value: word}}
 		if name, ok := strings.CutPrefix(word, "goexperiment."); ok || word == "boringcrypto" {
-			candidates = []buildtags.Setting{{Name: buildtags.Experiment, Value: name}, {Name: buildtags.Experiment, Value: "no" + name}}
+			candidates = []BuildSetting{{Name: ExperimentSetting, Value: name}, {Name: ExperimentSetting, Value: "no" + name}}
 		} else if word == "ignore" || slices.Contains(systems, word) || slices.Contains(architectures, word) {
 			continue
 		}
@@ -196,11 +209,11 @@ func (in Intent) settingSets(when condition) [][]buildtags.Setting {
 			}
 		}
 	}
-	slices.SortStableFunc(sets, func(a, b []buildtags.Setting) int { return len(a) - len(b) })
+	slices.SortStableFunc(sets, func(a, b []BuildSetting) int { return len(a) - len(b) })
 	return sets
 }
 
-func valuesOf(set []buildtags.Setting, name string) (values []string) {
+func valuesOf(set []BuildSetting, name string) (values []string) {
 	for _, setting := range set {
 		if setting.Name == name {
 			values = append(values, setting.Value)

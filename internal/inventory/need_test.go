@@ -3,17 +3,18 @@ package inventory
 import (
 	"testing"
 
-	"github.com/canonrun/canonrun/internal/inventory/buildtags"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
 func TestExcuse(t *testing.T) {
-	const makefile = "t:\n\tgo test -tags db,ignore\n\tGOEXPERIMENT=next,noold go test\n\tGOOS=plan9 go vet\n"
+	sources := SettingSources{
+		{TagsSetting, "db"}: "Makefile:2", {TagsSetting, "ignore"}: "Makefile:2",
+		{ExperimentSetting, "next"}: "Makefile:3", {ExperimentSetting, "noold"}: "Makefile:3",
+		{SystemSetting, "plan9"}: "Makefile:4",
+	}
 	intent := Intent{
-		Handed: func() buildtags.Handed {
-			return buildtags.Search([]string{"Makefile"}, func(string) []byte { return []byte(makefile) })
-		},
+		Handed:     func() SettingSources { return sources },
 		Constraint: func(file string) string { return map[string]string{"bsd.go": "netbsd || openbsd"}[file] },
 		ToolTags:   func(manifest.Profile, string, string) []string { return []string{"goexperiment.old"} },
 		Platform:   "linux/amd64", Toolchain: 26,

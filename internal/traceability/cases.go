@@ -48,7 +48,7 @@ func (j *join) addUndeclared() {
 // mayLeaveOut reports whether the command line explains why a case has no outcome.
 func (j *join) mayLeaveOut(row *Row) bool {
 	return framework.Filtered(j.observed.Flags.Args) ||
-		!slices.ContainsFunc(row.declared.Runners, func(runner string) bool { return j.filter.SelectsCase(runner, row.Name) })
+		!slices.ContainsFunc(row.declared.Runners, func(runner string) bool { return framework.SelectsCase(j.filter, runner, row.Name) })
 }
 
 func (n *node) isFailedCase() bool { return n.Case != nil && n.outcome == inventory.Failed }

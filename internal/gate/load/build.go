@@ -129,7 +129,7 @@ func (s *Survey) target(p *gotool.Package, binary string, scratch Scratch) runne
 		if reader, known := framework.Named(name); known {
 			f := runner.Framework{Framework: reader, Runners: runners[name]}
 			if !framework.Filtered(s.Flags.Args) { // Two filters of one framework do not add up.
-				f.Selection = declared.SelectCases(s.Filter, name, f.Runners)
+				f.Selection = framework.Select(declared, s.Filter, name, f.Runners)
 			}
 			t.Frameworks = append(t.Frameworks, f)
 		}

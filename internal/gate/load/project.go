@@ -20,6 +20,7 @@ import (
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/runner/framework"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -98,7 +99,7 @@ func Open(ctx context.Context, request Request) (*Project, error) {
 		return nil, err
 	}
 	p.Selection, err = newSelection(p.Flags, p.Root, p.Dir)
-	if err := cmp.Or(err, admission.TestArgs(p.Args), p.checkValues(ctx)); err != nil {
+	if err := cmp.Or(err, runner.CheckArgs(p.Args), p.checkValues(ctx)); err != nil {
 		return nil, flags.Usagef("%w", err)
 	}
 	return p, nil
@@ -157,7 +158,8 @@ func (p *Project) Git() tree.Git { return tree.Git{Dir: p.Root, Env: p.Environ} 
 
 // WholeProfile reports that the command line cannot have dropped tests or checks, shards aside.
 func (p *Project) WholeProfile() bool {
-	return p.everyPackage() && !p.Flags.Selects() && p.Profile.KeptBy(p.Flags)
+	selects := p.Flags.Selects() || framework.Filtered(p.Flags.Args)
+	return p.everyPackage() && !selects && p.Profile.KeptBy(p.Flags)
 }
 
 // Complete reports that the run owes all that its profile asks for.

@@ -78,7 +78,7 @@ func (s *Survey) undescribed() bool {
 }
 
 // handed searches the repository's own commands. A file that cannot be read hands nothing.
-func (s *Survey) handed() buildtags.Handed {
+func (s *Survey) handed() inventory.SettingSources {
 	links := s.Snapshot.Links()
 	paths := slices.DeleteFunc(s.Snapshot.Paths(), func(name string) bool { return links[name] != "" })
 	handed := buildtags.Search(paths, func(name string) []byte {
@@ -86,7 +86,7 @@ func (s *Survey) handed() buildtags.Handed {
 		return data
 	})
 	for _, tag := range s.Flags.Tags {
-		setting := buildtags.Setting{Name: buildtags.Tags, Value: tag}
+		setting := inventory.BuildSetting{Name: inventory.TagsSetting, Value: tag}
 		handed[setting] = cmp.Or(handed[setting], "the command line")
 	}
 	return handed

@@ -10,7 +10,6 @@ import (
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/inventory/buildtags"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/traceability/requirement"
@@ -98,13 +97,13 @@ func meet(profiles []manifest.Profile, need inventory.Need) []manifest.Profile {
 	split := func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) }
 	tags := split(need.Tags)
 	i := slices.IndexFunc(profiles, func(p manifest.Profile) bool {
-		return slices.Equal(p.Tags, tags) && p.Env[buildtags.Experiment] == need.Experiments
+		return slices.Equal(p.Tags, tags) && p.Env[inventory.ExperimentSetting] == need.Experiments
 	})
 	if i < 0 {
 		p := manifest.Profile{Name: strings.Join(slices.Concat(tags, split(need.Experiments)), "-"), Tags: tags}
 		if need.Experiments != "" {
 			p.Name = p.Name + "-experiment"
-			p.Env = map[string]string{buildtags.Experiment: need.Experiments}
+			p.Env = map[string]string{inventory.ExperimentSetting: need.Experiments}
 		} else if p.Name == manifest.DefaultProfile {
 			p.Name += "-tag"
 		}

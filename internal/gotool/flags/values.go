@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/canonrun/canonrun/internal/runner/framework"
 )
 
 // DefaultTimeout is go test's.
@@ -236,9 +234,9 @@ func (v Values) Get(name string) string {
 	return value
 }
 
-// Selects reports whether some flag leaves tests out. Package patterns are no flags.
+// Selects reports whether some flag leaves tests out. Package patterns and the arguments after -- do not count.
 func (v Values) Selects() bool {
-	return len(v.words(func(f Flag) bool { return f.selects })) > 0 || framework.Filtered(v.Args)
+	return len(v.words(func(f Flag) bool { return f.selects })) > 0
 }
 
 // Weakens reports whether the flags ask less of each test than those of a profile do.

@@ -3,6 +3,8 @@ package buildtags
 import (
 	"regexp"
 	"strings"
+
+	"github.com/canonrun/canonrun/internal/inventory"
 )
 
 const value = `(\\?"[^"]*"|'[^']*'|[^\s"'` + "`" + `;]*)`
@@ -22,16 +24,22 @@ var (
 	word      = regexp.MustCompile(`\$\{[\w-]+\}|[\w.-]+`)
 )
 
+var settingNames = []string{inventory.TagsSetting, inventory.ExperimentSetting, inventory.SystemSetting, inventory.ArchSetting}
+
 // A search is one pass over a file. It follows each variable once for each purpose, so its time is linear.
 type search struct {
 	*file
 	seen  map[string]map[string]bool
-	found func(Setting, int)
+	found func(inventory.BuildSetting, int)
 }
 
 // settings calls found with each setting that the file hands to go, and the line that spells it.
-func (f *file) settings(found func(Setting, int)) {
-	s := search{f, map[string]map[string]bool{"flags": {}, Tags: {}, Experiment: {}, System: {}, Arch: {}}, found}
+func (f *file) settings(found func(inventory.BuildSetting, int)) {
+	s := search{f, map[string]map[string]bool{"flags": {}}, found}
+	for _, name := range settingNames {
+		s.seen[name] = map[string]bool{}
+	}
+
 	aliases := f.aliases()
 	for _, statement := range f.statements {
 		runsGo := false
@@ -83,18 +91,18 @@ func (s search) readMatches(pattern *regexp.Regexp, in span) {
 	line := in.line
 	counted := 0
 	for _, m := range pattern.FindAllStringSubmatchIndex(in.text, -1) {
-		name := Tags
+		name := inventory.TagsSetting
 		from := m[len(m)-2]
 		to := m[len(m)-1]
 		if len(m) > 4 {
 			name = in.text[m[2]:m[3]]
 		}
-		line = line + strings.Count(in.text[counted:from], "\n")
+		line += strings.Count(in.text[counted:from], "\n")
 		counted = from
 		s.follow(span{in.text[from:to], line}, s.seen[name], func(values span) {
 			for _, w := range word.FindAllString(values.text, -1) {
 				if w = strings.TrimRight(w, "."); w != "" && w[0] != '$' {
-					s.found(Setting{name, w}, values.line)
+					s.found(inventory.BuildSetting{Name: name, Value: w}, values.line)
 				}
 			}
 		})

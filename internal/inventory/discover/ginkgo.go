@@ -12,8 +12,10 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
-	"github.com/canonrun/canonrun/internal/runner/framework"
 )
+
+// ginkgoName is also the name of the reader in runner/framework that gives these tests their outcomes.
+const ginkgoName = "ginkgo"
 
 var FocusedSpec = finding.Rule{
 	Code: "focused-spec", Severity: finding.Error, Decided: finding.Statically,
@@ -133,7 +135,7 @@ func (specs *specTree) declare(g graph) {
 	for _, f := range r.testFiles {
 		for _, t := range f.Tests {
 			if slices.Contains(runners, t.Name) {
-				t.Framework = framework.Ginkgo.Name
+				t.Framework = ginkgoName
 			}
 		}
 	}
@@ -162,7 +164,7 @@ func (specs *specTree) place(runners []string) {
 		}
 		placed[key] = s.test
 		s.test.Runners = runners
-		s.test.Framework = framework.Ginkgo.Name
+		s.test.Framework = ginkgoName
 		specs.pkg.place(s.test, s.at.file, s.at.line)
 	}
 }

@@ -11,19 +11,21 @@ import (
 
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
-	"github.com/canonrun/canonrun/internal/runner/framework"
 )
+
+// gocheckName is also the name of the reader in runner/framework that gives these tests their outcomes.
+const gocheckName = "gocheck"
 
 var gocheckPaths = []string{"gopkg.in/check.v1", "launchpad.net/gocheck", "github.com/pingcap/check", "github.com/go-check/check"}
 
 // gocheck runs the methods TestX(*check.C) of every value that was given to check.Suite, from any test that calls check.TestingT.
 var _ = register(finder{
-	name: framework.Gocheck.Name, signs: gocheckPaths, note: noteGocheck,
+	name: gocheckName, signs: gocheckPaths, note: noteGocheck,
 	takes: func(f *sourceFile, fn *ast.FuncType) bool { return f.gocheckName(testParameter(fn)) == "C" },
 	read:  func(r *sourcePackage) laterStep { return r.findGocheckSuites },
 })
 
-func (m method) takesC() bool { return m.takenBy == framework.Gocheck.Name }
+func (m method) takesC() bool { return m.takenBy == gocheckName }
 
 func isGocheck(importPath string) bool { return slices.Contains(gocheckPaths, importPath) }
 
@@ -81,7 +83,7 @@ func (r *sourcePackage) findGocheckSuites(g graph) (pending []pendingFinding) {
 	for _, s := range inOrder(suites) {
 		sites, given := registered[s.decl]
 		for _, m := range s.tests {
-			m.test.Framework = framework.Gocheck.Name
+			m.test.Framework = gocheckName
 			switch {
 			case !m.takesC() || r.mayLack(m):
 			case len(sites) > 0 && len(runners) > 0:
@@ -109,7 +111,7 @@ func (g graph) markGocheckRunners(r *sourcePackage) (names []string) {
 	for _, f := range r.testFiles {
 		for _, t := range f.Tests {
 			if t.Kind == inventory.KindTest && mentions(g.closure(r.decls[f.own(t.Name)]), gocheckRef("TestingT")) {
-				t.Framework = cmp.Or(t.Framework, framework.Gocheck.Name)
+				t.Framework = cmp.Or(t.Framework, gocheckName)
 				names = append(names, t.Name)
 			}
 		}

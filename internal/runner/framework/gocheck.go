@@ -19,7 +19,7 @@ var Gocheck = register(Framework{
 })
 
 func gocheckFlags(_ string, s Selection) []string {
-	if s.Run == "" && s.Skip == "" {
+	if s.selectsAll() {
 		return []string{"-gocheck.v"}
 	}
 	filter := "^(" + strings.ReplaceAll(strings.Join(s.Names, "|"), ".", `(\[.*\])?\.`) + ")$"

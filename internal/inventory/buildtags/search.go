@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/canonrun/canonrun/internal/inventory"
 )
 
 // MaxFile is the size of the largest file worth searching, and maxTotal what one search reads in all.
@@ -16,20 +18,6 @@ const (
 	MaxFile  = 1 << 20
 	maxTotal = 32 << 20
 )
-
-// A Setting is one value of -tags, GOEXPERIMENT, GOOS or GOARCH.
-type Setting struct{ Name, Value string }
-
-// The names of settings.
-const (
-	Tags       = "-tags"
-	Experiment = "GOEXPERIMENT"
-	System     = "GOOS"
-	Arch       = "GOARCH"
-)
-
-// Handed maps each setting to a place that hands it to go, such as "Makefile:31".
-type Handed map[Setting]string
 
 // A kind is a sort of file. An earlier one makes the better citation.
 type kind int
@@ -70,7 +58,7 @@ func kindOf(name string) kind {
 }
 
 // Search reads those of the sorted paths that can hold commands. read returns nil for a file that is to be passed over.
-func Search(paths []string, read func(name string) []byte) Handed {
+func Search(paths []string, read func(name string) []byte) inventory.SettingSources {
 	var byKind [other + 1][]string
 	for _, name := range paths {
 		k := kindOf(name)
@@ -79,7 +67,7 @@ func Search(paths []string, read func(name string) []byte) Handed {
 		}
 		byKind[k] = append(byKind[k], name)
 	}
-	handed := Handed{}
+	handed := inventory.SettingSources{}
 	total := 0
 	for k, names := range byKind[:other] {
 		slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
@@ -91,7 +79,7 @@ func Search(paths []string, read func(name string) []byte) Handed {
 			if !mayHand(data) || kind(k) == bare && !bytes.HasPrefix(data, []byte("#!")) {
 				continue
 			}
-			parse(string(data), kind(k)).settings(func(s Setting, line int) {
+			parse(string(data), kind(k)).settings(func(s inventory.BuildSetting, line int) {
 				if handed[s] == "" {
 					handed[s] = fmt.Sprintf("%s:%d", name, line)
 				}
@@ -102,6 +90,5 @@ func Search(paths []string, read func(name string) []byte) Handed {
 }
 
 func mayHand(data []byte) bool {
-	names := []string{Tags, Experiment, System, Arch}
-	return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(data, []byte(name)) })
+	return slices.ContainsFunc(settingNames, func(name string) bool { return bytes.Contains(data, []byte(name)) })
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/canonrun/canonrun/internal/inventory"
 )
 
 func TestSearch(t *testing.T) {
@@ -34,7 +36,7 @@ func TestSearch(t *testing.T) {
 	} {
 		var got []string
 		for s, place := range Search([]string{c.name}, func(string) []byte { return []byte(c.text) }) {
-			got = append(got, strings.TrimPrefix(s.Name+"="+s.Value, Tags+"=")+strings.TrimPrefix(place, c.name))
+			got = append(got, strings.TrimPrefix(s.Name+"="+s.Value, inventory.TagsSetting+"=")+strings.TrimPrefix(place, c.name))
 		}
 		if slices.Sort(got); strings.Join(got, " ") != c.want {
 			t.Errorf("%s with %q: got %q, want %q", c.name, c.text, got, c.want)

@@ -3,7 +3,6 @@ package framework
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,16 +22,6 @@ type Framework struct {
 	Flags func(report string, s Selection) []string
 	// Read returns the cases that ran, and none that a filter left out. An error says that the report is missing or cut short.
 	Read func(x Execution) ([]events.Case, error)
-}
-
-// A Selection is what --run and --skip ask of the cases. The zero value selects all.
-type Selection struct {
-	// Run and Skip are regular expressions for a case's name, or empty.
-	Run, Skip string
-	// Names holds the declared cases that the two leave.
-	Names []string
-	// Others holds the rest of the declared cases.
-	Others []string
 }
 
 // An Execution is a binary that has ended.
@@ -83,15 +72,4 @@ func Filtered(args []string) bool {
 		}
 		return false
 	})
-}
-
-// longestFilter keeps a filter within any command line. Past it, more methods run than were asked for.
-const longestFilter = 6 << 10
-
-func (s Selection) selects(name string) bool {
-	matches := func(pattern string) bool {
-		matched, _ := regexp.MatchString(pattern, name) // The gate has checked it.
-		return matched
-	}
-	return s.Run == "" && s.Skip == "" || matches(s.Run) && (s.Skip == "" || !matches(s.Skip))
 }
