@@ -73,7 +73,7 @@ func runGate(ctx context.Context, cmd *cobra.Command, request load.Request, f fl
 		}
 	} else if run.Verdict != traceability.Passed && len(result.Record.ToRerun()) > 0 {
 		name := verify.Last
-		if filepath.Dir(filepath.Dir(result.Folder)) != filepath.Join(run.Root, evidence.StoreDir) {
+		if filepath.Dir(filepath.Dir(result.Folder)) != filepath.Join(run.Root, tree.StoreDir) {
 			name = result.Folder
 		}
 		fmt.Fprintf(p.stderr, "  rerun     %s\n", report.SafeLine(rerunCommand(request.Settings, name, run.Flags.Args)))

@@ -16,6 +16,7 @@ var layers = [][]string{
 	{"cmd/canonrun"},
 	{"internal/gate", "internal/gate/lock", "internal/evidence/merge"},
 	{"internal/reuse"},
+	{"internal/reuse/inputs"},
 	{"internal/gate/load", "internal/evidence/verify"},
 	{"internal/report", "internal/runner/canary", "internal/gate/watch"},
 	{"internal/finding/rulebook"},
@@ -26,12 +27,12 @@ var layers = [][]string{
 	{"internal/inventory/syntax", "internal/gotool", "internal/traceability/requirement", "internal/traceability/scenario"},
 	{"internal/inventory/buildtags"},
 	{"internal/inventory"},
-	{"internal/tree"},
 	{"internal/evidence/observation"},
 	{"internal/manifest", "internal/evidence"},
-	{"internal/gotool/flags", "internal/reuse/inputs"},
-	{"internal/runner/events", "internal/runner/proc", "internal/inventory/shard", "internal/gotool/coverage"},
-	{"internal/finding"},
+	{"internal/gotool/flags"},
+	{"internal/runner/events", "internal/inventory/shard", "internal/gotool/coverage"},
+	{"internal/tree"},
+	{"internal/finding", "internal/runner/proc"},
 }
 
 // apart measures canonrun from outside: it imports none of the layers, and none imports it.

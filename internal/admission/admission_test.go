@@ -163,25 +163,25 @@ func TestIrregular(t *testing.T) {
 }
 
 func TestDrift(t *testing.T) {
-	for class, want := range map[observation.Class]string{
-		observation.GoSource:   "source-drift! came, source-drift! went, source-drift! changed",
-		observation.BuildInput: "source-drift came, source-drift went, source-drift changed",
-		observation.Fixture:    "leftover-file came, source-drift went, source-drift changed",
-		observation.Tracked:    "leftover-file came, source-drift went, source-drift changed",
-		observation.Other:      "leftover-file came, leftover-file went, leftover-file changed",
+	for class, want := range map[tree.Class]string{
+		tree.GoSource:   "source-drift! came, source-drift! went, source-drift! changed",
+		tree.BuildInput: "source-drift came, source-drift went, source-drift changed",
+		tree.Fixture:    "leftover-file came, source-drift went, source-drift changed",
+		tree.Tracked:    "leftover-file came, source-drift went, source-drift changed",
+		tree.Other:      "leftover-file came, leftover-file went, leftover-file changed",
 	} {
-		var changes []observation.Change
-		for _, verb := range []observation.Verb{observation.Came, observation.Went, observation.Changed} {
-			changes = append(changes, observation.Change{Path: string(verb), Verb: verb, Class: class})
+		var changes []tree.Change
+		for _, verb := range []tree.Verb{tree.Came, tree.Went, tree.Changed} {
+			changes = append(changes, tree.Change{Path: string(verb), Verb: verb, Class: class})
 		}
 		t.Run(string(class), func(t *testing.T) { expect(t, admission.Drift(changes), want) })
 	}
 }
 
 func TestClean(t *testing.T) {
-	expect(t, admission.Clean(observation.Checkout{Commit: "abc"}), "")
-	expect(t, admission.Clean(observation.Checkout{}), "dirty-tree")
-	expect(t, admission.Clean(observation.Checkout{Commit: "abc", Dirty: []string{"a", "b"}}), "dirty-tree a, dirty-tree b")
+	expect(t, admission.Clean(tree.Checkout{Commit: "abc"}), "")
+	expect(t, admission.Clean(tree.Checkout{}), "dirty-tree")
+	expect(t, admission.Clean(tree.Checkout{Commit: "abc", Dirty: []string{"a", "b"}}), "dirty-tree a, dirty-tree b")
 }
 
 func TestAmbient(t *testing.T) {

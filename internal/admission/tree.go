@@ -5,7 +5,6 @@ package admission
 import (
 	"fmt"
 
-	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -71,25 +70,25 @@ func Irregular(entries []tree.Entry) []finding.Finding {
 }
 
 // Drift judges what a rescan found.
-func Drift(changes []observation.Change) []finding.Finding {
+func Drift(changes []tree.Change) []finding.Finding {
 	var found []finding.Finding
 	for _, c := range changes {
 		if c.Allowed {
 			continue
 		}
 		code := SourceDrift
-		if c.Class == observation.Other || c.Verb == observation.Came && (c.Class == observation.Fixture || c.Class == observation.Tracked) {
+		if c.Class == tree.Other || c.Verb == tree.Came && (c.Class == tree.Fixture || c.Class == tree.Tracked) {
 			code = LeftoverFile
 		}
-		noun := map[observation.Class]string{
-			observation.GoSource: "Go source", observation.BuildInput: "build input", observation.Fixture: "fixture",
-			observation.Tracked: "tracked file", observation.Other: "file",
+		noun := map[tree.Class]string{
+			tree.GoSource: "Go source", tree.BuildInput: "build input", tree.Fixture: "fixture",
+			tree.Tracked: "tracked file", tree.Other: "file",
 		}[c.Class]
-		verb := map[observation.Verb]string{
-			observation.Came: "appeared", observation.Went: "disappeared", observation.Changed: "changed",
+		verb := map[tree.Verb]string{
+			tree.Came: "appeared", tree.Went: "disappeared", tree.Changed: "changed",
 		}[c.Verb]
 		f := code.New(fmt.Sprintf("this %s %s after the tree was scanned", noun, verb)).At(c.Path, 0)
-		f.Firm = c.Class == observation.GoSource
+		f.Firm = c.Class == tree.GoSource
 		f.Eased = c.Unrelated
 		found = append(found, f)
 	}
@@ -97,7 +96,7 @@ func Drift(changes []observation.Change) []finding.Finding {
 }
 
 // Clean requires the tree to be exactly a commit.
-func Clean(checkout observation.Checkout) []finding.Finding {
+func Clean(checkout tree.Checkout) []finding.Finding {
 	const message = "there is no commit to compare the tree with"
 	if checkout.Problem != "" {
 		return []finding.Finding{DirtyTree.New(message + ": " + checkout.Problem).Fix("Let git read the checkout, or drop --require-clean.")}

@@ -10,13 +10,15 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // packedSuffix follows a draft's name in that of its archive, while that is being written.
 const packedSuffix = ".packed"
 
 // ownDraft takes only the names that canonrun gives: a rand.Text or that of a run being removed, then perhaps a suffix.
-var ownDraft = regexp.MustCompile(`^\` + draftPrefix + `([A-Z2-7]{26,}|` + runPattern + `)(\.packed|\.[0-9a-f]{8}\.lock)?$`)
+var ownDraft = regexp.MustCompile(`^\` + tree.DraftPrefix + `([A-Z2-7]{26,}|` + runPattern + `)(\.packed|\.[0-9a-f]{8}\.lock)?$`)
 
 // lockSuffix follows a draft's name in that of its lock file. It differs between machines, which may share a folder but not its locks.
 func lockSuffix() string {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 func must(tb testing.TB, err error) {
@@ -33,7 +35,7 @@ func TestBeginRemovesOnlyTheDraftsOfKilledRuns(t *testing.T) {
 	}
 	// foreign is a draft of another machine, with its lock file.
 	foreign := func(name string, age time.Duration) []string {
-		name = filepath.Join(dir, draftPrefix+name)
+		name = filepath.Join(dir, tree.DraftPrefix+name)
 		must(t, os.Mkdir(name, 0o777))
 		must(t, os.WriteFile(name+".0123abcd.lock", nil, 0o666))
 		return []string{aged(name, age), aged(name+".0123abcd.lock", age)}

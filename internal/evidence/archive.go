@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/robustio"
+
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // What an archive may hold. archive/zip reads no more of an entry than its stated size.
@@ -27,22 +29,6 @@ func IsArchive(name string) bool {
 	return strings.EqualFold(filepath.Ext(name), ".zip") && (err != nil || !info.IsDir())
 }
 
-// archiveComment ends each archive that canonrun writes.
-const archiveComment = "sealed by canonrun"
-
-// IsOutputArchive reports whether a regular file is an archive that canonrun wrote.
-func IsOutputArchive(name string) bool {
-	if !strings.EqualFold(filepath.Ext(name), ".zip") {
-		return false
-	}
-	r, err := zip.OpenReader(name)
-	if err != nil {
-		return false
-	}
-	defer r.Close()
-	return r.Comment == archiveComment
-}
-
 // pack puts the draft's files in place as one archive.
 func (d *Draft) pack() error {
 	staged := d.Dir + packedSuffix
@@ -52,7 +38,7 @@ func (d *Draft) pack() error {
 	}
 	defer os.Remove(staged)
 	w := zip.NewWriter(file)
-	if err := errors.Join(w.SetComment(archiveComment), w.AddFS(os.DirFS(d.Dir)), w.Close(), file.Sync(), file.Close()); err != nil {
+	if err := errors.Join(w.SetComment(tree.ArchiveComment), w.AddFS(os.DirFS(d.Dir)), w.Close(), file.Sync(), file.Close()); err != nil {
 		return unwritable(err)
 	}
 	if err := checkUnused(d.Target); err != nil {

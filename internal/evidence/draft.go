@@ -5,7 +5,6 @@ package evidence
 import (
 	"bytes"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -15,13 +14,12 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/robustio"
+
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // SumsFile lists every other file of a sealed folder, as `sha256sum -c` reads it.
 const SumsFile = "SHA256SUMS"
-
-// draftPrefix starts the name of a folder that is still being written.
-const draftPrefix = ".canonrun-draft-"
 
 // ErrTaken means that the folder to seal into already holds something.
 var ErrTaken = errors.New("already exists, and evidence is never overwritten: name a new folder with --out")
@@ -51,7 +49,7 @@ func Begin(target string) (*Draft, error) {
 		return nil, unwritable(err)
 	}
 	removeAbandoned(beside)
-	dir := filepath.Join(beside, draftPrefix+rand.Text())
+	dir := filepath.Join(beside, tree.DraftPrefix+rand.Text())
 	d := &Draft{Dir: dir, Target: target, lock: flock.New(dir + lockSuffix())}
 	if d.lock.Lock() != nil {
 		_ = os.Remove(d.lock.Path()) // A free lock would say that this run is dead. With none, only the draft's age counts.
@@ -136,7 +134,7 @@ func (d *Draft) SealWith(documents []Document) error {
 			return err
 		}
 		sum, err := d.flush(name)
-		fmt.Fprintf(&sums, "%x  %s\n", sum, name)
+		fmt.Fprintf(&sums, "%s  %s\n", sum, name)
 		return err
 	})
 	if err != nil {
@@ -159,14 +157,13 @@ func (d *Draft) SealWith(documents []Document) error {
 }
 
 // flush writes a file through to the disk and returns its SHA-256.
-func (d *Draft) flush(name string) ([]byte, error) {
+func (d *Draft) flush(name string) (string, error) {
 	file, err := os.OpenFile(filepath.Join(d.Dir, filepath.FromSlash(name)), os.O_RDWR, 0)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hash.Sum(nil), errors.Join(err, file.Sync(), file.Close())
+	sum, err := tree.SHA256(file)
+	return sum, errors.Join(err, file.Sync(), file.Close())
 }
 
 // Discard removes what is left of a draft. What it cannot remove, a later run may.

@@ -8,13 +8,15 @@ import (
 	"path/filepath"
 
 	"github.com/rogpeppe/go-internal/robustio"
+
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // ReplaceFile writes a file so that a reader, or a crash, sees the old content
 // or the new and nothing between.
 func ReplaceFile(path string, data []byte) error {
 	removeAbandoned(filepath.Dir(path))
-	staged := filepath.Join(filepath.Dir(path), draftPrefix+rand.Text())
+	staged := filepath.Join(filepath.Dir(path), tree.DraftPrefix+rand.Text())
 	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err == nil {
 		defer os.Remove(staged)

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // SignatureFile is the one file that may be added to a sealed folder.
@@ -211,11 +213,11 @@ func (s *Sealed) hash(name string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
+	sum, err := tree.SHA256(file)
+	if err != nil {
 		return "", fmt.Errorf("%s cannot be read: %w", name, err)
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+	return sum, nil
 }
 
 // Added names the files that were not sealed, which `sha256sum -c` does not notice. Litter is no problem.

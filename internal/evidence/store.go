@@ -4,15 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/robustio"
-)
 
-// StoreDir is the folder under the root that takes runs when no other is named.
-const StoreDir = ".canonrun"
+	"github.com/canonrun/canonrun/internal/tree"
+)
 
 const keptRuns = 20
 
@@ -23,7 +20,7 @@ var runName = regexp.MustCompile(`^` + runPattern + `$`)
 // A Store is a root's default place for runs.
 type Store struct{ Root string }
 
-func (s Store) runs() string { return filepath.Join(s.Root, StoreDir, "runs") }
+func (s Store) runs() string { return filepath.Join(s.Root, tree.StoreDir, "runs") }
 
 // Begin starts the draft of a new run, in a store that git ignores.
 func (s Store) Begin(started time.Time, id string) (*Draft, error) {
@@ -31,7 +28,7 @@ func (s Store) Begin(started time.Time, id string) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	ignore := filepath.Join(s.Root, StoreDir, ".gitignore")
+	ignore := filepath.Join(s.Root, tree.StoreDir, ".gitignore")
 	if info, err := os.Lstat(ignore); err != nil || info.Size() == 0 {
 		if err := os.WriteFile(ignore, []byte("*\n"), 0o666); err != nil {
 			draft.Discard()
@@ -82,26 +79,9 @@ func (s Store) Clear() (count int, freed int64, err error) {
 
 // Remove takes one run away. It renames first, so that a half-removed run never stands under a run's name.
 func (s Store) Remove(run string) error {
-	renamed := filepath.Join(s.runs(), draftPrefix+filepath.Base(run))
+	renamed := filepath.Join(s.runs(), tree.DraftPrefix+filepath.Base(run))
 	if err := robustio.Rename(run, renamed); err != nil {
 		return err
 	}
 	return os.RemoveAll(renamed)
-}
-
-// IsDraft reports whether a file or folder of this name is still being written, or was abandoned.
-func IsDraft(name string) bool { return strings.HasPrefix(name, draftPrefix) }
-
-// IsOutput reports whether a folder with this name and these entries is one
-// that canonrun wrote: a store or a sealed run or scenario.
-func IsOutput(name string, entries []os.DirEntry) bool {
-	marks := []string{SumsFile, "run.json", "traceability.json", "scenario.json", "scenario.md"}
-	found := 0
-	for _, entry := range entries {
-		if slices.Contains(marks, entry.Name()) {
-			found++
-		}
-	}
-	isGo := func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), ".go") }
-	return name == StoreDir || found == 3 && !slices.ContainsFunc(entries, isGo)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // ran is what running the binaries gave.
@@ -17,7 +18,7 @@ type ran struct {
 	executions []observation.Execution
 	strays     map[string][]string
 	// changes holds what differs in the tree afterwards.
-	changes []observation.Change
+	changes []tree.Change
 }
 
 // execute runs the very binaries that were listed, the slowest first.

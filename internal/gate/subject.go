@@ -1,12 +1,7 @@
 package gate
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -20,7 +15,7 @@ import (
 func readSubjects(p *load.Project) (subjects []observation.Subject, err error) {
 	for _, given := range p.Flags.Subjects {
 		file := p.Path(given)
-		sum, err := hashSubject(file)
+		sum, err := tree.FileSHA256(file)
 		if err != nil {
 			return nil, flags.Usagef("--subject %s: %w; name a file that was built before the run", given, err)
 		}
@@ -31,20 +26,6 @@ func readSubjects(p *load.Project) (subjects []observation.Subject, err error) {
 		subjects = append(subjects, observation.Subject{Name: name, SHA256: sum})
 	}
 	return observation.JoinSubjects(subjects), nil
-}
-
-func hashSubject(name string) (string, error) {
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-		return "", errors.New("it is not a regular file")
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
 // checkSubjects requires the files to be what they were before the tests, which could else have seen either content.

@@ -14,7 +14,6 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/robustio"
-	"github.com/zeebo/xxh3"
 
 	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -179,7 +178,7 @@ func (c *Cache) fetch(key, path string) bool {
 	entry := c.entry(key, want)
 	if info, err := os.Lstat(entry); err == nil && info.Mode().IsRegular() && linkOrCopy(entry, path) == nil {
 		// Archives of CI caches can lose the permission to execute.
-		if got, err := quickSum(path); err == nil && got == want && (info.Mode()&0o100 != 0 || os.Chmod(path, 0o755) == nil) {
+		if got, err := tree.FileQuickSum(path); err == nil && got == want && (info.Mode()&0o100 != 0 || os.Chmod(path, 0o755) == nil) {
 			_ = os.Chtimes(entry, time.Time{}, time.Now()) // It only orders the trimming.
 			return true
 		}
@@ -191,7 +190,7 @@ func (c *Cache) fetch(key, path string) bool {
 
 // store keeps the file at path. A failure costs only a link in the next run.
 func (c *Cache) store(key, path string) {
-	sum, err := quickSum(path)
+	sum, err := tree.FileQuickSum(path)
 	if staged := path + ".keep"; err == nil && linkOrCopy(path, staged) == nil {
 		_ = robustio.Rename(staged, c.entry(key, sum))
 		_ = os.Remove(staged)
@@ -238,17 +237,6 @@ func Clean(dir string) (int64, error) {
 	sweepWork(dir)
 	return total, errors.Join(os.RemoveAll(filepath.Join(dir, binariesDir)), os.RemoveAll(filepath.Join(dir, timingsDir)),
 		os.RemoveAll(SourcesFolder(dir)))
-}
-
-func quickSum(path string) (string, error) {
-	file, _, err := tree.OpenRegular(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := xxh3.New()
-	_, err = io.CopyBuffer(hash, struct{ io.Reader }{file}, make([]byte, 128<<10))
-	return fmt.Sprintf("%x", hash.Sum128().Bytes()), err
 }
 
 // linkOrCopy serves file systems without hard links too.

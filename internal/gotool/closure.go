@@ -6,15 +6,24 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // Folder is the package's absolute path.
 func (p *Package) Folder() string { return p.Unit.abs(p.Dir) }
 
+// A Source is one package of a test binary.
+type Source struct {
+	// Path is the import path. That of an external test package ends in _test.
+	Path string
+	// Files holds the absolute paths of the Go files that are built, cgo's and the tests' among them.
+	Files []string
+	// Fixed says that the files never change under these paths, as in the module cache.
+	Fixed bool
+}
+
 // Closure returns the packages of the test binary, without the standard library's and the generated main.
-func (p *Package) Closure() (closure []inputs.Source) {
+func (p *Package) Closure() (closure []Source) {
 	// The plain package is no part of the binary where a variant with the tests takes its place.
 	mains := slices.DeleteFunc(slices.Clone(p.Variants), func(v *packages.Package) bool { return v.ID != p.ImportPath+".test" })
 	if len(mains) == 0 {
@@ -22,7 +31,7 @@ func (p *Package) Closure() (closure []inputs.Source) {
 	}
 	for imported := range packages.Postorder(mains) {
 		if files := ownFiles(imported, imported.GoFiles); len(files) > 0 && !p.Unit.isStandard(imported) {
-			closure = append(closure, inputs.Source{Path: imported.PkgPath, Files: files, Fixed: p.Unit.isDownloaded(imported.Module)})
+			closure = append(closure, Source{Path: imported.PkgPath, Files: files, Fixed: p.Unit.isDownloaded(imported.Module)})
 		}
 	}
 	return closure

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/runner/proc"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // compiled is one entry of `go list -export`.
@@ -76,7 +77,7 @@ func (u *Unit) settingsDigest() (string, error) {
 	}
 	fmt.Fprintf(hash, "%q\n", u.Flags.Key())
 	for _, file := range []string{u.tool("link"), u.tool("vet")} {
-		sum, err := quickSum(file)
+		sum, err := tree.FileQuickSum(file)
 		if err != nil {
 			return "", err
 		}
@@ -155,7 +156,7 @@ func (g *graph) key(p *Package, settings string) string {
 		}
 		// vet also checks the constraints of the files that are not built.
 		for _, name := range slices.Concat(c.IgnoredGoFiles, c.IgnoredOtherFiles) {
-			sum, err := quickSum(filepath.Join(c.Dir, name))
+			sum, err := tree.FileQuickSum(filepath.Join(c.Dir, name))
 			fmt.Fprintf(hash, "%q %s %t\n", name, sum, err == nil)
 		}
 	}

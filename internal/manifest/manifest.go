@@ -12,12 +12,13 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // The files' names, and the names that exist without being declared.
 const (
-	FileName       = "canonrun.toml"
-	LockName       = "canonrun.lock"
+	FileName       = tree.ManifestName
+	LockName       = tree.LockName
 	DefaultRole    = "default"
 	DefaultProfile = "default"
 )

@@ -13,6 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // A fact is one labelled line about a run.
@@ -137,7 +138,7 @@ func requirementCounts(requirements []traceability.Requirement) string {
 	return finding.Count(len(requirements), "requirement") + ": " + joinCounts(parts...)
 }
 
-func commit(c observation.Checkout) string {
+func commit(c tree.Checkout) string {
 	switch {
 	case c.Problem != "":
 		return "unknown: " + c.Problem

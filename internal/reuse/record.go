@@ -14,6 +14,7 @@ import (
 	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/runner/proc"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // Record returns the grounds of a run that has ended, with its binaries still in place. A nil Plan is that of a refused suite.
@@ -61,7 +62,7 @@ func (p *Plan) Record(ctx context.Context, o *observation.Observations, b load.B
 
 // unsettled says why the binaries may not be those of the keys.
 func (p *Plan) unsettled(o *observation.Observations) string {
-	weighty := func(c observation.Change) bool { return c.Class != observation.Other }
+	weighty := func(c tree.Change) bool { return c.Class != tree.Other }
 	if o.Signal != "" {
 		return "the earlier run was interrupted"
 	} else if slices.ContainsFunc(slices.Concat(o.Rescans.AfterListing, o.Rescans.AfterRun), weighty) || p.contents.Changed() {

@@ -10,6 +10,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Finding, requirements []Requirement) *Record {
@@ -72,7 +73,7 @@ func (j *join) linkPredecessors() (removed []Predecessor) {
 func (j *join) tree() Tree {
 	t := Tree{Sources: j.inv.Sources, Links: j.inv.Links, Manifest: j.manifest, Incidental: j.observed.Streams}
 	for _, change := range slices.Concat(j.observed.Rescans.AfterListing, j.observed.Rescans.AfterRun) {
-		if !change.Allowed && admission.Drift([]observation.Change{change})[0].Code == admission.LeftoverFile.Code {
+		if !change.Allowed && admission.Drift([]tree.Change{change})[0].Code == admission.LeftoverFile.Code {
 			t.Incidental = append(t.Incidental, change.Path)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/runner/framework"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 var LeakedProcess = finding.Rule{
@@ -212,7 +213,7 @@ func (j *join) verdict(findings []finding.Finding) Verdict {
 }
 
 // changesAfterRun leaves out the input that go keeps when fuzzing fails: the failure names it.
-func (j *join) changesAfterRun() []observation.Change {
+func (j *join) changesAfterRun() []tree.Change {
 	corpus := ""
 	for dir, pkg := range j.folders {
 		for name, starts := range pkg.starts {
@@ -221,7 +222,7 @@ func (j *join) changesAfterRun() []observation.Change {
 			}
 		}
 	}
-	return where(j.observed.Rescans.AfterRun, func(c observation.Change) bool {
-		return c.Verb != observation.Came || c.Class == observation.GoSource || path.Dir(c.Path) != corpus
+	return where(j.observed.Rescans.AfterRun, func(c tree.Change) bool {
+		return c.Verb != tree.Came || c.Class == tree.GoSource || path.Dir(c.Path) != corpus
 	})
 }

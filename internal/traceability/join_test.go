@@ -16,6 +16,7 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory/shard"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // A joinCase is a run of one package, p, and what the join must conclude from it.
@@ -144,7 +145,7 @@ func joinCases() []joinCase {
 			edit: func(_ *inv, o *obs) { o.Canaries = &observation.Canaries{Hits: []observation.Hit{{Label: "KEY"}}} }},
 		{name: "tree changes", tests: "TestA", ran: "TestA+ PASS", want: "failed; TestA=passed; leftover-file source-drift",
 			edit: func(_ *inv, o *obs) {
-				o.Rescans.AfterRun = []observation.Change{{Path: "a.go", Class: observation.GoSource}, {Path: "a.log", Class: observation.Other}}
+				o.Rescans.AfterRun = []tree.Change{{Path: "a.go", Class: tree.GoSource}, {Path: "a.log", Class: tree.Other}}
 			}},
 		{name: "interrupt", tests: "TestA", want: "interrupted; TestA=not-run", edit: func(_ *inv, o *obs) { o.Signal = "interrupt" }},
 		{name: "no cases", tests: "TestA", ran: "TestA+ PASS", want: "passed; TestA=passed; no-cases@TestA", edit: func(i *inv, o *obs) {

@@ -10,11 +10,30 @@ import (
 	"strings"
 	"time"
 
-	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 const gitDeadline = 5 * time.Minute
+
+// A Checkout is what git says of the root.
+type Checkout struct {
+	// Commit is empty without git, and before the first commit.
+	Commit string   `json:"commit"`
+	Branch string   `json:"branch"`
+	Dirty  []string `json:"dirty"`
+	// Prefix is the root's path in the checkout, or empty at its top.
+	Prefix string `json:"prefix"`
+	// Problem says why git could not be asked, although there is a checkout.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Attested is the commit, with "-dirty" if the tree differs from it.
+func (c Checkout) Attested() string {
+	if c.Commit != "" && len(c.Dirty) > 0 {
+		return c.Commit + "-dirty"
+	}
+	return c.Commit
+}
 
 // Git runs git in one folder, without ever writing to the checkout.
 type Git struct {
@@ -54,7 +73,7 @@ func (g Git) prefix() (string, bool) {
 
 // status holds paths relative to the folder that git ran in.
 type status struct {
-	observation.Checkout
+	Checkout
 	index                  []indexEntry
 	ignored, hiddenChanges []string
 	// answered is false where there is no checkout, or git failed.
@@ -68,7 +87,7 @@ func (g Git) status(ctx context.Context) status {
 	}
 	out, err := g.run(ctx, nil, "status", "--porcelain=v2", "--branch", "-z", "--no-renames",
 		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty", "--", ".")
-	s := status{Checkout: observation.Checkout{Prefix: strings.TrimSuffix(prefix, "/")}, answered: true}
+	s := status{Checkout: Checkout{Prefix: strings.TrimSuffix(prefix, "/")}, answered: true}
 	if err == nil {
 		s.index, err = g.index(ctx)
 	}
@@ -76,7 +95,7 @@ func (g Git) status(ctx context.Context) status {
 		s.hiddenChanges, err = g.hiddenChanges(ctx, prefix, s.index)
 	}
 	if err != nil {
-		return status{Checkout: observation.Checkout{Problem: gitProblem(err)}}
+		return status{Checkout: Checkout{Problem: gitProblem(err)}}
 	}
 	for _, record := range splitNUL(out) {
 		// A record's first byte says how many fields it has. The last is the path.

@@ -6,15 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
 	"math"
-	"os"
 	"runtime"
-	"sync"
-	"syscall"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
@@ -51,7 +47,6 @@ func (s *Snapshot) Hash(ctx context.Context) error { return s.hash(ctx, s.entrie
 func (s *Snapshot) hash(ctx context.Context, entries map[string]*Entry, withSHA bool) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	buffers := sync.Pool{New: func() any { return new([64 << 10]byte) }}
 	for _, e := range entries {
 		if !e.readable || e.digest != nil {
 			continue
@@ -60,9 +55,7 @@ func (s *Snapshot) hash(ctx context.Context, entries map[string]*Entry, withSHA 
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			buffer := buffers.Get().(*[64 << 10]byte)
-			defer buffers.Put(buffer)
-			e.digest, err = hashFile(s.abs(e.Path), buffer[:], withSHA)
+			e.digest, err = hashFile(s.abs(e.Path), withSHA)
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return unreadable(err)
 			}
@@ -76,7 +69,7 @@ func (s *Snapshot) hash(ctx context.Context, entries map[string]*Entry, withSHA 
 	return nil
 }
 
-func hashFile(path string, buffer []byte, withSHA bool) (*digest, error) {
+func hashFile(path string, withSHA bool) (*digest, error) {
 	file, _, err := OpenRegular(path)
 	if err != nil {
 		return nil, err
@@ -89,8 +82,7 @@ func hashFile(path string, buffer []byte, withSHA bool) (*digest, error) {
 	if withSHA {
 		to = io.MultiWriter(quick, sha, content)
 	}
-	// The wrapper hides File.WriteTo, which would allocate a buffer of its own.
-	if _, err := io.CopyBuffer(to, struct{ io.Reader }{file}, buffer); err != nil {
+	if err := stream(to, file); err != nil {
 		return nil, err
 	}
 	d := &digest{quick: quick.Sum128()}
@@ -99,7 +91,7 @@ func hashFile(path string, buffer []byte, withSHA bool) (*digest, error) {
 	}
 	if content.cr && !content.nul {
 		sha.Reset()
-		_, err = io.CopyBuffer(withoutCR{sha}, io.NewSectionReader(file, 0, math.MaxInt64), buffer)
+		err = stream(withoutCR{sha}, io.NewSectionReader(file, 0, math.MaxInt64))
 		d.withLF = hex.EncodeToString(sha.Sum(nil))
 	}
 	return d, err
@@ -119,39 +111,6 @@ type withoutCR struct{ to io.Writer }
 func (w withoutCR) Write(data []byte) (int, error) {
 	_, err := w.to.Write(bytes.ReplaceAll(data, []byte("\r"), nil))
 	return len(data), err
-}
-
-// OpenRegular opens a file and returns its size. It never waits on a pipe.
-func OpenRegular(path string) (*os.File, int64, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, 0, err
-	}
-	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = fmt.Errorf("%s is not a regular file", path)
-	}
-	if err != nil {
-		file.Close()
-		return nil, 0, err
-	}
-	return file, info.Size(), nil
-}
-
-// ReadRegular reads a whole file of at most limit bytes.
-func ReadRegular(path string, limit int64) ([]byte, error) {
-	file, size, err := OpenRegular(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if size > limit {
-		return nil, fmt.Errorf("%s has %d bytes, more than the limit of %d MiB", path, size, limit>>20)
-	}
-	// With the spare room, the buffer never grows.
-	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, err = data.ReadFrom(io.LimitReader(file, size))
-	return data.Bytes(), err
 }
 
 // Read returns exactly the bytes that were hashed, or a *ChangedError.

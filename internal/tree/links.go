@@ -5,8 +5,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-
-	"github.com/canonrun/canonrun/internal/manifest"
 )
 
 // describeLink notes where a link leads. It opens nothing.
@@ -68,7 +66,7 @@ func (s *Snapshot) placeLinks() {
 		built := compiled[name] || isGoInput(name) || isOtherSource(name) && s.inputs.Dirs[path.Dir(name)]
 		toGo := goSource[e.end] || e.toFile && strings.HasSuffix(e.end, ".go")
 		amongTests := IsFixture(name+"/") || testDirs[path.Dir(name)]
-		policy := name == manifest.FileName || name == manifest.LockName || s.Reads != nil && s.Reads(name)
+		policy := name == ManifestName || name == LockName || s.Reads != nil && s.Reads(name)
 		e.Apart = !built && !toGo && !amongTests && !policy
 		if e.readable = e.toFile && !e.Apart; !e.readable {
 			e.digest = nil

@@ -7,8 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/canonrun/canonrun/internal/evidence/observation"
 )
 
 // Inputs is what go says that it reads under the root.
@@ -52,17 +50,17 @@ func (s *Snapshot) addAdopted(into map[string]*Entry) {
 }
 
 // Rescan walks and hashes the tree again, and returns what differs, sorted.
-func (s *Snapshot) Rescan(ctx context.Context) ([]observation.Change, error) {
+func (s *Snapshot) Rescan(ctx context.Context) ([]Change, error) {
 	now := map[string]*Entry{}
 	if err := s.walk(ctx, ".", now, false); err != nil {
 		return nil, err
 	}
 	s.addAdopted(now)
-	verbs := map[string]observation.Verb{}
+	verbs := map[string]Verb{}
 	for name, e := range now {
 		if before := s.entries[name]; before == nil {
 			delete(now, name) // A new file needs no hash, and may be huge.
-			verbs[name] = observation.Came
+			verbs[name] = Came
 		} else if before.Apart && e.Kind == Link {
 			e.readable = false
 		}
@@ -73,16 +71,16 @@ func (s *Snapshot) Rescan(ctx context.Context) ([]observation.Change, error) {
 	}
 	for name, before := range s.entries {
 		if after := now[name]; after == nil {
-			verbs[name] = observation.Went
+			verbs[name] = Went
 		} else if !before.same(after) {
-			verbs[name] = observation.Changed
+			verbs[name] = Changed
 		}
 	}
-	var changes []observation.Change
+	var changes []Change
 	for _, name := range slices.Sorted(maps.Keys(verbs)) {
 		// go itself adds checksums to this file whenever it loads a workspace.
 		if path.Base(name) != "go.work.sum" {
-			changes = append(changes, observation.Change{Path: name, Verb: verbs[name], Class: s.class(name)})
+			changes = append(changes, Change{Path: name, Verb: verbs[name], Class: s.class(name)})
 		}
 	}
 	return changes, nil
@@ -93,8 +91,8 @@ func (e *Entry) same(other *Entry) bool {
 		(!e.readable || e.digest.quick == other.digest.quick)
 }
 
-func (s *Snapshot) dropOutOfScope(ctx context.Context, came map[string]observation.Verb) {
-	maps.DeleteFunc(came, func(name string, _ observation.Verb) bool { return s.uncompiled[name] })
+func (s *Snapshot) dropOutOfScope(ctx context.Context, came map[string]Verb) {
+	maps.DeleteFunc(came, func(name string, _ Verb) bool { return s.uncompiled[name] })
 	if !s.hasGit || len(came) == 0 {
 		return
 	}
@@ -105,20 +103,20 @@ func (s *Snapshot) dropOutOfScope(ctx context.Context, came map[string]observati
 	}
 }
 
-func (s *Snapshot) class(name string) observation.Class {
+func (s *Snapshot) class(name string) Class {
 	inPackage := s.inputs.Dirs[path.Dir(name)]
 	visible := inPackage || !IsHiddenPath(name)
 	switch input := s.inputs.Files[name] || visible && isGoInput(name); {
 	case input && strings.HasSuffix(name, ".go"):
-		return observation.GoSource
+		return GoSource
 	case input, inPackage && isOtherSource(name), s.isEmbedded(name):
-		return observation.BuildInput
+		return BuildInput
 	case IsFixture(name):
-		return observation.Fixture
+		return Fixture
 	case s.tracked[name]:
-		return observation.Tracked
+		return Tracked
 	}
-	return observation.Other
+	return Other
 }
 
 func (s *Snapshot) isEmbedded(name string) bool {
@@ -132,14 +130,24 @@ func (s *Snapshot) isEmbedded(name string) bool {
 	return false
 }
 
+// A Scan holds what it takes to tell whether two checkouts are of one tree.
+type Scan struct {
+	// WithLF maps each text file that has carriage returns to its SHA-256 without them.
+	WithLF map[string]string `json:"with_lf"`
+	// Incidental holds the files that are neither tracked, nor fixtures, nor read by go or canonrun.
+	Incidental []string `json:"incidental"`
+	// Adopted holds those that are in scope only because go compiles them.
+	Adopted []string `json:"adopted"`
+}
+
 // Scan describes the snapshot. read says whether canonrun itself read a file.
-func (s *Snapshot) Scan(read func(name string) bool) observation.Scan {
-	scan := observation.Scan{WithLF: map[string]string{}}
+func (s *Snapshot) Scan(read func(name string) bool) Scan {
+	scan := Scan{WithLF: map[string]string{}}
 	for _, name := range s.Paths() {
 		switch e := s.entries[name]; {
 		case s.adopted[name] || e.ignored:
 			scan.Adopted = append(scan.Adopted, name)
-		case s.class(name) == observation.Other && !read(name):
+		case s.class(name) == Other && !read(name):
 			scan.Incidental = append(scan.Incidental, name)
 		}
 		if d := s.entries[name].digest; d != nil && d.withLF != "" {

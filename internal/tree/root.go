@@ -10,8 +10,6 @@ import (
 	"slices"
 
 	"golang.org/x/mod/modfile"
-
-	"github.com/canonrun/canonrun/internal/manifest"
 )
 
 // Resolve returns the absolute, link-free form of a folder's path.
@@ -48,7 +46,7 @@ func ResolveExisting(path string) string {
 // the folder itself. With workspaces false, as under GOWORK=off, no go.work counts.
 func FindRoot(dir string, workspaces bool) string {
 	above := selfAndParents(dir)
-	if root := nearest(above, manifest.FileName); root != "" {
+	if root := nearest(above, ManifestName); root != "" {
 		return root
 	}
 	module := nearest(above, "go.mod")

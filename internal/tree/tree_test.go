@@ -14,8 +14,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/canonrun/canonrun/internal/evidence/observation"
 )
 
 type files = map[string]string
@@ -101,7 +99,7 @@ func TestWalkKeepsToTheProject(t *testing.T) {
 	s := p.scan()
 	// go compiles an ignored source all the same.
 	equal(t, []string{".gitignore", "a.go", "edited.txt", "gen.go", "new é.txt"}, s.Paths())
-	equal(t, observation.Checkout{Commit: commit, Branch: "main", Dirty: []string{"edited.txt", "new é.txt"}}, s.Checkout)
+	equal(t, Checkout{Commit: commit, Branch: "main", Dirty: []string{"edited.txt", "new é.txt"}}, s.Checkout)
 }
 
 func TestWalkLeavesOutSealedRunsUnlessTheyAreFixtures(t *testing.T) {
@@ -118,7 +116,7 @@ func TestWalkBelowTheTopOfACheckout(t *testing.T) {
 	p.write(files{"sub/a.go": "edited", "other.go": "edited"})
 	p.git("checkout", "-q", "--detach")
 	p.Dir = p.path("sub")
-	equal(t, observation.Checkout{Commit: commit, Prefix: "sub", Dirty: []string{"a.go"}}, p.scan().Checkout)
+	equal(t, Checkout{Commit: commit, Prefix: "sub", Dirty: []string{"a.go"}}, p.scan().Checkout)
 }
 
 func TestOnlyLinksAwayFromTestsAreApart(t *testing.T) {
@@ -209,14 +207,14 @@ func TestRescanClassifiesEachChange(t *testing.T) {
 	check(t, os.Remove(p.path("testdata/x")))
 	got, err := s.Rescan(t.Context())
 	check(t, err)
-	equal(t, []observation.Change{
-		{Path: "a.go", Verb: observation.Changed, Class: observation.GoSource},
-		{Path: "gen_new.go", Verb: observation.Came, Class: observation.GoSource},
-		{Path: "go.mod", Verb: observation.Changed, Class: observation.BuildInput},
-		{Path: "notes", Verb: observation.Changed, Class: observation.Tracked},
-		{Path: "scratch", Verb: observation.Came, Class: observation.Other},
-		{Path: "testdata/x", Verb: observation.Went, Class: observation.Fixture},
-		{Path: "web/x.css", Verb: observation.Came, Class: observation.BuildInput},
+	equal(t, []Change{
+		{Path: "a.go", Verb: Changed, Class: GoSource},
+		{Path: "gen_new.go", Verb: Came, Class: GoSource},
+		{Path: "go.mod", Verb: Changed, Class: BuildInput},
+		{Path: "notes", Verb: Changed, Class: Tracked},
+		{Path: "scratch", Verb: Came, Class: Other},
+		{Path: "testdata/x", Verb: Went, Class: Fixture},
+		{Path: "web/x.css", Verb: Came, Class: BuildInput},
 	}, got)
 }
 

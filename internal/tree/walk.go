@@ -11,9 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/canonrun/canonrun/internal/evidence"
-	"github.com/canonrun/canonrun/internal/evidence/observation"
 )
 
 // A Scope says which part of the disk is the project.
@@ -70,7 +67,7 @@ type Entry struct {
 // A Snapshot is the tree as the scan found it.
 type Snapshot struct {
 	Scope
-	Checkout observation.Checkout
+	Checkout Checkout
 	// GitProblems maps the folder of each checkout that git was asked about to why it did not answer, or to "".
 	GitProblems map[string]string
 
@@ -155,7 +152,7 @@ func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry,
 		return unreadable(err)
 	}
 	// A sealed run among the fixtures is a fixture.
-	if dir != "." && evidence.IsOutput(path.Base(dir), children) && (!IsFixture(dir) || IsHiddenName(path.Base(dir))) {
+	if dir != "." && IsOutput(path.Base(dir), children) && (!IsFixture(dir) || IsHiddenName(path.Base(dir))) {
 		s.outputs = append(s.outputs, dir)
 		return nil
 	}
@@ -166,7 +163,7 @@ func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry,
 	for _, child := range children {
 		name := path.Join(dir, child.Name())
 		switch {
-		case evidence.IsDraft(child.Name()), child.Type().IsRegular() && !IsFixture(name) && evidence.IsOutputArchive(s.abs(name)):
+		case IsDraft(child.Name()), child.Type().IsRegular() && !IsFixture(name) && IsOutputArchive(s.abs(name)):
 			s.outputs = append(s.outputs, name)
 		case child.Name() == ".git", s.Excluded(name, child.IsDir()), s.isEditorLock(name, child.Type()):
 		case child.IsDir():

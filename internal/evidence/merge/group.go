@@ -14,6 +14,7 @@ import (
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/traceability/scenario"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // A merger sorts runs into groups, and refuses those that do not belong together.
@@ -138,7 +139,7 @@ func setOf(lists ...[]string) map[string]bool {
 
 func (m *merger) addPart(p part, inv *inventory.Inventory) error {
 	plan := p.Plan
-	p.Scan = observation.Scan{}
+	p.Scan = tree.Scan{}
 	p.Plan = nil // The merge keeps one scan, and each group's inventory names the shards.
 	// Each role may have shards of its own.
 	key := fmt.Sprint(p.setting(), slices.Sorted(slices.Values(p.Flags.Roles)))

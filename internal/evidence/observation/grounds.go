@@ -1,7 +1,5 @@
 package observation
 
-import "github.com/canonrun/canonrun/internal/reuse/inputs"
-
 // Grounds holds what a run's results depend on, so that a later run can tell whether they still stand. No verdict rests on it.
 type Grounds struct {
 	// Unfit says why nothing can be carried from the run.
@@ -22,9 +20,26 @@ type Ground struct {
 	// Tests counts those that this run owes.
 	Tests int `json:"tests"`
 	// Reads holds a set for each run that executed some of them.
-	Reads []inputs.Set `json:"reads,omitempty"`
+	Reads []Reads `json:"reads,omitempty"`
 	// Unfit says why it cannot be carried.
 	Unfit string `json:"unfit,omitempty"`
 	// RanBecause says why --reuse did not carry it into this run.
 	RanBecause string `json:"ran_because,omitempty"`
+}
+
+// Reads is what one package read. It holds no variable's value, and holds in any checkout of the same content.
+type Reads struct {
+	// Unseen says why not all that it read is known. Such a record never holds.
+	Unseen string `json:"unseen,omitempty"`
+	// Opened and Statted give the state of each path, which is relative to the root or else absolute.
+	// In it, ${NAME} stands for the value of a variable.
+	Opened  map[string]string `json:"opened,omitempty"`
+	Statted map[string]string `json:"statted,omitempty"`
+	// Variables gives a salted digest of each variable, or "" if it was unset.
+	Variables map[string]string `json:"variables,omitempty"`
+	// AnyVariable names the code that may read any variable. Variables then holds all that were set.
+	AnyVariable string `json:"any_variable,omitempty"`
+	// ButJobs says that only a downloaded module does so, and that the variables which tell CI jobs apart are left out.
+	ButJobs bool   `json:"but_jobs,omitempty"`
+	Salt    string `json:"salt,omitempty"`
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory/shard"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // The files of a sealed run that all the others are derived from.
@@ -45,8 +46,8 @@ type Observations struct {
 	// Grounds is nil for a merge, whose parts have their own.
 	Grounds *Grounds `json:"grounds,omitempty"`
 	// Streams holds the files under the root that canonrun's own output went to.
-	Streams []string `json:"streams"`
-	Scan    Scan     `json:"scan"`
+	Streams []string  `json:"streams"`
+	Scan    tree.Scan `json:"scan"`
 	// Plan says, for a shard, which shard has each test. The inventory is that of all shards.
 	Plan shard.Plan `json:"shard_plan,omitempty"`
 	// Merge is set for a merged run, which has no listings or executions of its own.
@@ -60,8 +61,8 @@ type Observations struct {
 
 // Rescans holds what differed from the scan at each later look.
 type Rescans struct {
-	AfterListing []Change `json:"after_listing"`
-	AfterRun     []Change `json:"after_run"`
+	AfterListing []tree.Change `json:"after_listing"`
+	AfterRun     []tree.Change `json:"after_run"`
 }
 
 // Written returns the files that changed as --allow-writes lets them.
@@ -86,7 +87,7 @@ type Context struct {
 	StartedAt  time.Time `json:"started_at"`
 	FinishedAt time.Time `json:"finished_at"`
 	Root       string    `json:"root"`
-	Checkout
+	tree.Checkout
 	Toolchain Toolchain    `json:"toolchain"`
 	Flags     flags.Values `json:"flags"`
 	Shard     *Shard       `json:"shard,omitempty"`

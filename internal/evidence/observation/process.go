@@ -1,7 +1,6 @@
 package observation
 
 import (
-	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
@@ -38,7 +37,16 @@ type Execution struct {
 	// Troubled says, for progress alone, that the binary or a test that it owed did not end well.
 	Troubled bool `json:"-"`
 	// Reads is its test log, which lasts as long as the run's work folder.
-	Reads inputs.Log `json:"-"`
+	Reads TestLog `json:"-"`
 	// Held counts its last events, which the watcher has not seen.
 	Held int `json:"-"`
+}
+
+// A TestLog is the file in which a binary listed the files and variables that it read.
+type TestLog struct {
+	File string
+	// Gap says why it cannot tell all that was read, if the runner knows of a reason.
+	Gap string
+	// Own holds the paths that canonrun had it write.
+	Own []string
 }

@@ -51,7 +51,7 @@ func Locate(run, dir string, getenv func(string) string) (string, error) {
 	}
 	runs := store.Runs()
 	if len(runs) == 0 {
-		return "", Unsoundf("there is no run under %s: name the folder of one", filepath.Join(store.Root, evidence.StoreDir))
+		return "", Unsoundf("there is no run under %s: name the folder of one", filepath.Join(store.Root, tree.StoreDir))
 	}
 	return runs[len(runs)-1], nil
 }

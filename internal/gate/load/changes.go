@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // Rescan returns what changed in the tree since it was scanned, each change with what the command line makes of it.
-func (s *Survey) Rescan(ctx context.Context) ([]observation.Change, error) {
+func (s *Survey) Rescan(ctx context.Context) ([]tree.Change, error) {
 	changes, err := s.Snapshot.Rescan(ctx)
 	for i, c := range changes {
 		changes[i].Allowed = s.Flags.AllowWrites && writable(c)
@@ -29,9 +28,9 @@ func (s *Survey) Rescan(ctx context.Context) ([]observation.Change, error) {
 }
 
 // writable reports whether --allow-writes covers a change. Golden files may be embedded, or lie outside testdata.
-func writable(c observation.Change) bool {
+func writable(c tree.Change) bool {
 	own := c.Path == manifest.FileName || c.Path == manifest.LockName
-	return c.Class != observation.GoSource && tree.IsFixture(c.Path) || c.Class == observation.Tracked && path.Ext(c.Path) != ".go" && !own
+	return c.Class != tree.GoSource && tree.IsFixture(c.Path) || c.Class == tree.Tracked && path.Ext(c.Path) != ".go" && !own
 }
 
 // usedDirs holds the folders of the packages whose tests run, and of those that their binaries are made from.
@@ -78,14 +77,14 @@ func (s *Survey) usedDirs() usedDirs {
 }
 
 // concerns reports whether a change can bear on the tests that run.
-func (u usedDirs) concerns(c observation.Change) bool {
+func (u usedDirs) concerns(c tree.Change) bool {
 	dir := path.Dir(c.Path)
 	switch {
-	case c.Class == observation.BuildInput || slices.Contains(strings.Split(dir, "/"), "vendor"):
+	case c.Class == tree.BuildInput || slices.Contains(strings.Split(dir, "/"), "vendor"):
 		return true
-	case c.Class == observation.GoSource:
+	case c.Class == tree.GoSource:
 		return u.tested[dir] || u.compiled[dir] && !strings.HasSuffix(c.Path, "_test.go")
-	case c.Class == observation.Fixture:
+	case c.Class == tree.Fixture:
 		// The packages below a folder often share its testdata.
 		owner, _, _ := strings.Cut("/"+c.Path, "/testdata/")
 		for tested := range u.tested {

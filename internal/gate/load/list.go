@@ -16,6 +16,7 @@ import (
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/runner/canary"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // Listed is what the binaries say that they hold.
@@ -24,7 +25,7 @@ type Listed struct {
 	// Checked says that every binary was compared with its source.
 	Checked bool
 	// Changes holds what differs in the tree once the binaries have been started.
-	Changes  []observation.Change
+	Changes  []tree.Change
 	Findings []finding.Finding
 }
 

@@ -46,7 +46,7 @@ func Read(ctx context.Context, p *Project) (*Survey, error) {
 	}
 	err := s.read(ctx)
 	if changed, ok := errors.AsType[*tree.ChangedError](err); ok {
-		s.add(admission.Drift([]observation.Change{{Path: changed.Path, Verb: observation.Changed, Class: observation.GoSource}})...)
+		s.add(admission.Drift([]tree.Change{{Path: changed.Path, Verb: tree.Changed, Class: tree.GoSource}})...)
 		return s, nil
 	}
 	return s, cmp.Or(context.Cause(ctx), err)

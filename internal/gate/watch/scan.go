@@ -15,7 +15,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -71,7 +70,7 @@ func (w *Watcher) scanFolder(ctx context.Context, dir string, before map[string]
 	err := w.events.Add(w.abs(dir))
 	entries, readErr := os.ReadDir(w.abs(dir))
 	switch {
-	case dir != "." && (readErr != nil || errors.Is(err, fs.ErrNotExist) || evidence.IsOutput(path.Base(dir), entries)):
+	case dir != "." && (readErr != nil || errors.Is(err, fs.ErrNotExist) || tree.IsOutput(path.Base(dir), entries)):
 		return nil
 	case err != nil:
 		// Not wrapped: inotify reports its limit as a full disk.
@@ -97,7 +96,7 @@ func (w *Watcher) abs(name string) string { return filepath.Join(w.Git.Dir, file
 
 func (w *Watcher) passesOver(name string) bool {
 	base := path.Base(name)
-	return w.ignored[name] || base == evidence.StoreDir || evidence.IsDraft(base) || unwatched.MatchString(base) ||
+	return w.ignored[name] || base == tree.StoreDir || tree.IsDraft(base) || unwatched.MatchString(base) ||
 		slices.Contains(w.Outputs, w.abs(name))
 }
 

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 const (
@@ -125,14 +126,8 @@ func (s sight) failed(err error) sight {
 }
 
 func fileDigest(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return fmt.Sprintf("%.16x", hash.Sum(nil)), err
+	sum, err := tree.FileSHA256(path)
+	return fmt.Sprintf("%.32s", sum), err
 }
 
 // listingDigest leaves out canonrun's own folders, which come and go with each run.

@@ -8,24 +8,12 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 )
 
-// A Set is what one package read. It holds no variable's value, and holds in any checkout of the same content.
-type Set struct {
-	// Unseen says why not all that it read is known. Such a Set never holds.
-	Unseen string `json:"unseen,omitempty"`
-	// Opened and Statted give the state of each path, which is relative to the root or else absolute.
-	// In it, ${NAME} stands for the value of a variable.
-	Opened  map[string]string `json:"opened,omitempty"`
-	Statted map[string]string `json:"statted,omitempty"`
-	// Variables gives a salted digest of each variable, or "" if it was unset.
-	Variables map[string]string `json:"variables,omitempty"`
-	// AnyVariable names the code that may read any variable. Variables then holds all that were set.
-	AnyVariable string `json:"any_variable,omitempty"`
-	// ButJobs says that only a downloaded module does so, and that the variables which tell CI jobs apart are left out.
-	ButJobs bool   `json:"but_jobs,omitempty"`
-	Salt    string `json:"salt,omitempty"`
-}
+// A Set is what one package read.
+type Set = observation.Reads
 
 // A Checker compares Sets with the present. It reads each file once, so it serves one run. It is safe for concurrent use.
 type Checker struct{ disk *disk }
@@ -46,7 +34,7 @@ func (c *Checker) Changed(s Set, environ []string) string {
 		return "what it read was not recorded"
 	}
 	env := newEnvironment(environ, c.disk.root, s.Salt)
-	if reason := s.changedVariable(env); reason != "" {
+	if reason := changedVariable(s, env); reason != "" {
 		return reason
 	}
 	if reason := c.changedPath(s.Statted, false, env); reason != "" {
@@ -55,7 +43,7 @@ func (c *Checker) Changed(s Set, environ []string) string {
 	return c.changedPath(s.Opened, true, env)
 }
 
-func (s Set) changedVariable(env environment) string {
+func changedVariable(s Set, env environment) string {
 	for _, name := range append(slices.Sorted(maps.Keys(s.Variables)), ambient...) {
 		if env.digest(name) != s.Variables[name] {
 			return fmt.Sprintf("the variable %s changed", name)

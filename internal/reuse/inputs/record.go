@@ -14,27 +14,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // A Source is one package of a test binary.
-type Source struct {
-	// Path is the import path. That of an external test package ends in _test.
-	Path string
-	// Files holds the absolute paths of the Go files that are built, cgo's and the tests' among them.
-	Files []string
-	// Fixed says that the files never change under these paths, as in the module cache.
-	Fixed bool
-}
+type Source = gotool.Source
 
 // A Log is the test log of one execution.
-type Log struct {
-	File string
-	// Gap says why it cannot tell all that was read, if the runner knows of a reason.
-	Gap string
-	// Own holds the paths that canonrun had it write.
-	Own []string
-}
+type Log = observation.TestLog
 
 // A Run is one package's part in a run.
 type Run struct {

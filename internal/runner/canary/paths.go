@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -66,7 +65,7 @@ func walkThroughLinks(root, top string, visit func(name string, err error)) {
 			switch info, statErr := os.Stat(filepath.Join(root, name)); {
 			case err != nil || statErr == nil && info.Mode().IsRegular():
 				visit(name, err)
-			case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == evidence.StoreDir || evidence.IsDraft(entry.Name())):
+			case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == tree.StoreDir || tree.IsDraft(entry.Name())):
 				return fs.SkipDir
 			case statErr == nil && info.IsDir() && !entry.IsDir():
 				if target := tree.ResolveExisting(filepath.Join(root, name)); !followed[target] {

@@ -138,7 +138,7 @@ func (s *Sweep) MaskObservations(o *observation.Observations) {
 	for _, service := range o.Services {
 		s.maskAll(service.Teardown)
 	}
-	for _, changes := range [][]observation.Change{o.Rescans.AfterListing, o.Rescans.AfterRun} {
+	for _, changes := range [][]tree.Change{o.Rescans.AfterListing, o.Rescans.AfterRun} {
 		for i, change := range changes {
 			changes[i].Path = s.mask(change.Path)
 		}

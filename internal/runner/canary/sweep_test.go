@@ -15,6 +15,7 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner/canary"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 const secret = "correct-horse-battery-staple"
@@ -112,7 +113,7 @@ func TestMaskFindingsAndObservations(t *testing.T) {
 	findings := []finding.Finding{{Message: secret, Output: secret, Remedy: secret}}
 	o := &observation.Observations{
 		Listings: []observation.Listing{{Package: "m", Output: secret}},
-		Rescans:  observation.Rescans{AfterListing: []observation.Change{{Path: secret}}, AfterRun: []observation.Change{{Path: secret}}},
+		Rescans:  observation.Rescans{AfterListing: []tree.Change{{Path: secret}}, AfterRun: []tree.Change{{Path: secret}}},
 		Strays:   map[string][]string{"p": {secret}},
 	}
 	o.Environment = map[string]string{"GOFLAGS": secret}
