@@ -137,9 +137,13 @@ func TestGrowthTable(t *testing.T) {
 	small := slices.Repeat([]sample{{elapsed: time.Second, peakKiB: 10_000}}, len(growthSteps()))
 	large := slices.Repeat([]sample{{elapsed: 12 * time.Second, peakKiB: 130_000}}, len(growthSteps()))
 	small[1].peakKiB = 100_000
-	large[1].peakKiB = 400_000
+	large[1].peakKiB = 500_000
+	small[3].peakKiB = 100_000
+	large[3].peakKiB = 480_000
 	for _, want := range []string{
-		"| Lock | 1.00 | 12.00 | 12.0 | 10 | 133 | 13.0 (missed) |\n", "| Admission | 1.00 | 12.00 | 12.0 | 102 | 410 | 4.0 (missed) |\n",
+		"| Lock | 1.00 | 12.00 | 12.0 | 10 | 133 | 13.0 (missed) |\n",
+		"| Verify | 1.00 | 12.00 | 12.0 | 102 | 492 | 4.8 |\n",
+		"| Admission | 1.00 | 12.00 | 12.0 | 102 | 512 | 5.0 (missed) |\n",
 	} {
 		if got := growthTable(small, large); !strings.Contains(got, want) {
 			t.Errorf("no row %q in:\n%s", want, got)

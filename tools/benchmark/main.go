@@ -34,10 +34,12 @@ func main() {
 	flag.StringVar(&b.mend, "mend", "", "shell `command` to run after each checkout of the row merges")
 	flag.IntVar(&b.packages, "packages", 60, "test packages in the generated module")
 	flag.IntVar(&b.rounds, "rounds", 3, "interleaved rounds; the median is reported")
-	flag.BoolVar(&b.growth, "growth", false, "measure instead how costs grow from 10,000 to 100,000 tests")
+	flag.BoolVar(&b.growth, "growth", false, "measure instead how time and memory grow from 10,000 to 100,000 tests")
 	flag.Parse()
+
 	var err error
-	if b.rows, err = selectRows(*rows); flag.NArg() > 0 || min(b.packages, b.rounds, b.merges) < 1 {
+	b.rows, err = selectRows(*rows)
+	if flag.NArg() > 0 || min(b.packages, b.rounds, b.merges) < 1 {
 		err = errors.New("takes only flags, and -packages, -rounds and -merges must be at least 1")
 	}
 	if err != nil {
@@ -83,8 +85,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	return err
 }
 
-// prepare finds the module and the programs, and makes in scratch those that
-// no flag names.
+// prepare builds canonrun unless -canonrun names one, and generates a module unless -dir names one.
 func (b *bench) prepare(ctx context.Context) (err error) {
 	if b.canonrun == "" {
 		fmt.Fprintln(os.Stderr, "building canonrun")

@@ -42,7 +42,7 @@ func (b *bench) ratios(ctx context.Context) (string, error) {
 	return markdown(results), nil
 }
 
-// repeat brings the caches and the last run up to date, and then times the row once for each round.
+// repeat brings the caches and the last run up to date, and then times the row.
 func (b *bench) repeat(ctx context.Context, r row) ([]pair, error) {
 	warmUp := row{name: r.name, baseline: plainTest, work: r.work}
 	if r.work == "" && r.arrange != nil {
@@ -53,6 +53,11 @@ func (b *bench) repeat(ctx context.Context, r row) ([]pair, error) {
 			return nil, err
 		}
 	}
+	return b.timeRounds(ctx, r)
+}
+
+// timeRounds times the row once for each round.
+func (b *bench) timeRounds(ctx context.Context, r row) ([]pair, error) {
 	var pairs []pair
 	for i := range b.rounds {
 		p, err := b.timePair(ctx, r, fmt.Sprintf("round %d/%d", i+1, b.rounds))
@@ -64,7 +69,7 @@ func (b *bench) repeat(ctx context.Context, r row) ([]pair, error) {
 	return pairs, nil
 }
 
-// timePair runs canonrun first: a refusal then comes early, and whatever the two share is not paid by go.
+// timePair runs canonrun first: a refusal then comes early, and canonrun pays for any cache that both need filled.
 func (b *bench) timePair(ctx context.Context, r row, label string) (p pair, err error) {
 	if p.work, err = b.timeOne(ctx, r, b.canonrun, r.work); err != nil {
 		return p, err

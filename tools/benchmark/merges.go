@@ -26,10 +26,14 @@ func (b *bench) replayMerges(ctx context.Context, r row) ([]pair, error) {
 	}
 	var pairs []pair
 	for i, commit := range commits {
-		var p pair
-		if err = clone.checkOut(ctx, commit); err == nil && i == 0 {
-			_, err = clone.timeOne(ctx, r, b.canonrun, "") // The first parent's run.
-		} else if err == nil {
+		if err := clone.checkOut(ctx, commit); err != nil {
+			return nil, fmt.Errorf("at %.8s: %w", commit, err)
+		}
+
+		if i == 0 {
+			_, err = clone.timeOne(ctx, r, b.canonrun, "") // This is the run that the first merge reuses.
+		} else {
+			var p pair
 			p, err = clone.timePair(ctx, r, fmt.Sprintf("%.8s, %d/%d", commit, i, b.merges))
 			pairs = append(pairs, p)
 		}
@@ -40,7 +44,8 @@ func (b *bench) replayMerges(ctx context.Context, r row) ([]pair, error) {
 	return pairs, nil
 }
 
-// checkOut also mends the tree, and compiles it without linking: else the first command would compile for both.
+// checkOut checks out a commit, runs the command of -mend, and compiles the tree without linking.
+// Otherwise the command that is timed first would compile for both.
 func (b *bench) checkOut(ctx context.Context, commit string) error {
 	steps := [][]string{
 		{"git", "checkout", "--quiet", "--force", "--detach", commit},

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// A row of the table sets some work against a baseline.
+// A row of the table compares a command of canonrun with the go command that does the same work.
 type row struct {
 	// name selects it in -rows.
 	name, title string
@@ -28,9 +28,10 @@ type setting struct {
 }
 
 const (
-	plainTest, freshTest = "test ./...", "test -count=1 ./..."
-	reuseLast            = "--reuse last"
-	mergesRow            = "merges"
+	plainTest = "test ./..."
+	freshTest = "test -count=1 ./..."
+	reuseLast = "--reuse last"
+	mergesRow = "merges"
 )
 
 func allRows() []row {
@@ -43,8 +44,12 @@ func allRows() []row {
 		{"afresh", "No reuse, no kept binary", freshTest, "", 1.05, noKeptBinary},
 		{"kept", "No reuse, binaries kept", freshTest, "", 0.20, nil},
 		{"collect", "`--collect-only`, binaries kept", "test -list . ./...", "--collect-only", 0.12, nil},
-		{"static", "`--collect-only --static`", "list -e -test ./...", "--collect-only --static", 2.5, nil},
+		staticRow(),
 	}
+}
+
+func staticRow() row {
+	return row{"static", "`--collect-only --static`", "list -e -test ./...", "--collect-only --static", 2.5, nil}
 }
 
 func rowNames() (names []string) {
@@ -66,7 +71,7 @@ func selectRows(list string) (rows []row, err error) {
 	return rows, nil
 }
 
-// editTestFile gives each command an edit of its own, so that neither finds the other's compiled.
+// editTestFile gives each command an edit of its own, so that neither finds the edited package in go's build cache.
 func editTestFile(_ context.Context, b *bench, _ string) (setting, error) {
 	restore, err := edit(b.testFile)
 	return setting{undo: restore}, err
@@ -85,8 +90,11 @@ func emptyCaches(ctx context.Context, b *bench, temp string) (setting, error) {
 // newCheckout is the usual CI job: the same files with new times, and go's cache restored.
 func newCheckout(ctx context.Context, b *bench, temp string) (setting, error) {
 	s, err := noKeptBinary(ctx, b, temp)
-	err = errors.Join(err, touchAll(b.dir))
-	if _, noGit := os.Stat(filepath.Join(b.dir, ".git")); err == nil && noGit == nil {
+	if err := errors.Join(err, touchAll(b.dir)); err != nil {
+		return s, err
+	}
+
+	if _, statErr := os.Stat(filepath.Join(b.dir, ".git")); statErr == nil {
 		_, err = output(ctx, b.dir, "git", "status", "--short") // It refreshes the index, which is fresh after a real checkout.
 	}
 	return s, err
