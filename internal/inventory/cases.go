@@ -28,7 +28,7 @@ func (p *Package) Frameworks() map[string][]string {
 
 // Cases returns the names of the cases that the package declares for a framework.
 func (p *Package) Cases(framework string) (names []string) {
-	for _, t := range testsOf(p.Files) {
+	for t := range testsOf(p.Files) {
 		if t.IsCase() && t.Framework == framework {
 			names = append(names, t.Name)
 		}

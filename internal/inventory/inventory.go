@@ -233,6 +233,7 @@ func (inv *Inventory) describeBinaries(suite *Suite) {
 }
 
 func (inv *Inventory) countListed() {
+	inv.TestIDs = slices.Grow(inv.TestIDs, len(inv.Tests))
 	for _, t := range inv.Tests {
 		if t.Listed && (t.Owed() || t.LeftOut.Outcome == CompileOnly) {
 			inv.TestIDs = append(inv.TestIDs, t.ID)

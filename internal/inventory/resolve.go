@@ -33,9 +33,11 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 		for _, f := range slices.Concat(p.Files, p.Excluded) {
 			f.Built = build.Files[f.Path]
 			for _, t := range f.Tests {
-				for _, name := range append([]string{t.Name}, t.Runners...) {
-					again[name] = again[name] || selection.Rerun == nil || selection.Rerun[t.ID]
-					inRole[name] = inRole[name] || len(selection.Roles) == 0 || f.Built && slices.Contains(selection.Roles, t.Role)
+				if selection.Rerun[t.ID] {
+					t.addNames(again)
+				}
+				if f.Built && slices.Contains(selection.Roles, t.Role) {
+					t.addNames(inRole)
 				}
 			}
 		}
@@ -47,10 +49,10 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 					t.LeftOut = excluded
 				case !p.Selected:
 					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "the command line does not select its package"}
-				case !inRole[t.Name]:
+				case len(selection.Roles) > 0 && !inRole[t.Name]:
 					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--role does not name its role"}
 				case t.Kind.Inner():
-				case !again[t.Name]:
+				case selection.Rerun != nil && !again[t.Name]:
 					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--rerun leaves it out"}
 				case selection.Filter.Measures(t.Name):
 				case selection.Filter.extra < 0:
@@ -68,16 +70,31 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 	}
 }
 
+// addNames adds to a set the test's name, and those of the tests that can run it.
+func (t *Test) addNames(names map[string]bool) {
+	names[t.Name] = true
+	for _, runner := range t.Runners {
+		names[runner] = true
+	}
+}
+
 // followRunners leaves a method out if every test that could run it is left out.
 func (p *Package) followRunners() {
+	var methods []*Test
+	for t := range testsOf(p.Files) {
+		if t.Kind.Inner() && t.Owed() {
+			methods = append(methods, t)
+		}
+	}
+	if len(methods) == 0 {
+		return
+	}
+
 	byName := map[string][]*Test{}
-	for _, t := range testsOf(p.Files) {
+	for t := range testsOf(p.Files) {
 		byName[t.Name] = append(byName[t.Name], t)
 	}
-	for _, t := range testsOf(p.Files) {
-		if !t.Kind.Inner() || !t.Owed() {
-			continue
-		}
+	for _, t := range methods {
 		t.LeftOut = &LeftOut{Outcome: Excluded, Reason: "nothing runs its suite", Nowhere: true}
 		for _, name := range t.Runners {
 			for _, runner := range byName[name] {
@@ -97,7 +114,7 @@ func (p *Package) followRunners() {
 func (p *Package) SkipMethods() string {
 	owed := map[string]bool{}
 	var unselected []*Test
-	for _, t := range testsOf(p.Files) {
+	for t := range testsOf(p.Files) {
 		switch {
 		case t.IsCase():
 		case !t.Kind.Inner():

@@ -25,7 +25,7 @@ func (p *Package) items() map[string]string {
 		return name
 	}
 	var methods []*Test
-	for _, t := range testsOf(p.Files) {
+	for t := range testsOf(p.Files) {
 		if t.Kind.Inner() && t.Owed() {
 			methods = append(methods, t)
 		} else if t.planned() {
@@ -54,7 +54,7 @@ func (p *Package) items() map[string]string {
 func (p *Package) Weigh(weights shard.Weights, hasBinary bool) shard.Package {
 	itemOf := p.items()
 	items := map[string]shard.Item{}
-	for _, t := range testsOf(p.Files) {
+	for t := range testsOf(p.Files) {
 		name := itemOf[t.Name]
 		if name == "" {
 			continue

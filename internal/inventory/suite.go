@@ -101,18 +101,27 @@ func (s *Suite) Files() iter.Seq2[*Package, *File] {
 
 // Tests yields every declared test.
 func (s *Suite) Tests() iter.Seq[*Test] {
-	var tests []*Test
-	for _, p := range s.Packages {
-		tests = append(tests, testsOf(p.Files)...)
+	return func(yield func(*Test) bool) {
+		for _, p := range s.Packages {
+			for t := range testsOf(p.Files) {
+				if !yield(t) {
+					return
+				}
+			}
+		}
 	}
-	return slices.Values(tests)
 }
 
-func testsOf(files []*File) (tests []*Test) {
-	for _, f := range files {
-		tests = append(tests, f.Tests...)
+func testsOf(files []*File) iter.Seq[*Test] {
+	return func(yield func(*Test) bool) {
+		for _, f := range files {
+			for _, t := range f.Tests {
+				if !yield(t) {
+					return
+				}
+			}
+		}
 	}
-	return tests
 }
 
 // Package returns the package in a folder, or nil.

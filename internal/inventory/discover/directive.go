@@ -35,7 +35,7 @@ func readDirective(comment string) (d directive, problem string) {
 		return d, ""
 	}
 	m := directiveLike.FindStringSubmatch(comment)
-	if m == nil || finding.Nearest(m[2], []string{"canonrun"}) == "" {
+	if m == nil || m[2] != "canonrun" && finding.Nearest(m[2], []string{"canonrun"}) == "" {
 		return d, ""
 	}
 	name := m[4]

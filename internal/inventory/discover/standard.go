@@ -50,13 +50,14 @@ func (f *sourceFile) declareFunction(fn *ast.FuncDecl, examples map[string]strin
 	name := fn.Name.Name
 	param := syntax.LastName(testParameter(fn.Type)) // As for go, any type of that name will do.
 	output, isExample := examples[name]
-	add := func(kind inventory.Kind, t draft) *inventory.Test {
+	add := func(kind inventory.Kind, d draft) *inventory.Test {
+		t := d.Test // A pointer into the draft would keep all of it in memory.
 		t.Name = name
 		t.Kind = kind
 		t.Listed = !isExample || output != ""
-		f.claim(t.directiveLines)
-		f.pkg.place(&t.Test, f, f.code.Line(fn.Pos()))
-		return &t.Test
+		f.claim(d.directiveLines)
+		f.pkg.place(&t, f, f.code.Line(fn.Pos()))
+		return &t
 	}
 	switch t := syntax.ParameterName(fn.Type); {
 	case name == "TestMain" && param == "M":

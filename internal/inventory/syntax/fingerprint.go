@@ -1,7 +1,7 @@
 package syntax
 
 import (
-	"fmt"
+	"encoding/hex"
 	"go/ast"
 	"go/token"
 	"reflect"
@@ -41,7 +41,8 @@ func Fingerprint(fn *ast.FuncDecl, output string) string {
 	if fn.Body != nil {
 		ast.Inspect(fn.Body, visit)
 	}
-	return fmt.Sprintf("%x", xxh3.Hash128(shape).Bytes())
+	sum := xxh3.Hash128(shape).Bytes()
+	return hex.EncodeToString(sum[:])
 }
 
 // detail is what a node says besides its children, or which of them it has.

@@ -18,17 +18,22 @@ const mostSteps = 200_000
 // A subtestWalk follows a test's statements in order.
 type subtestWalk struct {
 	*File
-	found []inventory.Subtest
-	// started counts the subtests of a name, and unsure marks a name whose count is not certain.
-	started map[string]int
-	unsure  map[string]bool
-	// taken holds the names with their numbers, which a source can also spell out.
-	taken  map[string]bool
+	found  []inventory.Subtest
+	names  map[string]nameUse
 	hasRun map[ast.Node]bool
 	steps  int
 	// rows binds the variables of the loops over tables, and changed marks those that may have changed by now.
 	rows    map[types.Object]binding
 	changed map[types.Object]bool
+}
+
+// A nameUse is what the walk has seen of one full name of a subtest.
+type nameUse struct {
+	// started counts the subtests that asked for the name, and unsure says that the count is not certain.
+	started int
+	unsure  bool
+	// taken says that a subtest has the name. A source can spell out a numbered one, such as "a#01".
+	taken bool
 }
 
 // A parent is the test or subtest whose body is being walked.
@@ -42,7 +47,7 @@ type parent struct {
 // Subtests finds those of a test whose *testing.T, or suite, is named t.
 func (f *File) Subtests(body *ast.BlockStmt, t ast.Expr) []inventory.Subtest {
 	w := &subtestWalk{
-		File: f, started: map[string]int{}, unsure: map[string]bool{}, taken: map[string]bool{}, hasRun: map[ast.Node]bool{},
+		File: f, names: map[string]nameUse{}, hasRun: map[ast.Node]bool{},
 		rows: map[types.Object]binding{}, changed: map[types.Object]bool{},
 	}
 	if body == nil || t == nil || !w.startsSubtests(body) {
@@ -183,15 +188,20 @@ func (w *subtestWalk) add(parent, name string, line int, owed bool) inventory.Su
 	if parent != "" {
 		full = parent + "/" + full
 	}
-	w.unsure[full] = w.unsure[full] || !owed
-	sub := inventory.Subtest{Name: full, Parent: parent, Line: line, Owed: !w.unsure[full] && len(full) < Longest}
-	for taken := true; taken; w.started[full]++ {
-		if n := w.started[full]; n > 0 || name == "" {
-			sub.Name = fmt.Sprintf("%s#%02d", full, n)
+	asked := w.names[full]
+	asked.unsure = asked.unsure || !owed
+	sub := inventory.Subtest{Name: full, Parent: parent, Line: line, Owed: !asked.unsure && len(full) < Longest}
+	for taken := true; taken; asked.started++ {
+		if asked.started > 0 || name == "" {
+			sub.Name = fmt.Sprintf("%s#%02d", full, asked.started)
 		}
-		taken = w.taken[sub.Name]
+		taken = w.names[sub.Name].taken
 	}
-	w.taken[sub.Name] = true
+	w.names[full] = asked
+
+	given := w.names[sub.Name]
+	given.taken = true
+	w.names[sub.Name] = given
 	w.found = append(w.found, sub)
 	return sub
 }

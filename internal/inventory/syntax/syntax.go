@@ -54,12 +54,26 @@ func MethodCall(n ast.Node) (x ast.Expr, name string, call *ast.CallExpr) {
 
 // Find returns the first node under root that satisfies is, or nil.
 func Find(root ast.Node, is func(ast.Node) bool) ast.Node {
-	for n := range ast.Preorder(root) {
-		if is(n) {
-			return n
-		}
+	s := &search{is: is}
+	ast.Walk(s, root)
+	return s.found
+}
+
+// A search is Find's visitor. Each test is searched many times, and ast.Preorder would allocate several closures for each.
+type search struct {
+	is    func(ast.Node) bool
+	found ast.Node
+}
+
+func (s *search) Visit(n ast.Node) ast.Visitor {
+	if s.found != nil || n == nil {
+		return nil
 	}
-	return nil
+	if s.is(n) {
+		s.found = n
+		return nil
+	}
+	return s
 }
 
 // Contains reports whether some node under root satisfies is.
@@ -147,4 +161,11 @@ func CommentsIn(file *ast.File, body *ast.BlockStmt) []*ast.CommentGroup {
 }
 
 // SortedSet returns the values in order, each once.
-func SortedSet(values []string) []string { return slices.Compact(slices.Sorted(slices.Values(values))) }
+func SortedSet(values []string) []string {
+	if len(values) == 0 {
+		return nil
+	}
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
+	return slices.Compact(sorted)
+}
