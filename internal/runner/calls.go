@@ -2,14 +2,13 @@ package runner
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
@@ -23,21 +22,26 @@ const (
 
 // A callReader knows the functions of one package by name.
 type callReader struct {
-	bodies   map[string][]ast.Node
-	effects  map[string]effect
-	imported map[string]bool
+	bodies  map[string][]ast.Node
+	effects map[string]effect
+	// imported maps the names that the files give their imports to the import paths.
+	imported map[string]string
 }
 
 // ReadCalls finds the lines of a package that fail a test, and those that only log.
 // It only helps to explain a failure, so it passes over what it cannot read.
 func ReadCalls(folder string) events.Calls {
-	r := callReader{bodies: map[string][]ast.Node{}, effects: map[string]effect{}, imported: map[string]bool{}}
+	r := callReader{bodies: map[string][]ast.Node{}, effects: map[string]effect{}, imported: map[string]string{}}
 	set := token.NewFileSet()
 	files := map[string]*ast.File{}
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		if name := entry.Name(); entry.Type().IsRegular() && strings.HasSuffix(name, ".go") {
-			file, err := parser.ParseFile(set, filepath.Join(folder, name), nil, parser.SkipObjectResolution)
+			data, err := os.ReadFile(filepath.Join(folder, name))
+			if err != nil {
+				continue
+			}
+			file, err := syntax.Parse(set, filepath.Join(folder, name), data)
 			if err == nil && r.add(name, file) {
 				files[name] = file
 			}
@@ -54,12 +58,13 @@ func ReadCalls(folder string) events.Calls {
 
 // add takes a file if it can talk to a test.
 func (r *callReader) add(name string, file *ast.File) bool {
-	usesTesting := slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"testing"` })
+	imports := syntax.Imports(file)
+	usesTesting := slices.ContainsFunc(imports, func(imported syntax.Import) bool { return imported.Path == "testing" })
 	if !usesTesting && !strings.HasSuffix(name, "_test.go") {
 		return false
 	}
-	for _, spec := range file.Imports {
-		r.imported[path.Base(strings.Trim(spec.Path.Value, `"`))] = true
+	for _, imported := range imports {
+		r.imported[imported.Name] = imported.Path
 	}
 	for _, decl := range file.Decls {
 		if f, ok := decl.(*ast.FuncDecl); ok && f.Body != nil {
@@ -89,22 +94,24 @@ func (r *callReader) effectOf(call *ast.CallExpr) effect {
 	if !ok {
 		return 0
 	}
-	if pkg, ok := selector.X.(*ast.Ident); ok && r.imported[pkg.Name] {
-		if slices.Contains([]string{"assert", "require", "qt", "must"}, pkg.Name) {
+	if importPath, ok := r.imported[syntax.NameOf(selector.X)]; ok {
+		if slices.Contains([]string{"assert", "require", "qt", "must"}, syntax.PackageName(importPath)) {
 			return fails
 		}
 		return 0
 	}
-	switch selector.Sel.Name {
-	case "Log", "Logf", "Skip", "Skipf":
+	switch syntax.EffectOf(call) {
+	case syntax.Fails:
+		return fails
+	case syntax.Logs:
 		return logs
-	case "Error", "Errorf", "Fatal", "Fatalf":
-		if len(call.Args) == 0 { // That is an error's text.
-			return 0
+	case syntax.Skips:
+		if selector.Sel.Name != "SkipNow" { // The other skips print a line.
+			return logs
 		}
-		return fails
-	case "Fail", "FailNow":
-		return fails
+	}
+	if selector.Sel.Name == "Error" { // That is an error's text, whichever type has the method.
+		return 0
 	}
 	return r.effectOfHelper(selector.Sel.Name)
 }

@@ -38,7 +38,7 @@ type call struct {
 	results          int
 }
 
-func hasRole(v *Value) bool { return v.role != 0 }
+func hasRole(v *Value) bool { return v.role != syntax.AnyValue }
 
 func (w *walker) call(x *ast.CallExpr, e *env, results int) *Value {
 	c := call{at: Site{e.file, x}, name: syntax.LastName(syntax.Bare(x.Fun)), results: results}
@@ -165,7 +165,7 @@ func (w *walker) invoke(fn *function, c call, fallback *Value, atEnd func()) *Va
 	})
 	w.frames = w.frames[:len(w.frames)-1]
 	if len(f.results) == 1 {
-		if v := f.results[0]; v.typ.node != nil || v.known != nil || v.fn != nil || v.Op != 0 || v.role != 0 || v.Text == "nil" {
+		if v := f.results[0]; v.typ.node != nil || v.known != nil || v.fn != nil || v.Op != 0 || hasRole(v) || v.Text == "nil" {
 			return v
 		}
 	}

@@ -21,23 +21,23 @@ var (
 // NamesCheck reports whether a function is named as one that checks.
 func NamesCheck(function string) bool { return checkingName.MatchString(function) }
 
-func roleOf(typ Site) role {
+func roleOf(typ Site) syntax.Receiver {
 	x, _ := typ.node.(ast.Expr)
 	qualified := syntax.Is[*ast.SelectorExpr](syntax.Bare(x))
 	switch name := syntax.LastName(syntax.Bare(x)); name {
 	case "T", "B", "F", "M", "C", "TB":
 		// A bare T is mostly a type parameter.
 		if qualified || name == "C" && typ.file.imports["."] != "" {
-			return tester
+			return syntax.Tester
 		}
 	case "TestingT", "CollectT":
-		return tester
+		return syntax.Tester
 	case "Suite", "Assertions":
 		if qualified {
-			return asserter
+			return syntax.Asserter
 		}
 	}
-	return 0
+	return syntax.AnyValue
 }
 
 // knownCall knows package testing and the assertion libraries. It reports whether it has dealt with the call's arguments.
@@ -57,7 +57,7 @@ func (w *walker) knownCall(c call, v *Value) bool {
 	case syntax.HasAnyPrefix(name, "fmt.Print", "log.Print"):
 		w.fail(c.at, true)
 	case c.name == "GinkgoT":
-		v.role = tester
+		v.role = syntax.Tester
 	case name == "testing/synctest.Test" && len(c.args) == 2 && c.args[1].fn != nil:
 		w.run(c.args[1].fn, call{at: c.at})
 	case slices.ContainsFunc(c.args, hasRole):
@@ -68,11 +68,12 @@ func (w *walker) knownCall(c call, v *Value) bool {
 
 // methodOfT reports whether it knows a method of a T or of a suite.
 func (w *walker) methodOfT(c call, v *Value) bool {
+	effect := c.receiver.role.Effect(c.name)
 	switch name := c.name; {
 	case name == "T":
-		v.role = tester
+		v.role = syntax.Tester
 	case (name == "Require" || name == "Assert") && len(c.args) == 0:
-		v.role = asserter
+		v.role = syntax.Asserter
 	case name == "Run" && len(c.args) == 0:
 		w.start = slices.Clone(w.guards)
 	case name == "Run" && len(c.args) == 2:
@@ -84,15 +85,15 @@ func (w *walker) methodOfT(c call, v *Value) bool {
 		w.enterRow(Seed, texts(c.args), texts(c.args), c.at)
 		w.note(&Check{Kind: Compares, Holds: applied("seed", c.args...), At: c.at}, w.guards)
 		w.row = outer
-	case syntax.IsSkip(name), name == "ExpectFailure", name == "SucceedNow":
+	case effect == syntax.Skips, name == "ExpectFailure", name == "SucceedNow":
 		w.skip(c.at)
 	case name == "Failed":
 		v.Text = "failed"
-	case strings.HasPrefix(name, "Log"):
+	case effect == syntax.Logs:
 		w.fail(c.at, true)
-	case syntax.IsFailure(name) && (c.receiver.role == tester || !strings.HasPrefix(name, "Error")):
+	case effect == syntax.Fails:
 		w.fail(c.at, false)
-	case name == "Assert", name == "Check", c.receiver.role == asserter && c.results <= 1 && isAssertion(name):
+	case name == "Assert", name == "Check", c.receiver.role == syntax.Asserter && c.results <= 1 && isAssertion(name):
 		w.assert(relation(name, c.args), c.at)
 		return false
 	default:
@@ -124,8 +125,8 @@ func (w *walker) callWithT(c call, v *Value) {
 	args := slices.DeleteFunc(slices.Clone(c.args), hasRole)
 	switch ours := assertionLibrary.MatchString(c.importPath); {
 	case ours && strings.HasPrefix(c.name, "New"):
-		if v.role = asserter; strings.Contains(c.importPath, "quicktest") {
-			v.role = tester
+		if v.role = syntax.Asserter; strings.Contains(c.importPath, "quicktest") {
+			v.role = syntax.Tester
 		}
 	case strings.HasSuffix(c.importPath, "/skip") && len(args) > 0:
 		w.branch(args[0], c.at, func() { w.skip(c.at) })

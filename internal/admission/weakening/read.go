@@ -2,11 +2,9 @@ package weakening
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
@@ -82,15 +80,10 @@ func (r *Reader) parse(name string, in *folder) *file {
 	if f.data, f.err = r.source.Read(name); f.err != nil {
 		return f
 	}
-	f.syntax, f.err = parser.ParseFile(r.fset, name, f.data, parser.ParseComments|parser.SkipObjectResolution)
-	for _, spec := range f.syntax.Imports {
-		importPath, _ := strconv.Unquote(spec.Path.Value)
-		local := syntax.PackageName(importPath)
-		if spec.Name != nil {
-			local = spec.Name.Name
-		}
-		f.imports[local] = importPath
-		f.forTests = f.forTests || importPath == "testing" || assertionLibrary.MatchString(importPath)
+	f.syntax, f.err = syntax.Parse(r.fset, name, f.data)
+	for _, imported := range syntax.Imports(f.syntax) {
+		f.imports[imported.Name] = imported.Path
+		f.forTests = f.forTests || imported.Path == "testing" || assertionLibrary.MatchString(imported.Path)
 	}
 	for _, d := range f.syntax.Decls {
 		f.declare(d)

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
 
 // A Value is what is known of an expression without running it.
@@ -27,7 +29,8 @@ type Value struct {
 	items   []item
 	fn      *function
 	typ     Site
-	role    role
+	// role says whether the value is a T or an asserter, through which a test can fail.
+	role syntax.Receiver
 	// Results is the number of a call's results that were taken.
 	Results int
 	// isRow says that the fields keep their values, and ambient that the value depends on where and how the tests are run.
@@ -40,14 +43,6 @@ type item struct {
 	key, value *Value
 	at         Site
 }
-
-// A role says how a value can fail a test.
-type role int
-
-const (
-	tester   role = iota + 1 // A *testing.T and the like.
-	asserter                 // A suite, or what assert.New returns: its Error wants an error.
-)
 
 // shorten keeps texts from doubling with each variable that is put in.
 func shorten(text string) string {

@@ -2,13 +2,11 @@ package load
 
 import (
 	"bytes"
-	"go/parser"
-	"go/token"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -73,9 +71,8 @@ func readUsers(now side) (users, error) {
 		if u.forTests(name) && bytes.Contains(data, []byte(`"..`)) {
 			u.climbing[name] = data
 		}
-		file, _ := parser.ParseFile(token.NewFileSet(), name, data, parser.ImportsOnly|parser.SkipObjectResolution)
-		for _, spec := range file.Imports {
-			if dir := now.Folder(strings.Trim(spec.Path.Value, "\"`")); dir != "" {
+		for _, imported := range syntax.ParseImports(data) {
+			if dir := now.Folder(imported.Path); dir != "" {
 				u.importers[dir] = append(u.importers[dir], name)
 			}
 		}

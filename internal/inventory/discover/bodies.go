@@ -35,11 +35,8 @@ func (f File) finding(rule finding.Rule, at ast.Node, message, remedy string) fi
 	return rule.New(message).At(f.Path, f.Line(at.Pos())).Fix(remedy)
 }
 
-// skipsAnyT takes in a suite's T, and a subtest's.
-func skipsAnyT(n ast.Node) bool {
-	_, name, _ := syntax.MethodCall(n)
-	return name == "Skip" || name == "Skipf" || name == "SkipNow"
-}
+// skipsAnyT finds a skip on any receiver, so that a suite's T and a subtest's count too.
+func skipsAnyT(n ast.Node) bool { return syntax.EffectOf(n) == syntax.Skips }
 
 // A body is that of a function, with the name that the T has in it.
 type body struct {

@@ -41,7 +41,7 @@ func (f File) lostSkips(fn *ast.FuncDecl) (found []finding.Finding) {
 
 func (b body) isSkip(n ast.Node) bool {
 	x, name, _ := syntax.MethodCall(n)
-	return syntax.IsSkip(name) && syntax.NameOf(x) == b.t
+	return syntax.Tester.Effect(name) == syntax.Skips && syntax.NameOf(x) == b.t
 }
 
 // skipIn returns a skip, or the call of a helper that leads to one.

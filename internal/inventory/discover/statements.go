@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"strings"
 
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
@@ -25,8 +24,14 @@ func ends(stmt ast.Stmt, t string) bool {
 	if call == nil || syntax.Mentions(call, t) == 0 {
 		return false
 	}
-	// assert.Error(t, err) is no t.Error.
-	return syntax.IsSkip(name) || syntax.IsFailure(name) && (syntax.Mentions(x, t) > 0 || strings.HasPrefix(name, "Fa") || name == "Errorf")
+
+	// A function named Errorf that is handed t may be a helper that reports, so it is taken as t.Errorf is.
+	receiver := syntax.Asserter
+	if syntax.Mentions(x, t) > 0 || name == "Errorf" {
+		receiver = syntax.Tester
+	}
+	effect := receiver.Effect(name)
+	return effect == syntax.Fails || effect == syntax.Skips
 }
 
 // wantsNoError reports whether a statement checks that an error is nil, and nothing else.

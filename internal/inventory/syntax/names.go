@@ -1,29 +1,16 @@
-// Package syntax is the syntax of one package with its names resolved, and what can be read off it whatever the framework:
-// constants, subtests and fingerprints.
 package syntax
 
 import (
 	"errors"
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"go/types"
-	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // stubImporter stands an empty package in for every import, so nothing is loaded or compiled.
 type stubImporter struct{}
-
-var versionSuffix = regexp.MustCompile(`[/.]v\d+$`)
-
-// PackageName guesses that of a package from its import path.
-func PackageName(importPath string) string {
-	return path.Base(versionSuffix.ReplaceAllString(importPath, ""))
-}
 
 // Import returns an error too, which makes go/types accept any name in it without a complaint.
 func (stubImporter) Import(importPath string) (*types.Package, error) {
@@ -70,18 +57,16 @@ func NewPackage(importPath string) *Package {
 
 // Parse adds a file. Along with a syntax error it returns as much of the file as could be read.
 func (p *Package) Parse(name string, data []byte) (*File, error) {
-	// AllErrors keeps the parser going, for syntax that is newer than it is.
-	syntax, err := parser.ParseFile(p.Fset, name, data, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
-	f := &File{Syntax: syntax, Package: p, Scope: p.importPath, External: strings.HasSuffix(syntax.Name.Name, "_test")}
+	parsed, err := Parse(p.Fset, name, data)
+	f := &File{Syntax: parsed, Package: p, Scope: p.importPath, External: strings.HasSuffix(parsed.Name.Name, "_test")}
 	if f.External {
 		f.Scope += "_test"
 	}
 	f.noteDeclarations()
-	for _, spec := range syntax.Imports {
-		importPath, _ := strconv.Unquote(spec.Path.Value)
-		f.Imports = append(f.Imports, importPath)
-		if spec.Name != nil && spec.Name.Name == "." {
-			f.dotImports = append(f.dotImports, importPath)
+	for _, imported := range Imports(parsed) {
+		f.Imports = append(f.Imports, imported.Path)
+		if imported.Name == "." {
+			f.dotImports = append(f.dotImports, imported.Path)
 		}
 	}
 	p.Files = append(p.Files, f)

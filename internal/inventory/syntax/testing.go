@@ -6,14 +6,6 @@ import (
 	"strings"
 )
 
-// IsSkip reports whether a method of a T skips the test.
-func IsSkip(method string) bool { return strings.HasPrefix(method, "Skip") && method != "Skipped" }
-
-// IsFailure reports whether a method of a T fails the test.
-func IsFailure(method string) bool {
-	return HasAnyPrefix(method, "Fatal", "Fail") && method != "Failed" || method == "Error" || method == "Errorf"
-}
-
 // IsErrorName reports whether a variable is named as errors are.
 func IsErrorName(name string) bool {
 	return strings.HasPrefix(name, "err") || strings.HasSuffix(name, "Err")
