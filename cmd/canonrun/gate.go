@@ -54,7 +54,7 @@ func runGate(ctx context.Context, cmd *cobra.Command, request load.Request, f fl
 	step := p.beginStep()
 	defer step.resume()
 	progress := newProgress(p, detailOf(f))
-	progress.measures = f.Bench != "" || f.Fuzz != ""
+	progress.measures = f.Measures()
 	defer progress.stop()
 	request.Observer = progress
 	result, err := gate.Run(ctx, request, version())

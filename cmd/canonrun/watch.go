@@ -23,7 +23,7 @@ func watchLoop(ctx context.Context, request load.Request, p process, runOnce fun
 	if err != nil {
 		return err
 	}
-	if err := checkWatchable(project.Flags); err != nil {
+	if err := project.Flags.CheckWatch(); err != nil {
 		return err
 	}
 	watcher, err := watch.Start(ctx, watchScope(project, p))
@@ -55,22 +55,6 @@ func watchLoop(ctx context.Context, request load.Request, p process, runOnce fun
 		}
 		fmt.Fprintf(p.stderr, "\nChanged: %s\n", report.SafeLine(saved[0]))
 	}
-}
-
-func checkWatchable(f flags.Values) error {
-	for _, clash := range []struct{ flag, why string }{
-		{"collect-only", "it runs no test"},
-		{"out", "a folder, which CANONRUN_OUT can name too, takes only one run"},
-		{"shard", "a shard is part of one run"},
-		{"require-clean", "every save makes the tree dirty"},
-		{"rerun", "a package that fails runs again anyway"},
-		{"fuzz", "fuzzing does not end for a save"},
-	} {
-		if f.Get(clash.flag) != "" {
-			return flags.Usagef("--watch cannot go with --%s, since %s: leave one of them out", clash.flag, clash.why)
-		}
-	}
-	return nil
 }
 
 func watchScope(project *load.Project, p process) watch.Scope {

@@ -50,7 +50,7 @@ func execute(ctx context.Context, s *load.Survey, b load.Binaries, listed load.L
 	if err != nil {
 		return r, err
 	}
-	if s.Flags.Run == "" && s.Flags.Skip == "" && s.Flags.Rerun == "" && !run.Bench && !run.Fuzz && s.Flags.Repeats() == 1 {
+	if s.Flags.HasUsualTimings() {
 		for _, x := range slices.Backward(r.executions) {
 			timings[x.Dir] = x.Elapsed
 		}

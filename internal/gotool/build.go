@@ -212,7 +212,7 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 	if u.Flags.WantsBinary() { // With -o, go keeps the symbols.
 		args = append(args, "-o="+filepath.Join(b.Cache.Work, "with-symbols.test"))
 	}
-	log := buildLog{builder: b, echo: u.Flags.Get("x")+u.Flags.Get("work") != "", subjects: map[string]*subject{}}
+	log := buildLog{builder: b, echo: u.Flags.Echoes(), subjects: map[string]*subject{}}
 	var stderr events.Excerpt
 	command := u.command(append(args, importPaths(pkgs)...)...)
 	command.Env = append(command.Env, workVariable+"="+b.Cache.Work)

@@ -106,8 +106,8 @@ func (c *Contents) surroundings(p *Package) Parts {
 			}
 		}
 		c.units[u]["the toolchain of "+u.File] = textSum(values...)
-		if file := u.Flags.Get("pgo"); filepath.IsAbs(file) {
-			c.units[u]["the profile of -pgo"] = c.sum(u, file)
+		for _, file := range u.Flags.KeyFiles() {
+			c.units[u]["the profile of -"+file.Name] = c.sum(u, file.Value)
 		}
 	}
 	parts := maps.Clone(c.units[u])

@@ -28,8 +28,6 @@ type compiled struct {
 const compiledFields = "ImportPath,Dir,BuildID,DefaultGODEBUG,Standard,Imports," +
 	"CgoFiles,CgoLDFLAGS,CgoPkgConfig,IgnoredGoFiles,IgnoredOtherFiles"
 
-var stampsCommit = regexp.MustCompile(`-buildvcs($|=[1tT])`)
-
 // keys returns, by folder, a digest of everything that goes into a package's
 // test binary and its vet checks. A package has no key if it does not compile,
 // or if its link reads files that go does not track.
@@ -39,12 +37,12 @@ func (u *Unit) keys(ctx context.Context, pkgs []*Package) (map[string]string, er
 	}
 	keys := map[string]string{}
 	settings, err := u.settingsDigest()
-	if err != nil || u.Flags.Relinks() || strings.Contains(strings.Join(u.Flags.BuildFlags, " "), "-extld") {
+	if err != nil || u.Flags.Relinks() {
 		return keys, nil // Without keys every binary is linked afresh.
 	}
 	args := slices.Concat([]string{"list", "-e", "-test", "-deps", "-export", "-json=" + compiledFields}, u.buildFlags())
 	// go list stamps the commit into a test's main package, which go test does only when told to.
-	if !slices.ContainsFunc(u.Flags.BuildFlags, stampsCommit.MatchString) {
+	if !u.Flags.StampsCommit() {
 		args = append(args, "-buildvcs=false")
 	}
 	for _, batch := range batches(pkgs) {

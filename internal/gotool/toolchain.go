@@ -218,7 +218,10 @@ func (u *Unit) Converter(ctx context.Context, scratch string) (string, error) {
 // ToolTags returns the tags that go sets by itself for a platform, such as
 // amd64.v1 and the experiments that are on. Ambient values do not count.
 func (u *Unit) ToolTags(ctx context.Context, goos, goarch string, env []string) []string {
-	modFlags := slices.DeleteFunc(u.buildFlags(), func(flag string) bool { return !strings.HasPrefix(flag, "-mod") })
+	modFlags := slices.DeleteFunc(u.buildFlags(), func(word string) bool {
+		f, _ := flags.Find(flags.ParseWord(word, "").Name)
+		return !f.FindsModules
+	})
 	command := u.command(slices.Concat([]string{"list", "-e", "-f", `{{join context.ToolTags " "}}`}, modFlags, []string{"unsafe"})...)
 	command.Env = slices.Concat(command.Env, []string{"GOENV=off", "GOEXPERIMENT=", "GOAMD64=", "GOARM64=", "GOARM=", "GO386="},
 		env, []string{"GOOS=" + goos, "GOARCH=" + goarch})

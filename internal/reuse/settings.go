@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/gate/load"
@@ -19,17 +18,7 @@ func unfit(p *load.Project) string {
 	} else if p.Profile.Canary != nil {
 		return "profile " + p.Profile.Name + " searches for canaries"
 	}
-	for _, f := range flags.Table() {
-		if f.Afresh() && p.Flags.Get(f.Name) != "" {
-			return flags.Dashed(f.Name) + " needs every package to run"
-		}
-	}
-	if stamp := p.Flags.Get("buildvcs"); stamp == "true" || stamp == "1" {
-		return "--buildvcs stamps the commit into every binary"
-	} else if strings.Contains(strings.Join(p.Flags.BuildFlags, " "), "-extld") {
-		return "an external linker can read any file"
-	}
-	return ""
+	return p.Flags.WhyAfresh()
 }
 
 // unloggedVariables are read by the runtime or by go's C compiler, which no test log covers.
@@ -47,20 +36,15 @@ func settings(s *load.Survey) map[string]string {
 		}
 	}
 	f := s.Flags
-	for _, word := range slices.Concat(f.Key(), f.For(flags.Binary)) {
-		switch setting := flags.ParseWord(word, ""); {
-		case setting.Name == "pgo" && filepath.IsAbs(setting.Value): // The keys cover the file.
-		case setting.Name != "failfast": // It changes nothing in a package that passes.
-			add(flags.Dashed(setting.Name), word)
+	for name, values := range f.ResultKey() {
+		for _, value := range values {
+			add(flags.Dashed(name), value)
 		}
 	}
-	if f.CoverPkg != "" || strings.Contains(strings.Join(f.BuildFlags, " "), "flags=.") {
+	if f.HasRelativePatterns() {
 		dir, _ := filepath.Rel(s.Root, s.Dir) // Patterns are read from there.
 		add("the working directory", dir)
 	}
-	add("--watch", f.Get("watch"))
-	add("--cover", f.Get("cover"))
-	add("--timeout", f.TimeLimit().String())
 	add("the binaries' arguments", f.Args...)
 	add("the profile's env", s.Profile.Environ()...)
 	add("the toolchain", s.Toolchain.Version)

@@ -1,8 +1,6 @@
 package traceability
 
 import (
-	"cmp"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -51,38 +49,9 @@ func (j *join) rerun(pkg, name string) string {
 	if f.Profile != manifest.DefaultProfile {
 		words = append(words, "--profile="+f.Profile)
 	}
-	if !slices.Equal(f.Tags, profile.Tags) {
-		words = append(words, "--tags="+strings.Join(f.Tags, ","))
-	}
-	if f.Race != profile.Race {
-		words = append(words, strings.TrimSuffix(fmt.Sprint("--race=", f.Race), "=true"))
-	}
-	if f.Short != profile.Short {
-		words = append(words, strings.TrimSuffix(fmt.Sprint("--short=", f.Short), "=true"))
-	}
-	if f.Vet != "" {
-		words = append(words, "--vet="+f.Vet)
-	}
-	if f.Timeout != cmp.Or(profile.Timeout, flags.DefaultTimeout.String()) {
-		words = append(words, "--timeout="+f.Timeout)
-	}
-	if f.Shuffle != "" {
-		words = append(words, "--shuffle="+f.Shuffle)
-	}
-	if j.observed.Rules >= 2 {
-		standing := append(flags.Split(j.observed.Environment["GOFLAGS"]), profile.BuildFlags...)
-		words = append(words, slices.DeleteFunc(f.Repeated(), func(word string) bool {
-			setting := flags.ParseWord(word, "")
-			return slices.Contains(standing, word) && !slices.ContainsFunc(f.BuildFlags, func(other string) bool {
-				return other != word && flags.ParseWord(other, "").Name == setting.Name
-			})
-		})...)
-	}
-	for _, flag := range []string{"count", "cpu", "benchtime"} {
-		if value := f.Get(flag); value != "" {
-			words = append(words, "--"+flag+"="+value)
-		}
-	}
+	standing := append(flags.Split(j.observed.Environment["GOFLAGS"]), profile.BuildFlags...)
+	words = append(words, f.ToRerun(profile.Settings(), standing)...)
+
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 	if top, _, _ := strings.Cut(name, "/"); j.filter.Benchmarks(top) {
 		words = append(words, "--run", "^$", "--bench", pattern)

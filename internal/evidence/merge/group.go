@@ -10,6 +10,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -143,9 +144,9 @@ func (m *merger) addPart(p part, inv *inventory.Inventory) error {
 	p.Plan = nil // The merge keeps one scan, and each group's inventory names the shards.
 	// Each role may have shards of its own.
 	key := fmt.Sprint(p.setting(), slices.Sorted(slices.Values(p.Flags.Roles)))
-	key += fmt.Sprintf(" %q %q %q %q", p.Flags.Count, p.Flags.CPU, p.Flags.Bench, p.Flags.Fuzz) // A group's parts owe the same outcomes.
+	key += " " + p.Flags.Describe(flags.SameOutcomes)
 	if p.Shard == nil {
-		key = fmt.Sprintf("%s %q %q %q %t %q", key, p.Flags.Packages, p.Flags.Run, p.Flags.Skip, p.Flags.Short, p.Flags.Vet)
+		key = fmt.Sprintf("%s %q %s", key, p.Flags.Packages, p.Flags.Describe(flags.SameChecks))
 	} else if !p.Shard.Valid() {
 		return verify.Unsoundf("%s is not sound: there is no shard %s", p.from.Dir, p.Shard.Spec)
 	}

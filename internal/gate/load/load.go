@@ -5,7 +5,6 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,9 +26,7 @@ type loads []load
 
 // goSettings are those that every go command gets.
 func (s *Survey) goSettings() gotool.Settings {
-	here := slices.ContainsFunc(s.Settings, func(f flags.Setting) bool {
-		return f.Name == "overlay" || f.Name == "gcflags" && strings.HasPrefix(f.Value, ".")
-	})
+	here := flags.StartInDir(s.Settings)
 	return gotool.Settings{Environ: s.TestEnviron(), Flags: s.Flags, Dir: s.Dir, StartInDir: here, Excluded: s.Manifest.Exclude.Match}
 }
 

@@ -23,9 +23,9 @@ func (p *Project) checkValues(ctx context.Context) error {
 			return fmt.Errorf("--%s %s: name a file that may be overwritten", file.Name, file.Value)
 		}
 	}
-	if file := p.Flags.Get("pgo"); filepath.IsAbs(file) {
-		if _, err := os.Stat(file); err != nil {
-			return fmt.Errorf("--pgo: %w", err)
+	for _, file := range p.Flags.KeyFiles() {
+		if _, err := os.Stat(file.Value); err != nil {
+			return fmt.Errorf("--%s: %w", file.Name, err)
 		}
 	}
 	// A relative path is read from each package's folder.

@@ -54,13 +54,14 @@ func ReadGOFLAGS(variable string, own Values) (all []Ambient) {
 	for _, word := range Split(variable) {
 		a := Ambient{Setting: ParseWord(word, "GOFLAGS"), Word: word}
 		f, known := Find(a.Name)
+		noEffect := a.Value == "" || a.Value == "false" && f.Arg == ""
 		switch {
 		case !strings.HasPrefix(word, "-"):
 		case f.ignoredInGOFLAGS:
 			continue
 		case f.harmless != nil && f.harmless(a.Value):
 			a.Harmless = true
-		case a.Value == "" || a.Value == "false" && f.Arg == "":
+		case noEffect:
 			continue
 		case known && f.weakens != nil:
 			// GOFLAGS may repeat what the run has anyway.

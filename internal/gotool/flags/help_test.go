@@ -48,8 +48,10 @@ func TestFlagsThatAreRefusedOrBad(t *testing.T) {
 
 func TestAProfileCannotMakeAReplacedBuildComplete(t *testing.T) {
 	for _, line := range []string{"-exec=x", "-overlay=x", "-toolexec=x", "-modfile=x"} {
-		if v := read(t, line); !v.Weakens(v) || !slices.Equal(v.Repeated(), []string{line}) {
-			t.Errorf("%s: weakens %t, repeated %q", line, v.Weakens(v), v.Repeated())
+		v := read(t, line)
+		repeated := v.ToRerun([]flags.Setting{{Name: "timeout", Value: v.Timeout}}, nil)
+		if !v.Weakens(v) || !slices.Equal(repeated, []string{line}) {
+			t.Errorf("%s: weakens %t, repeated %q", line, v.Weakens(v), repeated)
 		}
 	}
 }

@@ -20,8 +20,7 @@ const (
 func From(dir string, settings ...Setting) []Setting {
 	settings = slices.Clone(settings)
 	for i, s := range settings {
-		keyword := s.Name == "pgo" && (s.Value == "auto" || s.Value == "off")
-		if f, _ := Find(s.Name); f.path == input && !keyword {
+		if f, _ := Find(s.Name); f.path == input && !slices.Contains(f.keywords, s.Value) {
 			settings[i].Value = under(dir, s.Value)
 		}
 	}
@@ -61,5 +60,32 @@ func (v Values) Profiles() (files []Setting) {
 
 // WantsBinary reports whether go test would leave the binary, with its symbols, for pprof.
 func (v Values) WantsBinary() bool {
-	return slices.ContainsFunc(v.Profiles(), func(s Setting) bool { return s.Name != "trace" })
+	return v.has(func(f Flag) bool { return f.path == output && f.relinks })
+}
+
+// KeyFiles returns the flags that name a file whose content goes into the binaries.
+func (v Values) KeyFiles() (files []Setting) {
+	for _, f := range Table() {
+		if f.Keys && f.path == input && filepath.IsAbs(v.Get(f.Name)) {
+			files = append(files, Setting{Name: f.Name, Value: v.Get(f.Name)})
+		}
+	}
+	return files
+}
+
+// StartInDir reports whether go must be started in the user's own folder to understand the settings.
+func StartInDir(settings []Setting) bool {
+	return slices.ContainsFunc(settings, func(s Setting) bool {
+		f, _ := Find(s.Name)
+		return f.startsInDir != nil && f.startsInDir(s.Value)
+	})
+}
+
+// HasRelativePatterns reports whether the flags may mean other packages in another working directory.
+func (v Values) HasRelativePatterns() bool {
+	return slices.ContainsFunc(v.words(func(f Flag) bool { return f.relativePatterns != nil }), func(word string) bool {
+		s := ParseWord(word, "")
+		f, _ := Find(s.Name)
+		return f.relativePatterns(s.Value)
+	})
 }

@@ -125,7 +125,11 @@ func Read(settings ...Setting) (v Values, err error) {
 			return v, Usagef("go test's -%s has no place in a run: %s", s.Name, f.instead)
 		}
 		if err := v.apply(s); err != nil {
-			return v, Usagef("%s cannot be %q: %w", strings.TrimSuffix(Dashed(s.Name)+", from "+s.Origin+",", ", from ,"), s.Value, err)
+			subject := Dashed(s.Name)
+			if s.Origin != "" {
+				subject += ", from " + s.Origin + ","
+			}
+			return v, Usagef("%s cannot be %q: %w", subject, s.Value, err)
 		}
 	}
 	return v, nil
@@ -147,10 +151,17 @@ func (v *Values) apply(s Setting) (err error) {
 
 // Settle is Read with the defaults, and with what one flag implies for another.
 func Settle(settings ...Setting) (Values, error) {
-	v, err := Read(settings...)
-	v.Timeout = cmp.Or(v.Timeout, DefaultTimeout.String())
+	var defaults []Setting
+	for _, f := range Table() {
+		if f.byDefault != "" {
+			defaults = append(defaults, Setting{Name: f.Name, Value: f.byDefault})
+		}
+	}
+
+	v, err := Read(append(defaults, settings...)...)
 	v.Jobs = cmp.Or(v.Jobs, runtime.GOMAXPROCS(0))
-	v.Cover = v.Cover || v.CoverProfile != "" || v.CoverPkg != "" || v.CoverMode != ""
+	impliesCover := v.CoverProfile != "" || v.CoverPkg != "" || v.CoverMode != ""
+	v.Cover = v.Cover || impliesCover
 	if v.Cover && v.Race {
 		v.CoverMode = cmp.Or(v.CoverMode, "atomic")
 	} else if v.Cover {
@@ -208,19 +219,6 @@ func (v Values) words(wanted func(Flag) bool) (words []string) {
 // For returns the flags that go to a destination, as it spells them.
 func (v Values) For(to Destination) []string { return v.words(func(f Flag) bool { return f.To == to }) }
 
-// Key returns the flags that a kept binary must have been built with.
-func (v Values) Key() []string { return v.words(func(f Flag) bool { return f.Keys }) }
-
-// Repeated returns the flags without a field that a rerun needs to build and start a test in the same way.
-func (v Values) Repeated() []string {
-	return v.words(func(f Flag) bool { return f.field.get == nil && (f.To == Go || f.repeated) })
-}
-
-// Relinks reports whether every binary must be linked afresh.
-func (v Values) Relinks() bool {
-	return slices.ContainsFunc(Table(), func(f Flag) bool { return f.relinks && v.Get(f.Name) != "" })
-}
-
 // Get returns a flag's value, or "" if it has no effect. Of a repeated one it returns the last.
 func (v Values) Get(name string) string {
 	words := v.words(func(f Flag) bool { return f.Name == name })
@@ -232,16 +230,6 @@ func (v Values) Get(name string) string {
 		return ""
 	}
 	return value
-}
-
-// Selects reports whether some flag leaves tests out. Package patterns and the arguments after -- do not count.
-func (v Values) Selects() bool {
-	return len(v.words(func(f Flag) bool { return f.selects })) > 0
-}
-
-// Weakens reports whether the flags ask less of each test than those of a profile do.
-func (v Values) Weakens(profile Values) bool {
-	return slices.ContainsFunc(Table(), func(f Flag) bool { return f.weakens != nil && f.weakens(v.Get(f.Name), profile.Get(f.Name)) })
 }
 
 // TimeLimit is the timeout as a duration; zero means none.
