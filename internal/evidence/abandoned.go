@@ -17,7 +17,8 @@ import (
 // packedSuffix follows a draft's name in that of its archive, while that is being written.
 const packedSuffix = ".packed"
 
-// ownDraft takes only the names that canonrun gives: a rand.Text or that of a run being removed, then perhaps a suffix.
+// ownDraft matches only the names that canonrun gives, so that no file of the user's is removed.
+// After the prefix comes a rand.Text, or the name of a run that is being removed, and then perhaps a suffix.
 var ownDraft = regexp.MustCompile(`^\` + tree.DraftPrefix + `([A-Z2-7]{26,}|` + runPattern + `)(\.packed|\.[0-9a-f]{8}\.lock)?$`)
 
 // lockSuffix follows a draft's name in that of its lock file. It differs between machines, which may share a folder but not its locks.
@@ -26,7 +27,8 @@ func lockSuffix() string {
 	return fmt.Sprintf(".%.4x.lock", sha256.Sum256([]byte(host)))
 }
 
-// removeAbandoned removes the drafts that killed runs left in a folder: those whose lock is free, and old ones with no lock to ask.
+// removeAbandoned removes the drafts that killed runs left in a folder: those whose lock is free,
+// and old ones that have no lock file from this machine.
 func removeAbandoned(dir string) {
 	entries, _ := os.ReadDir(dir) // What cannot be read does no harm where it is.
 	suffix := lockSuffix()
@@ -36,13 +38,16 @@ func removeAbandoned(dir string) {
 		}
 		name := filepath.Join(dir, strings.TrimSuffix(entry.Name(), suffix))
 		d := Draft{Dir: name, lock: flock.New(name+suffix, flock.SetFlag(os.O_RDWR))} // The flag keeps it from being created.
-		if free, err := d.lock.TryLock(); free || err != nil && isOld(entry) {
+		free, err := d.lock.TryLock()
+		noLock := err != nil
+		if free || noLock && isOld(entry) {
 			d.Discard()
 		}
 	}
 }
 
-// isOld gives a run two days, and ReplaceFile a minute. Only the files of ReplaceFile have no suffix.
+// isOld reports whether a draft has outlived any work on it: two days for that of a run, and a minute for
+// ReplaceFile's, which is the only regular file with no suffix.
 func isOld(draft os.DirEntry) bool {
 	limit := 48 * time.Hour
 	if draft.Type().IsRegular() && filepath.Ext(draft.Name()) == draft.Name() {

@@ -76,10 +76,12 @@ func checkEntries(entries []*zip.File) (top string, err error) {
 	for _, e := range entries {
 		name, dir := strings.CutSuffix(strings.TrimPrefix(strings.ReplaceAll(e.Name, `\`, "/"), "./"), "/")
 		_, seen := isDir[name]
+		hasDrive := strings.Index(name, ":") == 1
+		encrypted := e.Flags&1 != 0
 		switch {
 		case e.Name == "./":
 			continue
-		case !fs.ValidPath(name) || name == "." || strings.Index(name, ":") == 1:
+		case !fs.ValidPath(name) || name == "." || hasDrive:
 			return "", fmt.Errorf("the entry %.200q is no plain path, and may lead outside the archive", e.Name)
 		case strings.Count(name, "/") > maxDepth:
 			return "", fmt.Errorf("the entry %.200q is nested deeper than the limit of %d", e.Name, maxDepth)
@@ -87,18 +89,18 @@ func checkEntries(entries []*zip.File) (top string, err error) {
 			return "", fmt.Errorf("the entry %.200q is a link or another special file", e.Name)
 		case seen:
 			return "", fmt.Errorf("the entry %.200q is repeated", e.Name)
-		case e.Flags&1 != 0:
+		case encrypted:
 			return "", errors.New("it is encrypted: unpack it, and name the folder")
 		case e.UncompressedSize64 > room:
 			return "", fmt.Errorf("it unpacks to more than the limit of %d GiB", maxUnpacked>>30)
 		}
 		isDir[name] = dir
-		room = room - e.UncompressedSize64
+		room -= e.UncompressedSize64
 	}
 	return runFolder(isDir)
 }
 
-// runFolder finds the outermost checksum file, and requires all else but a file browser's litter to be beside or below it.
+// runFolder returns the folder of the outermost checksum file. Every other file must lie under it, unless IsLitter excuses it.
 func runFolder(isDir map[string]bool) (string, error) {
 	var files []string
 	sums := ""

@@ -20,32 +20,26 @@ func Encode[T any](document *T) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// EncodeTo is Encode for a large document: it holds one element of the lists at the top at a time.
+// EncodeTo is Encode for a large document, whose text is never held whole. It encodes the document with its
+// top-level lists emptied, and writes their elements into that outline one at a time.
 func EncodeTo[T any](w io.Writer, document *T) error {
 	fillEmpty(reflect.ValueOf(document))
-	shell := *document
-	lists := takeLists(reflect.ValueOf(&shell).Elem())
+	outline := *document
+	lists := takeLists(reflect.ValueOf(&outline).Elem())
+
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(&shell); err != nil {
+	if err := newEncoder(&text, "").Encode(&outline); err != nil {
 		return err
 	}
+
 	rest := text.String()
 	out := bufio.NewWriterSize(w, 64<<10) // Flush reports a failed write.
-	encoder.SetIndent("    ", "  ")
 	for _, list := range lists {
 		opening := "\n  \"" + list.key + "\": ["
 		before, after, _ := strings.Cut(rest, opening)
 		_, _ = out.WriteString(before + opening)
-		for i, separator := 0, "\n    "; i < list.Len(); i, separator = i+1, ",\n    " {
-			text.Reset()
-			if err := encoder.Encode(list.Index(i).Addr().Interface()); err != nil {
-				return err
-			}
-			_, _ = out.WriteString(separator)
-			_, _ = out.Write(text.Bytes()[:text.Len()-1])
+		if err := writeElements(out, list.elements); err != nil {
+			return err
 		}
 		rest = "\n  " + after
 	}
@@ -53,20 +47,50 @@ func EncodeTo[T any](w io.Writer, document *T) error {
 	return out.Flush()
 }
 
-type keyedList struct {
-	key string
-	reflect.Value
+// newEncoder returns one for the canonical form, which starts each line but the first with prefix.
+func newEncoder(w io.Writer, prefix string) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(prefix, "  ")
+	return encoder
 }
 
-// takeLists empties those of a struct's lists of structs that are written even when empty, and returns what they held.
+// writeElements writes what stands between the brackets of a top-level list, short of the last line break.
+func writeElements(out *bufio.Writer, elements reflect.Value) error {
+	const indent = "    "
+	var text bytes.Buffer
+	encoder := newEncoder(&text, indent)
+	for i := range elements.Len() {
+		text.Reset()
+		if err := encoder.Encode(elements.Index(i).Addr().Interface()); err != nil {
+			return err
+		}
+		if i > 0 {
+			_ = out.WriteByte(',')
+		}
+		_, _ = out.WriteString("\n" + indent)
+		_, _ = out.Write(bytes.TrimSuffix(text.Bytes(), []byte("\n")))
+	}
+	return nil
+}
+
+// A keyedList is a top-level list of a document, with its JSON key.
+type keyedList struct {
+	key      string
+	elements reflect.Value
+}
+
+// takeLists empties a struct's lists of structs, and returns what they held.
+// It leaves a list whose tag has options: with omitempty, the outline would have no place for it.
 func takeLists(v reflect.Value) (lists []keyedList) {
 	if v.Kind() != reflect.Struct {
 		return nil
 	}
 	for field, value := range v.Fields() {
 		key := field.Tag.Get("json")
-		plain := key != "" && key != "-" && !strings.Contains(key, ",")
-		if plain && value.Kind() == reflect.Slice && value.Len() > 0 && field.Type.Elem().Kind() == reflect.Struct {
+		alwaysWritten := key != "" && key != "-" && !strings.Contains(key, ",")
+		holdsStructs := value.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct
+		if alwaysWritten && holdsStructs && value.Len() > 0 {
 			lists = append(lists, keyedList{key, value.Slice(0, value.Len())})
 			value.SetLen(0)
 		}
@@ -74,10 +98,11 @@ func takeLists(v reflect.Value) (lists []keyedList) {
 	return lists
 }
 
+// fillEmpty replaces every nil slice and map under v with an empty one.
 func fillEmpty(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Pointer:
-		fillEmpty(v.Elem()) // That of nil has no kind.
+		fillEmpty(v.Elem()) // For a nil pointer this is the zero Value, which matches no case.
 	case reflect.Struct:
 		for i := range v.NumField() {
 			if field := v.Field(i); field.CanSet() {
@@ -105,7 +130,7 @@ func fillEmpty(v reflect.Value) {
 // errors tell a truncated document from an invalid one and from a newer one.
 func Decode[T any](data []byte, schema string) (*T, error) { return DecodeInto(new(T), data, schema) }
 
-// DecodeInto is Decode into a document whose lists may have their room already.
+// DecodeInto is Decode into a given document, so that the caller can allocate a large list beforehand.
 func DecodeInto[T any](document *T, data []byte, schema string) (*T, error) {
 	var head struct {
 		Schema string `json:"schema"`
@@ -116,16 +141,25 @@ func DecodeInto[T any](document *T, data []byte, schema string) (*T, error) {
 	} else if err := json.Unmarshal(data, &head); err != nil {
 		return nil, cmp.Or(CheckJSON(data), fmt.Errorf("invalid JSON: %w", err))
 	}
-	if family, _, _ := strings.Cut(schema, "/"); head.Schema != schema && strings.HasPrefix(head.Schema, family+"/") {
-		return nil, fmt.Errorf("this release reads %s, not %q: use the release that wrote it (\"canonrun\" in run.json), or a later one",
-			schema, head.Schema)
-	} else if head.Schema != schema {
-		return nil, fmt.Errorf("its schema is %q, not %s", head.Schema, schema)
+	if err := checkSchema(head.Schema, schema); err != nil {
+		return nil, err
 	}
 	if err := json.Unmarshal(data, document); err != nil {
 		return nil, cmp.Or(CheckJSON(data), fmt.Errorf("invalid JSON: %w", err))
 	}
 	return document, nil
+}
+
+// checkSchema tells another version of the wanted schema from another kind of document.
+func checkSchema(got, want string) error {
+	family, _, _ := strings.Cut(want, "/")
+	switch {
+	case got == want:
+		return nil
+	case strings.HasPrefix(got, family+"/"):
+		return fmt.Errorf("this release reads %s, not %q: use the release that wrote it (\"canonrun\" in run.json), or a later one", want, got)
+	}
+	return fmt.Errorf("its schema is %q, not %s", got, want)
 }
 
 // CheckJSON tells a document that was cut short from one that is no JSON.

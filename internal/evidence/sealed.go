@@ -70,7 +70,8 @@ func openFolder(dir string) (files fs.FS, closer func() error, err error) {
 	return folder{root.FS(), root}, root.Close, nil
 }
 
-// A folder opens no link, and never waits for a pipe.
+// A folder is the files of a sealed folder. Its Stat does not follow a link, so that the caller can refuse one,
+// and its Open does not wait for the writer of a named pipe.
 type folder struct {
 	fs.FS
 	root *os.Root
@@ -84,19 +85,19 @@ func (f folder) Open(name string) (fs.File, error) {
 	return f.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
-// converted follows the name of a file whose line ends were changed.
-const converted = ` has CRLF line ends, as git may give a checkout: ` +
+// hasCRLF ends the message about a file whose line ends were changed.
+const hasCRLF = ` has CRLF line ends, as git may give a checkout: ` +
 	`mark the folder's files "-text" in .gitattributes, and check them out again`
 
 var sumLine = regexp.MustCompile(`^([0-9a-f]{64})  (?:\./)?([^\\\x00-\x1f]+)\n$`)
 
-// ParseSums is strict, so that no byte of the file can change unnoticed.
+// ParseSums returns the checksums by path. It is strict, so that no byte of the file can change unnoticed.
 func ParseSums(data []byte) (map[string]string, error) {
 	sums := map[string]string{}
 	for line := range strings.Lines(string(data)) {
 		m := sumLine.FindStringSubmatch(line)
 		if m == nil && sumLine.MatchString(strings.Replace(line, "\r\n", "\n", 1)) {
-			return nil, errors.New(SumsFile + converted)
+			return nil, errors.New(SumsFile + hasCRLF)
 		}
 		if m == nil || !fs.ValidPath(m[2]) || sums[m[2]] != "" {
 			return nil, fmt.Errorf("%s:%d: not a checksum and a new path inside the folder: %.100q", SumsFile, len(sums)+1, line)
@@ -168,7 +169,7 @@ func (s *Sealed) Damaged(want func(name string) bool) []string {
 		case err != nil:
 			problems = append(problems, err.Error())
 		case sum != s.sums[name] && s.intactWithLF(name):
-			problems = append(problems, name+converted)
+			problems = append(problems, name+hasCRLF)
 		case sum != s.sums[name]:
 			problems = append(problems, name+" has changed")
 		}
@@ -176,7 +177,8 @@ func (s *Sealed) Damaged(want func(name string) bool) []string {
 	return problems
 }
 
-// Repeats reports whether a file has the checksum and the bytes that it has in another folder, which is quicker to tell than its hash.
+// Repeats reports whether a file has the same recorded checksum and the same bytes in another folder.
+// If that copy is known to be intact, this is quicker than hashing the file.
 func (s *Sealed) Repeats(other *Sealed, name string) bool {
 	if s.sums[name] != other.sums[name] || IsArchive(other.Dir) { // Unpacking is slower than hashing.
 		return false
@@ -191,17 +193,26 @@ func (s *Sealed) Repeats(other *Sealed, name string) bool {
 		return false
 	}
 	defer there.Close()
-	for a, b := make([]byte, 64<<10), make([]byte, 64<<10); ; {
-		n, errHere := here.Read(a)
-		m, errThere := io.ReadFull(there, b[:max(n, 1)])
-		if !bytes.Equal(a[:n], b[:m]) {
+	return sameBytes(here, there)
+}
+
+// sameBytes is false if either reader fails.
+func sameBytes(a, b io.Reader) bool {
+	chunkA := make([]byte, 64<<10)
+	chunkB := make([]byte, 64<<10)
+	for {
+		n, errA := a.Read(chunkA)
+		m, errB := io.ReadFull(b, chunkB[:max(n, 1)]) // At the end of a, one more byte shows whether b ends too.
+		if !bytes.Equal(chunkA[:n], chunkB[:m]) {
 			return false
-		} else if n == 0 {
-			return errors.Is(errHere, io.EOF) && errors.Is(errThere, io.EOF)
+		}
+		if n == 0 {
+			return errors.Is(errA, io.EOF) && errors.Is(errB, io.EOF)
 		}
 	}
 }
 
+// intactWithLF reports whether a file would match its checksum if its CRLF line ends were LF.
 func (s *Sealed) intactWithLF(name string) bool {
 	data, err := s.ReadFile(name)
 	return err == nil && fmt.Sprintf("%x", sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))) == s.sums[name]
@@ -220,13 +231,14 @@ func (s *Sealed) hash(name string) (string, error) {
 	return sum, nil
 }
 
-// Added names the files that were not sealed, which `sha256sum -c` does not notice. Litter is no problem.
+// Added names the files that were not sealed, which `sha256sum -c` does not notice. It lists apart those that IsLitter excuses.
 func (s *Sealed) Added() (problems, litter []string) {
 	_ = fs.WalkDir(s.files, ".", func(name string, entry fs.DirEntry, err error) error { // Each error is noted.
+		belongs := s.sums[name] != "" || name == SumsFile || name == SignatureFile
 		switch {
 		case err != nil:
 			problems = append(problems, err.Error())
-		case entry.IsDir() || s.sums[name] != "" || name == SumsFile || name == SignatureFile:
+		case entry.IsDir() || belongs:
 		case entry.Type().IsRegular() && IsLitter(name):
 			litter = append(litter, name)
 		default:

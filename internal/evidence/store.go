@@ -71,8 +71,8 @@ func (s Store) Clear() (count int, freed int64, err error) {
 		if err := s.Remove(run); err != nil {
 			return count, freed, err
 		}
-		count = count + 1
-		freed = freed + size
+		count++
+		freed += size
 	}
 	return count, freed, nil
 }

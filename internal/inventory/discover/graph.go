@@ -21,19 +21,19 @@ type decl struct {
 	ref
 	dir string
 	// uses holds the declarations that it mentions.
-	uses []ref
-	// unused says that nothing in its package mentions it.
-	unused bool
+	uses   []ref
 	traits []trait
 	// makes holds the types of which it makes a value.
 	makes []construction
 	// result is the type of a function's first result.
 	result ref
+	// unused says that nothing in its package mentions it.
+	unused bool
 	isFunc bool
+	isType bool
 
 	// Of a type: where a test file declares it, what it embeds, and its Test methods.
 	at      position
-	isType  bool
 	embeds  []ref
 	methods []method
 	// variants holds each of its declarations in test files.
