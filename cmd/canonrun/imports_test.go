@@ -14,9 +14,11 @@ import (
 // layers lists the packages from the top down. One may import only those of later rows.
 var layers = [][]string{
 	{"cmd/canonrun"},
-	{"internal/gate", "internal/gate/lock", "internal/evidence/merge"},
+	{"internal/gate/lock"},
+	{"internal/gate", "internal/evidence/merge"},
 	{"internal/reuse"},
 	{"internal/reuse/inputs"},
+	{"internal/gate/judge", "internal/gate/binaries"},
 	{"internal/gate/load", "internal/evidence/verify"},
 	{"internal/report", "internal/runner/canary", "internal/gate/watch"},
 	{"internal/finding/rulebook"},

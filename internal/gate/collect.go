@@ -3,7 +3,9 @@ package gate
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"github.com/canonrun/canonrun/internal/gate/binaries"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/reuse"
@@ -27,31 +29,35 @@ func Collect(ctx context.Context, request load.Request, version string) (Collect
 	}
 	earlier := reuse.Open(p, version)
 	defer earlier.Close()
-	s, err := load.Read(ctx, p)
+
+	in, err := Inspect(ctx, p)
 	if err != nil {
 		return Collection{}, err
 	}
-	r := results{survey: s}
-	search := p.Sweep(load.Scratch{})
-	if earlier != nil && !s.Refused() {
-		r.reuse = reuse.Decide(s, earlier)
+	refused := p.Refuses(in.Findings)
+
+	r := results{inspection: in}
+	if earlier != nil && !refused {
+		r.reuse = reuse.Decide(p, in.Tree, in.Declared, earlier)
 	}
-	if r.share = split.share(s, r.reuse); r.reuse != nil {
+	r.share = split.share(p, in.Declared, r.reuse)
+	if r.reuse != nil {
 		r.reuse.Take(r.share.packages)
 	}
-	if !s.Refused() && !p.Flags.Static {
-		r.listed, search, err = load.BuildAndList(ctx, s, r.share.packages)
+
+	search := newSweep(p, binaries.Scratch{})
+	if !refused && !p.Flags.Static {
+		r.listed, search, err = BuildAndList(ctx, p, in, r.share.packages)
 	}
-	r.findings = r.listed.Findings
-	r.admitted = !s.Refused() && !p.Refuses(r.listed.Findings)
-	c := Collection{Root: p.Root, Inventory: r.inventory(), Reuse: r.reuse}
-	search.MaskFindings(c.Inventory.Findings)
-	search.MaskReview(c.Inventory.Review)
+	r.findings = slices.Concat(in.Findings, r.listed.Findings)
+	r.admitted = !p.Refuses(r.findings)
+
+	c := Collection{Root: p.Root, Inventory: r.inventory(p, search), Reuse: r.reuse}
 	if r.share.plan != nil {
 		c.Inventory = c.Inventory.ForShard(r.share.plan, r.share.shard.Spec)
 	}
-	if s.Snapshot != nil {
-		c.Prefix = s.Snapshot.Checkout.Prefix
+	if in.Tree.Snapshot != nil {
+		c.Prefix = in.Tree.Snapshot.Checkout.Prefix
 	}
 	return c, cmp.Or(context.Cause(ctx), err)
 }

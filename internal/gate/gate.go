@@ -1,41 +1,101 @@
-// Package gate calls the stages of a run in order, and seals what they return.
+// Package gate calls the stages of a run in order, and seals what they return. This file lists the stages.
+// Run goes through them all. Collect, and the commands of package lock, use Inspect and then perhaps BuildAndList.
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
-	"syscall"
 
-	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate/binaries"
+	"github.com/canonrun/canonrun/internal/gate/judge"
 	"github.com/canonrun/canonrun/internal/gate/load"
-	"github.com/canonrun/canonrun/internal/gotool/flags"
-	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/reuse"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/runner/service"
-	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// An Interrupt is the cause of a context that a signal has ended.
-type Interrupt struct{ Signal syscall.Signal }
+// An Inspection holds what the stages that compile nothing returned. Those that were not reached leave zero values.
+type Inspection struct {
+	Tree     load.Tree
+	Declared load.Declared
+	Drift    judge.Drifted
+	// Findings holds those of all these stages.
+	Findings []finding.Finding
+}
 
-func (i Interrupt) Error() string { return "stopped by a signal (" + i.Signal.String() + ")" }
+// Inspect runs the stages that compile nothing.
+func Inspect(ctx context.Context, p *load.Project) (Inspection, error) {
+	if p.Refuses(p.Config.Problems) { // Without the manifest, nothing says what is in scope.
+		return Inspection{Findings: p.Config.Problems}, nil
+	}
+	in, err := staticStages(ctx, p)
+	if changed, ok := errors.AsType[*tree.ChangedError](err); ok {
+		change := tree.Change{Path: changed.Path, Verb: tree.Changed, Class: tree.GoSource}
+		in.Findings = append(in.Findings, admission.Drift([]tree.Change{change})...)
+		return in, nil
+	}
+	return in, cmp.Or(context.Cause(ctx), err)
+}
 
-// results holds what the stages returned. Those that were not reached leave zero values.
+// staticStages goes on past a finding for as long as the tree can be read, so that one run reports them all.
+func staticStages(ctx context.Context, p *load.Project) (in Inspection, err error) {
+	add := func(found []finding.Finding) { in.Findings = append(in.Findings, found...) }
+	add(p.Config.Problems)
+
+	if in.Tree, err = load.Scan(ctx, p); err != nil {
+		return in, err
+	}
+	add(judge.Tree(p, in.Tree))
+	if len(in.Tree.Unreadable) > 0 {
+		return in, nil
+	}
+
+	if in.Declared, err = load.Declare(ctx, p, in.Tree); err != nil {
+		return in, err
+	}
+	suite := in.Declared.Suite
+	add(judge.Suite(p, in.Tree, in.Declared))
+
+	in.Drift, err = judge.Drift(ctx, p, in.Tree, in.Declared, p.Refuses(in.Findings))
+	add(in.Drift.Findings)
+	if err != nil {
+		return in, err
+	}
+
+	add(judge.Waivers(p, suite, in.Findings))
+	add(judge.Rerun(p, suite))
+	if !p.InventoryOnly {
+		kept, warning := drift.SpareOldLock(p.Config.Lock, in.Findings)
+		in.Findings = kept
+		add(warning)
+	}
+	if !p.Refuses(in.Findings) {
+		add(judge.Owed(p, suite))
+	}
+	return in, nil
+}
+
+// results holds what the stages of a run returned. Those that were not reached leave zero values.
 type results struct {
-	survey   *load.Survey
-	reuse    *reuse.Plan
-	share    share
-	binaries load.Binaries
-	services *service.Group
-	listed   load.Listed
-	// findings holds those of the stages that follow the survey.
+	inspection Inspection
+	reuse      *reuse.Plan
+	share      share
+	binaries   binaries.Set
+	services   *service.Group
+	// targets holds the binaries as they are started: with this shard's tests, and the services' variables.
+	targets []runner.Target
+	listed  Listed
+	// findings holds those of every stage.
 	findings []finding.Finding
 	admitted bool
 	ran      ran
+	// changes holds what differs in the tree after the tests.
+	changes []tree.Change
 }
 
 // stages is the whole gate. It ends at the first stage that refuses the suite.
@@ -44,107 +104,58 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 		r.findings = append(r.findings, found...)
 		return err != nil || ctx.Err() != nil || p.Refuses(found)
 	}
-	r.survey, err = load.Read(ctx, p)
-	if err == nil && !r.survey.Refused() {
-		r.reuse = reuse.Decide(r.survey, earlier)
-	}
-	r.share = split.share(r.survey, r.reuse)
-	if err != nil || r.survey.Refused() || stop(service.Preflight(p.Profile, p.Root, p.ProfileEnviron())) {
+
+	r.inspection, err = Inspect(ctx, p)
+	in := r.inspection
+	if stop(in.Findings) {
+		r.share = split.share(p, in.Declared, nil) // A refused shard is still sealed as one, with its plan.
 		return r, err
 	}
-	r.binaries, err = load.Build(ctx, r.survey, r.reuse.Take(r.share.packages), journal)
+
+	r.reuse = reuse.Decide(p, in.Tree, in.Declared, earlier)
+	r.share = split.share(p, in.Declared, r.reuse)
+	if stop(service.Preflight(p.Profile, p.Root, p.ProfileEnviron())) {
+		return r, err
+	}
+
+	r.binaries, err = binaries.Build(ctx, p, in.Declared.Suite, r.reuse.Take(r.share.packages), journal)
 	if stop(r.binaries.Findings) {
 		return r, err
 	}
-	r.services = newServices(r.survey, r.binaries.Scratch)
+	scratch := r.binaries.Scratch
+
+	r.services = newServices(p, in.Tree.Commit(), scratch)
 	problems, err := boot(ctx, p, r.services)
 	if stop(problems) {
 		return r, err
 	}
-	r.binaries.Targets = r.share.narrow(r.binaries.Targets, r.services.Exports())
-	r.binaries.Carried = r.reuse.Listings()
-	r.listed, err = load.List(ctx, r.survey, r.binaries, true)
+
+	r.targets = r.share.narrow(r.binaries.Targets, r.services.Exports())
+	listings, err := binaries.List(ctx, p, r.targets, scratch.Cover)
+	if err != nil {
+		return r, err
+	}
+	r.listed, err = checkListings(ctx, p, in, append(listings, r.reuse.Listings()...), true)
 	if stop(r.listed.Findings) {
 		return r, err
 	}
 	r.admitted = true
-	carried, err := r.reuse.Carry(journal, r.binaries.Cover)
+
+	carried, err := r.reuse.Carry(journal, scratch.Cover)
 	if stop(nil) {
 		return r, err
 	}
-	r.ran, err = execute(ctx, r.survey, r.binaries, r.listed, journal)
+
+	r.ran, err = execute(ctx, p, r.binaries, r.targets, in.Declared.Packages, journal)
 	r.ran.executions = append(carried, r.ran.executions...)
+	if err != nil {
+		return r, err
+	}
+
+	if len(r.targets) == 0 { // Nothing was started, so the last scan still holds.
+		r.changes = r.listed.Changes
+		return r, nil
+	}
+	r.changes, err = judge.Changes(ctx, p, in.Tree, in.Declared.Suite)
 	return r, err
-}
-
-// A Result is a sealed run.
-type Result struct {
-	Record *traceability.Record
-	Folder string
-	// Admission holds the findings before the run, with what the record does not keep of them.
-	Admission []finding.Finding
-}
-
-// Run admits the suite, runs it and seals the evidence, of a refusal or an
-// interrupt too. An error means that nothing was sealed.
-func Run(ctx context.Context, request load.Request, version string) (Result, error) {
-	p, split, err := open(ctx, request)
-	if err != nil {
-		return Result{}, err
-	}
-	subjects, err := readSubjects(p)
-	if err != nil {
-		return Result{}, err
-	}
-	draft, err := beginEvidence(p) // It comes before any work, so that no run is made that cannot be kept.
-	if err != nil {
-		return Result{}, err
-	}
-	defer draft.Discard()
-	stream, err := draft.Create(observation.EventsFile)
-	if err != nil {
-		return Result{}, err
-	}
-	earlier := reuse.Open(p, version)
-	defer earlier.Close()
-	r, err := stages(ctx, p, split, earlier, &runner.Journal{To: stream})
-	defer r.binaries.Close() //nolint:staticcheck // A failed stage has a folder to remove too.
-	r.binaries.Deliver(p)
-	o := r.observations(version)
-	o.Subjects = subjects
-	if interrupt, ok := errors.AsType[Interrupt](context.Cause(ctx)); ok {
-		o.Signal = interrupt.Signal.String()
-		err = nil
-	}
-	search := r.survey.Sweep(r.binaries.Scratch)
-	o.Services = teardown(ctx, p, r.services, search)
-	if err := errors.Join(err, stream.Close(), checkSubjects(p, subjects)); err != nil {
-		return Result{}, err
-	}
-	return seal(ctx, r, o, search, draft)
-}
-
-// open also checks the flags that only the gate acts on.
-func open(ctx context.Context, request load.Request) (*load.Project, *split, error) {
-	p, err := load.Open(ctx, request)
-	if err != nil {
-		return nil, nil, err
-	}
-	if name := p.Flags.CoverProfile; name != "" {
-		if info, err := os.Stat(filepath.Dir(p.Path(name))); err != nil || !info.IsDir() {
-			return nil, nil, flags.Usagef("--coverprofile %s: its folder does not exist", name)
-		}
-	}
-	if p.Rerun, err = readRerun(p); err != nil {
-		return nil, nil, err
-	}
-	split, err := readSplit(p)
-	return p, split, err
-}
-
-func (r results) inventory() *inventory.Inventory {
-	inv := r.survey.Inventory(r.findings)
-	inv.Admitted = r.admitted
-	inv.ListingChecked = r.listed.Checked
-	return inv
 }

@@ -7,8 +7,10 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/runner/canary"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -19,33 +21,55 @@ func NewContext(version, id string, started time.Time) observation.Context {
 }
 
 // observations puts together what the stages saw.
-func (r results) observations(version string) *observation.Observations {
-	s := r.survey
+func (r results) observations(p *load.Project, version string) *observation.Observations {
+	scanned := r.inspection.Tree
 	o := &observation.Observations{
-		Schema: observation.Schema, Context: NewContext(version, s.RunID, s.StartedAt), Plan: r.share.plan,
+		Schema: observation.Schema, Context: NewContext(version, p.RunID, p.StartedAt), Plan: r.share.plan,
 		Listings: r.listed.Listings, Executions: r.ran.executions, Strays: r.ran.strays,
-		Rescans: observation.Rescans{AfterListing: r.listed.Changes, AfterRun: r.ran.changes},
+		Rescans: observation.Rescans{AfterListing: r.listed.Changes, AfterRun: r.changes},
 	}
-	o.Root = s.Root
-	o.Toolchain = s.Toolchain
-	o.Flags = s.Flags
-	o.Environment = recordedEnvironment(s.Project)
+	o.Root = p.Root
+	o.Toolchain = scanned.Toolchain
+	o.Flags = p.Flags
+	o.Environment = recordedEnvironment(p)
 	o.Shard = r.share.shard
 	o.Binaries = r.binaries.Counts
-	if s.Snapshot == nil {
+	if scanned.Snapshot == nil {
 		return o
 	}
-	o.Checkout = s.Snapshot.Checkout
-	o.Streams = s.Snapshot.StreamPaths()
-	for _, file := range s.Outputs() {
-		if name, inside := tree.Relative(s.Root, tree.ResolveExisting(file)); inside {
+	o.Checkout = scanned.Snapshot.Checkout
+	o.Streams = scanned.Snapshot.StreamPaths()
+	for _, file := range p.Outputs() {
+		if name, inside := tree.Relative(p.Root, tree.ResolveExisting(file)); inside {
 			o.Streams = append(o.Streams, name)
 		}
 	}
-	o.Scan = s.Snapshot.Scan(func(name string) bool {
-		return name == manifest.FileName || name == manifest.LockName || s.Requirements.Files[name] != nil
+	o.Scan = scanned.Snapshot.Scan(func(name string) bool {
+		return name == manifest.FileName || name == manifest.LockName || r.inspection.Declared.Requirements.Files[name] != nil
 	})
 	return o
+}
+
+// inventory puts together what admission found, with the canaries masked.
+func (r results) inventory(p *load.Project, search *canary.Sweep) *inventory.Inventory {
+	in := r.inspection
+	inv := inventory.New(in.Declared.Suite)
+	inv.Admitted = r.admitted
+	inv.Complete = p.Complete()
+	inv.LockChecked = in.Drift.LockChecked
+	inv.ListingChecked = r.listed.Checked
+	inv.Profile = p.Profile.Name
+	inv.Requirements = in.Declared.Requirements.All
+	inv.Review = in.Drift.Review
+	inv.Findings = finding.Sorted(p.Policy.Apply(r.findings))
+	if snapshot := in.Tree.Snapshot; snapshot != nil {
+		inv.Sources = snapshot.Sums()
+		inv.Links = snapshot.Links()
+	}
+
+	search.MaskFindings(inv.Findings)
+	search.MaskReview(inv.Review)
+	return inv
 }
 
 // recordedEnvironment holds only variables that bear on a result and are no secrets.

@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/evidence"
@@ -29,75 +27,71 @@ func beginEvidence(p *load.Project) (*evidence.Draft, error) {
 	return evidence.Begin(p.Path(p.Flags.Out))
 }
 
-// seal stores the observations, derives the record from those very files, and publishes both.
-func seal(ctx context.Context, r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft) (Result, error) {
-	p := r.survey.Project
-	err := gather(r, o, search, draft)
+// seal derives the record from the very files that the draft holds, and publishes both.
+func seal(draft *evidence.Draft) (*traceability.Record, error) {
+	record, err := traceability.Replay(os.DirFS(draft.Dir))
+	if err != nil {
+		return nil, err
+	}
+	return record, draft.SealWith(report.Derived(record))
+}
+
+// writeEvidence stores all that the replay reads.
+func writeEvidence(
+	ctx context.Context, p *load.Project, r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft,
+) error {
+	err := gather(p, r, o, search, draft)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("the evidence was removed during the run, by a test perhaps; name a folder outside the root with --out: %w", err)
 	}
 	if err != nil {
-		return Result{}, err
+		return err
 	}
-	if err := errors.Join(gatherCoverage(r, draft), showHeld(o.Executions, draft, p.Observer)); err != nil {
-		return Result{}, err
+	if err := errors.Join(gatherCoverage(p, r, draft), showHeld(o.Executions, draft, p.Observer)); err != nil {
+		return err
 	}
+
 	p.Observer.Stage("sealing", 0)
-	o.Grounds = r.reuse.Record(ctx, o, r.binaries, r.admitted)
-	if err := writeDocuments(r, o, search, draft); err != nil {
-		return Result{}, err
-	}
-	obstacles := r.survey.Obstacles(slices.Concat(r.survey.Findings, r.findings))
-	*r.survey = load.Survey{Project: p} // The replay reads the suite anew, and a large one is not to be held twice.
-	p.Lock = nil
-	p.LockText = nil
-	runtime.GC() // Else the replay's large blocks come on top of it.
-	record, err := traceability.Replay(os.DirFS(draft.Dir))
-	if err != nil {
-		return Result{}, err
-	}
-	err = draft.SealWith(report.Derived(record))
-	if err == nil && p.Flags.Out == "" {
-		evidence.Store{Root: p.Root}.Prune()
-	}
-	return Result{Record: record, Folder: draft.Target, Admission: obstacles}, err
+	o.Grounds = r.reuse.Record(ctx, o, r.targets, r.binaries.Scratch.Cover, r.admitted)
+	return writeDocuments(p, r, o, search, draft)
 }
 
 // gather brings all that the run produced into the draft, with every canary masked.
-func gather(r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft) error {
+func gather(p *load.Project, r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft) error {
 	logs := map[string]string{}
 	for _, service := range o.Services {
 		logs[service.Name] = r.services.LogFile(service.Name)
 	}
-	err := search.Gather(draft, logs, r.binaries.Artifacts)
+	err := search.Gather(draft, logs, r.binaries.Scratch.Artifacts)
 	o.UnsealedArtifacts = search.Unsealed()
 	for _, artifact := range o.UnsealedArtifacts {
-		r.survey.Observer.Notef("not sealed: %s", artifact)
+		p.Observer.Notef("not sealed: %s", artifact)
 	}
+
 	search.MaskObservations(o)
-	manifestText, masked := search.MaskManifest(r.survey.ManifestText)
+	manifestText, masked := search.MaskManifest(p.Config.ManifestText)
 	if masked {
 		o.Masked = []string{observation.ManifestFile}
 	}
 	if err == nil && manifestText != nil {
 		err = draft.Write(observation.ManifestFile, manifestText)
 	}
-	if err == nil && (!search.Empty() || r.survey.Profile.Canary != nil && r.services != nil) {
+	profileSearched := p.Profile.Canary != nil && r.services != nil
+	if err == nil && (profileSearched || !search.Empty()) {
 		o.Canaries, err = search.Result()
 	}
 	return err
 }
 
 // gatherCoverage joins the profiles into the draft, and into the user's file.
-func gatherCoverage(r results, draft *evidence.Draft) error {
-	p := r.survey.Project
+func gatherCoverage(p *load.Project, r results, draft *evidence.Draft) error {
 	if !p.Flags.Cover || !r.admitted {
 		return nil
 	}
-	entries, err := os.ReadDir(r.binaries.Cover)
+	entries, err := os.ReadDir(r.binaries.Scratch.Cover)
 	var profile coverage.Profile
 	for _, entry := range entries {
-		data, err := os.ReadFile(filepath.Join(r.binaries.Cover, entry.Name()))
+		data, err := os.ReadFile(filepath.Join(r.binaries.Scratch.Cover, entry.Name()))
 		// A binary that was killed can leave half a profile, and has failed the run anyway.
 		if err == nil && strings.HasSuffix(entry.Name(), ".out") && profile.Add(bytes.NewReader(data)) != nil {
 			p.Observer.Notef("a coverage profile was cut short, and is left out")
@@ -124,9 +118,9 @@ func showHeld(executions []observation.Execution, draft *evidence.Draft, watcher
 }
 
 // writeDocuments stores the inventory, the observations, and copies of the lock and the files of requirements.
-func writeDocuments(r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft) (err error) {
-	copies := map[string][]byte{observation.LockFile: r.survey.LockText}
-	for name, data := range r.survey.Requirements.Files {
+func writeDocuments(p *load.Project, r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft) (err error) {
+	copies := map[string][]byte{observation.LockFile: p.Config.LockText}
+	for name, data := range r.inspection.Declared.Requirements.Files {
 		copies[observation.RequirementsFile(name)] = data
 	}
 	for name, data := range copies {
@@ -134,9 +128,7 @@ func writeDocuments(r results, o *observation.Observations, search *canary.Sweep
 			err = errors.Join(err, draft.Write(name, data))
 		}
 	}
-	inv := r.inventory()
-	search.MaskFindings(inv.Findings)
-	search.MaskReview(inv.Review)
+	inv := r.inventory(p, search)
 	o.FinishedAt = load.Now()
 	return errors.Join(err,
 		evidence.WriteDocument(draft, observation.InventoryFile, inv), evidence.WriteDocument(draft, observation.ObservationsFile, o))

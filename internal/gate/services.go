@@ -7,16 +7,17 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate/binaries"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner/canary"
 	"github.com/canonrun/canonrun/internal/runner/service"
 )
 
-func newServices(s *load.Survey, scratch load.Scratch) *service.Group {
+func newServices(p *load.Project, commit string, scratch binaries.Scratch) *service.Group {
 	return &service.Group{
-		Root: s.Root, Environ: slices.Concat(s.TestEnviron(), scratch.Environ()), Logs: scratch.ServiceLogs, Mark: s.Mark(),
-		Timeout: s.Flags.BootTimeout,
+		Root: p.Root, Environ: slices.Concat(p.TestEnviron(commit), scratch.Environ()), Logs: scratch.ServiceLogs, Mark: p.Mark(),
+		Timeout: p.Flags.BootTimeout,
 	}
 }
 

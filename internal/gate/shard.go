@@ -44,23 +44,24 @@ type share struct {
 }
 
 // share follows static admission, which every shard does for the whole selection.
-func (sp *split) share(s *load.Survey, reused *reuse.Plan) share {
+func (sp *split) share(p *load.Project, declared load.Declared, reused *reuse.Plan) share {
 	switch {
 	case sp == nil:
-		return share{packages: s.Built}
-	case s.Suite == nil:
+		return share{packages: declared.Packages}
+	case declared.Suite == nil:
 		return share{shard: &observation.Shard{Spec: sp.spec}}
 	}
 	var weighed []shard.Package
-	for _, p := range s.Built {
-		if reused.Carries(p.Dir) { // It goes whole to some shard, at next to no cost.
-			weighed = append(weighed, shard.Package{Dir: p.Dir, Fixed: 1})
+	for _, pkg := range declared.Packages {
+		if reused.Carries(pkg.Dir) { // It goes whole to some shard, at next to no cost.
+			weighed = append(weighed, shard.Package{Dir: pkg.Dir, Fixed: 1})
 		} else {
-			weighed = append(weighed, s.Suite.Package(p.Dir).Weigh(sp.weights, len(p.TestFiles) > 0))
+			weighed = append(weighed, declared.Suite.Package(pkg.Dir).Weigh(sp.weights, len(pkg.TestFiles) > 0))
 		}
 	}
-	own, plan := observation.PlanShard(sp.spec, weighed, s.Flags, s.WholeProfile())
-	packages := slices.DeleteFunc(slices.Clone(s.Built), func(p *gotool.Package) bool { return !plan.Builds(p.Dir, own.Index) })
+	own, plan := observation.PlanShard(sp.spec, weighed, p.Flags, p.WholeProfile())
+	elsewhere := func(pkg *gotool.Package) bool { return !plan.Builds(pkg.Dir, own.Index) }
+	packages := slices.DeleteFunc(slices.Clone(declared.Packages), elsewhere)
 	return share{packages, own, plan}
 }
 
@@ -71,7 +72,8 @@ func (sh share) narrow(targets []runner.Target, exports []string) []runner.Targe
 		targets[i].Env = slices.Concat(t.Env, exports)
 		if sh.plan != nil {
 			own := sh.plan.Keep(t.Dir, sh.shard.Index, t.Owed)
-			targets[i].Owed, targets[i].All = own, t.All && len(own) == len(t.Owed)
+			targets[i].Owed = own
+			targets[i].All = t.All && len(own) == len(t.Owed)
 		}
 	}
 	return targets

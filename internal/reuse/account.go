@@ -15,9 +15,9 @@ func (p *Plan) Outlook(dir string) string {
 	case e == nil || e.carried == nil && e.RanBecause == "":
 		return ""
 	case e.carried != nil:
-		return "with --reuse " + p.survey.Flags.Reuse + ", its result is carried over"
+		return "with --reuse " + p.project.Flags.Reuse + ", its result is carried over"
 	default:
-		return "with --reuse " + p.survey.Flags.Reuse + ", its package runs: " + e.RanBecause
+		return "with --reuse " + p.project.Flags.Reuse + ", its package runs: " + e.RanBecause
 	}
 }
 

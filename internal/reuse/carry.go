@@ -41,9 +41,9 @@ func (p *Plan) Carry(journal *runner.Journal, coverDir string) ([]observation.Ex
 	}
 	slices.SortFunc(executions, func(a, b observation.Execution) int { return a.FirstEvent - b.FirstEvent })
 	if err := copyEvents(journal, p.earlier.events, executions); err != nil {
-		return nil, fmt.Errorf("--reuse %s: %s: %w; run without --reuse", p.survey.Flags.Reuse, observation.EventsFile, err)
+		return nil, fmt.Errorf("--reuse %s: %s: %w; run without --reuse", p.project.Flags.Reuse, observation.EventsFile, err)
 	}
-	for i := 0; i < len(executions) && p.survey.Observer.ShowsEvents(); i++ {
+	for i := 0; i < len(executions) && p.project.Observer.ShowsEvents(); i++ {
 		executions[i].Held = executions[i].Events // They are shown with the others that waited.
 	}
 	if coverDir == "" {

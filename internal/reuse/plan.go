@@ -20,7 +20,8 @@ import (
 
 // A Plan says of each selected package whether it is carried, and if not, why.
 type Plan struct {
-	survey   *load.Survey
+	project  *load.Project
+	commit   string
 	earlier  *Earlier
 	contents *gotool.Contents
 	checker  *inputs.Checker
@@ -42,18 +43,19 @@ type entry struct {
 }
 
 // Decide compares the tree with the earlier run, which may be nil. It goes only by what every shard sees alike.
-func Decide(s *load.Survey, earlier *Earlier) *Plan {
+func Decide(project *load.Project, scanned load.Tree, sources load.Declared, earlier *Earlier) *Plan {
 	p := &Plan{
-		survey: s, earlier: earlier, contents: gotool.NewContents(s.Snapshot.Sums()), checker: inputs.NewChecker(s.Root),
-		grounds: observation.Grounds{Unfit: unfit(s.Project), Settings: settings(s)}, entries: map[string]*entry{},
+		project: project, commit: scanned.Commit(), earlier: earlier,
+		contents: gotool.NewContents(scanned.Snapshot.Sums()), checker: inputs.NewChecker(project.Root),
+		grounds: observation.Grounds{Unfit: unfit(project), Settings: settings(project, scanned.Toolchain)}, entries: map[string]*entry{},
 	}
 	results, problem := p.earlierResults()
 	if problem != "" {
-		s.Observer.Notef("--reuse %s: every package runs, because %s", s.Flags.Reuse, problem)
+		project.Observer.Notef("--reuse %s: every package runs, because %s", project.Flags.Reuse, problem)
 	}
-	for _, pkg := range s.Built {
-		declared := s.Suite.Package(pkg.Dir)
-		owed, _ := declared.Owed(s.Filter)
+	for _, pkg := range sources.Packages {
+		declared := sources.Suite.Package(pkg.Dir)
+		owed, _ := declared.Owed(project.Selection.Filter)
 		e := &entry{pkg: pkg, Ground: observation.Ground{
 			Dir: pkg.Dir, Selection: digest(append(owed, declared.SkipMethods())...), Tests: len(owed), RanBecause: problem,
 		}}
@@ -67,7 +69,7 @@ func Decide(s *load.Survey, earlier *Earlier) *Plan {
 }
 
 func (p *Plan) earlierResults() (results map[string][]*result, problem string) {
-	switch f := p.survey.Flags; {
+	switch f := p.project.Flags; {
 	case p.earlier == nil:
 		return nil, ""
 	case p.grounds.Unfit != "":
@@ -75,7 +77,7 @@ func (p *Plan) earlierResults() (results map[string][]*result, problem string) {
 	case f.CoverPkg != "":
 		return nil, "with --coverpkg no part of the profile is one package's own"
 	}
-	results, err := p.earlier.results(p.grounds.Settings, p.survey.Flags.Cover)
+	results, err := p.earlier.results(p.grounds.Settings, p.project.Flags.Cover)
 	if err != nil {
 		return nil, "that run cannot serve: " + err.Error()
 	}
@@ -164,11 +166,11 @@ func (p *Plan) Take(packages []*gotool.Package) []*gotool.Package {
 		}
 	}
 	_ = group.Wait() // None fails.
-	cache := gotool.CacheDir(p.survey.Environ)
-	if p.survey.Flags.NoCache {
+	cache := gotool.CacheDir(p.project.Environ)
+	if p.project.Flags.NoCache {
 		cache = ""
 	}
-	p.recorder = inputs.NewRecorder(p.survey.Root, p.survey.TestEnviron(), gotool.SourcesFolder(cache))
+	p.recorder = inputs.NewRecorder(p.project.Root, p.project.TestEnviron(p.commit), gotool.SourcesFolder(cache))
 	for _, e := range p.own {
 		for _, set := range e.before {
 			if e.carried == nil {

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
-	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gate/binaries"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/runner"
@@ -18,7 +18,9 @@ import (
 )
 
 // Record returns the grounds of a run that has ended, with its binaries still in place. A nil Plan is that of a refused suite.
-func (p *Plan) Record(ctx context.Context, o *observation.Observations, b load.Binaries, admitted bool) *observation.Grounds {
+func (p *Plan) Record(
+	ctx context.Context, o *observation.Observations, started []runner.Target, coverDir string, admitted bool,
+) *observation.Grounds {
 	if p == nil || !admitted {
 		return &observation.Grounds{Unfit: "it ended before any test ran"}
 	}
@@ -31,7 +33,7 @@ func (p *Plan) Record(ctx context.Context, o *observation.Observations, b load.B
 		executions[x.Dir] = append(executions[x.Dir], x)
 	}
 	targets := map[string]runner.Target{}
-	for _, t := range b.Targets {
+	for _, t := range started {
 		p.entries[t.Dir].Tests = len(t.Owed)
 		targets[t.Dir] = t
 	}
@@ -45,7 +47,9 @@ func (p *Plan) Record(ctx context.Context, o *observation.Observations, b load.B
 		}
 		if e.Unfit = cmp.Or(e.Unfit, unsettled, trouble(e, executions[e.Dir], o)); e.Unfit == "" && len(e.pkg.TestFiles) > 0 {
 			run := p.runOf(e.pkg, executions[e.Dir])
-			run.Trace = func() ([]proc.Access, error) { return p.survey.Runner(b).Trace(ctx, targets[e.Dir]) }
+			run.Trace = func() ([]proc.Access, error) {
+				return binaries.NewRunner(p.project, coverDir).Trace(ctx, targets[e.Dir])
+			}
 			group.Go(func() error { e.Reads = []inputs.Set{p.recorder.Record(run)}; return nil })
 		}
 	}
@@ -87,7 +91,7 @@ func trouble(e *entry, executions []observation.Execution, o *observation.Observ
 }
 
 func (p *Plan) runOf(pkg *gotool.Package, executions []observation.Execution) inputs.Run {
-	run := inputs.Run{Folder: pkg.Folder(), Environ: pkg.Unit.TestEnviron(pkg.Dir), Closure: pkg.Closure(), Watched: p.survey.Flags.Watch}
+	run := inputs.Run{Folder: pkg.Folder(), Environ: pkg.Unit.TestEnviron(pkg.Dir), Closure: pkg.Closure(), Watched: p.project.Flags.Watch}
 	for _, x := range executions {
 		run.Logs = append(run.Logs, x.Reads)
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/runner/proc"
@@ -28,29 +29,29 @@ var unloggedVariables = []string{
 }
 
 // settings digests what bears on every package, under the names that a user knows.
-func settings(s *load.Survey) map[string]string {
+func settings(p *load.Project, toolchain observation.Toolchain) map[string]string {
 	all := map[string]string{}
 	add := func(name string, values ...string) {
 		if text := strings.Join(values, "\x00"); text != "" {
-			all[name] = digest(all[name], strings.ReplaceAll(text, s.Root, "$ROOT"))
+			all[name] = digest(all[name], strings.ReplaceAll(text, p.Root, "$ROOT"))
 		}
 	}
-	f := s.Flags
+	f := p.Flags
 	for name, values := range f.ResultKey() {
 		for _, value := range values {
 			add(flags.Dashed(name), value)
 		}
 	}
 	if f.HasRelativePatterns() {
-		dir, _ := filepath.Rel(s.Root, s.Dir) // Patterns are read from there.
+		dir, _ := filepath.Rel(p.Root, p.Dir) // Patterns are read from there.
 		add("the working directory", dir)
 	}
 	add("the binaries' arguments", f.Args...)
-	add("the profile's env", s.Profile.Environ()...)
-	add("the toolchain", s.Toolchain.Version)
-	add("the platform", s.Toolchain.Platform, s.Go["GOHOSTOS"], s.Go["GOHOSTARCH"])
+	add("the profile's env", p.Profile.Environ()...)
+	add("the toolchain", toolchain.Version)
+	add("the platform", toolchain.Platform, p.Go["GOHOSTOS"], p.Go["GOHOSTARCH"])
 	for _, name := range unloggedVariables {
-		add(name, proc.Getenv(s.ProfileEnviron(), name))
+		add(name, proc.Getenv(p.ProfileEnviron(), name))
 	}
 	return all
 }

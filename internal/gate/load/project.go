@@ -1,6 +1,6 @@
-// Package load takes a root to its admitted inventory, for the gate and for upkeep alike.
-// Its stages are Open, Read, Build and List. Each returns a value that holds its findings,
-// as the checks made them. An error means that canonrun itself cannot go on.
+// Package load holds the stages that read a project. Open settles the root, the manifest and the flags, Scan finds
+// the files and asks go about them, and Declare finds the tests and requirements in those files.
+// Package judge applies the rules to what they return. An error means that canonrun itself cannot go on.
 package load
 
 import (
@@ -35,8 +35,8 @@ type Request struct {
 	Streams  []fs.FileInfo
 	Observer Observer
 
-	// ForUpkeep reads on past every finding that leaves the suite readable, and checks no lock.
-	ForUpkeep bool
+	// InventoryOnly is for init, lock and diff. Only a finding that leaves the suite unreadable refuses it, and no lock is checked.
+	InventoryOnly bool
 	// Proposal, if set, takes the place of the root's manifest.
 	Proposal *manifest.Manifest
 }
@@ -55,27 +55,42 @@ type Observer interface {
 
 // A Project is a root with all that is settled before its tree is read. No later stage changes it.
 type Project struct {
-	Request
 	// Dir is the working directory, or that of -C.
 	Dir, Root string
 	RunID     string
 	StartedAt time.Time
 
-	Config
-	Profile manifest.Profile
-	Policy  *manifest.Policy
-	Flags   flags.Values
-	Selection
+	// These are the request's.
+	Environ       []string
+	Streams       []fs.FileInfo
+	Observer      Observer
+	InventoryOnly bool
+
+	Config Config
+	// Manifest is empty if the root has none, or it has problems. proposed says that it is the request's proposal.
+	Manifest *manifest.Manifest
+	proposed bool
+	Profile  manifest.Profile
+	Policy   *manifest.Policy
+	Flags    flags.Values
+	// given holds the flags of the command line alone.
+	given     []flags.Setting
+	Selection Selection
+
 	// Go holds go's settings outside any module. If it could not be asked, goErr says why.
 	Go    gotool.Env
 	goErr error
-	// goFlags holds the words of GOFLAGS that bear on the run.
-	goFlags []flags.Ambient
+	// GoFlags holds the words of GOFLAGS that bear on the run.
+	GoFlags []flags.Ambient
 }
 
 // Open finds the root and settles the flags, so that a mistake shows before any work is done.
 func Open(ctx context.Context, request Request) (*Project, error) {
-	p := &Project{Request: request, RunID: NewRunID(), StartedAt: Now()}
+	p := &Project{
+		RunID: NewRunID(), StartedAt: Now(),
+		Environ: request.Environ, Streams: request.Streams, Observer: request.Observer, InventoryOnly: request.InventoryOnly,
+		Manifest: request.Proposal, proposed: request.Proposal != nil, given: request.Settings,
+	}
 	given := slices.Concat(flags.FromEnviron(p.Getenv), request.Settings)
 	own, err := flags.Read(given...)
 	if err != nil {
@@ -85,28 +100,29 @@ func Open(ctx context.Context, request Request) (*Project, error) {
 		return nil, flags.Usagef("cannot work in %s: %w", own.Dir, err)
 	}
 	p.Root = tree.FindRoot(p.Dir, p.Getenv("GOWORK") != "off")
-	p.Manifest = request.Proposal
-	if request.Proposal == nil {
-		p.Config = readConfig(p.Root)
+
+	if !p.proposed {
+		p.Manifest, p.Config = readConfig(p.Root)
 	}
 	if p.Profile, err = p.findProfile(own); err != nil {
 		return nil, err
 	}
 	p.Policy = manifest.New(p.Manifest, p.Profile.Name, p.StartedAt)
+
 	// This go command runs outside any module, so it reads nothing of the tree.
 	p.Go, p.goErr = gotool.Ambient(ctx, p.ProfileEnviron())
-	if p.Flags, p.goFlags, err = p.settleFlags(given); err != nil {
+	if p.Flags, p.GoFlags, err = p.settleFlags(given, request.Packages, request.Args); err != nil {
 		return nil, err
 	}
 	p.Selection, err = newSelection(p.Flags, p.Root, p.Dir)
-	if err := cmp.Or(err, runner.CheckArgs(p.Args), p.checkValues(ctx)); err != nil {
+	if err := cmp.Or(err, runner.CheckArgs(request.Args), p.checkValues(ctx)); err != nil {
 		return nil, flags.Usagef("%w", err)
 	}
 	return p, nil
 }
 
-// settleFlags lays the profile over GOFLAGS, and what was given over both.
-func (p *Project) settleFlags(given []flags.Setting) (flags.Values, []flags.Ambient, error) {
+// settleFlags lets the profile override GOFLAGS, and the given flags override both.
+func (p *Project) settleFlags(given []flags.Setting, packages, args []string) (flags.Values, []flags.Ambient, error) {
 	explicit := slices.Concat(flags.From(p.Root, p.Profile.Settings()...), flags.From(p.Dir, given...))
 	own, err := flags.Read(explicit...)
 	if err != nil {
@@ -121,12 +137,12 @@ func (p *Project) settleFlags(given []flags.Setting) (flags.Values, []flags.Ambi
 	}
 	values, err := flags.Settle(append(defaults, explicit...)...)
 	values.PlaceOutputs(p.Dir)
-	if len(p.Packages) == 0 && len(values.Profiles()) > 0 {
-		p.Packages = []string{"."} // A profile is of one package, and go test takes this one.
+	if len(packages) == 0 && len(values.Profiles()) > 0 {
+		packages = []string{"."} // A profile is of one package, and go test takes this one.
 	}
 	values.Profile = p.Profile.Name
-	values.Packages = p.Packages
-	values.Args = p.Args
+	values.Packages = packages
+	values.Args = args
 	return values, ambient, err
 }
 
@@ -142,7 +158,22 @@ func (p *Project) Getenv(name string) string { return proc.Getenv(p.Environ, nam
 // ProfileEnviron is the process's environment under the profile's.
 func (p *Project) ProfileEnviron() []string { return slices.Concat(p.Environ, p.Profile.Environ()) }
 
-// Path reads a path of the command line as -C has it.
+// TestEnviron is what go, the services and the tests inherit. commit is the one that the run attests.
+func (p *Project) TestEnviron(commit string) []string {
+	return append(p.ProfileEnviron(), "CANONRUN_ROOT="+p.Root, "CANONRUN_RUN_ID="+p.RunID, "CANONRUN_COMMIT="+commit)
+}
+
+// Rerunning returns a copy of the project that selects only the tests with these ids.
+func (p *Project) Rerunning(ids map[string]bool) *Project {
+	narrowed := *p
+	narrowed.Selection.Rerun = ids
+	return &narrowed
+}
+
+// Lenient reports that there is no manifest, written or proposed. Findings that need not mean a lost test are then warnings.
+func (p *Project) Lenient() bool { return !p.Config.HasManifest() && !p.proposed }
+
+// Path makes a path of the command line absolute. A relative one starts from Dir.
 func (p *Project) Path(name string) string {
 	if name == "" || filepath.IsAbs(name) {
 		return name
@@ -159,7 +190,7 @@ func (p *Project) Git() tree.Git { return tree.Git{Dir: p.Root, Env: p.Environ} 
 // WholeProfile reports that the command line cannot have dropped tests or checks, shards aside.
 func (p *Project) WholeProfile() bool {
 	selects := p.Flags.Selects() || framework.Filtered(p.Flags.Args)
-	return p.everyPackage() && !selects && p.Profile.KeptBy(p.Flags)
+	return p.Selection.EveryPackage() && !selects && p.Profile.KeptBy(p.Flags)
 }
 
 // Complete reports that the run owes all that its profile asks for.
@@ -168,7 +199,8 @@ func (p *Project) Complete() bool { return p.WholeProfile() && p.Flags.Shard == 
 // Obstacles returns, as the policy leaves them, those of the findings that end admission.
 func (p *Project) Obstacles(findings []finding.Finding) []finding.Finding {
 	return slices.DeleteFunc(p.Policy.Apply(findings), func(f finding.Finding) bool {
-		return !f.Stops() || p.ForUpkeep && !f.Firm && f.Code != manifest.BadManifest.Code
+		unreadable := f.Firm || f.Code == manifest.BadManifest.Code
+		return !f.Stops() || p.InventoryOnly && !unreadable
 	})
 }
 

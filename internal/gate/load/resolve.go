@@ -18,74 +18,78 @@ import (
 )
 
 // resolve works out where each test is built, and which are owed here. It returns the N of the newest Go 1.N in use.
-func (s *Survey) resolve(ctx context.Context, all loads) (newest int) {
-	newest = inventory.Minor(s.Go.Release())
+func resolve(ctx context.Context, p *Project, scanned Tree, suite *inventory.Suite) (newest int) {
+	newest = inventory.Minor(p.Go.Release())
 	here := inventory.World{
-		Profile: s.Profile.Name, Platform: s.Toolchain.Platform, Race: s.Flags.Race, Cgo: s.Toolchain.Cgo, Release: newest,
+		Profile: p.Profile.Name, Platform: scanned.Toolchain.Platform, Race: p.Flags.Race, Cgo: scanned.Toolchain.Cgo, Release: newest,
 	}
-	profiles := s.Manifest.AllProfiles()
-	commandLine := s.Profile
+	profiles := p.Manifest.AllProfiles()
+	commandLine := p.Profile
 	commandLine.Name = "--tags"
-	commandLine.Tags = s.Flags.Tags
-	commandLine.BuildFlags = s.Flags.BuildFlags
-	if !slices.Equal(commandLine.BuildTags(), s.Profile.BuildTags()) { // -asan and -msan set tags too.
+	commandLine.Tags = p.Flags.Tags
+	commandLine.BuildFlags = p.Flags.BuildFlags
+	if !slices.Equal(commandLine.BuildTags(), p.Profile.BuildTags()) { // -asan and -msan set tags too.
 		here.Profile = commandLine.Name
 		profiles = append(profiles, commandLine)
 	}
+
 	builds := map[*tree.Module]inventory.Build{}
-	for _, l := range all {
-		if l.Problem != "" {
+	for _, u := range scanned.Units {
+		if u.Problem != "" {
 			continue
 		}
 		build := inventory.Build{World: here, Files: map[string]bool{}}
-		build.World.Release = inventory.Minor(l.unit.Env.Release())
+		build.World.Release = inventory.Minor(u.Go.Env.Release())
 		newest = max(newest, build.World.Release)
-		for _, p := range l.Packages {
-			for _, name := range p.TestFiles {
+		for _, pkg := range u.Packages {
+			for _, name := range pkg.TestFiles {
 				build.Files[name] = true
 			}
 		}
-		for _, module := range l.unit.Modules {
+		for _, module := range u.Go.Modules {
 			builds[module] = build
 		}
-		excuseNewerSyntax(ctx, s.Suite, l.unit)
+		excuseNewerSyntax(ctx, suite, u.Go)
 	}
-	for _, p := range s.Suite.Packages {
-		p.Selected = s.selects(p)
+
+	for _, pkg := range suite.Packages {
+		pkg.Selected = p.Selection.selects(pkg)
 	}
-	toolTags := s.toolTags(ctx)
-	s.Suite.Reach(profiles, newest, toolTags)
-	if s.undescribed() {
-		s.Suite.Excuse(inventory.Intent{
-			Handed: sync.OnceValue(s.handed), Constraint: s.constraintOf, ToolTags: toolTags, Platform: here.Platform, Toolchain: newest,
+	toolTags := p.toolTags(ctx)
+	suite.Reach(profiles, newest, toolTags)
+	if p.undescribed() {
+		suite.Excuse(inventory.Intent{
+			Handed:     sync.OnceValue(func() inventory.SettingSources { return tagsInUse(p, scanned.Snapshot) }),
+			Constraint: func(name string) string { return constraintOf(scanned.Snapshot, name) },
+			ToolTags:   toolTags, Platform: here.Platform, Toolchain: newest,
 		})
 	}
-	s.Suite.Resolve(func(p *inventory.Package) inventory.Build {
-		if build, ok := builds[p.Module]; ok {
+	suite.Resolve(func(pkg *inventory.Package) inventory.Build {
+		if build, ok := builds[pkg.Module]; ok {
 			return build
 		}
 		return inventory.Build{World: here}
-	}, inventory.Selection{Filter: s.Filter, Roles: s.roles, Rerun: s.Rerun})
+	}, inventory.Selection{Filter: p.Selection.Filter, Roles: p.Selection.Roles, Rerun: p.Selection.Rerun})
 	return newest
 }
 
-// undescribed reports whether no manifest speaks for the tree. init's first look at it proposes one with no role.
-func (s *Survey) undescribed() bool {
-	if s.Proposal != nil {
-		return len(s.Proposal.Roles) == 0
+// undescribed reports that no manifest describes the tree. The empty proposal with which init starts does not count.
+func (p *Project) undescribed() bool {
+	if p.proposed {
+		return len(p.Manifest.Roles) == 0
 	}
-	return !s.HasManifest()
+	return !p.Config.HasManifest()
 }
 
-// handed searches the repository's own commands. A file that cannot be read hands nothing.
-func (s *Survey) handed() inventory.SettingSources {
-	links := s.Snapshot.Links()
-	paths := slices.DeleteFunc(s.Snapshot.Paths(), func(name string) bool { return links[name] != "" })
+// tagsInUse finds the tags that the repository's scripts, and the command line, give to go. It skips files that cannot be read.
+func tagsInUse(p *Project, snapshot *tree.Snapshot) inventory.SettingSources {
+	links := snapshot.Links()
+	paths := slices.DeleteFunc(snapshot.Paths(), func(name string) bool { return links[name] != "" })
 	handed := buildtags.Search(paths, func(name string) []byte {
-		data, _ := tree.ReadRegular(filepath.Join(s.Root, name), buildtags.MaxFile)
+		data, _ := tree.ReadRegular(filepath.Join(p.Root, name), buildtags.MaxFile)
 		return data
 	})
-	for _, tag := range s.Flags.Tags {
+	for _, tag := range p.Flags.Tags {
 		setting := inventory.BuildSetting{Name: inventory.TagsSetting, Value: tag}
 		handed[setting] = cmp.Or(handed[setting], "the command line")
 	}
@@ -93,8 +97,8 @@ func (s *Survey) handed() inventory.SettingSources {
 }
 
 // constraintOf returns what a file's //go:build or +build lines say, or "" if it cannot be read.
-func (s *Survey) constraintOf(name string) (text string) {
-	data, _ := s.Snapshot.Read(name)
+func constraintOf(snapshot *tree.Snapshot, name string) (text string) {
+	data, _ := snapshot.Read(name)
 	for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "package ") {
 			break

@@ -1,6 +1,8 @@
 package load
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -9,12 +11,60 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability/requirement"
 	"github.com/canonrun/canonrun/internal/tree"
 )
+
+// A Tree is the files of a project, and what go says of them. If Scan ends early, the later fields are empty.
+type Tree struct {
+	Snapshot *tree.Snapshot
+	// Unreadable holds the findings that ended the scan before any file was read.
+	Unreadable []finding.Finding
+	Modules    tree.Modules
+	Units      []Unit
+	// FixtureModules holds those that lie under a name that starts with _ or a dot, and do not load.
+	FixtureModules []*tree.Module
+	Toolchain      observation.Toolchain
+}
+
+// Scan walks the root, asks go for the packages, and hashes the files.
+// These are one stage because go's answer decides the scope: what go compiles counts even if git ignores it.
+func Scan(ctx context.Context, p *Project) (t Tree, err error) {
+	p.Observer.Stage("scanning", 0)
+	if t.Snapshot, err = tree.Walk(ctx, p.scope()); err != nil {
+		return t, err
+	}
+	noteGitProblems(p, t.Snapshot)
+	if t.Unreadable = unreadable(p, t.Snapshot); len(t.Unreadable) > 0 {
+		return t, nil
+	}
+	if err := cmp.Or(p.goErr, t.Snapshot.Hash(ctx)); err != nil {
+		return t, err
+	}
+
+	p.Observer.Stage("loading packages and downloading any missing modules", 0)
+	if t.Modules, err = tree.ReadModules(p.Root, t.Snapshot); err != nil {
+		return t, err
+	}
+	wanted := modulesToLoad(p.Selection, t.Snapshot, t.Modules)
+	units, err := loadUnits(ctx, gotool.Units(p.Root, wanted, goSettings(p, t.Commit())))
+	if err != nil {
+		return t, err
+	}
+
+	p.Observer.Stage("taking the inventory", 0)
+	t.Units, t.FixtureModules = splitFixtures(p, units)
+	t.Toolchain = describeToolchain(p.Go, t.Units)
+	t.Snapshot.Settle(compiledInputs(t.Units))
+	return t, t.Snapshot.Hash(ctx)
+}
+
+// Commit is the one that the run attests, or "".
+func (t Tree) Commit() string { return t.Snapshot.Checkout.Attested() }
 
 // scope leaves out the caches, which CI systems often want under the root, and what the run itself writes.
 func (p *Project) scope() tree.Scope {
@@ -33,20 +83,19 @@ func (p *Project) scope() tree.Scope {
 	return scope
 }
 
-// checkTree applies the rules that need no file read, and reports whether the tree can be read on.
-// If so it leaves the links for later, when go has said what it compiles.
-func (s *Survey) checkTree() (readable bool) {
-	noteGitProblems(s.Project, s.Snapshot)
-	if s.Flags.RequireClean {
-		s.add(admission.Clean(s.Snapshot.Checkout)...)
+// unreadable returns the findings that make it unsafe or pointless to read the tree.
+// Other links and special files are judged later, when go has said what it compiles.
+func unreadable(p *Project, snapshot *tree.Snapshot) []finding.Finding {
+	irregular := admission.Irregular(snapshot.Irregular())
+	tooLarge := checkSizes(p, snapshot)
+	if len(tooLarge) > 0 {
+		return append(irregular, tooLarge...)
 	}
-	irregular := admission.Irregular(s.Snapshot.Irregular())
-	tooLarge := checkSizes(s.Project, s.Snapshot)
-	if len(tooLarge) == 0 && (!s.Refuses(irregular) || s.goErr == nil && !s.Snapshot.Unloadable()) {
-		return true
+	goCanLoad := p.goErr == nil && !snapshot.Unloadable()
+	if !goCanLoad && p.Refuses(irregular) {
+		return irregular
 	}
-	s.add(append(irregular, tooLarge...)...)
-	return false
+	return nil
 }
 
 func checkSizes(p *Project, snapshot *tree.Snapshot) (found []finding.Finding) {
@@ -75,10 +124,11 @@ func noteGitProblems(p *Project, snapshot *tree.Snapshot) {
 
 // sizeLimit is that of a file that is read whole, with the rule that a larger one breaks. For any other file it is zero.
 func sizeLimit(name string, m *manifest.Manifest) (finding.Rule, int64) {
-	switch base := path.Base(name); {
+	isModuleFile := path.Base(name) == "go.mod" || path.Base(name) == "go.work"
+	switch {
 	case requirement.IsFile(name) && m.RequirementPaths().Match(name):
 		return manifest.BadManifest, requirement.MaxSize
-	case tree.IsOwnGo(name) || (base == "go.mod" || base == "go.work") && !tree.IsFixture(name):
+	case tree.IsOwnGo(name) || isModuleFile && !tree.IsFixture(name):
 		return admission.ParseError, tree.MaxSource
 	}
 	return finding.Rule{}, 0

@@ -1,11 +1,8 @@
 package load
 
 import (
-	"maps"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/admission"
-	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
 )
@@ -15,8 +12,8 @@ type Selection struct {
 	Filter inventory.Filter
 	// Rerun holds the ids of the tests that --rerun selects. It is nil without that flag.
 	Rerun    map[string]bool
-	patterns []inventory.Pattern
-	roles    []string
+	Patterns []inventory.Pattern
+	Roles    []string
 }
 
 func newSelection(f flags.Values, root, dir string) (s Selection, err error) {
@@ -28,9 +25,9 @@ func newSelection(f flags.Values, root, dir string) (s Selection, err error) {
 		if err != nil {
 			return s, err
 		}
-		s.patterns = append(s.patterns, pattern)
+		s.Patterns = append(s.Patterns, pattern)
 	}
-	s.roles = f.Roles
+	s.Roles = f.Roles
 	if s.Filter, err = inventory.NewFilter(f.Run, f.Skip); err != nil {
 		return s, err
 	}
@@ -38,66 +35,34 @@ func newSelection(f flags.Values, root, dir string) (s Selection, err error) {
 	return s, err
 }
 
-func (s Selection) everyPackage() bool {
-	return s.Rerun == nil && (len(s.patterns) == 0 || slices.ContainsFunc(s.patterns, func(p inventory.Pattern) bool { return p.All }))
+// EveryPackage reports that neither a pattern nor --rerun leaves a package out.
+func (s Selection) EveryPackage() bool {
+	return s.Rerun == nil && (len(s.Patterns) == 0 || slices.ContainsFunc(s.Patterns, func(p inventory.Pattern) bool { return p.All }))
 }
 
-// wholeTree reports that every package is judged.
-func (s Selection) wholeTree() bool { return s.everyPackage() && len(s.roles) == 0 }
+// WholeTree reports that every package is judged.
+func (s Selection) WholeTree() bool { return s.EveryPackage() && len(s.Roles) == 0 }
 
-// names reports whether a pattern names the package.
-func (s Selection) names(p *inventory.Package) bool {
-	return len(s.patterns) == 0 || slices.ContainsFunc(s.patterns, func(pattern inventory.Pattern) bool { return pattern.Matches(p) })
+// Names reports whether a pattern names the package.
+func (s Selection) Names(p *inventory.Package) bool {
+	return len(s.Patterns) == 0 || slices.ContainsFunc(s.Patterns, func(pattern inventory.Pattern) bool { return pattern.Matches(p) })
 }
 
-// selects gives a package without tests to every role, so that the runs of all roles leave none unjudged.
+// selects gives a package without tests to every role, so that the runs of all roles together judge every package.
 func (s Selection) selects(p *inventory.Package) bool {
-	tested := false
-	inRole := len(s.roles) == 0
-	again := s.Rerun == nil
+	hasTests := false
+	inRole := len(s.Roles) == 0
+	inRerun := s.Rerun == nil
 	for _, f := range p.Files {
-		again = again || slices.ContainsFunc(f.Tests, func(t *inventory.Test) bool { return s.Rerun[t.ID] })
-		tested = tested || len(f.Tests) > 0
-		inRole = inRole || len(f.Tests) > 0 && slices.Contains(s.roles, f.Role)
+		if len(f.Tests) == 0 {
+			continue
+		}
+		hasTests = true
+		inRole = inRole || slices.Contains(s.Roles, f.Role)
+		inRerun = inRerun || slices.ContainsFunc(f.Tests, func(t *inventory.Test) bool { return s.Rerun[t.ID] })
 	}
-	return s.names(p) && again && (inRole || !tested)
-}
-
-// narrowed reports whether the run is one at the desk: it watches or leaves out a test, and is no shard and no role's.
-func (s *Survey) narrowed() bool {
-	if s.Flags.Shard != "" || len(s.roles) > 0 || s.Flags.Repeats() == 0 {
+	if !s.Names(p) || !inRerun {
 		return false
 	}
-	if s.Flags.Watch {
-		return true
-	}
-	for t := range s.Suite.Tests() {
-		if !t.Owed() && t.LeftOut.Outcome == inventory.NotSelected && t.Listed && t.Kind != inventory.KindBenchmark {
-			return true
-		}
-	}
-	return false
-}
-
-// checkRerun reports the tests that --rerun asks for and that this build leaves out: the run would be green without them.
-func (s *Survey) checkRerun() (found []finding.Finding) {
-	reached := map[string]bool{}
-	for t := range s.Suite.Tests() {
-		if s.Rerun[t.ID] {
-			reached[t.ID] = reached[t.ID] || t.Owed() || t.LeftOut.Outcome == inventory.NotSelected || !s.names(s.Suite.Package(t.Dir()))
-		}
-	}
-	var lost []string
-	for _, id := range slices.Sorted(maps.Keys(s.Rerun)) {
-		if is, declared := reached[id]; !declared {
-			s.Observer.Notef("--rerun: %s is gone", id)
-		} else if !is {
-			lost = append(lost, id)
-		}
-	}
-	if len(lost) == 0 {
-		return nil
-	}
-	return append(found, admission.NoTests.New("--rerun selects what these flags do not run: "+finding.Some(lost)).
-		Fix("Give the profile, tags and -bench of that run, or name the packages to run again."))
+	return inRole || !hasTests
 }

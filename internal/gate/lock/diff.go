@@ -9,6 +9,8 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding/rulebook"
+	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/gate/judge"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -16,20 +18,20 @@ import (
 
 // Diff says what happened to the tests since a git ref or a sealed run. It writes nothing.
 func Diff(ctx context.Context, request load.Request, since string) (*drift.Diff, error) {
-	s, err := read(ctx, request)
+	p, in, err := inspect(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	branch, err := branchSince(ctx, s, since)
+	branch, err := branchSince(ctx, p, in, since)
 	if err != nil {
 		return nil, err
 	}
 	return branch.Diff(), nil
 }
 
-func branchSince(ctx context.Context, s *load.Survey, name string) (*drift.Branch, error) {
-	state := s.State(s.Manifest)
-	folder, err := verify.Locate(name, s.Dir, s.Getenv)
+func branchSince(ctx context.Context, p *load.Project, in gate.Inspection, name string) (*drift.Branch, error) {
+	state := judge.State(p, in.Tree, in.Declared, p.Manifest)
+	folder, err := verify.Locate(name, p.Dir, p.Getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -43,11 +45,15 @@ func branchSince(ctx context.Context, s *load.Survey, name string) (*drift.Branc
 			return nil, err
 		}
 		base.Name = name
-		return state.Since(base, s.Lock, rulebook.All)
+		return state.Since(base, p.Config.Lock, rulebook.All)
 	}
-	commit, err := s.Git().Resolve(ctx, name)
+	commit, err := p.Git().Resolve(ctx, name)
 	if err != nil {
 		return nil, flags.Usagef("%s is no sealed run, and %w", name, err)
 	}
-	return s.BranchFrom(ctx, state, name, commit)
+	base, err := load.Base(ctx, p, in.Tree, in.Declared.Suite, name, commit)
+	if err != nil {
+		return nil, err
+	}
+	return judge.Branch(ctx, p, state, base)
 }

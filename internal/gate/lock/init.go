@@ -7,15 +7,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/finding/rulebook"
+	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/gate/judge"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -35,55 +37,63 @@ func Init(ctx context.Context, request load.Request, static bool) (Adopted, erro
 	if err := refuseToOverwrite(ctx, request); err != nil {
 		return Adopted{}, err
 	}
-	s, err := readWithoutFixtures(ctx, request)
+	p, in, err := inspectWithoutFixtures(ctx, request)
 	if err != nil {
 		return Adopted{}, err
 	}
-	proposal := manifest.Manifest{Exclude: s.Manifest.Exclude, Roles: Roles(s.Suite), Profiles: Profiles(s.Suite, s.Release)}
-	notes, err := Specify(&proposal, s.Snapshot)
+
+	proposal := manifest.Manifest{
+		Exclude:  p.Manifest.Exclude,
+		Roles:    proposeRoles(in.Declared.Suite),
+		Profiles: proposeProfiles(in.Declared.Suite, in.Declared.Release),
+	}
+	notes, err := proposeSpecifications(&proposal, in.Tree.Snapshot)
 	if err != nil {
 		return Adopted{}, err
 	}
 	for _, note := range notes {
-		s.Observer.Notef("%s", note)
+		p.Observer.Notef("%s", note)
 	}
+
+	// A second look, under the proposal, shows what has to be waived.
 	request.Proposal = new(proposal)
-	if s, err = read(ctx, request); err != nil {
+	if p, in, err = inspect(ctx, request); err != nil {
 		return Adopted{}, err
 	}
-	adopted := Adopted{Root: s.Root}
-	adopted.Waived, adopted.Remaining = splitWaivable(stopping(s, nil))
+	adopted := Adopted{Root: p.Root}
+	adopted.Waived, adopted.Remaining = splitWaivable(stopping(p.Policy, in.Findings))
 	if !static && len(adopted.Remaining) == 0 {
-		listed, _, err := load.BuildAndList(ctx, s, s.Built)
+		listed, _, err := gate.BuildAndList(ctx, p, in, in.Declared.Packages)
 		if err != nil {
 			return Adopted{}, err
 		}
-		adopted.Waived, adopted.Remaining = splitWaivable(stopping(s, listed.Findings))
+		adopted.Waived, adopted.Remaining = splitWaivable(stopping(p.Policy, slices.Concat(in.Findings, listed.Findings)))
 	}
-	adopted.Waived = append(adopted.Waived, Unproven(s.Suite, s.Requirements.All, traceability.UnverifiedRequirement)...)
-	proposal.Waivers = Waivers(adopted.Waived, rulebook.All)
-	text := Render(&proposal, rulebook.All)
+	adopted.Waived = append(adopted.Waived, unproven(in.Declared.Suite, in.Declared.Requirements.All)...)
+	proposal.Waivers = proposeWaivers(adopted.Waived, rulebook.All)
+
+	text := renderManifest(&proposal, rulebook.All)
 	m, problems := manifest.Parse(text, rulebook.All) // The lock must digest the manifest as the gate will read it.
 	if m == nil {
 		return Adopted{}, fmt.Errorf("cannot describe this tree in a manifest: %s", problems[0].Message)
 	}
-	state := s.State(m)
+	state := judge.State(p, in.Tree, in.Declared, m)
 	adopted.Manifest = m
 	adopted.Tests = len(state.Tests)
-	return adopted, writeAdoption(s.Root, text, state.Lock.Bytes())
+	return adopted, writeAdoption(p.Root, text, state.Lock.Bytes())
 }
 
-// readWithoutFixtures surveys the tree under a proposal that excludes the fixture modules, which no waiver could make load.
-func readWithoutFixtures(ctx context.Context, request load.Request) (*load.Survey, error) {
-	s, err := read(ctx, request)
-	if err != nil || len(s.FixtureModules) == 0 {
-		return s, err
+// inspectWithoutFixtures reads the tree under a proposal that excludes the fixture modules, which no waiver could make load.
+func inspectWithoutFixtures(ctx context.Context, request load.Request) (*load.Project, gate.Inspection, error) {
+	p, in, err := inspect(ctx, request)
+	if err != nil || len(in.Tree.FixtureModules) == 0 {
+		return p, in, err
 	}
 	request.Proposal = new(manifest.Manifest)
-	for _, m := range s.FixtureModules {
+	for _, m := range in.Tree.FixtureModules {
 		request.Proposal.Exclude = append(request.Proposal.Exclude, manifest.Literal(m.Dir)+"/**")
 	}
-	return read(ctx, request)
+	return inspect(ctx, request)
 }
 
 func refuseToOverwrite(ctx context.Context, request load.Request) error {
@@ -117,7 +127,7 @@ func writeAdoption(root string, manifestText, lockText []byte) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := evidence.ReplaceFile(tree.ResolveExisting(attributes), Attributes(existing)); err != nil {
+	if err := evidence.ReplaceFile(tree.ResolveExisting(attributes), withMergeAttribute(existing)); err != nil {
 		return err
 	}
 	if err := evidence.ReplaceFile(filepath.Join(root, manifest.LockName), lockText); err != nil {

@@ -11,6 +11,8 @@ import (
 	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate"
+	"github.com/canonrun/canonrun/internal/gate/judge"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -30,16 +32,17 @@ type Locked struct {
 
 // Lock brings the lock up to date. It compiles nothing.
 func Lock(ctx context.Context, request load.Request, reasons drift.Request) (Locked, error) {
-	s, err := read(ctx, request)
+	p, in, err := inspect(ctx, request)
 	if err != nil {
 		return Locked{}, err
 	}
-	if !s.HasManifest() {
-		return Locked{}, flags.Usagef("there is no %s in %s: `canonrun init` writes it, with the first lock", manifest.FileName, s.Root)
+	if !p.Config.HasManifest() {
+		return Locked{}, flags.Usagef("there is no %s in %s: `canonrun init` writes it, with the first lock", manifest.FileName, p.Root)
 	}
-	obstacles := breaking(stopping(s, nil),
+
+	obstacles := ofRules(stopping(p.Policy, in.Findings),
 		admission.Symlink, admission.SpecialFile, admission.UnassignedTest, discover.BadDirective, requirement.UnknownRequirement)
-	for _, problem := range s.LockProblems {
+	for _, problem := range p.Config.LockProblems {
 		if !problem.Conflict {
 			obstacles = append(obstacles, problem.Finding)
 		}
@@ -47,35 +50,42 @@ func Lock(ctx context.Context, request load.Request, reasons drift.Request) (Loc
 	if len(obstacles) > 0 {
 		return Locked{}, Refusal{finding.Sorted(obstacles), "the lock was not written"}
 	}
-	reasons.History = func() []inventory.Test { return history(ctx, s) }
-	state := s.State(s.Manifest)
-	if s.Flags.Base != "" {
-		if reasons.Branch, err = s.Branch(ctx, state, reasons.Renamed...); err != nil {
+
+	reasons.History = func() []inventory.Test { return history(ctx, p, in) }
+	state := judge.State(p, in.Tree, in.Declared, p.Manifest)
+	if p.Flags.Base != "" {
+		base, err := load.MergeBase(ctx, p, in.Tree, in.Declared.Suite)
+		if err != nil {
+			return Locked{}, err
+		}
+		if reasons.Branch, err = judge.Branch(ctx, p, state, base, reasons.Renamed...); err != nil {
 			return Locked{}, err
 		}
 	}
-	update, err := state.Update(cmp.Or(s.Lock, new(manifest.Lock)), reasons)
+	update, err := state.Update(cmp.Or(p.Config.Lock, new(manifest.Lock)), reasons)
 	if err != nil {
 		return Locked{}, flags.Usagef("%w", err)
 	}
-	locked := Locked{Update: update, Remaining: stopping(s, nil)}
+
+	locked := Locked{Update: update, Remaining: stopping(p.Policy, in.Findings)}
 	if update.Lock == nil || ctx.Err() != nil {
 		return locked, ctx.Err()
 	}
 	text := update.Lock.Bytes()
-	if bytes.Equal(text, s.LockText) {
+	if bytes.Equal(text, p.Config.LockText) {
 		return locked, nil
 	}
 	locked.Written = true
-	return locked, evidence.ReplaceFile(filepath.Join(s.Root, manifest.LockName), text)
+	return locked, evidence.ReplaceFile(filepath.Join(p.Root, manifest.LockName), text)
 }
 
 // history returns the tests of HEAD and of the commit that last changed the lock, where git has them.
-func history(ctx context.Context, s *load.Survey) (tests []inventory.Test) {
-	head, _ := s.Git().Resolve(ctx, "HEAD")
-	for _, commit := range slices.Compact([]string{head, s.Git().LastChange(ctx, manifest.LockName)}) {
+func history(ctx context.Context, p *load.Project, in gate.Inspection) (tests []inventory.Test) {
+	head, _ := p.Git().Resolve(ctx, "HEAD")
+	for _, commit := range slices.Compact([]string{head, p.Git().LastChange(ctx, manifest.LockName)}) {
 		if commit != "" {
-			base, _ := s.BaseAt(ctx, commit, commit) // Without it, a rename is a removal and an addition.
+			// If it cannot be read, a rename shows as a removal and an addition.
+			base, _ := load.Base(ctx, p, in.Tree, in.Declared.Suite, commit, commit)
 			tests = append(tests, base.Tests...)
 		}
 	}

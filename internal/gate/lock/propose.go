@@ -18,8 +18,8 @@ import (
 // roleWords are the names of folders and file suffixes that say what sort of test lies there.
 var roleWords = []string{"e2e", "acceptance", "integration", "functional", "smoke", "robustness", "interop"}
 
-// Roles proposes a role for each of the usual words that the tree uses, and one for the rest.
-func Roles(suite *inventory.Suite) []manifest.Role {
+// proposeRoles proposes a role for each of the usual words that the tree uses, and one for the rest.
+func proposeRoles(suite *inventory.Suite) []manifest.Role {
 	paths := map[string]manifest.Globs{}
 	for _, f := range suite.Files() {
 		if len(f.Tests) > 0 {
@@ -60,9 +60,9 @@ func roleOf(file string) (word, pattern string) {
 	return "unit", "**"
 }
 
-// Profiles proposes those that reach the tests which the default one does not.
+// proposeProfiles proposes those that reach the tests which the default one does not.
 // toolchain is the N of the Go 1.N in use.
-func Profiles(suite *inventory.Suite, toolchain int) []manifest.Profile {
+func proposeProfiles(suite *inventory.Suite, toolchain int) []manifest.Profile {
 	profiles := []manifest.Profile{{Name: manifest.DefaultProfile}}
 	defaultRuns := false
 	for p, f := range suite.Files() {
@@ -179,8 +179,8 @@ func looksLikePlatform(tag string) bool {
 // mostTests is how many tests a waiver names before it names their files.
 const mostTests = 40
 
-// Waivers proposes one waiver for each code among the findings.
-func Waivers(findings []finding.Finding, rules finding.Rules) []manifest.Waiver {
+// proposeWaivers proposes one waiver for each code among the findings.
+func proposeWaivers(findings []finding.Finding, rules finding.Rules) []manifest.Waiver {
 	var waivers []manifest.Waiver
 	for _, rule := range rules {
 		var tests, files, ids []string

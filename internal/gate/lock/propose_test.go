@@ -40,7 +40,7 @@ func TestRoles(t *testing.T) {
 		"e2e/a_test.go integration/a_test.go": "e2e[e2e/**]integration[**]",
 	} {
 		got := ""
-		for _, role := range Roles(suiteOf(strings.Fields(files)...)) {
+		for _, role := range proposeRoles(suiteOf(strings.Fields(files)...)) {
 			got += fmt.Sprint(role.Name, role.Paths)
 		}
 		if got != want {
@@ -65,7 +65,7 @@ func TestProfiles(t *testing.T) {
 		"a_test.go db;b_test.go unit":         "default[unit] []db[db] []",
 	} {
 		got := ""
-		for _, p := range Profiles(suiteOf(strings.Split(files, ";")...), 26) {
+		for _, p := range proposeProfiles(suiteOf(strings.Split(files, ";")...), 26) {
 			got += fmt.Sprint(p.Name, p.Tags, slices.DeleteFunc(p.Platforms, func(name string) bool { return slices.Contains(usual, name) }))
 		}
 		if got != want {
@@ -79,7 +79,8 @@ func TestProfilesMeetWhatTheRepositoryHandsToGo(t *testing.T) {
 	for i, need := range []inventory.Need{{Tags: "slow"}, {Experiments: "next"}, {Tags: "slow", Platform: "js/wasm"}} {
 		suite.Packages[0].Files[i+1].Need = &need
 	}
-	m, problems := manifest.Parse(Render(&manifest.Manifest{Roles: Roles(suite), Profiles: Profiles(suite, 26)}, nil), nil)
+	proposal := &manifest.Manifest{Roles: proposeRoles(suite), Profiles: proposeProfiles(suite, 26)}
+	m, problems := manifest.Parse(renderManifest(proposal, nil), nil)
 	if m == nil {
 		t.Fatal(problems)
 	}
@@ -110,7 +111,7 @@ func TestWaiversNameTestsOrElseFiles(t *testing.T) {
 		{[]finding.Finding{unreachable.About("m.TestB")}, "unreachable-test[] [b_test.go]"},
 	} {
 		got := ""
-		for _, w := range Waivers(c.findings, finding.Rules{admission.DuplicateTest, admission.UnreachableTest}) {
+		for _, w := range proposeWaivers(c.findings, finding.Rules{admission.DuplicateTest, admission.UnreachableTest}) {
 			got += fmt.Sprint(w.Rule, w.Tests, w.Paths)
 		}
 		if got != c.want {

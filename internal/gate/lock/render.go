@@ -11,8 +11,8 @@ import (
 	"github.com/canonrun/canonrun/internal/manifest"
 )
 
-// Render writes a proposed manifest, with comments for whoever maintains it.
-func Render(m *manifest.Manifest, rules finding.Rules) []byte {
+// renderManifest writes a proposed manifest, with comments for whoever maintains it.
+func renderManifest(m *manifest.Manifest, rules finding.Rules) []byte {
 	var out strings.Builder
 	out.WriteString("# What canonrun holds this repository's tests to. After an edit, run `canonrun lock`.\n")
 	fmt.Fprintf(&out, "version = %d\n", manifest.Version)
@@ -82,8 +82,8 @@ func quote(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
 }
 
-// Attributes returns .gitattributes with the line that lets git join two locks.
-func Attributes(existing []byte) []byte {
+// withMergeAttribute returns .gitattributes with the line that lets git join two locks.
+func withMergeAttribute(existing []byte) []byte {
 	const line = manifest.LockName + " merge=union"
 	text := string(existing)
 	end := "\n"

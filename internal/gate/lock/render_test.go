@@ -11,8 +11,8 @@ import (
 
 func TestWaiversMatchOddPathsOnceWritten(t *testing.T) {
 	for _, file := range []string{"a b/é_test.go", `quo"te_test.go`, "[id]/a_test.go", `back\slash`, "new\nline", "bad\xff"} {
-		waivers := Waivers([]finding.Finding{admission.Symlink.New("").At(file, 0)}, rulebook.All)
-		text := Render(&manifest.Manifest{Waivers: waivers}, rulebook.All)
+		waivers := proposeWaivers([]finding.Finding{admission.Symlink.New("").At(file, 0)}, rulebook.All)
+		text := renderManifest(&manifest.Manifest{Waivers: waivers}, rulebook.All)
 		m, problems := manifest.Parse(text, rulebook.All)
 		if m == nil || !m.Waivers[0].Paths.Match(file) || m.Waivers[0].Paths.Match("other") {
 			t.Errorf("%q: problems %v in:\n%s", file, problems, text)
@@ -27,7 +27,7 @@ func TestAttributesKeepWhatIsThere(t *testing.T) {
 		"* text\r\n":                   "* text\r\ncanonrun.lock merge=union\r\n",
 		"canonrun.lock\tmerge=union\n": "canonrun.lock\tmerge=union\n",
 	} {
-		if got := string(Attributes([]byte(existing))); got != want {
+		if got := string(withMergeAttribute([]byte(existing))); got != want {
 			t.Errorf("%q became %q, want %q", existing, got, want)
 		}
 	}

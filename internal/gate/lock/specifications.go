@@ -7,6 +7,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/traceability/requirement"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -32,8 +33,9 @@ var usualPlaces = []struct{ pattern, prefix, citation string }{
 	{"doc*/*.reqif*", "", ""},
 }
 
-// Specify adds to a proposal the documents that lie in their usual places and can be read. It returns a sentence for each that cannot.
-func Specify(proposal *manifest.Manifest, source tree.Source) (notes []string, err error) {
+// proposeSpecifications adds to a proposal the documents that lie in their usual places and can be read.
+// It returns a sentence for each that cannot.
+func proposeSpecifications(proposal *manifest.Manifest, source tree.Source) (notes []string, err error) {
 	paths := source.Paths()
 	defined := map[string]bool{}
 	for _, place := range usualPlaces {
@@ -92,9 +94,9 @@ func define(defined map[string]bool, found []inventory.Requirement, problems []f
 	return ""
 }
 
-// Unproven returns a finding of the rule for each requirement that a green run may not verify: it has no test, or one that may not run.
+// unproven returns a finding for each requirement that a green run may not verify: it has no test, or one that may not run.
 // One that takes its state from its children has none.
-func Unproven(suite *inventory.Suite, requirements []inventory.Requirement, rule finding.Rule) (found []finding.Finding) {
+func unproven(suite *inventory.Suite, requirements []inventory.Requirement) (found []finding.Finding) {
 	answered := map[string]bool{}
 	idle := map[string]bool{}
 	for t := range suite.Tests() {
@@ -112,9 +114,9 @@ func Unproven(suite *inventory.Suite, requirements []inventory.Requirement, rule
 		switch {
 		case r.Retired:
 		case !answered[r.ID]:
-			found = append(found, r.Finding(rule, "no test that runs proves "+r.ID))
+			found = append(found, r.Finding(traceability.UnverifiedRequirement, "no test that runs proves "+r.ID))
 		case idle[r.ID]:
-			found = append(found, r.Finding(rule, r.ID+" rests on a test that may skip or does not run"))
+			found = append(found, r.Finding(traceability.UnverifiedRequirement, r.ID+" rests on a test that may skip or does not run"))
 		}
 	}
 	return found

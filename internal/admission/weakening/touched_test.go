@@ -1,4 +1,4 @@
-package load
+package weakening
 
 import (
 	"maps"
@@ -28,7 +28,7 @@ func TestTouchedDirs(t *testing.T) {
 		"rows/rows.go": "rows table", "rows/all.json": "rows table", "shared/testdata/b.txt": "far",
 		"table/testdata/a.txt": "far table", "table/testdata/new.txt": "", "docs/page.md": "",
 	} {
-		touched, err := touchedDirs(past, newSide(now, tree.Modules{{Dir: ".", Path: "m"}}), []string{changed})
+		touched, err := TouchedDirs(past, NewTree(now, tree.Modules{{Dir: ".", Path: "m"}}), []string{changed})
 		if got := strings.Join(slices.Sorted(maps.Keys(touched)), " "); got != want || err != nil {
 			t.Errorf("%s touches %q, want %q; %v", changed, got, want, err)
 		}

@@ -1,4 +1,4 @@
-package load
+package judge
 
 import (
 	"context"
@@ -8,18 +8,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// Rescan returns what changed in the tree since it was scanned, each change with what the command line makes of it.
-func (s *Survey) Rescan(ctx context.Context) ([]tree.Change, error) {
-	changes, err := s.Snapshot.Rescan(ctx)
+// Changes scans the tree again. It marks the changes that --allow-writes permits, and those that cannot affect a narrowed run.
+func Changes(ctx context.Context, p *load.Project, scanned load.Tree, suite *inventory.Suite) ([]tree.Change, error) {
+	changes, err := scanned.Snapshot.Rescan(ctx)
 	for i, c := range changes {
-		changes[i].Allowed = s.Flags.AllowWrites && writable(c)
+		changes[i].Allowed = p.Flags.AllowWrites && writable(c)
 	}
-	if len(changes) > 0 && s.narrowed() {
-		used := s.usedDirs()
+	if len(changes) > 0 && narrowed(p, suite) {
+		used := findUsedDirs(scanned, suite)
 		for i, c := range changes {
 			changes[i].Unrelated = !used.concerns(c)
 		}
@@ -30,27 +32,30 @@ func (s *Survey) Rescan(ctx context.Context) ([]tree.Change, error) {
 // writable reports whether --allow-writes covers a change. Golden files may be embedded, or lie outside testdata.
 func writable(c tree.Change) bool {
 	own := c.Path == manifest.FileName || c.Path == manifest.LockName
-	return c.Class != tree.GoSource && tree.IsFixture(c.Path) || c.Class == tree.Tracked && path.Ext(c.Path) != ".go" && !own
+	fixture := c.Class != tree.GoSource && tree.IsFixture(c.Path)
+	trackedData := c.Class == tree.Tracked && path.Ext(c.Path) != ".go"
+	return fixture || trackedData && !own
 }
 
 // usedDirs holds the folders of the packages whose tests run, and of those that their binaries are made from.
 type usedDirs struct{ tested, compiled map[string]bool }
 
-// usedDirs follows the imports of every file, whatever its constraint.
-func (s *Survey) usedDirs() usedDirs {
+// findUsedDirs follows the imports of every file, whatever its constraint.
+func findUsedDirs(scanned load.Tree, suite *inventory.Suite) usedDirs {
 	used := usedDirs{map[string]bool{}, map[string]bool{}}
 	files := map[string][]string{}
 	dirs := map[string][]string{}
-	for _, name := range s.Snapshot.Paths() {
+	for _, name := range scanned.Snapshot.Paths() {
 		if dir := path.Dir(name); path.Ext(name) == ".go" {
-			if module := s.Modules.Of(dir); module != nil && files[dir] == nil {
+			if module := scanned.Modules.Of(dir); module != nil && files[dir] == nil {
 				dirs[module.ImportPath(dir)] = append(dirs[module.ImportPath(dir)], dir)
 			}
 			files[dir] = append(files[dir], name)
 		}
 	}
+
 	var queue []string
-	for t := range s.Suite.Tests() {
+	for t := range suite.Tests() {
 		if t.Owed() {
 			used.tested[t.Dir()] = true
 			queue = append(queue, t.Dir())
@@ -66,7 +71,7 @@ func (s *Survey) usedDirs() usedDirs {
 			if !used.tested[dir] && strings.HasSuffix(name, "_test.go") {
 				continue
 			}
-			data, _ := s.Snapshot.Read(name) // One that has changed is itself drift.
+			data, _ := scanned.Snapshot.Read(name) // One that has changed is itself drift.
 			file, _ := parser.ParseFile(token.NewFileSet(), name, string(data), parser.ImportsOnly)
 			for _, spec := range file.Imports {
 				queue = append(queue, dirs[strings.Trim(spec.Path.Value, "\"`")]...)

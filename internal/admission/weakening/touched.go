@@ -1,4 +1,4 @@
-package load
+package weakening
 
 import (
 	"bytes"
@@ -10,15 +10,16 @@ import (
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// A side is one state of the tree, in the form that the comparison of checks reads.
-type side struct {
+// A Tree is the files of a commit or a checkout, as a Source.
+type Tree struct {
 	tree.Source
 	paths   []string
 	folders map[string]string
 }
 
-func newSide(source tree.Source, modules tree.Modules) side {
-	s := side{source, source.Paths(), map[string]string{}}
+// NewTree indexes the files by folder and import path.
+func NewTree(source tree.Source, modules tree.Modules) Tree {
+	s := Tree{source, source.Paths(), map[string]string{}}
 	seen := map[string]bool{}
 	for _, name := range s.paths {
 		if dir := path.Dir(name); !seen[dir] && tree.IsOwnGo(name) {
@@ -31,7 +32,7 @@ func newSide(source tree.Source, modules tree.Modules) side {
 	return s
 }
 
-func (s side) Below(dir string) []string {
+func (s Tree) Below(dir string) []string {
 	if dir == "." {
 		return slices.Clone(s.paths)
 	}
@@ -40,7 +41,7 @@ func (s side) Below(dir string) []string {
 	return slices.Clone(s.paths[from:to])
 }
 
-func (s side) Folder(importPath string) string { return s.folders[importPath] }
+func (s Tree) Folder(importPath string) string { return s.folders[importPath] }
 
 // users says how the packages of a tree use each other, by folder.
 type users struct {
@@ -57,7 +58,7 @@ func speaksOfTests(data []byte) bool {
 	return slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(data, []byte(sign)) })
 }
 
-func readUsers(now side) (users, error) {
+func readUsers(now Tree) (users, error) {
 	u := users{map[string][]string{}, map[string]bool{}, map[string][]byte{}}
 	for _, name := range now.paths {
 		if !tree.IsOwnGo(name) {
@@ -103,8 +104,8 @@ func (u users) readers(name string, goFiles map[string][]string) (found []string
 	return found
 }
 
-// touchedDirs returns the folders whose tests the differing files can bear on, short of being the code under test.
-func touchedDirs(past tree.Source, now side, differing []string) (map[string]bool, error) {
+// TouchedDirs returns the folders whose tests the differing files can bear on, short of being the code under test.
+func TouchedDirs(past tree.Source, now Tree, differing []string) (map[string]bool, error) {
 	touched := map[string]bool{}
 	before := past.Paths()
 	var u users

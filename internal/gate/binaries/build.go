@@ -1,4 +1,5 @@
-package load
+// Package binaries holds the stages that build the test binaries and ask them for their tests.
+package binaries
 
 import (
 	"context"
@@ -15,6 +16,7 @@ import (
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -23,15 +25,13 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/framework"
 )
 
-// Binaries holds the test binaries of a run, in a folder of its own that Close removes.
-type Binaries struct {
-	Scratch
+// A Set holds the test binaries of a run, in a folder of its own that Close removes.
+type Set struct {
+	Scratch  Scratch
 	Cache    *gotool.Cache
 	Targets  []runner.Target
 	Counts   observation.Binaries
 	Findings []finding.Finding
-	// Carried holds the listings of the binaries that an earlier run stands in for.
-	Carried []observation.Listing
 }
 
 // Scratch names what a run keeps in its own folder.
@@ -54,51 +54,55 @@ func newScratch(dir string, cover bool) (Scratch, error) {
 	return s, err
 }
 
-// Close may be called on Binaries that were never built.
-func (b Binaries) Close() {
+// Close may be called on a Set that was never built.
+func (b Set) Close() {
 	if b.Cache != nil {
 		b.Cache.Close()
 	}
 }
 
 // Build links the binary of each package once, or finds it in the cache. go's events about failures go to journal.
-func Build(ctx context.Context, s *Survey, packages []*gotool.Package, journal io.Writer) (b Binaries, err error) {
-	if files := s.Flags.Profiles(); len(files) > 0 && len(packages) > 1 {
+func Build(
+	ctx context.Context, p *load.Project, suite *inventory.Suite, packages []*gotool.Package, journal io.Writer,
+) (b Set, err error) {
+	if files := p.Flags.Profiles(); len(files) > 0 && len(packages) > 1 {
 		return b, flags.Usagef("cannot use --%s with several packages: name one", files[0].Name)
 	}
-	s.Observer.Stage("building", len(packages))
-	dir := gotool.CacheDir(s.Environ)
-	if s.Flags.NoCache {
+	p.Observer.Stage("building", len(packages))
+	dir := gotool.CacheDir(p.Environ)
+	if p.Flags.NoCache {
 		dir = ""
 	}
-	if b.Cache, err = gotool.OpenCache(dir, s.Go["GOTMPDIR"]); err != nil {
-		return Binaries{}, err
+	if b.Cache, err = gotool.OpenCache(dir, p.Go["GOTMPDIR"]); err != nil {
+		return Set{}, err
 	}
 	if b.Cache.Problem != nil {
-		s.Observer.Notef("keeping no binaries: %v; set CANONRUN_CACHE to a writable folder that can hold programs", b.Cache.Problem)
+		p.Observer.Notef("keeping no binaries: %v; set CANONRUN_CACHE to a writable folder that can hold programs", b.Cache.Problem)
 	}
-	if b.Scratch, err = newScratch(b.Cache.Work, s.Flags.Cover); err != nil {
+	if b.Scratch, err = newScratch(b.Cache.Work, p.Flags.Cover); err != nil {
 		return b, err
 	}
+
 	builder := gotool.Builder{
-		Cache: b.Cache, CoverDir: b.Cover, Events: io.MultiWriter(journal, s.Observer.BuildEvents()), Progress: s.Observer.Step,
-		Notef: s.Observer.Notef,
+		Cache: b.Cache, CoverDir: b.Scratch.Cover, Events: io.MultiWriter(journal, p.Observer.BuildEvents()),
+		Progress: p.Observer.Step, Notef: p.Observer.Notef,
 	}
 	built, err := builder.Build(ctx, packages)
 	if err != nil {
 		return b, err
 	}
+
 	b.Counts = observation.Binaries{Linked: built.Linked, Kept: built.Kept}
 	b.Findings = admission.Built(built.Failures)
-	for _, p := range packages {
-		if binary := built.Binaries[p.Dir]; binary != "" {
-			b.Targets = append(b.Targets, s.target(p, binary, b.Scratch))
+	for _, pkg := range packages {
+		if binary := built.Binaries[pkg.Dir]; binary != "" {
+			b.Targets = append(b.Targets, newTarget(p, suite.Package(pkg.Dir), pkg, binary, b.Scratch))
 		}
 	}
 	return b, diskFull(built.Failures)
 }
 
-// diskFull tells the machine's failure from the project's, although go reports both alike.
+// diskFull returns an error if a build failed for lack of space, which go reports like a fault of the project.
 func diskFull(failures []gotool.BuildFailure) error {
 	for _, failure := range failures {
 		for line := range strings.Lines(failure.Output) {
@@ -110,31 +114,30 @@ func diskFull(failures []gotool.BuildFailure) error {
 	return nil
 }
 
-func (s *Survey) target(p *gotool.Package, binary string, scratch Scratch) runner.Target {
-	declared := s.Suite.Package(p.Dir)
+func newTarget(p *load.Project, declared *inventory.Package, pkg *gotool.Package, binary string, scratch Scratch) runner.Target {
 	t := runner.Target{
-		Package: p.ImportPath, Dir: p.Dir, Folder: filepath.Join(s.Root, filepath.FromSlash(p.Dir)), Binary: binary,
-		Env: append(p.Unit.TestEnviron(p.Dir), scratch.Environ()...), Declared: declared.Listing(),
+		Package: pkg.ImportPath, Dir: pkg.Dir, Folder: filepath.Join(p.Root, filepath.FromSlash(pkg.Dir)), Binary: binary,
+		Env: append(pkg.Unit.TestEnviron(pkg.Dir), scratch.Environ()...), Declared: declared.Listing(),
 	}
 	t.HasMain = declared.Main() != ""
-	t.Owed, t.All = declared.Owed(s.Filter)
-	if s.Flags.Fuzz != "" {
-		t.Flags = append(t.Flags, "-test.fuzzcachedir="+filepath.Join(p.Unit.Env["GOCACHE"], "fuzz", p.ImportPath))
+	t.Owed, t.All = declared.Owed(p.Selection.Filter)
+	if p.Flags.Fuzz != "" {
+		t.Flags = append(t.Flags, "-test.fuzzcachedir="+filepath.Join(pkg.Unit.Env["GOCACHE"], "fuzz", pkg.ImportPath))
 	}
 	if skip := declared.SkipMethods(); skip != "" {
-		t.Flags = append(t.Flags, "-test.skip="+strings.TrimPrefix(s.Flags.Skip+"|"+skip, "|"))
+		t.Flags = append(t.Flags, "-test.skip="+strings.TrimPrefix(p.Flags.Skip+"|"+skip, "|"))
 	}
 	runners := declared.Frameworks()
 	for _, name := range slices.Sorted(maps.Keys(runners)) {
 		if reader, known := framework.Named(name); known {
 			f := runner.Framework{Framework: reader, Runners: runners[name]}
-			if !framework.Filtered(s.Flags.Args) { // Two filters of one framework do not add up.
-				f.Selection = framework.Select(declared, s.Filter, name, f.Runners)
+			if !framework.Filtered(p.Flags.Args) { // Two filters of one framework do not add up.
+				f.Selection = framework.Select(declared, p.Selection.Filter, name, f.Runners)
 			}
 			t.Frameworks = append(t.Frameworks, f)
 		}
 	}
-	if inventory.Minor(p.Unit.Env.Release()) >= 26 { // t.ArtifactDir came with Go 1.26.
+	if inventory.Minor(pkg.Unit.Env.Release()) >= 26 { // t.ArtifactDir came with Go 1.26.
 		t.Flags = append(t.Flags, "-test.artifacts", "-test.outputdir="+scratch.Artifacts)
 	}
 	return t

@@ -1,0 +1,46 @@
+package judge
+
+import (
+	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/finding/rulebook"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+)
+
+// Listings requires each binary to hold exactly what its source declares. booted says that the profile's services are up.
+// checked says that every binary could be compared.
+func Listings(
+	p *load.Project, suite *inventory.Suite, listings []observation.Listing, booted bool,
+) (found []finding.Finding, checked bool) {
+	checked = true
+	lacksServices := p.Profile.Live() && !booted
+	for _, listing := range listings {
+		problems := admission.Listed(suite.Package(listing.Dir), listing)
+		if len(problems) == 0 {
+			continue
+		}
+		// Without its services, a live profile's binary may fail or exit before it lists.
+		if lacksServices && (!listing.Exit.OK() || len(listing.Names) == 0) {
+			p.Observer.Notef("%s cannot list its tests without what profile %s needs", listing.Package, p.Profile.Name)
+			checked = false
+			continue
+		}
+		checked = checked && listing.Exit.OK()
+		found = append(found, problems...)
+	}
+	if !checked || !p.Complete() {
+		return found, checked
+	}
+
+	// A waiver of a test that only another profile or platform builds may still be needed there.
+	elsewhere := waiversReaching(p.Policy, suite, func(t *inventory.Test) bool {
+		return !t.Owed() && t.LeftOut.Outcome == inventory.Excluded
+	})
+	unused := p.Policy.Unused(found, rulebook.All, func(w *manifest.Waiver, rule finding.Rule) bool {
+		return rule.Decided == finding.ByListing && !elsewhere[w]
+	})
+	return append(found, unused...), true
+}

@@ -1,0 +1,49 @@
+package load
+
+import (
+	"context"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/inventory/discover"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/traceability/requirement"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// Declared is what the sources of a tree declare.
+type Declared struct {
+	Suite *inventory.Suite
+	// Packages holds the selected packages that go builds.
+	Packages []*gotool.Package
+	// Release is the N of the newest Go 1.N in use.
+	Release      int
+	Requirements requirement.Set
+	// UnknownLinks has a finding for each link to a requirement that does not exist.
+	UnknownLinks []finding.Finding
+}
+
+// Declare finds the tests and the requirements, links the two, and works out which tests this run owes an outcome.
+func Declare(ctx context.Context, p *Project, scanned Tree) (d Declared, err error) {
+	if d.Suite, err = discover.Parse(ctx, scanned.Snapshot, scanned.Modules, p.Manifest); err != nil {
+		return d, err
+	}
+	hideFixtures(d.Suite, scanned.FixtureModules)
+	d.Release = resolve(ctx, p, scanned, d.Suite)
+	d.Packages = selectedPackages(scanned.Units, d.Suite)
+
+	if d.Requirements, err = readRequirements(p, scanned.Snapshot, p.Manifest); err != nil {
+		return d, err
+	}
+	d.UnknownLinks = requirement.Link(d.Suite, d.Requirements.All)
+	return d, nil
+}
+
+// readRequirements reads them by the rules that made the lock.
+func readRequirements(p *Project, source tree.Source, m *manifest.Manifest) (requirement.Set, error) {
+	if p.Config.Lock != nil && p.Config.Lock.Rules == 1 {
+		return requirement.ReadLocked(source, m, p.InventoryOnly)
+	}
+	return requirement.Read(source, m)
+}

@@ -1,0 +1,121 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate/binaries"
+	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
+	"github.com/canonrun/canonrun/internal/reuse"
+	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/runner/canary"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+// An Interrupt is the cause of a context that a signal has ended.
+type Interrupt struct{ Signal syscall.Signal }
+
+func (i Interrupt) Error() string { return "stopped by a signal (" + i.Signal.String() + ")" }
+
+// A Result is a sealed run.
+type Result struct {
+	Record *traceability.Record
+	Folder string
+	// Admission holds the findings before the run, with what the record does not keep of them.
+	Admission []finding.Finding
+}
+
+// Run admits the suite, runs it and seals the evidence, of a refusal or an
+// interrupt too. An error means that nothing was sealed.
+func Run(ctx context.Context, request load.Request, version string) (Result, error) {
+	p, split, err := open(ctx, request)
+	if err != nil {
+		return Result{}, err
+	}
+	subjects, err := readSubjects(p)
+	if err != nil {
+		return Result{}, err
+	}
+	draft, err := beginEvidence(p) // It comes before any work, so that no run is made that cannot be kept.
+	if err != nil {
+		return Result{}, err
+	}
+	defer draft.Discard()
+	store := evidence.Store{Root: p.Root}
+	inStore := p.Flags.Out == ""
+
+	obstacles, err := observe(ctx, p, split, subjects, version, draft)
+	if err != nil {
+		return Result{}, err
+	}
+
+	// Nothing below uses the project or its suite. The replay reads the suite anew, and a large one is not to be held twice.
+	record, err := seal(draft)
+	if err != nil {
+		return Result{}, err
+	}
+	if inStore {
+		store.Prune()
+	}
+	return Result{Record: record, Folder: draft.Target, Admission: obstacles}, nil
+}
+
+// observe runs the stages, and stores in the draft all that they saw. It returns the findings that refused the suite.
+func observe(
+	ctx context.Context, p *load.Project, split *split, subjects []observation.Subject, version string, draft *evidence.Draft,
+) ([]finding.Finding, error) {
+	stream, err := draft.Create(observation.EventsFile)
+	if err != nil {
+		return nil, err
+	}
+	earlier := reuse.Open(p, version)
+	defer earlier.Close()
+
+	r, err := stages(ctx, p, split, earlier, &runner.Journal{To: stream})
+	defer r.binaries.Close() //nolint:staticcheck // A failed stage has a folder to remove too.
+	r.binaries.Deliver(p)
+
+	o := r.observations(p, version)
+	o.Subjects = subjects
+	if interrupt, ok := errors.AsType[Interrupt](context.Cause(ctx)); ok {
+		o.Signal = interrupt.Signal.String()
+		err = nil
+	}
+	search := newSweep(p, r.binaries.Scratch)
+	o.Services = teardown(ctx, p, r.services, search)
+	if err := errors.Join(err, stream.Close(), checkSubjects(p, subjects)); err != nil {
+		return nil, err
+	}
+	return p.Obstacles(r.findings), writeEvidence(ctx, p, r, o, search, draft)
+}
+
+// newSweep gathers the canaries that are known by now.
+func newSweep(p *load.Project, scratch binaries.Scratch) *canary.Sweep {
+	return canary.New(p.Profile.Canary, p.ProfileEnviron(), scratch.CanaryFile)
+}
+
+// open also checks the flags that only the gate acts on.
+func open(ctx context.Context, request load.Request) (*load.Project, *split, error) {
+	p, err := load.Open(ctx, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	if name := p.Flags.CoverProfile; name != "" {
+		if info, err := os.Stat(filepath.Dir(p.Path(name))); err != nil || !info.IsDir() {
+			return nil, nil, flags.Usagef("--coverprofile %s: its folder does not exist", name)
+		}
+	}
+	rerun, err := readRerun(p)
+	if err != nil {
+		return nil, nil, err
+	}
+	split, err := readSplit(p)
+	return p.Rerunning(rerun), split, err
+}
