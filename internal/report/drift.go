@@ -10,9 +10,10 @@ import (
 	"github.com/canonrun/canonrun/internal/manifest"
 )
 
-// shownAdditions bounds the part of a lock's changes that nobody needs to read.
+// shownAdditions is how many added tests, and how many changed entries, Update lists before it counts the rest.
 const shownAdditions = 40
 
+// A changeList is text with one change to a line: a verb in a column of its own, then what it applies to.
 type changeList struct{ strings.Builder }
 
 func (l *changeList) add(verb string, words ...string) {
@@ -25,18 +26,21 @@ func Update(u drift.Update) string {
 	if u.ManifestChanged {
 		out.add("changed", "the meaning of", manifest.FileName)
 	}
+
 	for _, shift := range u.Shifts[:min(len(u.Shifts), shownAdditions)] {
 		out.add("changed", shift.Text)
 	}
 	if more := len(u.Shifts) - shownAdditions; more > 0 {
 		out.add("changed", fmt.Sprintf("and %d more", more))
 	}
+
 	for _, t := range u.Added[:min(len(u.Added), shownAdditions)] {
 		out.add("added", t.ID)
 	}
 	if more := len(u.Added) - shownAdditions; more > 0 {
 		out.add("added", fmt.Sprintf("and %d more", more))
 	}
+
 	for _, link := range u.Linked {
 		out.add("linked", link.ID, "to", link.Requirement)
 	}
@@ -59,14 +63,16 @@ func Changes(changes []drift.Change) string {
 func Diff(d *drift.Diff) string {
 	var out changeList
 	var counts []string
-	for _, part := range []struct {
+
+	parts := []struct {
 		verb    string
 		entries []drift.Entry
 	}{
 		{"added", d.Added}, {"removed", d.Removed}, {"renamed", d.Renamed}, {"moved", d.Moved},
 		{"edited", d.Edited}, {"reassigned", d.Reassigned}, {"constrained", d.Constrained},
 		{"unlinked", d.Unlinked}, {"silenced", d.Silenced}, {"weakened", d.Weakened}, {"dropped", d.Dropped},
-	} {
+	}
+	for _, part := range parts {
 		for _, e := range part.entries {
 			e.Details += atLine(e)
 			if e.Reason != "" {
@@ -76,20 +82,24 @@ func Diff(d *drift.Diff) string {
 		}
 		counts = append(counts, fmt.Sprint(len(part.entries), " ", part.verb))
 	}
+
 	for _, e := range d.RemovedSubtests {
 		out.add("removed", "subtest", e.ID, e.Details)
 	}
 	counts = append(counts, finding.Count(len(d.RemovedSubtests), "subtest")+" removed")
+
 	for _, e := range d.Expectations {
 		out.add("expectation", e.ID, e.Details+atLine(e))
 	}
 	counts = append(counts, finding.Count(len(d.Expectations), "expectation")+" changed")
+
 	for _, text := range d.Loosened {
 		out.add("loosened", text)
 	}
 	if len(d.Loosened) > 0 {
 		counts = append(counts, "policy loosened in "+finding.Count(len(d.Loosened), "place"))
 	}
+
 	total := joinCounts(counts...)
 	if total == "" {
 		return fmt.Sprintf("No change to the tests since %s.\n", SafeLine(d.Base))
@@ -104,7 +114,7 @@ func atLine(e drift.Entry) string {
 	return fmt.Sprintf(" at %s:%d", e.File, e.Line)
 }
 
-// Runs renders what two sealed runs tell besides their tests. It is empty for nil.
+// Runs renders how two sealed runs differ in their verdicts, requirements, waivers and reasons. It is empty for nil.
 func Runs(runs *drift.Runs) string {
 	if runs == nil {
 		return ""
@@ -119,6 +129,7 @@ func Runs(runs *drift.Runs) string {
 	}
 	side("old", runs.Old)
 	side("new", runs.New)
+
 	for _, c := range runs.Requirements {
 		out.add(c.Change, "requirement", c.ID, c.Details)
 	}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,7 +49,7 @@ func Why(tests []inventory.Test, related []finding.Finding, inv *inventory.Inven
 	return strings.TrimLeft(out.String()+Findings(related, Style{}, "the inventory"), "\n")
 }
 
-// Requirement says where one was read, what it is linked to, and what became of it in the last run, which may be nil.
+// Requirement says where a requirement is defined, what it is linked to, and its state in the last run, which may be nil.
 func Requirement(r inventory.Requirement, inv *inventory.Inventory, last *traceability.Record) string {
 	var children, tests []string
 	for _, other := range inv.Requirements {
@@ -63,6 +62,7 @@ func Requirement(r inventory.Requirement, inv *inventory.Inventory, last *tracea
 			tests = append(tests, fmt.Sprintf("%s (%s:%d)", t.ID, t.File, t.Line))
 		}
 	}
+
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s  %s\n  read at %s:%d\n", SafeLine(r.ID), SafeLine(r.Title), SafeLine(r.File), r.Line)
 	list := func(label string, items ...string) {
@@ -77,6 +77,8 @@ func Requirement(r inventory.Requirement, inv *inventory.Inventory, last *tracea
 	return out.String()
 }
 
+// stateOf describes a requirement's state from the source and from the last run, which may be nil.
+// linked says whether it has a test or a child. The last run counts only if the requirement had the same text then.
 func stateOf(r inventory.Requirement, linked bool, last *traceability.Record) string {
 	switch {
 	case r.Retired:
@@ -84,14 +86,22 @@ func stateOf(r inventory.Requirement, linked bool, last *traceability.Record) st
 	case r.Suspect:
 		return "suspect: its text has changed since its links were reviewed"
 	}
-	var now string
+
+	var parts []string
 	if !linked {
-		now = "uncovered: no test in the source covers it"
+		parts = append(parts, "uncovered: no test in the source covers it")
 	}
-	for _, was := range cmp.Or(last, &traceability.Record{}).Traceability.Requirements {
-		if was.ID == r.ID && was.Text == r.Text {
-			return strings.TrimPrefix(fmt.Sprintf("%s; %s in the last run%s", now, was.State, basisNote(was)), "; ")
+	if last != nil {
+		for _, was := range last.Traceability.Requirements {
+			if was.ID == r.ID && was.Text == r.Text {
+				parts = append(parts, fmt.Sprintf("%s in the last run%s", was.State, basisNote(was)))
+				break
+			}
 		}
 	}
-	return cmp.Or(now, "not known: there is no last run that holds this text")
+
+	if len(parts) == 0 {
+		return "not known: there is no last run that holds this text"
+	}
+	return strings.Join(parts, "; ")
 }

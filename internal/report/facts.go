@@ -33,12 +33,18 @@ func facts(record *traceability.Record) []fact {
 		profile = strings.Join(run.Merged.ProfilesRun(), ", ")
 		took = mergedTime(run.Merged)
 	}
-	// A merge says in its own words what it lacks.
+
+	// A merge names what it lacks, so it needs no general line about being partial.
+	partial := !run.Complete && run.Merged == nil
 	all := slices.Concat(
 		lackingFacts(run.Merged),
 		[]fact{{"findings", findingCounts(run.Findings)}, {"traced", requirementCounts(record.Traceability.Requirements)}},
-		gapFacts(run.Complete || run.Merged != nil, run.LockChecked, profile, run.OtherProfiles, run.Findings),
-		needFacts(run.Needs), liveFacts(run.Context), executionFacts(record), reuseFacts(record),
+		gapFacts(!partial, run.LockChecked, profile, run.OtherProfiles, run.Findings),
+		needFacts(run.Needs),
+		serviceFacts(run.Context),
+		canaryFacts(run.Context),
+		executionFacts(record),
+		reuseFacts(record),
 		[]fact{{"time", took}, {"root", run.Root}, {"commit", commit(run.Checkout)}},
 	)
 	return slices.DeleteFunc(all, func(f fact) bool { return f.text == "" })
@@ -50,6 +56,7 @@ func gapFacts(complete, lockChecked bool, profile string, others map[string]int,
 	if !complete {
 		add("partial", `the command line can have dropped tests or checks ("complete": false)`)
 	}
+
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(others)) {
 		parts = append(parts, fmt.Sprintf("%s in profile %s", finding.Count(others[name], "test"), name))
@@ -59,13 +66,14 @@ func gapFacts(complete, lockChecked bool, profile string, others map[string]int,
 	} else if profile != manifest.DefaultProfile {
 		add("profile", profile)
 	}
+
 	if !lockChecked && !finding.AnyStops(findings) {
 		add("lock", "not checked, as there is no manifest; `canonrun init` writes one")
 	}
 	return all
 }
 
-// needFacts says what the repository leaves out on purpose, and how to run the largest part of it.
+// needFacts counts the tests that need build tags, an experiment or another platform, and suggests a command that runs some.
 func needFacts(needs []inventory.NeedCount) []fact {
 	const mostShown = 2
 	var parts []string
@@ -84,6 +92,7 @@ func needFacts(needs []inventory.NeedCount) []fact {
 			command = "canonrun -tags " + n.Tags
 		}
 	}
+
 	if rest > 0 {
 		parts = append(parts, fmt.Sprintf("%d more with other needs", rest))
 	}
@@ -93,7 +102,7 @@ func needFacts(needs []inventory.NeedCount) []fact {
 	return []fact{{"left out", strings.Join(parts, "; ")}, {"run them", command}}
 }
 
-func liveFacts(c observation.Context) (all []fact) {
+func serviceFacts(c observation.Context) (all []fact) {
 	for _, s := range c.Services {
 		text := fmt.Sprintf("%s was %s", s.Name, s.State)
 		if s.External {
@@ -104,15 +113,21 @@ func liveFacts(c observation.Context) (all []fact) {
 		}
 		all = append(all, fact{"service", text})
 	}
-	if c.Canaries != nil {
-		var size int64
-		for _, surface := range c.Canaries.Surfaces {
-			size += surface.Bytes
-		}
-		all = append(all, fact{"canaries", fmt.Sprintf("%s searched in %d proven encodings over %d bytes: %s",
-			finding.Count(len(c.Canaries.Labels), "value"), len(c.Canaries.Proven), size, finding.Count(len(c.Canaries.Hits), "hit"))})
-	}
 	return all
+}
+
+func canaryFacts(c observation.Context) []fact {
+	if c.Canaries == nil {
+		return nil
+	}
+
+	var size int64
+	for _, surface := range c.Canaries.Surfaces {
+		size += surface.Bytes
+	}
+	text := fmt.Sprintf("%s searched in %d proven encodings over %d bytes: %s",
+		finding.Count(len(c.Canaries.Labels), "value"), len(c.Canaries.Proven), size, finding.Count(len(c.Canaries.Hits), "hit"))
+	return []fact{{"canaries", text}}
 }
 
 func requirementCounts(requirements []traceability.Requirement) string {
@@ -127,6 +142,7 @@ func requirementCounts(requirements []traceability.Requirement) string {
 			simulated++
 		}
 	}
+
 	var parts []string
 	for _, state := range traceability.States() {
 		if state == traceability.Verified && simulated > 0 {
@@ -162,7 +178,7 @@ func toolchains(t observation.Toolchain) string {
 	return t.Version + ", switched to " + finding.Some(switched)
 }
 
-// slowEnough is the time from which a test is worth naming among the slowest.
+// slowEnough is the time, in seconds, from which a test is worth naming among the slowest.
 const slowEnough = 0.25
 
 // executionFacts says how the tests were run: shards, merges, coverage, order and time.
@@ -175,6 +191,7 @@ func executionFacts(record *traceability.Record) (all []fact) {
 		}
 		all = append(all, fact{"shard", text})
 	}
+
 	if m := run.Merged; m != nil {
 		text := finding.Count(len(m.Parts), "run")
 		if n := len(record.Traceability.Scenarios); n > 0 {
@@ -185,6 +202,7 @@ func executionFacts(record *traceability.Record) (all []fact) {
 			all = append(all, fact{"nowhere", finding.Count(len(m.RanNowhere), "test") + " ran nowhere: " + finding.Some(m.RanNowhere)})
 		}
 	}
+
 	if c := run.Coverage; c != nil {
 		all = append(all, fact{"coverage", fmt.Sprintf("%.1f%% of statements (%d of %d)", c.Percent, c.Covered, c.Statements)})
 	}
@@ -194,6 +212,7 @@ func executionFacts(record *traceability.Record) (all []fact) {
 	return append(all, fact{"slowest", slowest(record.Traceability.Tests)})
 }
 
+// slowest names the three tests that took longest, of those that are slow enough to mention.
 func slowest(rows []traceability.Row) string {
 	var slow []*traceability.Row
 	for i := range rows {
@@ -202,6 +221,7 @@ func slowest(rows []traceability.Row) string {
 		}
 	}
 	slices.SortStableFunc(slow, func(a, b *traceability.Row) int { return cmp.Compare(elapsed(b), elapsed(a)) })
+
 	var names []string
 	for _, row := range slow[:min(len(slow), 3)] {
 		names = append(names, fmt.Sprintf("%s.%s %.2fs", path.Base(row.Package), row.Name, elapsed(row)))
@@ -224,12 +244,4 @@ func reuseFacts(record *traceability.Record) []fact {
 	}
 	return []fact{{"reused", fmt.Sprintf("%s in %s, carried over from run %s", finding.Count(record.Run.Reused, "result"),
 		finding.Count(len(packages), "package"), finding.Some(slices.Sorted(maps.Keys(runs))))}}
-}
-
-// reasonOf is what a line about a row says of its outcome.
-func reasonOf(row *traceability.Row) string {
-	if row.ReusedFrom == "" {
-		return row.Reason
-	}
-	return strings.TrimSuffix("reused from run "+row.ReusedFrom+"; "+row.Reason, "; ")
 }

@@ -22,48 +22,70 @@ const (
 // shownOutput is about how many bytes of a finding's output a terminal gets.
 const shownOutput = 6000
 
-// Findings renders findings grouped by code: warnings first, so that what stops
-// the gate stands at the end of a log. Waived ones are left out. where says where the rest can be read.
+// Findings renders findings grouped by code, without the waived ones. Warnings come first, so that what stops
+// the gate stands at the end of a log. Long groups are cut short, and where names the place that has all of them.
 func Findings(findings []finding.Finding, style Style, where string) string {
 	var out strings.Builder
-	for _, group := range grouped(findings) {
-		limit := shownErrors
-		switch {
-		case !group[0].Stops():
-			limit = shownWarnings
-		case group[0].Code == traceability.TestFailed.Code:
-			limit = shownFailures
-		}
-		slices.SortStableFunc(group, outputFirst)
-		shown := group[:min(len(group), limit)]
-		if len(group) == limit+1 {
-			shown = group
-		}
+	for _, group := range groupByCode(findings) {
 		out.WriteString("\n")
-		for i, f := range shown {
-			out.WriteString(headline(f, style))
-			if f.Output != "" {
-				out.WriteString(indent(events.OutputWithin(f, shownOutput, shownFailures)))
-			}
-			last := i == len(shown)-1
-			if last && len(group) > len(shown) {
-				fmt.Fprintf(&out, "... and %d more [%s], in %s\n", len(group)-len(shown), f.Code, where)
-			}
-			if last || shown[i+1].Remedy != f.Remedy {
-				out.WriteString("  " + style.Paint(Faint, SafeLine(f.Remedy)) + "\n")
-			}
-			if !last && f.Output != "" {
-				out.WriteString("\n")
-			}
-		}
+		writeGroup(&out, group, style, where)
 	}
 	return out.String()
 }
 
-// outputFirst puts findings with output first: they name a cause, and the others often its effects.
-func outputFirst(a, b finding.Finding) int { return min(len(b.Output), 1) - min(len(a.Output), 1) }
+// writeGroup renders the findings of one code. Neighbours with the same remedy share it.
+func writeGroup(out *strings.Builder, group []finding.Finding, style Style, where string) {
+	count := shownCount(group)
+	slices.SortStableFunc(group, outputFirst)
+	shown := group[:count]
 
-// byStanding parts findings by what they do to the verdict: "error", "warning" or "waived".
+	for i, f := range shown {
+		out.WriteString(headline(f, style))
+		if f.Output != "" {
+			out.WriteString(indent(events.OutputWithin(f, shownOutput, shownFailures)))
+		}
+
+		last := i == len(shown)-1
+		if last && len(group) > len(shown) {
+			fmt.Fprintf(out, "... and %d more [%s], in %s\n", len(group)-len(shown), f.Code, where)
+		}
+		if last || shown[i+1].Remedy != f.Remedy {
+			out.WriteString("  " + style.Paint(Faint, SafeLine(f.Remedy)) + "\n")
+		}
+		if !last && f.Output != "" {
+			out.WriteString("\n")
+		}
+	}
+}
+
+// shownCount says how many findings of one code to show. It never hides just one, since "and 1 more" takes a line too.
+func shownCount(group []finding.Finding) int {
+	limit := shownErrors
+	switch {
+	case !group[0].Stops():
+		limit = shownWarnings
+	case group[0].Code == traceability.TestFailed.Code:
+		limit = shownFailures
+	}
+
+	if len(group) <= limit+1 {
+		return len(group)
+	}
+	return limit
+}
+
+// outputFirst puts findings with output first: they name a cause, and the others often its effects.
+func outputFirst(a, b finding.Finding) int {
+	switch {
+	case a.Output != "" && b.Output == "":
+		return -1
+	case a.Output == "" && b.Output != "":
+		return 1
+	}
+	return 0
+}
+
+// byStanding groups findings by what they do to the verdict: "error", "warning" or "waived".
 func byStanding(findings []finding.Finding) map[string][]finding.Finding {
 	parts := map[string][]finding.Finding{}
 	for _, f := range findings {
@@ -82,12 +104,16 @@ func standing(f finding.Finding) string {
 	return "warning"
 }
 
-// grouped has a group for each code: those of the warnings, and then those of the errors.
-func grouped(findings []finding.Finding) (groups [][]finding.Finding) {
+// groupByCode returns a group for each code, in the order of the rulebook: first the warnings, then the errors.
+func groupByCode(findings []finding.Finding) (groups [][]finding.Finding) {
 	parts := byStanding(findings)
 	for _, part := range [][]finding.Finding{parts["warning"], parts["error"]} {
+		byCode := map[finding.Code][]finding.Finding{}
+		for _, f := range part {
+			byCode[f.Code] = append(byCode[f.Code], f)
+		}
 		for _, rule := range rulebook.All {
-			if group := slices.DeleteFunc(slices.Clone(part), func(f finding.Finding) bool { return f.Code != rule.Code }); len(group) > 0 {
+			if group := byCode[rule.Code]; len(group) > 0 {
 				groups = append(groups, group)
 			}
 		}
@@ -106,7 +132,7 @@ func causesFirst(findings []finding.Finding) []finding.Finding {
 	})
 }
 
-// withOutput is a finding as the formats for CI have it: the message, some output, and the remedy.
+// withOutput is the text of a finding in JUnit, SARIF and annotations: its message, the given output, and its remedy.
 func withOutput(f finding.Finding, output string) string {
 	return strings.TrimSpace(f.Message+"\n"+output) + "\n" + f.Remedy
 }

@@ -14,15 +14,19 @@ import (
 // shownAnnotations is how many of one level GitHub shows for a step.
 const shownAnnotations = 10
 
-// An annotation, here or in SARIF, has about so many bytes of output, from so many failures.
-const annotationOutput, annotationFailures = 3000, 7
+// How much of a test's output an annotation or a SARIF result holds.
+const (
+	annotationOutput   = 3000 // bytes, roughly
+	annotationFailures = 7    // failed checks
+)
 
+// GitHub's escapes for the message of a workflow command, and for the value of a property.
 var (
 	commandData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// commandStart is how a command begins: :: after a line's leading space, or the older ##[ anywhere.
+// commandStart matches the start of a workflow command: "::" after a line's leading space, or the older "##[" anywhere.
 var commandStart = regexp.MustCompile(`((?:^|[\r\n])[\s\pZ\pC]*:)(:)|(##)(\[)`)
 
 // Disarm puts a space into whatever in text could start a workflow command.

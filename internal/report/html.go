@@ -42,16 +42,20 @@ func fillPage(record *traceability.Record, page, style, script string) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
+
 	// Git may have checked the embedded files out with CRLF.
-	lf := strings.NewReplacer("\r\n", "\n").Replace
-	page, style, script = lf(page), lf(style), lf(script)
+	toLF := strings.NewReplacer("\r\n", "\n").Replace
+	page = toLF(page)
+	style = toLF(style)
+	script = toLF(script)
 
 	run := &record.Run
 	partial := ""
 	if !run.Complete {
 		partial = " (partial run)"
 	}
-	// One pass: a placeholder in a user's text is not filled in.
+
+	// A Replacer makes a single pass, so a placeholder within a user's text is not filled in.
 	fill := strings.NewReplacer(
 		"{{verdict}}", htmlText(string(run.Verdict)),
 		"{{partial}}", partial,
@@ -70,6 +74,7 @@ func fillPage(record *traceability.Record, page, style, script string) ([]byte, 
 		"{{style}}", style, "{{style-hash}}", policyHash(style),
 		"{{script}}", script, "{{script-hash}}", policyHash(script),
 	).Replace
+
 	before, after, _ := strings.Cut(page, "{{data}}")
 	return slices.Concat([]byte(fill(before)), data, []byte(fill(after))), nil
 }

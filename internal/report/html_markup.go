@@ -12,7 +12,7 @@ import (
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-// plainRows bounds each list that stands in for the script.
+// plainRows is the longest list that the page shows to a reader without scripts.
 const plainRows = 500
 
 var backticked = regexp.MustCompile("`([^`]+)`")
@@ -24,6 +24,7 @@ func htmlProse(text string) string {
 	return backticked.ReplaceAllString(htmlText(text), "<code>$1</code>")
 }
 
+// elements wraps each text in its own element of the given tag.
 func elements(tag string, texts ...string) string {
 	var out strings.Builder
 	for _, text := range texts {
@@ -58,7 +59,7 @@ func moreHTML(more int, file string) string {
 	return fmt.Sprintf("<p class=\"faint\">And %d more, in %s.</p>\n", more, file)
 }
 
-// countsLine does not take a run that stopped early for a repository without tests.
+// countsLine counts the outcomes. For a run that stopped early it says so, since "0 tests" would suggest that there are none.
 func countsLine(run *traceability.Run) string {
 	if run.Verdict != traceability.Passed && byOutcome(run.Counts) == "" {
 		return "It stopped before any test ran."
@@ -90,12 +91,13 @@ func errorsTitle(verdict traceability.Verdict) string {
 	return "What to fix"
 }
 
-// factsHTML folds away the facts that do not qualify the verdict.
+// factsHTML lists the facts. Those that matter little to the verdict are folded away.
 func factsHTML(record *traceability.Record) string {
 	all := facts(record)
 	if r := record.Run.Review; r != nil {
 		all = append(all, fact{"review", reviewHeadline(r, reviewLists(r))})
 	}
+
 	var shown, folded string
 	for _, f := range all {
 		pair := elements("dt", f.label) + elements("dd", f.text) + "\n"
@@ -105,6 +107,7 @@ func factsHTML(record *traceability.Record) string {
 			shown += pair
 		}
 	}
+
 	if folded != "" {
 		folded = "<details class=\"fold\"><summary>More about this run</summary><dl>\n" + folded + "</dl></details>\n"
 	}
@@ -123,7 +126,7 @@ func partsHTML(m *traceability.Merged) string {
 	return sectionHTML("parts", "Parts", tableHTML(header, rows, len(rows), traceability.RunFile))
 }
 
-// reviewHTML unfolds only the lists of what the suite has lost.
+// reviewHTML renders each list of the review folded, except those of what the suite has lost.
 func reviewHTML(r *inventory.Review) string {
 	if r == nil {
 		return ""
@@ -154,6 +157,7 @@ func plainHTML(record *traceability.Record) string {
 			tests = append(tests, []string{row.ID, string(row.Outcome), reasonOf(row)})
 		}
 	}
+
 	const file = traceability.TraceabilityFile
 	found := byStanding(causesFirst(record.Run.Findings))
 	return sectionHTML("plain-errors", errorsTitle(record.Run.Verdict), findingsHTML(found["error"])) +
@@ -174,26 +178,33 @@ func outputHTML(output string) string {
 func findingsHTML(findings []finding.Finding) string {
 	var out strings.Builder
 	for _, f := range findings[:min(len(findings), plainRows)] {
-		fmt.Fprintf(&out, `<div class="finding"><p class="message">%s</p>`, htmlProse(f.Message))
-		fmt.Fprintf(&out, `<div class="line"><span class="tag">%s</span><code>%s</code></div>`,
-			htmlText(string(f.Code)), htmlText(f.Position()))
-		for _, failure := range f.Failures {
-			out.WriteString(elements("p", failure.Name+" "+position(failure.File, failure.Line)) + outputHTML(failure.Message))
-		}
-		if len(f.Failures) > 0 && f.Output != "" { // The log says them again.
-			out.WriteString(`<details class="log"><summary>Log</summary>` + outputHTML(f.Output) + "</details>")
-		} else {
-			out.WriteString(outputHTML(f.Output))
-		}
-		switch {
-		case f.Waiver != nil:
-			out.WriteString(elements("p", f.Waiver.Reason))
-		case f.Rerun != "":
-			fmt.Fprintf(&out, `<div class="command"><code>%s</code></div>`, htmlText(f.Rerun))
-		default:
-			out.WriteString(elements("p", f.Remedy))
-		}
-		out.WriteString("</div>\n")
+		writeFindingHTML(&out, f)
 	}
 	return out.String() + moreHTML(len(findings)-plainRows, traceability.RunFile)
+}
+
+func writeFindingHTML(out *strings.Builder, f finding.Finding) {
+	fmt.Fprintf(out, `<div class="finding"><p class="message">%s</p>`, htmlProse(f.Message))
+	fmt.Fprintf(out, `<div class="line"><span class="tag">%s</span><code>%s</code></div>`,
+		htmlText(string(f.Code)), htmlText(f.Position()))
+
+	for _, failure := range f.Failures {
+		out.WriteString(elements("p", failure.Name+" "+position(failure.File, failure.Line)) + outputHTML(failure.Message))
+	}
+	if len(f.Failures) > 0 && f.Output != "" {
+		// The log repeats the failures above, so it is folded.
+		out.WriteString(`<details class="log"><summary>Log</summary>` + outputHTML(f.Output) + "</details>")
+	} else {
+		out.WriteString(outputHTML(f.Output))
+	}
+
+	switch {
+	case f.Waiver != nil:
+		out.WriteString(elements("p", f.Waiver.Reason))
+	case f.Rerun != "":
+		fmt.Fprintf(out, `<div class="command"><code>%s</code></div>`, htmlText(f.Rerun))
+	default:
+		out.WriteString(elements("p", f.Remedy))
+	}
+	out.WriteString("</div>\n")
 }

@@ -42,35 +42,55 @@ type testResult struct {
 
 // inToto renders an unsigned statement about the run and its subjects, and about its commit if the tree was clean.
 func inToto(record *traceability.Record, sums []byte) ([]byte, error) {
-	run := &record.Run
-	s := statement{
-		Type: "https://in-toto.io/Statement/v1", PredicateType: "https://in-toto.io/attestation/test-result/v0.1",
-		Subject: []resource{{evidence.SumsFile, map[string]string{"sha256": fmt.Sprintf("%x", sha256.Sum256(sums))}}},
-	}
+	return evidence.Encode(&statement{
+		Type:          "https://in-toto.io/Statement/v1",
+		Subject:       inTotoSubjects(&record.Run, sums),
+		PredicateType: "https://in-toto.io/attestation/test-result/v0.1",
+		Predicate:     inTotoPredicate(record),
+	})
+}
+
+func inTotoSubjects(run *traceability.Run, sums []byte) []resource {
+	subjects := []resource{hashedResource(evidence.SumsFile, fmt.Sprintf("%x", sha256.Sum256(sums)))}
 	if run.Commit != "" && len(run.Dirty) == 0 {
-		s.Subject = append(s.Subject, resource{"source", map[string]string{"gitCommit": run.Commit}})
+		subjects = append(subjects, resource{"source", map[string]string{"gitCommit": run.Commit}})
 	}
 	for _, built := range run.Subjects {
-		s.Subject = append(s.Subject, resource{built.Name, map[string]string{"sha256": built.SHA256}})
+		subjects = append(subjects, hashedResource(built.Name, built.SHA256))
 	}
-	p := &s.Predicate
-	for _, name := range []string{manifest.LockName, manifest.FileName, "go.mod", "go.work"} {
-		if sum := record.Tree.Sources[name]; sum != "" {
-			p.Configuration = append(p.Configuration, resource{name, map[string]string{"sha256": sum}})
-		}
-	}
-	p.Result = "PASSED"
+	return subjects
+}
+
+func hashedResource(name, sum string) resource {
+	return resource{Name: name, Digest: map[string]string{"sha256": sum}}
+}
+
+func inTotoResult(run *traceability.Run) string {
+	notWaived := func(f finding.Finding) bool { return f.Waiver == nil }
 	switch {
 	case run.Verdict != traceability.Passed:
-		p.Result = "FAILED"
-	case !run.Complete || slices.ContainsFunc(run.Findings, func(f finding.Finding) bool { return f.Waiver == nil }):
-		p.Result = "WARNED"
+		return "FAILED"
+	case !run.Complete || slices.ContainsFunc(run.Findings, notWaived):
+		return "WARNED"
 	}
+	return "PASSED"
+}
+
+func inTotoPredicate(record *traceability.Record) testResult {
+	run := &record.Run
+	p := testResult{Result: inTotoResult(run)}
+	for _, name := range []string{manifest.LockName, manifest.FileName, "go.mod", "go.work"} {
+		if sum := record.Tree.Sources[name]; sum != "" {
+			p.Configuration = append(p.Configuration, hashedResource(name, sum))
+		}
+	}
+
 	p.Canonrun.Verdict = run.Verdict
 	p.Canonrun.Complete = run.Complete
 	p.Canonrun.Profile = run.Flags.Profile
 	p.Canonrun.Reused = run.Reused
 	p.Canonrun.Unproven = map[inventory.Outcome][]string{}
+
 	for _, row := range record.Traceability.Tests {
 		switch row.Outcome {
 		case inventory.Passed:
@@ -83,5 +103,5 @@ func inToto(record *traceability.Record, sums []byte) ([]byte, error) {
 			p.Canonrun.Unproven[row.Outcome] = append(p.Canonrun.Unproven[row.Outcome], row.ID)
 		}
 	}
-	return evidence.Encode(&s)
+	return p
 }

@@ -39,7 +39,8 @@ type junitSuite struct {
 	Cases   []*junitCase `xml:"testcase"`
 
 	seconds float64
-	names   map[string]int
+	// names counts how often each name of a case has been used.
+	names map[string]int
 }
 
 type junitCase struct {
@@ -76,13 +77,15 @@ type junitFlaky struct {
 // junitOutput bounds all output in the file: GitLab refuses one over 30 MB.
 const junitOutput = 8 << 20
 
-type junit struct {
+// A junitBuilder collects the cases of junit.xml, in one suite for each package.
+type junitBuilder struct {
 	suites map[string]*junitSuite
-	room   int
+	// room is how many more bytes of output fit in the file.
+	room int
 }
 
-// junitReport renders junit.xml. A case with no child is green, so every owed test
-// without a pass, and every other finding that stops the gate, is an error.
+// junitReport renders junit.xml. CI systems show a <testcase> without a child element as green. So every owed test
+// that has no result gets an <error>, and so does every other finding that stops the gate.
 func junitReport(record *traceability.Record) ([]byte, error) {
 	var out bytes.Buffer
 	err := writeJUnit(&out, record)
@@ -90,69 +93,115 @@ func junitReport(record *traceability.Record) ([]byte, error) {
 }
 
 func writeJUnit(w io.Writer, record *traceability.Record) error {
-	j := junit{suites: map[string]*junitSuite{}, room: junitOutput}
-	byTest := map[string][]finding.Finding{}
-	for _, f := range record.Run.Findings {
-		if f.Stops() && f.Code != traceability.SkippedTest.Code || f.Code == traceability.FlakyTest.Code {
-			byTest[f.Test] = append(byTest[f.Test], f)
-		}
-	}
-	reported := map[string]bool{}
-	for _, row := range record.Traceability.Tests {
-		// The run that selects it reports it, and readers that join shards keep only one case of a name.
-		if row.Outcome != inventory.NotSelected {
-			c := j.caseOf(record, row, byTest[row.ID])
-			reported[row.ID] = reported[row.ID] || c.Failure != nil || c.Error != nil
-			j.add(c, elapsed(&row))
-		}
-	}
-	for _, f := range record.Run.Findings {
-		if f.Stops() && !reported[f.Test] {
-			j.add(junitCase{
-				Class: "canonrun", Name: strings.TrimSpace(fmt.Sprint(f.Code, " ", cmp.Or(f.Test, f.File))),
-				File: repositoryPath(record, f.File), Line: f.Line, Error: j.note(string(f.Code), f.Message, []finding.Finding{f}),
-			}, 0)
-		}
-	}
-	if run := record.Run; run.Verdict != traceability.Passed && !finding.AnyStops(run.Findings) {
-		message := "the run is " + string(run.Verdict)
-		for _, f := range lackingFacts(run.Merged) {
-			message += ", lacking " + f.text
-		}
-		j.add(junitCase{Class: "canonrun", Name: "verdict", Error: j.note(string(run.Verdict), message, nil)}, 0)
-	}
-	all := junitSuites{Name: "canonrun"}
-	seconds := 0.0
-	for _, name := range slices.Sorted(maps.Keys(j.suites)) {
-		s := j.suites[name]
-		s.Time = fmt.Sprintf("%.3f", s.seconds)
-		seconds = seconds + s.seconds
-		all.Suites = append(all.Suites, s)
-		all.Tests = all.Tests + s.Tests
-		all.Failures = all.Failures + s.Failures
-		all.Errors = all.Errors + s.Errors
-	}
-	all.Time = fmt.Sprintf("%.3f", seconds)
-	out := bufio.NewWriterSize(w, 64<<10) // Flush reports a failed write.
+	j := junitBuilder{suites: map[string]*junitSuite{}, room: junitOutput}
+	shownRed := j.addTests(record)
+	j.addFindings(record, shownRed)
+	j.addVerdict(&record.Run)
+
+	// Flush reports any write that failed.
+	out := bufio.NewWriterSize(w, 64<<10)
 	_, _ = out.WriteString(xml.Header)
 	encoder := xml.NewEncoder(out)
 	encoder.Indent("", "  ")
-	err := encoder.Encode(all)
+	if err := encoder.Encode(j.document()); err != nil {
+		return err
+	}
 	_ = out.WriteByte('\n')
-	return cmp.Or(err, out.Flush())
+	return out.Flush()
 }
 
-func (j *junit) caseOf(record *traceability.Record, row traceability.Row, findings []finding.Finding) junitCase {
+// addTests adds a case for each selected test. It returns the ids of those that got a failure or an error.
+func (j *junitBuilder) addTests(record *traceability.Record) (shownRed map[string]bool) {
+	byTest := map[string][]finding.Finding{}
+	for _, f := range record.Run.Findings {
+		explainsFailure := f.Stops() && f.Code != traceability.SkippedTest.Code
+		if explainsFailure || f.Code == traceability.FlakyTest.Code {
+			byTest[f.Test] = append(byTest[f.Test], f)
+		}
+	}
+
+	shownRed = map[string]bool{}
+	for _, row := range record.Traceability.Tests {
+		// Tools that join the files of several shards keep only one case of a name, which must be that of the shard that ran it.
+		if row.Outcome == inventory.NotSelected {
+			continue
+		}
+		c := j.caseOf(record, row, byTest[row.ID])
+		if c.Failure != nil || c.Error != nil {
+			shownRed[row.ID] = true
+		}
+		j.add(c, elapsed(&row))
+	}
+	return shownRed
+}
+
+// addFindings adds a case for each finding that stops the gate, unless its test is already shown as red.
+func (j *junitBuilder) addFindings(record *traceability.Record, shownRed map[string]bool) {
+	for _, f := range record.Run.Findings {
+		if !f.Stops() || shownRed[f.Test] {
+			continue
+		}
+		j.add(junitCase{
+			Class: "canonrun",
+			Name:  strings.TrimSpace(fmt.Sprint(f.Code, " ", cmp.Or(f.Test, f.File))),
+			File:  repositoryPath(record, f.File),
+			Line:  f.Line,
+			Error: j.note(string(f.Code), f.Message, []finding.Finding{f}),
+		}, 0)
+	}
+}
+
+// addVerdict adds a case for a run that did not pass although no finding stops it, so that the file is not all green.
+func (j *junitBuilder) addVerdict(run *traceability.Run) {
+	if run.Verdict == traceability.Passed || finding.AnyStops(run.Findings) {
+		return
+	}
+
+	message := "the run is " + string(run.Verdict)
+	for _, f := range lackingFacts(run.Merged) {
+		message += ", lacking " + f.text
+	}
+	j.add(junitCase{Class: "canonrun", Name: "verdict", Error: j.note(string(run.Verdict), message, nil)}, 0)
+}
+
+// document returns the suites sorted by name, with their totals.
+func (j *junitBuilder) document() junitSuites {
+	all := junitSuites{Name: "canonrun"}
+	seconds := 0.0
+	for _, name := range slices.Sorted(maps.Keys(j.suites)) {
+		suite := j.suites[name]
+		suite.Time = fmt.Sprintf("%.3f", suite.seconds)
+
+		all.Suites = append(all.Suites, suite)
+		all.Tests += suite.Tests
+		all.Failures += suite.Failures
+		all.Errors += suite.Errors
+		seconds += suite.seconds
+	}
+	all.Time = fmt.Sprintf("%.3f", seconds)
+	return all
+}
+
+func (j *junitBuilder) caseOf(record *traceability.Record, row traceability.Row, findings []finding.Finding) junitCase {
 	c := junitCase{Class: row.Package, Name: row.Name, File: repositoryPath(record, row.File), Line: row.Line}
-	properties := []junitProperty{{"requirements", SafeLine(strings.Join(row.Covers, ","))}, {"reused_from", SafeLine(row.ReusedFrom)}}
-	if properties = slices.DeleteFunc(properties, func(p junitProperty) bool { return p.Value == "" }); len(properties) > 0 {
+
+	var properties []junitProperty
+	if covers := SafeLine(strings.Join(row.Covers, ",")); covers != "" {
+		properties = append(properties, junitProperty{"requirements", covers})
+	}
+	if run := SafeLine(row.ReusedFrom); run != "" {
+		properties = append(properties, junitProperty{"reused_from", run})
+	}
+	if len(properties) > 0 {
 		c.Properties = &properties
 	}
+
 	outcome := strings.TrimSuffix(string(row.Outcome)+": "+row.Reason, ": ")
 	message := outcome
 	if len(findings) > 0 {
 		message = findings[0].Message
 	}
+
 	switch row.Outcome {
 	case inventory.Passed:
 	case inventory.Failed:
@@ -168,7 +217,8 @@ func (j *junit) caseOf(record *traceability.Record, row traceability.Row, findin
 	return c
 }
 
-func (j *junit) note(kind, message string, findings []finding.Finding) *junitNote {
+// note holds the findings with their output. Output that no longer fits in the file is cut to a few lines.
+func (j *junitBuilder) note(kind, message string, findings []finding.Finding) *junitNote {
 	var parts []string
 	for _, f := range findings {
 		output := f.Output
@@ -181,13 +231,14 @@ func (j *junit) note(kind, message string, findings []finding.Finding) *junitNot
 	return &junitNote{Message: SafeLine(message), Type: kind, Text: Safe(cmp.Or(strings.Join(parts, "\n\n"), message))}
 }
 
-// add numbers a repeated name, which GitLab would drop.
-func (j *junit) add(c junitCase, seconds float64) {
+// add puts a case in its package's suite. A repeated name gets a number, since GitLab would drop the case.
+func (j *junitBuilder) add(c junitCase, seconds float64) {
 	s := j.suites[c.Class]
 	if s == nil {
 		s = &junitSuite{Name: SafeLine(c.Class), names: map[string]int{}}
 		j.suites[c.Class] = s
 	}
+
 	s.names[c.Name]++
 	if s.names[c.Name] > 1 {
 		c.Name = fmt.Sprintf("%s (%d)", c.Name, s.names[c.Name])
@@ -196,9 +247,10 @@ func (j *junit) add(c junitCase, seconds float64) {
 	c.Name = SafeLine(c.Name)
 	c.File = SafeLine(c.File)
 	c.Time = fmt.Sprintf("%.3f", seconds)
+
 	s.Cases = append(s.Cases, &c)
-	s.Tests = s.Tests + 1
-	s.seconds = s.seconds + seconds
+	s.Tests++
+	s.seconds += seconds
 	switch {
 	case c.Failure != nil:
 		s.Failures++
@@ -207,13 +259,6 @@ func (j *junit) add(c junitCase, seconds float64) {
 	case c.Skipped != nil:
 		s.Skipped++
 	}
-}
-
-func elapsed(row *traceability.Row) (seconds float64) {
-	for _, attempt := range row.Attempts {
-		seconds += attempt.Elapsed
-	}
-	return seconds
 }
 
 // repositoryPath is what CI systems want: relative to the checkout, not to the root.

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 // shownParts is how many parts of a merge a terminal lists.
 const shownParts = 20
 
-// lackingFacts is what a merge says before all else. It is empty for a whole merge, and for a run that is none.
+// lackingFacts names what a merge lacks. It is empty for a complete merge, and for nil.
 func lackingFacts(m *traceability.Merged) []fact {
 	if m == nil || len(m.Lacking) == 0 {
 		return nil
@@ -22,8 +21,12 @@ func lackingFacts(m *traceability.Merged) []fact {
 	return []fact{{"lacking", finding.Some(m.Lacking)}}
 }
 
+// partTable has a row for each run that was merged. It is empty for nil.
 func partTable(m *traceability.Merged) (header []string, rows [][]string) {
-	for _, p := range cmp.Or(m, new(traceability.Merged)).Parts {
+	if m == nil {
+		return nil, nil
+	}
+	for _, p := range m.Parts {
 		rows = append(rows, []string{p.RunID, p.Shard, p.Profile, p.Platform, string(p.Verdict), roundedTime(p.Elapsed)})
 	}
 	return []string{"Run", "Shard", "Profile", "Platform", "Verdict", "Time"}, rows
@@ -32,7 +35,8 @@ func partTable(m *traceability.Merged) (header []string, rows [][]string) {
 func partFacts(m *traceability.Merged) (all []fact) {
 	_, rows := partTable(m)
 	for _, row := range rows[:min(len(rows), shownParts)] {
-		all = append(all, fact{"part", strings.Join(slices.DeleteFunc(row, func(cell string) bool { return cell == "" }), "  ")})
+		filled := slices.DeleteFunc(row, func(cell string) bool { return cell == "" })
+		all = append(all, fact{"part", strings.Join(filled, "  ")})
 	}
 	if more := len(rows) - shownParts; more > 0 {
 		all = append(all, fact{"part", fmt.Sprintf("and %d more, in %s", more, traceability.RunFile)})
@@ -44,7 +48,7 @@ func partFacts(m *traceability.Merged) (all []fact) {
 func mergedTime(m *traceability.Merged) string {
 	var sum, longest float64
 	for _, p := range m.Parts {
-		sum = sum + p.Elapsed
+		sum += p.Elapsed
 		longest = max(longest, p.Elapsed)
 	}
 	if len(m.Parts) == 1 {

@@ -7,33 +7,34 @@ import (
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-// deepestIndent keeps a long chain of parents from making a report grow with its square.
+// deepestIndent limits indentation. Without it, the size of a report would grow with the square of a long chain of parents.
 const deepestIndent = 8
 
 func indentOf(b traceability.Branch) int { return min(b.Depth, deepestIndent) }
 
-// openFirst is the outline, with the trees that hold something unproven before the others.
-func openFirst(requirements []traceability.Requirement) []traceability.Branch {
-	var open, settled []traceability.Branch
-	isOpen := func(b traceability.Branch) bool {
+// unprovenFirst returns the outline of the requirements. Trees that hold an unproven requirement come before the others.
+func unprovenFirst(requirements []traceability.Requirement) []traceability.Branch {
+	var unproven, settled []traceability.Branch
+	isUnproven := func(b traceability.Branch) bool {
 		return b.State != traceability.Verified && b.State != traceability.Retired
 	}
+
 	for rest := traceability.Outline(requirements); len(rest) > 0; {
 		end := 1
 		for end < len(rest) && rest[end].Depth > 0 {
 			end++
 		}
-		if slices.ContainsFunc(rest[:end], isOpen) {
-			open = append(open, rest[:end]...)
+		if slices.ContainsFunc(rest[:end], isUnproven) {
+			unproven = append(unproven, rest[:end]...)
 		} else {
 			settled = append(settled, rest[:end]...)
 		}
 		rest = rest[end:]
 	}
-	return append(open, settled...)
+	return append(unproven, settled...)
 }
 
-// basisNote says what a state rests on, where that is not the requirement's own tests of real parts.
+// basisNote qualifies a state that comes from the requirement's children, or only from tests with simulated parts.
 func basisNote(r traceability.Requirement) (note string) {
 	if r.RolledUp {
 		note = " (from its children)"
@@ -44,7 +45,8 @@ func basisNote(r traceability.Requirement) (note string) {
 	return note
 }
 
+// pageOutline returns the requirements in the order of the HTML page.
 func pageOutline(requirements []traceability.Requirement) []traceability.Branch {
 	byID := func(a, b traceability.Requirement) int { return finding.Natural(a.ID, b.ID) }
-	return openFirst(slices.SortedStableFunc(slices.Values(requirements), byID))
+	return unprovenFirst(slices.SortedStableFunc(slices.Values(requirements), byID))
 }

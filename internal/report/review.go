@@ -12,57 +12,69 @@ import (
 
 // Each list of a review is bounded by itself, so that a long one cannot push another out of sight.
 const (
-	reviewTerminalRows = 5
-	reviewPageRows     = 200
-	reviewBase         = 80
-	reviewCell         = 400
-	// reviewMarkdownBytes leaves the findings a third of markdownFull.
+	reviewTerminalRows = 5   // rows of a list in a run's log
+	reviewPageRows     = 200 // rows of a list in the HTML and text reports
+	reviewBase         = 80  // bytes of the base's name
+	reviewCell         = 400 // bytes of a cell
+
+	// reviewMarkdownBytes is the size of one list in Markdown. All lists together leave about a third of markdownFull for the findings.
 	reviewMarkdownBytes = 4000
 )
 
 // A reviewList is one kind of change, as every format shows it.
 type reviewList struct {
-	// label starts a line of text, and count says how many rows there are.
-	label, title, count string
-	rows                []reviewRow
+	label string // starts each line in a terminal: "removed"
+	title string // heads a table: "Tests removed"
+	count string // goes in the headline: "2 tests removed"
+	rows  []reviewRow
 }
 
 type reviewRow struct{ subject, where, what, reason string }
 
+func (r reviewRow) cells() [4]string { return [4]string{r.subject, r.where, r.what, r.reason} }
+
 // reviewLists returns the lists that have rows, the gravest first.
 func reviewLists(r *inventory.Review) []reviewList {
-	list := func(label, title, noun, verb string, remarks []inventory.Remark) reviewList {
-		l := reviewList{label: label, title: title}
-		tests := map[string]bool{}
-		for _, remark := range remarks {
-			l.rows = append(l.rows, reviewRow{remark.Test, position(remark.File, remark.Line), remark.Details, remark.Reason})
-			tests[cmp.Or(remark.Test, remark.File)] = true
-		}
-		n := len(remarks)
-		if noun == "test" {
-			n = len(tests) // One test can lose several checks.
-		}
-		l.count = finding.Count(n, noun) + " " + verb
-		return l
+	lists := []reviewList{
+		remarkList("weakened", "Tests weakened", "test", r.Weakened),
+		remarkList("removed", "Tests removed", "test", r.Removed),
+		remarkList("dropped", "Requirements dropped", "requirement", r.Dropped),
+		remarkList("loosened", "Policy loosened", "setting", r.Loosened),
+		reasonList(r),
+		remarkList("changed", "Expectations changed", "expectation", r.Expectations),
+		remarkList("renamed", "Tests renamed", "test", r.Renamed),
+		remarkList("added", "Tests added", "test", r.Added),
 	}
-	reasons := reviewList{label: "reason", title: "Reasons given", count: finding.Count(len(r.Reasons), "reason") + " given"}
+	return slices.DeleteFunc(lists, func(l reviewList) bool { return len(l.rows) == 0 })
+}
+
+// remarkList has a row for each remark. verb says what happened, and noun to what.
+func remarkList(verb, title, noun string, remarks []inventory.Remark) reviewList {
+	list := reviewList{label: verb, title: title}
+	tests := map[string]bool{}
+	for _, remark := range remarks {
+		list.rows = append(list.rows, reviewRow{remark.Test, position(remark.File, remark.Line), remark.Details, remark.Reason})
+		tests[cmp.Or(remark.Test, remark.File)] = true
+	}
+
+	count := len(remarks)
+	if noun == "test" {
+		count = len(tests) // One test can lose several checks.
+	}
+	list.count = finding.Count(count, noun) + " " + verb
+	return list
+}
+
+func reasonList(r *inventory.Review) reviewList {
+	list := reviewList{label: "reason", title: "Reasons given", count: finding.Count(len(r.Reasons), "reason") + " given"}
 	for _, reason := range r.Reasons {
 		where := "the lock"
 		if reason.Commit != "" {
 			where = fmt.Sprintf("commit %.12s", reason.Commit)
 		}
-		reasons.rows = append(reasons.rows, reviewRow{subject: reason.What, where: where, reason: reason.Text})
+		list.rows = append(list.rows, reviewRow{subject: reason.What, where: where, reason: reason.Text})
 	}
-	return slices.DeleteFunc([]reviewList{
-		list("weakened", "Tests weakened", "test", "weakened", r.Weakened),
-		list("removed", "Tests removed", "test", "removed", r.Removed),
-		list("dropped", "Requirements dropped", "requirement", "dropped", r.Dropped),
-		list("loosened", "Policy loosened", "setting", "loosened", r.Loosened),
-		reasons,
-		list("changed", "Expectations changed", "expectation", "changed", r.Expectations),
-		list("renamed", "Tests renamed", "test", "renamed", r.Renamed),
-		list("added", "Tests added", "test", "added", r.Added),
-	}, func(l reviewList) bool { return len(l.rows) == 0 })
+	return list
 }
 
 // reviewHeadline counts all that the lists hold, however little of them is shown.
@@ -77,19 +89,22 @@ func reviewHeadline(r *inventory.Review, lists []reviewList) string {
 
 // table returns the list without the columns that no row fills.
 func (l reviewList) table() (header []string, rows [][]string) {
+	names := [4]string{"Name", "Where", "What", "Reason"}
+	var filled [4]bool
+	for _, row := range l.rows {
+		for column, cell := range row.cells() {
+			filled[column] = filled[column] || cell != ""
+		}
+	}
+
 	rows = make([][]string, len(l.rows))
-	for _, column := range []struct {
-		name string
-		of   func(reviewRow) string
-	}{
-		{"Name", func(r reviewRow) string { return r.subject }}, {"Where", func(r reviewRow) string { return r.where }},
-		{"What", func(r reviewRow) string { return r.what }}, {"Reason", func(r reviewRow) string { return r.reason }},
-	} {
-		if slices.ContainsFunc(l.rows, func(r reviewRow) bool { return column.of(r) != "" }) {
-			header = append(header, column.name)
-			for i, r := range l.rows {
-				rows[i] = append(rows[i], clip(column.of(r), reviewCell))
-			}
+	for column, name := range names {
+		if !filled[column] {
+			continue
+		}
+		header = append(header, name)
+		for i, row := range l.rows {
+			rows[i] = append(rows[i], clip(row.cells()[column], reviewCell))
 		}
 	}
 	return header, rows

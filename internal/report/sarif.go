@@ -72,7 +72,7 @@ type sarifSuppression struct {
 	Justification string `json:"justification"`
 }
 
-// sarifMarkup is what a plain message can still do: embed a link, or take an argument.
+// sarifMarkup escapes the markup that SARIF allows even in plain text: [links] and {placeholders}.
 var sarifMarkup = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 // failureMessages is what the first failed checks said, without the logs around them.
@@ -91,39 +91,57 @@ func sarifReport(record *traceability.Record) ([]byte, error) {
 	if record.Run.Reused > 0 {
 		run.Properties = &sarifProperties{record.Run.Reused}
 	}
-	rootFile := "go.mod" // GitHub wants a file for every result.
-	if record.Run.LockChecked {
-		rootFile = manifest.FileName
-	}
 	driver := &run.Tool.Driver
 	driver.Name = "canonrun"
 	driver.Version = record.Run.Canonrun
+
 	for _, f := range record.Run.Findings {
 		index := slices.IndexFunc(driver.Rules, func(r sarifRule) bool { return r.ID == string(f.Code) })
 		if index < 0 {
-			rule, _ := rulebook.All.Lookup(f.Code)
 			index = len(driver.Rules)
-			full := sarifText{rule.What + " " + rule.Why}
-			driver.Rules = append(driver.Rules, sarifRule{string(f.Code), sarifText{rule.What}, full, sarifText{rule.Remedy}})
+			driver.Rules = append(driver.Rules, sarifRuleOf(f.Code))
 		}
-		result := sarifResult{RuleID: string(f.Code), RuleIndex: index, Level: "warning"}
-		result.Message.Text = sarifMarkup.Replace(Safe(withOutput(f, failureMessages(f))))
-		if f.Severity == finding.Error {
-			result.Level = "error"
-		}
-		if f.Waiver != nil {
-			// GitHub's code scanning ignores suppressions, and fails a pull request's check on an error.
-			result.Level = "note"
-			result.Suppressions = []sarifSuppression{{Kind: "external", Justification: SafeLine(f.Waiver.Reason)}}
-		}
-		file := f.File
-		if f.Position() == "" {
-			file = rootFile
-		}
-		at := &result.Locations[0].Physical
-		at.Artifact.URI = (&url.URL{Path: repositoryPath(record, file)}).String()
-		at.Region.StartLine = max(f.Line, 1)
-		run.Results = append(run.Results, result)
+		run.Results = append(run.Results, sarifResultOf(record, f, index))
 	}
 	return evidence.Encode(&sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+}
+
+func sarifRuleOf(code finding.Code) sarifRule {
+	rule, _ := rulebook.All.Lookup(code)
+	return sarifRule{
+		ID:    string(code),
+		Short: sarifText{rule.What},
+		Full:  sarifText{rule.What + " " + rule.Why},
+		Help:  sarifText{rule.Remedy},
+	}
+}
+
+func sarifResultOf(record *traceability.Record, f finding.Finding, ruleIndex int) sarifResult {
+	result := sarifResult{RuleID: string(f.Code), RuleIndex: ruleIndex, Level: "warning"}
+	result.Message.Text = sarifMarkup.Replace(Safe(withOutput(f, failureMessages(f))))
+
+	switch {
+	case f.Waiver != nil:
+		// GitHub's code scanning ignores suppressions, and fails a pull request's check on an error.
+		result.Level = "note"
+		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: SafeLine(f.Waiver.Reason)}}
+	case f.Severity == finding.Error:
+		result.Level = "error"
+	}
+
+	at := &result.Locations[0].Physical
+	at.Artifact.URI = (&url.URL{Path: repositoryPath(record, sarifFile(&record.Run, f))}).String()
+	at.Region.StartLine = max(f.Line, 1)
+	return result
+}
+
+// sarifFile returns the file to show a finding in. GitHub wants one for every result, even if the finding has no position.
+func sarifFile(run *traceability.Run, f finding.Finding) string {
+	switch {
+	case f.Position() != "":
+		return f.File
+	case run.LockChecked:
+		return manifest.FileName
+	}
+	return "go.mod"
 }

@@ -47,6 +47,7 @@ func Collected(inv *inventory.Inventory, root string, style Style) string {
 	return reviewSummary(inv.Review, style, "the inventory") + block(style, inv.Admitted, verdict, tests, facts)
 }
 
+// collected returns what --collect-only reports in any format: the verdict, the counts of tests, and the facts.
 func collected(inv *inventory.Inventory, root string) (verdict, tests string, facts []fact) {
 	counts := traceability.Counts{}
 	owed := 0
@@ -58,14 +59,16 @@ func collected(inv *inventory.Inventory, root string) (verdict, tests string, fa
 		}
 	}
 	tests = strings.TrimSuffix(fmt.Sprintf("%s: %d to run, %s", finding.Count(len(inv.Tests), "test"), owed, byOutcome(counts)), ", ")
+
 	verdict = "refused"
-	listing := "not checked"
 	if inv.Admitted {
 		verdict = "admitted"
 	}
+	listing := "not checked"
 	if inv.ListingChecked {
 		listing = "checked against the binaries"
 	}
+
 	return verdict, tests, slices.Concat(
 		[]fact{{"findings", findingCounts(inv.Findings)}},
 		gapFacts(inv.Complete, inv.LockChecked, inv.Profile, inv.OtherProfiles(), inv.Findings),

@@ -11,7 +11,7 @@ import (
 // A Style says whether text for a terminal may use colour.
 type Style struct{ Colour bool }
 
-// A Tint is an SGR parameter.
+// A Tint is a colour or weight of text, as its number in an ANSI escape sequence.
 type Tint string
 
 // The tints.
@@ -53,15 +53,22 @@ func Safe(text string) string {
 	return out.String()
 }
 
+// isUnsafe reports whether r can act on a terminal or reorder text, or stands for invalid UTF-8.
 func isUnsafe(r rune) bool {
-	return r != '\n' && r != '\t' && unicode.IsControl(r) || r == unicode.ReplacementChar ||
-		r > 0x600 && unicode.Is(unicode.Bidi_Control, r)
+	switch {
+	case r == '\n' || r == '\t':
+		return false
+	case unicode.IsControl(r) || r == unicode.ReplacementChar:
+		return true
+	}
+	// No bidirectional control is below U+0600, which spares most text the search of the table.
+	return r > 0x600 && unicode.Is(unicode.Bidi_Control, r)
 }
 
 // SafeLine is Safe for text that must stay on one line.
 func SafeLine(text string) string { return strings.ReplaceAll(Safe(text), "\n", `\n`) }
 
-// indent makes output a block.
+// indent makes output safe, and gives four spaces to each line that does not start with them.
 func indent(output string) string {
 	lines := strings.Split(strings.TrimRight(Safe(output), "\n"), "\n")
 	var out strings.Builder

@@ -16,9 +16,11 @@ func textReport(record *traceability.Record) ([]byte, error) {
 	line := func(format string, args ...any) {
 		out.WriteString(strings.TrimRight(SafeLine(fmt.Sprintf(format, args...)), " ") + "\n")
 	}
+
 	if review := record.Run.Review; review != nil {
 		out.WriteString(reviewText(review, Style{}, reviewPageRows, traceability.RunFile) + "\n")
 	}
+
 	for _, r := range traceability.Outline(record.Traceability.Requirements) {
 		margin := strings.Repeat("  ", indentOf(r))
 		line("%s%-13s %s  %s%s", margin, r.State, r.ID, r.Title, basisNote(*r.Requirement))
@@ -29,6 +31,7 @@ func textReport(record *traceability.Record) ([]byte, error) {
 	if len(record.Traceability.Requirements) > 0 {
 		line("")
 	}
+
 	byID := func(a, b traceability.Row) int { return finding.Natural(a.ID, b.ID) }
 	for _, row := range slices.SortedStableFunc(slices.Values(record.Traceability.Tests), byID) {
 		note := reasonOf(&row)
@@ -37,6 +40,7 @@ func textReport(record *traceability.Record) ([]byte, error) {
 		}
 		line("%-13s %s  %s:%d  %s", row.Outcome, row.ID, row.File, row.Line, note)
 	}
+
 	out.WriteString(Findings(record.Run.Findings, Style{}, traceability.RunFile))
 	for _, f := range record.Run.Findings {
 		if f.Waiver != nil {
