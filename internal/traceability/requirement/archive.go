@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 )
 
 // The limits of a workbook or a zipped ReqIF file.
@@ -20,6 +21,7 @@ func (r *reader) archive(data []byte, remedy string) (*zip.Reader, bool) {
 		r.problem(0, "this file is no zip archive: it is damaged, has a password or is of another format", remedy)
 		return nil, false
 	}
+
 	var size uint64
 	for _, entry := range archive.File {
 		size += min(entry.UncompressedSize64, mostUnpacked+1)
@@ -30,4 +32,13 @@ func (r *reader) archive(data []byte, remedy string) (*zip.Reader, bool) {
 		return nil, false
 	}
 	return archive, true
+}
+
+func unpack(entry *zip.File) ([]byte, error) {
+	file, err := entry.Open()
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(file)
+	return data, errors.Join(err, file.Close())
 }

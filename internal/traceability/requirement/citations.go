@@ -9,48 +9,62 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 )
 
-// asInName spells an id as the name of a test must.
+// asInName spells an id as a test's name has to, which can hold neither dots nor hyphens: PAY-1.2 becomes PAY_1_2.
 var asInName = strings.NewReplacer(".", "_", "-", "_")
 
-// A citable holds the requirements in force by their ids, with and without the prefix, as asInName spells them.
-type citable map[string][]*inventory.Requirement
+// A citationIndex finds the requirements that are not retired. Its keys are their ids, with and without
+// the prefix, as asInName spells them.
+type citationIndex map[string][]*inventory.Requirement
 
-func newCitable(requirements []inventory.Requirement) citable {
-	index := citable{}
+func newCitationIndex(requirements []inventory.Requirement) citationIndex {
+	index := citationIndex{}
 	for i, r := range requirements {
+		if r.Retired {
+			continue
+		}
 		for _, id := range slices.Compact([]string{r.ID, r.BareID()}) {
-			if key := asInName.Replace(id); !r.Retired {
-				index[key] = append(index[key], &requirements[i])
-			}
+			key := asInName.Replace(id)
+			index[key] = append(index[key], &requirements[i])
 		}
 	}
 	return index
 }
 
-// meanings returns the ids of the requirements that a citation can stand for.
-func (index citable) meanings(c inventory.Citation) (ids []string) {
-	var spelledOtherwise []string
+// resolve returns the ids of the requirements that a citation can stand for. The whole id is the best match,
+// then an id without its prefix, and last, in a test's name, an id that differs in its dots and hyphens.
+func (index citationIndex) resolve(c inventory.Citation) []string {
+	var withoutPrefix, respelled []string
 	for _, r := range index[asInName.Replace(c.ID)] {
+		if !hasCitedPrefix(r.ID, c) {
+			continue
+		}
 		switch {
-		case !strings.HasPrefix(r.ID, c.Prefix) && (!c.InName || !strings.HasPrefix(asInName.Replace(r.ID), c.Prefix)):
 		case r.ID == c.ID:
 			return []string{r.ID}
 		case r.BareID() == c.ID:
-			ids = append(ids, r.ID)
+			withoutPrefix = append(withoutPrefix, r.ID)
 		case c.InName:
-			spelledOtherwise = append(spelledOtherwise, r.ID)
+			respelled = append(respelled, r.ID)
 		}
 	}
-	if ids == nil {
-		return spelledOtherwise
+
+	if len(withoutPrefix) > 0 {
+		return withoutPrefix
 	}
-	return ids
+	return respelled
+}
+
+func hasCitedPrefix(id string, c inventory.Citation) bool {
+	if strings.HasPrefix(id, c.Prefix) {
+		return true
+	}
+	return c.InName && strings.HasPrefix(asInName.Replace(id), c.Prefix)
 }
 
 // linkCitations turns what the tests cite into links, and reports each citation that means no requirement, or several.
 func linkCitations(s *inventory.Suite, requirements []inventory.Requirement, unknown func(id, test string) finding.Finding,
 ) (found []finding.Finding) {
-	index := newCitable(requirements)
+	index := newCitationIndex(requirements)
 	for t := range s.Tests() {
 		seen := map[inventory.Citation]bool{}
 		for _, c := range t.Citations {
@@ -58,7 +72,8 @@ func linkCitations(s *inventory.Suite, requirements []inventory.Requirement, unk
 				continue
 			}
 			seen[c] = true
-			switch ids := index.meanings(c); {
+
+			switch ids := index.resolve(c); {
 			case len(ids) == 0:
 				f := unknown(c.ID, t.Name)
 				if c.Prefix != "" {

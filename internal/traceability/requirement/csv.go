@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// titleRows is how far down the header may stand, and longestHeader how long it may be.
-	titleRows     = 100
+	// titleRows is how many rows are searched for the header, since a title or notes may stand above it.
+	titleRows = 100
+	// longestHeader is in bytes.
 	longestHeader = 256 << 10
 	// mostSeparators bounds a row, since package csv spends some hundred bytes on each cell.
 	mostSeparators = 100_000
@@ -18,7 +19,7 @@ const (
 
 var errWideRow = fmt.Errorf("this row holds more than %d separators", mostSeparators)
 
-// A rowSource fails once it has handed out too many separators since the count was last reset.
+// A rowSource stops package csv from reading a row of more than mostSeparators. Its user resets separators after each row.
 type rowSource struct {
 	io.Reader
 	separator  []byte
@@ -36,44 +37,52 @@ func (s *rowSource) Read(p []byte) (int, error) {
 
 func newCSV(source io.Reader, separator rune, lazy bool) *csv.Reader {
 	reader := csv.NewReader(source)
-	// Trimming would swallow the tab of an empty cell.
 	reader.Comma = separator
 	reader.FieldsPerRecord = -1
 	reader.LazyQuotes = lazy
+	// Trimming would swallow the tab of an empty cell.
 	reader.TrimLeadingSpace = separator != '\t'
 	return reader
 }
 
-// findHeader tries each separator on each line, since the lines above the header follow no rule.
-// The rows start at end.
+// findHeader finds the first line that is a header, and takes the separator that gives it the most columns.
+// The rows start at the offset end. If there is no header, separator is 0.
 func (r *reader) findHeader(data []byte) (h header, separator rune, end int) {
 	line := 0
 	start := 0
 	for text := range bytes.Lines(data) {
 		for _, candidate := range ",;\t|" {
-			if len(text) > longestHeader {
-				break
-			}
-			// A spreadsheet keeps the line break of a wrapped cell, in quotes.
-			reader := newCSV(bytes.NewReader(data[start:min(len(data), start+longestHeader)]), candidate, false)
-			cells, err := reader.Read()
-			if err != nil {
-				reader = newCSV(bytes.NewReader(text), candidate, true)
-				cells, _ = reader.Read() // No cells, no header.
-			}
+			cells, size := headerCells(data[start:], text, candidate)
 			if found, ok := r.tableHeader(cells); ok && len(found.names) > len(h.names) {
 				h = found
 				separator = candidate
-				end = start + int(reader.InputOffset())
+				end = start + size
 			}
 		}
-		line = line + 1
-		start = start + len(text)
+
+		line++
+		start += len(text)
 		if separator != 0 || line == titleRows {
 			break
 		}
 	}
 	return h, separator, end
+}
+
+// headerCells reads the first row of data, and returns its cells and its size in bytes. A row that is too long has no cells.
+// The row can go on past firstLine, since a spreadsheet keeps the line break of a wrapped cell, in quotes.
+func headerCells(data, firstLine []byte, separator rune) (cells []string, size int) {
+	if len(firstLine) > longestHeader {
+		return nil, 0
+	}
+
+	reader := newCSV(bytes.NewReader(data[:min(len(data), longestHeader)]), separator, false)
+	cells, err := reader.Read()
+	if err != nil {
+		reader = newCSV(bytes.NewReader(firstLine), separator, true)
+		cells, _ = reader.Read() // If this fails too, the line is simply no header.
+	}
+	return cells, int(reader.InputOffset())
 }
 
 var _ = register(asText((*reader).csv), ".csv", ".tsv")
@@ -85,36 +94,55 @@ func (r *reader) csv(data []byte) {
 		return
 	}
 	headerLine := bytes.Count(data[:end], []byte("\n"))
-	rows := data[end:]
 	if !r.hasTextColumns(h, headerLine) {
 		return
 	}
-	defer r.resolveAliases()
+
+	r.csvRows(h, data[end:], separator, headerLine)
+	r.resolveAliases()
+}
+
+// csvRows reads the rows below the header, until one of them makes the rest unreadable.
+func (r *reader) csvRows(h header, rows []byte, separator rune, headerLine int) {
 	source := &rowSource{Reader: bytes.NewReader(rows), separator: []byte{byte(separator)}}
-	for reader := newCSV(source, separator, false); !r.full(); source.separators = 0 {
+	reader := newCSV(source, separator, false)
+	for !r.full() {
+		source.separators = 0
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return
 		}
-		read := bytes.TrimSuffix(rows[:reader.InputOffset()], []byte("\n"))
-		lastLine := read[bytes.LastIndexByte(read, '\n')+1:]
+
+		readSoFar := bytes.TrimSuffix(rows[:reader.InputOffset()], []byte("\n"))
 		if source.separators > mostSeparators {
-			r.problem(headerLine+1+bytes.Count(read, []byte("\n")), errWideRow.Error(), "Break it up.")
+			r.problem(headerLine+1+bytes.Count(readSoFar, []byte("\n")), errWideRow.Error(), "Break it up.")
 			return
 		}
-		parse, failed := errors.AsType[*csv.ParseError](err)
-		switch {
-		case !failed:
+
+		parseErr, failed := errors.AsType[*csv.ParseError](err)
+		if !failed {
 			line, _ := reader.FieldPos(0)
 			r.row(h, cells, headerLine+line)
-		// A stray quote within one line is text. One that is never closed would swallow the rows after it.
-		case parse.StartLine == parse.Line && (bytes.Count(lastLine, []byte(`"`))%2 == 0 || errors.Is(err, csv.ErrBareQuote)):
-			cells, _ = newCSV(bytes.NewReader(lastLine), separator, true).Read()
-			r.row(h, cells, headerLine+parse.Line)
-		default:
-			r.problem(headerLine+parse.StartLine, "a quote in this row is never closed",
+			continue
+		}
+
+		lastLine := readSoFar[bytes.LastIndexByte(readSoFar, '\n')+1:]
+		if !isStrayQuote(parseErr, lastLine) {
+			r.problem(headerLine+parseErr.StartLine, "a quote in this row is never closed",
 				`Close it, and write a quote inside a quoted cell twice: "".`)
 			return
 		}
+		cells, _ = newCSV(bytes.NewReader(lastLine), separator, true).Read()
+		r.row(h, cells, headerLine+parseErr.Line)
 	}
+}
+
+// isStrayQuote reports whether err is about a quote that can be read as text, since it affects only this line.
+// A quote that opens a cell and is never closed is not one: it would swallow the rows after it.
+func isStrayQuote(err *csv.ParseError, line []byte) bool {
+	if err.StartLine != err.Line {
+		return false
+	}
+	balanced := bytes.Count(line, []byte(`"`))%2 == 0
+	return balanced || errors.Is(err, csv.ErrBareQuote)
 }

@@ -17,67 +17,115 @@ var UnknownRequirement = finding.Rule{
 	Remedy: "Correct the id, or add the requirement.",
 }
 
-// Link adds to the tests what the requirements say of them, and reports the
-// links, in either direction, that lead nowhere.
+// Link completes the tests' links to requirements, from the tests' citations and from the requirements' columns of tests.
+// It reports the links, in either direction, that lead nowhere.
 func Link(s *inventory.Suite, requirements []inventory.Requirement) []finding.Finding {
-	known := map[string]bool{}
-	for _, r := range requirements {
-		known[r.ID] = !r.Retired
-	}
 	unknown := Unknown(requirements)
-	onlyKnown := func(words []string) []string {
-		return slices.DeleteFunc(words, func(id string) bool { return !known[id] })
-	}
-	var found []finding.Finding
-	byName := map[string][]*inventory.Test{}
-	for t := range s.Tests() {
-		byName[afterLastDot(t.Name)] = append(byName[afterLastDot(t.Name)], t)
-		// Of an Attr whose value is computed, the ids that the test spells out are all that can be known.
-		t.Attrs = sortedSet(append(t.Attrs, onlyKnown(t.MayAttr)...))
-		t.TableAttrs = onlyKnown(t.TableAttrs)
-		for i := range t.Subtests {
-			t.Subtests[i].Attrs = onlyKnown(t.Subtests[i].Attrs)
-		}
-		for _, id := range t.Linked() {
-			if !known[id] {
-				found = append(found, unknown(id, t.Name).At(t.File, t.Line).About(t.ID))
-			}
-		}
-	}
+	found := checkDeclaredLinks(s, requirements, unknown)
 	found = append(found, linkCitations(s, requirements, unknown)...)
-	suggest := finding.Suggester(slices.Sorted(maps.Keys(byName)))
-	for _, r := range requirements {
-		if r.Retired {
-			continue // Its tests column is history.
-		}
-		for _, name := range r.Tests {
-			if problem := link(r.ID, name, byName, suggest); problem != "" {
-				found = append(found, r.Finding(UnknownRequirement, problem).Fix("Correct the name in the tests column, or take it out."))
-			}
-		}
-	}
+	found = append(found, linkTestColumns(s, requirements)...)
+
 	for t := range s.Tests() {
 		t.Covers = sortedSet(t.Covers)
 	}
 	return found
 }
 
-// link ties the requirement id to the test that name names: a test's id or the end of one, perhaps with a subtest after it.
-func link(id, name string, byName map[string][]*inventory.Test, suggest func(string) string) (problem string) {
+// checkDeclaredLinks reports each id that a test declares and that is no requirement in force.
+// Of the strings that only may be ids, it keeps those that are, and drops the others without a finding.
+func checkDeclaredLinks(s *inventory.Suite, requirements []inventory.Requirement, unknown func(id, test string) finding.Finding,
+) (found []finding.Finding) {
+	known := map[string]bool{}
+	for _, r := range requirements {
+		known[r.ID] = !r.Retired
+	}
+	onlyKnown := func(words []string) []string {
+		return slices.DeleteFunc(words, func(id string) bool { return !known[id] })
+	}
+
+	for t := range s.Tests() {
+		// When the value of a t.Attr is computed, the ids that the test spells out are all that can be known.
+		t.Attrs = sortedSet(append(t.Attrs, onlyKnown(t.MayAttr)...))
+		t.TableAttrs = onlyKnown(t.TableAttrs)
+		for i := range t.Subtests {
+			t.Subtests[i].Attrs = onlyKnown(t.Subtests[i].Attrs)
+		}
+
+		for _, id := range t.Linked() {
+			if !known[id] {
+				found = append(found, unknown(id, t.Name).At(t.File, t.Line).About(t.ID))
+			}
+		}
+	}
+	return found
+}
+
+// A testIndex holds tests by the part of their name after its last dot.
+type testIndex map[string][]*inventory.Test
+
+// named returns the tests whose id is name or, if there are none, those whose id ends in it.
+func (index testIndex) named(name string) []*inventory.Test {
+	var exact, partial []*inventory.Test
+	for _, t := range index[afterLastDot(name)] {
+		if !inventory.Names(name, t.ID) {
+			continue
+		}
+		if t.ID == name {
+			exact = append(exact, t)
+		} else {
+			partial = append(partial, t)
+		}
+	}
+
+	if len(exact) > 0 {
+		return exact
+	}
+	return partial
+}
+
+// linkTestColumns links each requirement to the tests that its own row names, and reports the names that fit no test, or several.
+func linkTestColumns(s *inventory.Suite, requirements []inventory.Requirement) (found []finding.Finding) {
+	index := testIndex{}
+	for t := range s.Tests() {
+		key := afterLastDot(t.Name)
+		index[key] = append(index[key], t)
+	}
+	suggest := finding.Suggester(slices.Sorted(maps.Keys(index)))
+
+	for _, r := range requirements {
+		if r.Retired {
+			continue // The tests that it names may be long gone.
+		}
+		for _, name := range r.Tests {
+			if problem := link(r.ID, name, index, suggest); problem != "" {
+				found = append(found, r.Finding(UnknownRequirement, problem).Fix("Correct the name in the tests column, or take it out."))
+			}
+		}
+	}
+	return found
+}
+
+// link ties the requirement id to a test. name is the test's id or the end of it, perhaps followed by a slash and a subtest.
+func link(id, name string, index testIndex, suggest func(string) string) (problem string) {
+	// An import path has slashes too, so each slash is tried as the start of the subtest.
 	for end := 1; end <= len(name); end++ {
 		if end < len(name) && name[end] != '/' {
 			continue
 		}
-		words := name[:end]
+		testName := name[:end]
 		subtest := strings.TrimPrefix(name[end:], "/")
-		tests := slices.Clone(byName[afterLastDot(words)])
-		tests = slices.DeleteFunc(tests, func(t *inventory.Test) bool { return !inventory.Names(words, t.ID) })
-		if slices.ContainsFunc(tests, func(t *inventory.Test) bool { return t.ID == words }) {
-			tests = slices.DeleteFunc(tests, func(t *inventory.Test) bool { return t.ID != words })
+		tests := index.named(testName)
+		if len(tests) == 0 {
+			continue
 		}
-		if i := slices.IndexFunc(tests, func(t *inventory.Test) bool { return t.ID != tests[0].ID }); i >= 0 {
-			return fmt.Sprintf("%s names %s, which could be %s or %s", id, words, tests[0].ID, tests[i].ID)
+
+		// Files for different platforms may declare the same id. Only different ids are ambiguous.
+		for _, other := range tests {
+			if other.ID != tests[0].ID {
+				return fmt.Sprintf("%s names %s, which could be %s or %s", id, testName, tests[0].ID, other.ID)
+			}
 		}
+
 		for _, t := range tests {
 			if subtest == "" {
 				t.Covers = append(t.Covers, id)
@@ -85,9 +133,7 @@ func link(id, name string, byName map[string][]*inventory.Test, suggest func(str
 				t.SubtestLinks = append(t.SubtestLinks, inventory.SubtestLink{Requirement: id, Subtest: inventory.SubtestName(subtest)})
 			}
 		}
-		if len(tests) > 0 {
-			return ""
-		}
+		return ""
 	}
 	return fmt.Sprintf("%s names %s, which is no test%s", id, name, suggest(name))
 }
@@ -101,6 +147,7 @@ func Unknown(requirements []inventory.Requirement) func(id, test string) finding
 		retired[r.ID] = r.Retired
 	}
 	suggest := finding.Suggester(known)
+
 	return func(id, test string) finding.Finding {
 		if retired[id] {
 			f := UnknownRequirement.New(fmt.Sprintf("%s covers %s, which is retired", test, id))

@@ -13,9 +13,10 @@ import (
 const listedID = `[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-[A-Z]?\d+(?:[.-]\d+)*[A-Za-z]?`
 
 var (
-	// bulletStart takes the source of a bullet or bold paragraph that starts with an id, as spec-kit writes them.
+	// bulletStart matches the source of a bullet that starts with an id, as spec-kit writes them.
 	bulletStart = regexp.MustCompile(`^(?:\[[ xX]\] +)?(\*\*|__)?(` + listedID + `)(?:\.?\*\*|__|:| \(| [—–])`)
-	boldStart   = regexp.MustCompile(`^(` + listedID + `)(?:\.?$|:| \(| [—–])`)
+	// boldStart matches bold text that starts with an id.
+	boldStart = regexp.MustCompile(`^(` + listedID + `)(?:\.?$|:| \(| [—–])`)
 )
 
 // The values of a requirement's Informality.
@@ -24,12 +25,15 @@ const (
 	plainItem
 )
 
-// listed defines what a bullet or a bold paragraph starts. Its words stay in the section's text too, since it may prove a mention.
+// listed defines a requirement for a bullet, or a bold line, that starts with an id. The caller still adds the words
+// to the section's text, since the id may turn out to be a mere mention of a requirement that is defined elsewhere.
 func (o *outline) listed(n ast.Node, firstLine string) {
-	if n.Parent().Kind() != ast.KindListItem || n.PreviousSibling() != nil {
+	startsBullet := n.Parent().Kind() == ast.KindListItem && n.PreviousSibling() == nil
+	if !startsBullet {
 		o.boldLines(n)
 		return
 	}
+
 	m := bulletStart.FindStringSubmatch(normalSpace(firstLine))
 	if m == nil {
 		return
@@ -58,15 +62,16 @@ func (o *outline) boldLines(paragraph ast.Node) {
 			return
 		}
 		text.WriteString(textOf(n, o.data, true))
-		plain, ok := n.(*ast.Text)
-		startsLine = ok && (plain.SoftLineBreak() || plain.HardLineBreak())
+		startsLine = endsLine(n)
 	}
+
 	if list, ok := paragraph.NextSibling().(*ast.List); ok {
 		text.WriteString(" " + textOf(list, o.data, true))
 	}
 	o.item(paragraph, id, text.String(), boldItem)
 }
 
+// item defines a requirement whose title and text are what follows the id in text. An empty id defines nothing.
 func (o *outline) item(n ast.Node, id, text string, informality int) {
 	if id == "" || standardName.MatchString(id) {
 		return
@@ -76,12 +81,15 @@ func (o *outline) item(n ast.Node, id, text string, informality int) {
 	o.define(n, inventory.Requirement{ID: id, Title: text, Text: text, Parents: o.enclosing(), Informality: informality})
 }
 
-// criteria reports whether the list is one of Kiro's acceptance criteria, whose ids are their positions.
+// criteria reads a list of Kiro's acceptance criteria, and reports whether the list is one.
+// Their ids are their positions: the second under requirement 3 is 3.2.
 func (o *outline) criteria(list *ast.List) bool {
 	s := o.innermost()
-	if !o.inCriteria || s == nil || !s.hasCriteria || !list.IsOrdered() {
+	expected := o.inCriteria && s != nil && s.hasCriteria
+	if !expected || !list.IsOrdered() {
 		return false
 	}
+
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		s.criteria++
 		id := fmt.Sprintf("%s.%d", o.found[s.index].ID, s.criteria)

@@ -2,9 +2,7 @@ package requirement
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -23,31 +21,33 @@ func (r *reader) reqifz(data []byte) {
 	if !ok {
 		return
 	}
+
 	for _, entry := range archive.File {
-		// macOS packs a file's attributes beside it, as ._NAME.
-		if !strings.EqualFold(path.Ext(entry.Name), ".reqif") || strings.HasPrefix(path.Base(entry.Name), "._") || r.full() {
+		isReqIF := strings.EqualFold(path.Ext(entry.Name), ".reqif")
+		isMetadata := strings.HasPrefix(path.Base(entry.Name), "._") // macOS packs a file's attributes beside it, as ._NAME.
+		if !isReqIF || isMetadata || r.full() {
 			continue
 		}
-		file, err := entry.Open()
-		if err == nil {
-			data, err = io.ReadAll(file)
-			err = errors.Join(err, file.Close())
-		}
+
+		document, err := unpack(entry)
 		if err != nil {
 			r.problem(0, fmt.Sprintf("%.100q cannot be unpacked: %v", entry.Name, err), exportReqIF)
 			return
 		}
-		r.reqif(data)
+		r.reqif(document)
 	}
 }
 
 // A reqifReader turns one document's objects into requirements.
 type reqifReader struct {
 	*reader
-	// names holds the LONG-NAME of each IDENTIFIER, and columns the same as a columnName.
-	names, columns map[string]string
-	// byKey holds the requirement of each object that is one, and placed those that a hierarchy has reached.
-	byKey  map[string]*inventory.Requirement
+	// names holds the LONG-NAME of each type, attribute and enumerated value. All four maps are keyed by IDENTIFIER.
+	names map[string]string
+	// columns holds the same names, as columnName spells them.
+	columns map[string]string
+	// byKey holds the objects that are requirements.
+	byKey map[string]*inventory.Requirement
+	// placed marks the requirements that have been met in a specification's hierarchy.
 	placed map[string]bool
 }
 
@@ -59,23 +59,12 @@ func (r *reader) reqif(data []byte) {
 		r.problem(0, fmt.Sprintf("this file is no ReqIF: %.200v", err), exportReqIF)
 		return
 	}
+	if !r.definesTextColumns(&document) {
+		return
+	}
+
+	q := newReqIFReader(r, &document)
 	content := document.Content
-	q := reqifReader{r, map[string]string{}, map[string]string{}, map[string]*inventory.Requirement{}, map[string]bool{}}
-	named := content.Enumerated
-	for _, t := range content.Types.All {
-		named = append(append(named, t.reqifNamed), t.Attributes.All...)
-	}
-	defined := map[string]bool{}
-	for _, n := range named {
-		q.names[n.Key], q.columns[n.Key] = n.Name, columnName(norm.NFC.String(n.Name))
-		defined[q.columns[n.Key]] = true
-	}
-	for _, name := range r.TextColumns {
-		if !defined[columnName(name)] {
-			r.problem(0, fmt.Sprintf("this file defines no attribute %q", name), "Correct `text_columns` in canonrun.toml.")
-			return
-		}
-	}
 	found := q.requirements(content.Objects)
 	for _, specification := range content.Specifications {
 		q.place(specification.Children, q.values(specification.Values)["reqif prefix"], "")
@@ -84,6 +73,37 @@ func (r *reader) reqif(data []byte) {
 	for _, requirement := range found {
 		r.found = append(r.found, *requirement)
 	}
+}
+
+func newReqIFReader(r *reader, document *reqifDocument) reqifReader {
+	q := reqifReader{
+		reader:  r,
+		names:   map[string]string{},
+		columns: map[string]string{},
+		byKey:   map[string]*inventory.Requirement{},
+		placed:  map[string]bool{},
+	}
+	for _, n := range document.named() {
+		q.names[n.Key] = n.Name
+		q.columns[n.Key] = columnName(norm.NFC.String(n.Name))
+	}
+	return q
+}
+
+// definesTextColumns records a problem, and returns false, if the manifest's text_columns names an attribute that the document lacks.
+func (r *reader) definesTextColumns(document *reqifDocument) bool {
+	defined := map[string]bool{}
+	for _, n := range document.named() {
+		defined[columnName(norm.NFC.String(n.Name))] = true
+	}
+
+	for _, name := range r.TextColumns {
+		if !defined[columnName(name)] {
+			r.problem(0, fmt.Sprintf("this file defines no attribute %q", name), "Correct `text_columns` in canonrun.toml.")
+			return false
+		}
+	}
+	return true
 }
 
 // values returns the text of each attribute, by its columnName.
@@ -103,27 +123,31 @@ func (q reqifReader) values(values anyOf[reqifValue]) map[string]string {
 	return byName
 }
 
-// requirements passes over headings, which have no text.
+// requirements returns the objects that have a text. The others are headings.
 func (q reqifReader) requirements(objects []reqifObject) (found []*inventory.Requirement) {
 	idName := cmp.Or(q.IDColumn, "ReqIF.ForeignID")
 	textNames := []string{"reqif name", "reqif text"}
-	body := 1
+	bodyStart := 1 // A name alone is only a heading.
 	if len(q.TextColumns) > 0 {
 		textNames = columnNames(q.TextColumns)
-		body = 0
+		bodyStart = 0
 	}
 	idColumn := columnName(idName)
-	nameless := 0
+
+	withoutID := 0
 	for _, object := range objects {
 		values := q.values(object.Values)
 		var texts []string
 		for _, name := range textNames {
 			texts = append(texts, values[name])
 		}
+		if q.full() || strings.Join(texts[bodyStart:], "") == "" {
+			continue
+		}
+
 		switch id := values[idColumn]; {
-		case q.full() || strings.Join(texts[body:], "") == "":
 		case id == "":
-			nameless++
+			withoutID++
 		case strings.ContainsAny(id, " ,;"):
 			q.problem(int(object.Line), fmt.Sprintf("%.60q is no id: it holds a space, comma or semicolon", id),
 				"Give it an id of one word.")
@@ -131,38 +155,58 @@ func (q reqifReader) requirements(objects []reqifObject) (found []*inventory.Req
 			texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 			q.byKey[object.Key] = &inventory.Requirement{
 				ID: id, File: q.file, Line: int(object.Line), Title: texts[0], Text: strings.Join(texts, " | "),
-				Retired: retires("status", values["status"]) || retires("state", values["state"]) ||
-					slices.Contains([]string{"true", "1"}, strings.ToLower(values["reqif foreigndeleted"])),
+				Retired: reqifRetired(values),
 			}
 			found = append(found, q.byKey[object.Key])
 		}
 	}
-	if nameless > 0 {
-		q.problem(0, fmt.Sprintf("%d of this file's texts have no %s", nameless, idName),
+
+	if withoutID > 0 {
+		q.problem(0, fmt.Sprintf("%d of this file's texts have no %s", withoutID, idName),
 			"Export it with ids, or name the attribute that holds them as `id_column` of a [[specification]].")
 	}
 	return found
 }
 
 // place gives each requirement its specification's prefix, and the nearest requirement above it as its parent.
+// Only the first place of a requirement counts.
 func (q reqifReader) place(nodes []reqifNode, prefix, parent string) {
 	for _, node := range nodes {
 		key := strings.TrimSpace(node.Object)
-		above := parent
-		if found := q.byKey[key]; found != nil {
-			if !q.placed[key] && q.spend(len(prefix)+len(parent)) {
-				q.placed[key] = true
-				if q.IDColumn == "" && !strings.HasPrefix(found.ID, prefix) || strings.Trim(found.ID, "0123456789") == "" {
-					found.ID = strings.ReplaceAll(prefix, " ", "") + found.ID
-				}
-				if parent != "" {
-					found.Parents = []string{parent}
-				}
-			}
-			above = found.ID
+		found := q.byKey[key]
+		if found == nil {
+			q.place(node.Children, prefix, parent)
+			continue
 		}
-		q.place(node.Children, prefix, above)
+
+		if !q.placed[key] && q.spend(len(prefix)+len(parent)) {
+			q.placed[key] = true
+			if q.needsPrefix(found.ID, prefix) {
+				found.ID = strings.ReplaceAll(prefix, " ", "") + found.ID
+			}
+			if parent != "" {
+				found.Parents = []string{parent}
+			}
+		}
+		q.place(node.Children, prefix, found.ID)
 	}
+}
+
+// needsPrefix is true for a bare number. Any other id needs the prefix if it lacks it, unless the manifest chose the column of the ids.
+func (q reqifReader) needsPrefix(id, prefix string) bool {
+	if strings.Trim(id, "0123456789") == "" {
+		return true
+	}
+	return q.IDColumn == "" && !strings.HasPrefix(id, prefix)
+}
+
+// reqifRetired reports whether an object's attributes say that it is withdrawn or deleted.
+func reqifRetired(values map[string]string) bool {
+	if retires("status", values["status"]) || retires("state", values["state"]) {
+		return true
+	}
+	deleted := strings.ToLower(values["reqif foreigndeleted"])
+	return deleted == "true" || deleted == "1"
 }
 
 // relate lets relations of the type Parent overrule the hierarchy.
@@ -175,6 +219,7 @@ func (q reqifReader) relate(relations []reqifRelation) {
 			parents[child] = append(parents[child], parent.ID)
 		}
 	}
+
 	for child, ids := range parents {
 		child.Parents = sortedSet(ids)
 	}

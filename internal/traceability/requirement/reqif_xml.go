@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/manifest"
@@ -21,6 +22,17 @@ type reqifDocument struct {
 	} `xml:"CORE-CONTENT>REQ-IF-CONTENT"`
 }
 
+// named returns the enumerated values, the types and the types' attributes.
+func (d *reqifDocument) named() []reqifNamed {
+	named := slices.Clone(d.Content.Enumerated)
+	for _, t := range d.Content.Types.All {
+		named = append(named, t.reqifNamed)
+		named = append(named, t.Attributes.All...)
+	}
+	return named
+}
+
+// An anyOf holds an element's children, whatever their names.
 type anyOf[T any] struct {
 	All []T `xml:",any"`
 }

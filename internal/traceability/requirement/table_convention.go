@@ -189,12 +189,6 @@ func columnNames(cells []string) (names []string) {
 	return names
 }
 
-func composed(cells []string) {
-	for i, cell := range cells {
-		cells[i] = norm.NFC.String(cell)
-	}
-}
-
 // tagText is what a tag of HTML leaves in the text. Striking words out changes what is required; emphasis does not.
 func tagText(name string) string {
 	switch {

@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/unicode/norm"
 )
 
-// mostCells counts the empty cells before a filled one too, since each is given room.
+// mostCells bounds a workbook. The empty cells before a filled one count too, since excelize allocates them.
 const mostCells = 20_000_000
 
 const saveWorkbook = "Save it again as an .xlsx workbook with no password."
@@ -34,12 +35,14 @@ func (r *reader) workbook(data []byte) (err error) {
 			err = errors.New("it is damaged")
 		}
 	}()
+
 	// With both limits alike, nothing is unpacked to disk.
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: mostUnpacked, UnzipXMLSizeLimit: mostUnpacked})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, book.Close()) }()
+
 	sheets := book.GetSheetList()
 	if r.Sheet != "" {
 		i := slices.IndexFunc(sheets, func(name string) bool { return strings.EqualFold(normalSpace(name), normalSpace(r.Sheet)) })
@@ -49,6 +52,7 @@ func (r *reader) workbook(data []byte) (err error) {
 		}
 		sheets = sheets[i : i+1]
 	}
+
 	cells := 0
 	tables := 0
 	for _, name := range sheets {
@@ -60,6 +64,7 @@ func (r *reader) workbook(data []byte) (err error) {
 			tables++
 		}
 	}
+
 	r.resolveAliases()
 	if tables == 0 {
 		r.noHeader()
@@ -68,19 +73,26 @@ func (r *reader) workbook(data []byte) (err error) {
 }
 
 // sheet reads the rows below a sheet's header, and reports whether it has one. A row's number is its line.
-func (r *reader) sheet(book *excelize.File, name string, count *int) (found bool, err error) {
+// It adds the cells that it reads to cellCount.
+func (r *reader) sheet(book *excelize.File, name string, cellCount *int) (found bool, err error) {
 	rows, err := book.Rows(name)
 	if err != nil {
 		return false, err
 	}
 	defer func() { err = errors.Join(err, rows.Error(), rows.Close()) }()
+
 	var h header
-	for line := 1; (found || line <= titleRows) && !r.full() && rows.Next(); line++ {
+	for line := 1; found || line <= titleRows; line++ {
+		if r.full() || !rows.Next() {
+			break
+		}
 		cells, err := rows.Columns()
 		if err != nil {
 			return found, err
 		}
-		if *count += len(cells) + 1; *count > mostCells {
+
+		*cellCount += len(cells) + 1
+		if *cellCount > mostCells {
 			return found, errManyCells
 		}
 		size := 0
@@ -90,11 +102,17 @@ func (r *reader) sheet(book *excelize.File, name string, count *int) (found bool
 		if !r.spend(size) {
 			return true, nil
 		}
-		composed(cells)
+
+		for i, cell := range cells {
+			cells[i] = norm.NFC.String(cell)
+		}
 		if found {
-			// No separator can go astray in a sheet: a cell under no heading is a note in the margin.
+			// A cell to the right of the header is a note in the margin. Unlike in CSV, it cannot come from a stray separator.
 			r.row(h, cells[:min(len(cells), len(h.names))], line)
-		} else if h, found = r.tableHeader(cells); found && !r.hasTextColumns(h, line) {
+			continue
+		}
+		h, found = r.tableHeader(cells)
+		if found && !r.hasTextColumns(h, line) {
 			break
 		}
 	}
