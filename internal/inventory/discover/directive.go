@@ -34,8 +34,12 @@ func readDirective(comment string) (d directive, problem string) {
 	if rest := strings.TrimLeft(comment[2:], " \t"); !syntax.HasAnyPrefix(rest, "ca", "Ca", "CA", "cn", "conon") {
 		return d, ""
 	}
+	if plain, ok := plainDirective(comment); ok {
+		return plain, ""
+	}
+
 	m := directiveLike.FindStringSubmatch(comment)
-	if m == nil || m[2] != "canonrun" && finding.Nearest(m[2], []string{"canonrun"}) == "" {
+	if m == nil || finding.Nearest(m[2], []string{"canonrun"}) == "" {
 		return d, ""
 	}
 	name := m[4]
@@ -53,6 +57,17 @@ func readDirective(comment string) (d directive, problem string) {
 		return d, fmt.Sprintf("there is no directive %q%s", name, finding.Suggest(name, directiveNames))
 	}
 	return d, ""
+}
+
+// plainDirective reads one that is written just as the manual shows. Nearly all are, and directiveLike is slow.
+func plainDirective(comment string) (directive, bool) {
+	head, argument, _ := strings.Cut(comment, " ")
+	name, ok := strings.CutPrefix(head, "//canonrun:")
+	known := ok && slices.Contains(directiveNames, name)
+	if !known || strings.HasSuffix(argument, "*/") || len(inventory.SplitIDs(argument)) == 0 {
+		return directive{}, false
+	}
+	return directive{name, strings.Join(strings.Fields(argument), " ")}, true
 }
 
 // directives holds what those of a file or a test say.
