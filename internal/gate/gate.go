@@ -70,7 +70,7 @@ func staticStages(ctx context.Context, p *load.Project) (in Inspection, err erro
 	add(judge.Waivers(p, suite, in.Findings))
 	add(judge.Rerun(p, suite))
 	if !p.InventoryOnly {
-		kept, warning := drift.SpareOldLock(p.Config.Lock, in.Findings)
+		kept, warning := drift.SpareOldLock(p.Config.Lock(), in.Findings)
 		in.Findings = kept
 		add(warning)
 	}

@@ -35,13 +35,13 @@ func Drift(ctx context.Context, p *load.Project, scanned load.Tree, declared loa
 
 	var fromLock []finding.Finding
 	switch config := p.Config; {
-	case len(config.LockProblems) > 0:
-		for _, problem := range config.LockProblems {
+	case len(config.LockProblems()) > 0:
+		for _, problem := range config.LockProblems() {
 			d.Findings = append(d.Findings, problem.Finding)
 		}
-	case config.Lock != nil:
-		state.MarkSuspects(config.Lock)
-		fromLock = state.Check(config.Lock, selectedDirs(p.Selection, scanned.Modules, suite, refused, config.Lock))
+	case config.Lock() != nil:
+		state.MarkSuspects(config.Lock())
+		fromLock = state.Check(config.Lock(), selectedDirs(p.Selection, scanned.Modules, suite, refused, config.Lock()))
 		d.LockChecked = true
 	case config.HasManifest():
 		d.Findings = append(d.Findings, manifest.BadLock.New("there is a manifest but no lock").At(manifest.LockName, 0).
@@ -65,7 +65,7 @@ func Drift(ctx context.Context, p *load.Project, scanned load.Tree, declared loa
 		return d, err
 	}
 	refused = refused || p.Refuses(d.Findings)
-	selected := selectedDirs(p.Selection, scanned.Modules, suite, refused, p.Config.Lock, branch.Lock)
+	selected := selectedDirs(p.Selection, scanned.Modules, suite, refused, p.Config.Lock(), branch.Lock)
 	d.Review = branch.Review(selected)
 	fromBase := branch.Check(selected)
 	if len(fromBase) > 0 {
@@ -100,7 +100,7 @@ func Branch(ctx context.Context, p *load.Project, state drift.State, base drift.
 	trailers, malformed := drift.ReadTrailers(messages)
 	base.Trailers = trailers
 
-	branch, err := state.Since(base, p.Config.Lock, rulebook.All, renamed...)
+	branch, err := state.Since(base, p.Config.Lock(), rulebook.All, renamed...)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/finding/rulebook"
@@ -21,10 +22,28 @@ type Config struct {
 	ManifestText []byte
 	// Problems holds what is wrong with the manifest, and a lock that cannot be read at all.
 	Problems []finding.Finding
-	// Lock is nil if there is none; with LockProblems it is what could be read.
-	Lock         *manifest.Lock
-	LockText     []byte
-	LockProblems []manifest.LockProblem
+	LockText []byte
+	// parseLock is nil if there is no lock. It parses at the first call, which comes after the sources are parsed:
+	// that is when memory peaks, and a large lock would add to it.
+	parseLock func() (*manifest.Lock, []manifest.LockProblem)
+}
+
+// Lock is nil if there is none. With LockProblems, it is what could be read.
+func (c Config) Lock() *manifest.Lock {
+	if c.parseLock == nil {
+		return nil
+	}
+	lock, _ := c.parseLock()
+	return lock
+}
+
+// LockProblems returns the lines of the lock that cannot be read.
+func (c Config) LockProblems() []manifest.LockProblem {
+	if c.parseLock == nil {
+		return nil
+	}
+	_, problems := c.parseLock()
+	return problems
 }
 
 // HasManifest reports whether the root has one.
@@ -48,7 +67,7 @@ func readConfig(root string) (*manifest.Manifest, Config) {
 	case err != nil: // It is too large or unreadable, so the tree is not worth hashing.
 		c.Problems = append(c.Problems, manifest.BadLock.New(err.Error()).At(manifest.LockName, 0).Firmly())
 	case c.LockText != nil:
-		c.Lock, c.LockProblems = manifest.ParseLock(c.LockText)
+		c.parseLock = sync.OnceValues(func() (*manifest.Lock, []manifest.LockProblem) { return manifest.ParseLock(c.LockText) })
 	}
 	return cmp.Or(m, new(manifest.Manifest)), c
 }

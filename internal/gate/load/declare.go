@@ -42,7 +42,7 @@ func Declare(ctx context.Context, p *Project, scanned Tree) (d Declared, err err
 
 // readRequirements reads them by the rules that made the lock.
 func readRequirements(p *Project, source tree.Source, m *manifest.Manifest) (requirement.Set, error) {
-	if p.Config.Lock != nil && p.Config.Lock.Rules == 1 {
+	if p.Config.Lock() != nil && p.Config.Lock().Rules == 1 {
 		return requirement.ReadLocked(source, m, p.InventoryOnly)
 	}
 	return requirement.Read(source, m)

@@ -45,7 +45,7 @@ func branchSince(ctx context.Context, p *load.Project, in gate.Inspection, name 
 			return nil, err
 		}
 		base.Name = name
-		return state.Since(base, p.Config.Lock, rulebook.All)
+		return state.Since(base, p.Config.Lock(), rulebook.All)
 	}
 	commit, err := p.Git().Resolve(ctx, name)
 	if err != nil {

@@ -42,7 +42,7 @@ func Lock(ctx context.Context, request load.Request, reasons drift.Request) (Loc
 
 	obstacles := ofRules(stopping(p.Policy, in.Findings),
 		admission.Symlink, admission.SpecialFile, admission.UnassignedTest, discover.BadDirective, requirement.UnknownRequirement)
-	for _, problem := range p.Config.LockProblems {
+	for _, problem := range p.Config.LockProblems() {
 		if !problem.Conflict {
 			obstacles = append(obstacles, problem.Finding)
 		}
@@ -62,7 +62,7 @@ func Lock(ctx context.Context, request load.Request, reasons drift.Request) (Loc
 			return Locked{}, err
 		}
 	}
-	update, err := state.Update(cmp.Or(p.Config.Lock, new(manifest.Lock)), reasons)
+	update, err := state.Update(cmp.Or(p.Config.Lock(), new(manifest.Lock)), reasons)
 	if err != nil {
 		return Locked{}, flags.Usagef("%w", err)
 	}

@@ -63,11 +63,12 @@ func readDirective(comment string) (d directive, problem string) {
 func plainDirective(comment string) (directive, bool) {
 	head, argument, _ := strings.Cut(comment, " ")
 	name, ok := strings.CutPrefix(head, "//canonrun:")
+	argument = strings.Join(strings.Fields(argument), " ")
 	known := ok && slices.Contains(directiveNames, name)
 	if !known || strings.HasSuffix(argument, "*/") || len(inventory.SplitIDs(argument)) == 0 {
 		return directive{}, false
 	}
-	return directive{name, strings.Join(strings.Fields(argument), " ")}, true
+	return directive{name, argument}, true
 }
 
 // directives holds what those of a file or a test say.
