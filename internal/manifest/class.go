@@ -23,46 +23,73 @@ type Class struct {
 	Simulated []string `json:"simulated,omitempty"`
 }
 
-// Over fills in from the defaults what c leaves open. A part that c calls real is not inherited as simulated, nor the reverse.
+// Over returns c with its empty fields taken from the defaults. A part that c calls real is not inherited as simulated, nor the reverse.
 func (c Class) Over(defaults Class) Class {
-	inherit := func(own, inherited, opposite []string) []string {
-		if len(own) > 0 {
-			return own
-		}
-		return slices.DeleteFunc(slices.Clone(inherited), func(part string) bool { return slices.Contains(opposite, part) })
+	merged := c
+	merged.Level = cmp.Or(c.Level, defaults.Level)
+	merged.Scope = cmp.Or(c.Scope, defaults.Scope)
+	if len(c.Real) == 0 {
+		merged.Real = without(defaults.Real, c.Simulated)
 	}
-	return Class{
-		Level: cmp.Or(c.Level, defaults.Level), Scope: cmp.Or(c.Scope, defaults.Scope),
-		Real: inherit(c.Real, defaults.Real, c.Simulated), Simulated: inherit(c.Simulated, defaults.Simulated, c.Real),
+	if len(c.Simulated) == 0 {
+		merged.Simulated = without(defaults.Simulated, c.Real)
 	}
+	return merged
+}
+
+func without(parts, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return slices.Contains(unwanted, part) })
 }
 
 // Contradiction returns a part that is called both real and simulated, or "".
 func (c Class) Contradiction() string {
-	if i := slices.IndexFunc(c.Real, func(part string) bool { return slices.Contains(c.Simulated, part) }); i >= 0 {
-		return c.Real[i]
+	for _, part := range c.Real {
+		if slices.Contains(c.Simulated, part) {
+			return part
+		}
 	}
 	return ""
 }
 
-// NormalLevel takes any one word, unless it is a misspelling of a usual level.
+// NormalLevel returns a level in lower case. Any one word is a level, unless it looks like a misspelling of a usual one.
 func NormalLevel(text string) (string, error) {
 	level := strings.ToLower(strings.TrimSpace(text))
 	if !validName.MatchString(level) {
 		return "", errors.New("is not one word, such as unit, integration or e2e")
 	}
-	usual := []string{"unit", "component", "contract", "integration", "system", "e2e", "acceptance", "smoke",
-		"documentation", "interaction", "integrity"}
-	// A usual level may be narrowed, as in integration-db.
-	word := level[:strings.IndexAny(level+"-", "-_.")]
-	if near := finding.Nearest(word, usual); near != "" && near != word && len(word) > 3 && near[0] == word[0] && len(near)-len(word) < 3 {
-		return "", fmt.Errorf("looks like a slip for %q", near)
+
+	// A usual level may have a suffix, as in integration-db.
+	stem := level
+	if end := strings.IndexAny(level, "-_."); end >= 0 {
+		stem = level[:end]
+	}
+	if meant, ok := misspeltLevel(stem); ok {
+		return "", fmt.Errorf("looks like a slip for %q", meant)
 	}
 	return level, nil
 }
 
+// misspeltLevel returns the usual level that a word was probably meant to be.
+func misspeltLevel(word string) (meant string, ok bool) {
+	if len(word) <= 3 {
+		return "", false // Short words, such as api, are near many others by chance.
+	}
+	usual := []string{"unit", "component", "contract", "integration", "system", "e2e", "acceptance", "smoke",
+		"documentation", "interaction", "integrity"}
+	nearest := finding.Nearest(word, usual)
+	if nearest == "" || nearest == word {
+		return "", false
+	}
+	missingLetters := len(nearest) - len(word)
+	return nearest, nearest[0] == word[0] && missingLetters < 3
+}
+
 func readClass(t *table) Class {
-	c := Class{Scope: strings.Join(strings.Fields(t.text("scope")), " "), Real: t.set("real", nil), Simulated: t.set("simulated", nil)}
+	c := Class{
+		Scope:     t.oneLine("scope"),
+		Real:      t.set("real", nil),
+		Simulated: t.set("simulated", nil),
+	}
 	if text, ok := get[string](t, "level", "text in quotes"); ok {
 		level, err := NormalLevel(text)
 		if err != nil {

@@ -17,22 +17,30 @@ type Globs []string
 
 // Match reports whether some pattern matches a file or folder.
 func (g Globs) Match(name string) bool {
-	return slices.ContainsFunc(g, func(pattern string) bool {
-		if !hasWildcard(pattern) {
-			rest, ok := strings.CutPrefix(name, pattern)
-			return ok && (rest == "" || rest[0] == '/')
-		}
-		return doublestar.MatchUnvalidated(pattern, name) ||
-			!hasWildcard(path.Base(pattern)) && doublestar.MatchUnvalidated(pattern+"/**", name)
-	})
+	return slices.ContainsFunc(g, func(pattern string) bool { return matchGlob(pattern, name) })
+}
+
+func matchGlob(pattern, name string) bool {
+	if !hasWildcard(pattern) {
+		rest, ok := strings.CutPrefix(name, pattern)
+		return ok && (rest == "" || rest[0] == '/')
+	}
+	if doublestar.MatchUnvalidated(pattern, name) {
+		return true
+	}
+	endsInPlainName := !hasWildcard(path.Base(pattern))
+	return endsInPlainName && doublestar.MatchUnvalidated(pattern+"/**", name)
 }
 
 // Covers reports whether the patterns match a folder and all that could lie below it.
-func (g Globs) Covers(dir string) bool { return g.Match(dir + "/\x00/\x00") } // Only a wildcard matches NUL.
+func (g Globs) Covers(dir string) bool {
+	// No pattern holds a NUL, so only one that accepts any name at any depth matches this path.
+	return g.Match(dir + "/\x00/\x00")
+}
 
 func hasWildcard(pattern string) bool { return strings.ContainsAny(pattern, "*?[{") }
 
-// Literal returns a pattern that matches a path: a wildcard stands for each character that would mean more.
+// Literal returns a pattern that matches a path. Patterns have no escapes, so each special character becomes a ?.
 func Literal(name string) string {
 	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune(`*[]{}\!`, r) {
@@ -44,7 +52,7 @@ func Literal(name string) string {
 
 var driveLetter = regexp.MustCompile(`^[A-Za-z]:/`)
 
-// normalGlob reads the spellings that people use for one pattern.
+// normalGlob gives one form to the ways of writing a pattern: ./a/, a\, a/... and a/** all become a.
 func normalGlob(text string) (string, error) {
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		return "", errors.New(`holds a control character; inside double quotes, \t and \n are escapes: write forward slashes`)
@@ -53,6 +61,7 @@ func normalGlob(text string) (string, error) {
 	if pattern == "" || driveLetter.MatchString(pattern) || strings.HasPrefix(pattern, "!") {
 		return "", errors.New("is not a path relative to the root")
 	}
+
 	if dir, folder := strings.CutSuffix(strings.TrimSuffix(pattern, "..."), "/"); folder {
 		pattern = dir + "/**"
 	}
@@ -63,15 +72,24 @@ func normalGlob(text string) (string, error) {
 	if pattern == ".." || strings.HasPrefix(pattern, "../") {
 		return "", errors.New("leads out of the root")
 	}
-	for {
-		dir, ok := strings.CutSuffix(pattern, "/**")
-		if !ok || hasWildcard(path.Base(dir)) && path.Base(dir) != "**" {
-			break
-		}
-		pattern = dir
-	}
+
+	pattern = trimRedundantStars(pattern)
 	if !doublestar.ValidatePattern(pattern) {
 		return "", errors.New("is not a valid pattern: check its brackets and braces")
 	}
 	return pattern, nil
+}
+
+// trimRedundantStars drops a final /** that adds nothing: after a plain name, or after another **.
+func trimRedundantStars(pattern string) string {
+	for {
+		dir, ok := strings.CutSuffix(pattern, "/**")
+		if !ok {
+			return pattern
+		}
+		if last := path.Base(dir); hasWildcard(last) && last != "**" {
+			return pattern
+		}
+		pattern = dir
+	}
 }

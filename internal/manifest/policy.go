@@ -1,11 +1,9 @@
 package manifest
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/canonrun/canonrun/internal/finding"
@@ -23,38 +21,26 @@ type Policy struct {
 	manifest *Manifest
 	profile  string
 	today    string
-	byCode   map[finding.Code]*waivers
+	byCode   map[finding.Code]*waiverIndex
 }
 
-// waivers holds those of one code that have not expired.
-type waivers struct {
-	// general holds those that name nothing, and so excuse every finding.
-	general []int
-	// subtests files each pattern under the tests whose subtests it could name.
-	tests, subtests, paths index
-}
-
-// New returns the policy of one run. Waivers expire by the time given.
-func New(m *Manifest, profile string, at time.Time) *Policy {
-	p := &Policy{manifest: m, profile: profile, today: at.UTC().Format(time.DateOnly), byCode: map[finding.Code]*waivers{}}
-	for i, w := range m.Waivers {
-		if p.expired(&w) {
+// NewPolicy returns the policy of one run. It counts as expired the waivers whose last day, in UTC, is over at the time given.
+func NewPolicy(m *Manifest, profile string, at time.Time) *Policy {
+	p := &Policy{
+		manifest: m,
+		profile:  profile,
+		today:    at.UTC().Format(time.DateOnly),
+		byCode:   map[finding.Code]*waiverIndex{},
+	}
+	for i := range m.Waivers {
+		w := &m.Waivers[i]
+		if p.expired(w) {
 			continue
 		}
-		some := cmp.Or(p.byCode[w.Rule], new(waivers))
-		p.byCode[w.Rule] = some
-		if len(w.Tests)+len(w.Paths) == 0 {
-			some.general = append(some.general, i)
+		if p.byCode[w.Rule] == nil {
+			p.byCode[w.Rule] = new(waiverIndex)
 		}
-		for _, pattern := range w.Paths {
-			some.paths.add(entry{i, pattern}, pattern, "*?[]{}")
-		}
-		for _, pattern := range w.Tests {
-			some.tests.add(entry{i, pattern}, pattern, "*")
-			for end := strings.LastIndexByte(pattern, '/'); end > 0; end = strings.LastIndexByte(pattern[:end], '/') {
-				some.subtests.add(entry{i, pattern}, pattern[:end], "*")
-			}
-		}
+		p.byCode[w.Rule].add(i, w)
 	}
 	return p
 }
@@ -65,19 +51,20 @@ func (p *Policy) expired(w *Waiver) bool { return w.Expires != "" && w.Expires <
 func (p *Policy) Apply(findings []finding.Finding) (kept []finding.Finding) {
 	for _, f := range findings {
 		if !f.Firm {
-			role := ""
-			if r := p.manifest.RoleOf(f.File); r != nil && f.File != "" && f.File != FileName {
-				role = r.Name
-			}
-			f.Severity = p.manifest.Severity(finding.Rule{Code: f.Code, Severity: f.Severity}, role, p.profile)
+			rule := finding.Rule{Code: f.Code, Severity: f.Severity}
+			f.Severity = p.manifest.Severity(rule, p.roleOf(f.File), p.profile)
 			if excusing := p.excusing(f); len(excusing) > 0 {
-				w := &p.manifest.Waivers[slices.Min(excusing)]
-				f.Waiver = &finding.Waiver{Reason: w.Reason, Owner: w.Owner, Expires: w.Expires}
+				first := &p.manifest.Waivers[slices.Min(excusing)]
+				f.Waiver = &finding.Waiver{Reason: first.Reason, Owner: first.Owner, Expires: first.Expires}
 			}
 		}
-		if f.Eased = f.Eased && f.Stops(); f.Eased {
+
+		// A finding counts as eased only if it would otherwise have stopped the gate.
+		f.Eased = f.Eased && f.Stops()
+		if f.Eased {
 			f.Severity = finding.Warn
 		}
+
 		if f.Severity != finding.Off {
 			kept = append(kept, f)
 		}
@@ -85,38 +72,30 @@ func (p *Policy) Apply(findings []finding.Finding) (kept []finding.Finding) {
 	return kept
 }
 
+// roleOf returns the role whose rules apply to findings in a file, or "". The manifest has none, even if a role's paths match it.
+func (p *Policy) roleOf(file string) string {
+	if file == "" || file == FileName {
+		return ""
+	}
+	if role := p.manifest.RoleOf(file); role != nil {
+		return role.Name
+	}
+	return ""
+}
+
 // Stops reports whether one of the findings keeps the gate from passing.
 func (p *Policy) Stops(findings ...finding.Finding) bool { return finding.AnyStops(p.Apply(findings)) }
 
-// excusing returns the positions of the waivers that excuse a finding. One about several tests needs a waiver that names them all.
-// Of those that name nothing it returns the first.
+// excusing returns the waivers that excuse a finding, as indexes into Manifest.Waivers. A finding about several tests
+// needs one waiver that names them all. Blanket waivers are all alike, so only the first is returned.
 func (p *Policy) excusing(f finding.Finding) []int {
-	some := p.byCode[f.Code]
-	if some == nil || f.Firm {
+	index := p.byCode[f.Code]
+	if index == nil || f.Firm {
 		return nil
 	}
-	var ofAll []int
-	for i, id := range f.Subjects {
-		naming := some.naming(id, "")
-		if i > 0 {
-			naming = slices.DeleteFunc(naming, func(w int) bool { return !slices.Contains(ofAll, w) })
-		}
-		ofAll = naming
-	}
-	return slices.Concat(some.general[:min(1, len(some.general))], some.naming(f.Test, f.File), ofAll)
-}
-
-// naming returns the waivers that name a test or a file, either of which may be empty.
-func (ws *waivers) naming(id, file string) (found []int) {
-	for _, e := range ws.tests.candidates(id, true) {
-		if (&Waiver{Tests: []string{e.pattern}}).NamesTest(id) {
-			found = append(found, e.waiver)
-		}
-	}
-	for _, e := range ws.paths.candidates(file, true) {
-		if (Globs{e.pattern}).Match(file) {
-			found = append(found, e.waiver)
-		}
+	found := slices.Concat(index.naming(f.Test, f.File), index.namingAll(f.Subjects))
+	if len(index.blanket) > 0 {
+		found = append(found, index.blanket[0])
 	}
 	return found
 }
@@ -124,23 +103,23 @@ func (ws *waivers) naming(id, file string) (found []int) {
 // Reaching returns the waivers that can concern one of the tests, given by id and file, or one of their subtests.
 func (p *Policy) Reaching(tests iter.Seq2[string, string]) map[*Waiver]bool {
 	reaching := map[*Waiver]bool{}
-	first := true
-	for id, file := range tests {
-		for _, some := range p.byCode {
-			naming := some.naming(id, file)
-			if first {
-				naming = append(naming, some.general...)
-			}
-			for _, i := range naming {
-				reaching[&p.manifest.Waivers[i]] = true
-			}
-			for _, e := range some.subtests.candidates(id, false) {
-				if (&Waiver{Tests: []string{e.pattern}}).Reaches(id, file) {
-					reaching[&p.manifest.Waivers[e.waiver]] = true
-				}
-			}
+	mark := func(waivers []int) {
+		for _, i := range waivers {
+			reaching[&p.manifest.Waivers[i]] = true
 		}
-		first = false
+	}
+
+	anyTest := false
+	for id, file := range tests {
+		anyTest = true
+		for _, index := range p.byCode {
+			mark(index.reaching(id, file))
+		}
+	}
+	if anyTest {
+		for _, index := range p.byCode {
+			mark(index.blanket)
+		}
 	}
 	return reaching
 }
@@ -156,29 +135,40 @@ func (p *Policy) Expired() (found []finding.Finding) {
 	return found
 }
 
-// Unused reports the waivers of the rules that excuse none of the findings, where could says that they would have by now.
+// Unused reports the waivers of the given rules that excuse none of the findings. It passes over a waiver for which
+// couldHaveMatched is false, as when the tests that it names did not run.
 func (p *Policy) Unused(
-	findings []finding.Finding, rules finding.Rules, could func(*Waiver, finding.Rule) bool,
+	findings []finding.Finding, rules finding.Rules, couldHaveMatched func(*Waiver, finding.Rule) bool,
 ) []finding.Finding {
+	used := p.used(findings)
+	var found []finding.Finding
+	for i := range p.manifest.Waivers {
+		w := &p.manifest.Waivers[i]
+		if used[i] || p.expired(w) {
+			continue
+		}
+		if rule, known := rules.Lookup(w.Rule); known && couldHaveMatched(w, rule) {
+			found = append(found, stale(w, "matches nothing"))
+		}
+	}
+	return found
+}
+
+// used says for each of the manifest's waivers whether it excuses one of the findings.
+func (p *Policy) used(findings []finding.Finding) []bool {
 	used := make([]bool, len(p.manifest.Waivers))
 	for _, f := range findings {
 		for _, i := range p.excusing(f) {
 			used[i] = true
 		}
 	}
-	for _, some := range p.byCode {
-		for _, i := range some.general {
-			used[i] = used[some.general[0]]
+	// The first blanket waiver of a code stands for them all.
+	for _, index := range p.byCode {
+		for _, i := range index.blanket {
+			used[i] = used[index.blanket[0]]
 		}
 	}
-	var found []finding.Finding
-	for i := range p.manifest.Waivers {
-		w := &p.manifest.Waivers[i]
-		if rule, known := rules.Lookup(w.Rule); known && !used[i] && !p.expired(w) && could(w, rule) {
-			found = append(found, stale(w, "matches nothing"))
-		}
-	}
-	return found
+	return used
 }
 
 func stale(w *Waiver, why string) finding.Finding {

@@ -17,7 +17,7 @@ func withWaivers(waivers ...manifest.Waiver) *manifest.Policy {
 	for i := range waivers {
 		waivers[i].Rule, waivers[i].Line = rule.Code, i+1
 	}
-	return manifest.New(&manifest.Manifest{Waivers: waivers}, "default", time.Date(2030, 1, 3, 1, 0, 0, 0, time.FixedZone("east", 5*3600)))
+	return manifest.NewPolicy(&manifest.Manifest{Waivers: waivers}, "default", time.Date(2030, 1, 3, 1, 0, 0, 0, time.FixedZone("east", 5*3600)))
 }
 
 func tests(patterns ...string) manifest.Waiver { return manifest.Waiver{Tests: patterns} }
@@ -43,7 +43,7 @@ func TestSeverityIsTheProfilesThenTheRolesThenTheProjects(t *testing.T) {
 		f := rule.New("").At(c.file, 1)
 		f.Firm = c.firm
 		var got []finding.Severity
-		for _, kept := range manifest.New(m, c.profile, time.Time{}).Apply([]finding.Finding{f}) {
+		for _, kept := range manifest.NewPolicy(m, c.profile, time.Time{}).Apply([]finding.Finding{f}) {
 			got = append(got, kept.Severity)
 		}
 		if !slices.Equal(got, c.want) {

@@ -8,7 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// A place is the path to a value, such as role, 1, paths, 0.
+// A place is the path to a value, such as role, 1, paths, 0. Each step starts with a NUL.
 type place string
 
 func (p place) key(name string) place { return p + "\x00" + place(name) }
@@ -23,32 +23,40 @@ type positions struct {
 func locate(data []byte) positions {
 	p := positions{offsets: map[place]int{}, lines: token.NewFileSet().AddFile(FileName, -1, len(data))}
 	p.lines.SetLinesForContent(data)
+
 	var parser unstable.Parser
 	parser.Reset(data)
-	var table place
-	repeats := map[place]int{}
+	var current place // The table of the last header.
+	arrayLengths := map[place]int{}
 	for parser.NextExpression() {
-		node := parser.Expression()
-		if node.Kind == unstable.KeyValue {
-			p.keyValue(table, node)
-			continue
-		}
-		table = ""
-		for keys := node.Key(); keys.Next(); {
-			table = table.key(string(keys.Node().Data))
-			p.note(table, keys.Node())
-			if keys.IsLast() && node.Kind == unstable.ArrayTable {
-				repeats[table]++
-			}
-			if n := repeats[table]; n > 0 {
-				table = table.item(n - 1)
-				p.note(table, keys.Node())
-			}
+		if node := parser.Expression(); node.Kind == unstable.KeyValue {
+			p.keyValue(current, node)
+		} else {
+			current = p.header(node, arrayLengths)
 		}
 	}
 	return p
 }
 
+// header returns the place of the table that a [header] or [[header]] opens. arrayLengths counts the tables so far
+// in each array of tables: a header that leads through such an array means its last table.
+func (p positions) header(node *unstable.Node, arrayLengths map[place]int) place {
+	var at place
+	for keys := node.Key(); keys.Next(); {
+		at = at.key(string(keys.Node().Data))
+		p.note(at, keys.Node())
+		if keys.IsLast() && node.Kind == unstable.ArrayTable {
+			arrayLengths[at]++
+		}
+		if n := arrayLengths[at]; n > 0 {
+			at = at.item(n - 1)
+			p.note(at, keys.Node())
+		}
+	}
+	return at
+}
+
+// note records where a place is first mentioned.
 func (p positions) note(at place, node *unstable.Node) {
 	if _, known := p.offsets[at]; !known && node.Raw.Length > 0 {
 		p.offsets[at] = int(node.Raw.Offset)

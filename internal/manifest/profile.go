@@ -1,97 +1,90 @@
 package manifest
 
 import (
-	"errors"
-	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 )
 
-// Systems returns every GOOS that go knows.
-func Systems() []string {
-	return strings.Fields("aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris " +
-		"wasip1 windows zos")
+// A Profile is one way to build and run the suite.
+type Profile struct {
+	Name  string   `json:"name"`
+	Tags  []string `json:"tags,omitempty"`
+	Race  bool     `json:"race,omitempty"`
+	Short bool     `json:"short,omitempty"`
+	// Platforms is empty for the default ones.
+	Platforms  []string          `json:"platforms,omitempty"`
+	Timeout    string            `json:"timeout,omitempty"`
+	Env        map[string]string `json:"env,omitempty"`
+	BuildFlags []string          `json:"build_flags,omitempty"`
+	Requires   *Requires         `json:"requires,omitempty"`
+	Services   []string          `json:"services,omitempty"`
+	Canary     *Canary           `json:"canary,omitempty"`
+	Line       int               `json:"-"`
+	Rules      Rules             `json:"rules,omitempty"`
 }
 
-// Architectures returns every GOARCH that go knows, the most used first.
-func Architectures() []string {
-	return strings.Fields("amd64 arm64 386 arm wasm riscv64 ppc64le s390x loong64 ppc64 mips mipsle mips64 mips64le " +
-		"amd64p32 armbe arm64be mips64p32 mips64p32le ppc riscv s390 sparc sparc64")
-}
-
-func readProfile(t *table, taken *[]string, services []string) Profile {
-	defer t.done(topKeys...)
-	p := Profile{
-		Name: readName(t, taken), Tags: t.set("tags", normalTag), Race: t.flag("race"), Short: t.flag("short"),
-		Platforms: t.set("platforms", normalPlatform), Timeout: readDuration(t, "timeout"), Env: readVariables(t.table("env")),
-		BuildFlags: t.list("build_flags", normalBuildFlag), Rules: readRules(t),
-		Requires: readRequires(t.table("requires")), Services: readServiceNames(t, services), Line: t.line(),
-	}
-	p.Canary = readCanary(t, p.Services)
-	if items, isList := t.values["platforms"].([]any); isList && len(items) == 0 {
-		t.fail("platforms", "platforms is empty: name some, or remove the key for the default ones")
-	}
-	return p
-}
-
-var (
-	validTag      = regexp.MustCompile(`^[\pL\pN_.]+$`)
-	validVariable = regexp.MustCompile(`^[^=\x00\s]+$`)
-)
-
-func normalTag(tag string) (string, error) {
-	if !validTag.MatchString(tag) {
-		return "", errors.New("is not one build tag")
-	}
-	return tag, nil
-}
-
-func normalPlatform(platform string) (string, error) {
-	goos, goarch, _ := strings.Cut(platform, "/")
-	switch {
-	case !slices.Contains(Systems(), goos):
-		return "", fmt.Errorf("is not a platform like linux/amd64%s", finding.Suggest(goos, Systems()))
-	case !slices.Contains(Architectures(), goarch):
-		return "", fmt.Errorf("is not a platform like %s/amd64%s", goos, finding.Suggest(goarch, Architectures()))
-	}
-	return platform, nil
-}
-
-func readVariables(t *table) map[string]string {
-	variables := map[string]string{}
-	for _, name := range t.keys() {
-		variables[name] = t.text(name)
-		if !validVariable.MatchString(name) || strings.Contains(variables[name], "\x00") {
-			t.fail(name, "%q cannot be set as a variable", name)
+// AllProfiles returns the default profile, which always exists, and then the others.
+func (m *Manifest) AllProfiles() []Profile {
+	all := []Profile{{Name: DefaultProfile}}
+	for _, p := range m.Profiles {
+		if p.Name == DefaultProfile {
+			all[0] = p
+		} else {
+			all = append(all, p)
 		}
 	}
-	return variables
+	return all
 }
 
-// CanSkipMoreThan reports whether the profile gives tests a cause to skip that the other does not.
-func (p Profile) CanSkipMoreThan(other Profile) bool {
-	return p.Short && !other.Short || p.Race != other.Race || !maps.Equal(p.Env, other.Env) ||
-		other.Live() && (!p.Live() || !slices.Equal(p.Services, other.Services))
-}
-
-func normalBuildFlag(word string) (string, error) {
-	setting := flags.ParseWord(word, "")
-	bare := strings.TrimLeft(word, "-")
-	f, known := flags.Find(setting.Name)
-	switch {
-	case slices.Contains([]string{"tags", "race", "short", "timeout"}, setting.Name):
-		return "", fmt.Errorf("has a key of its own: use %s", setting.Name)
-	case bare == word || !known || !f.IsGos():
-		return "", errors.New("is not a flag of go build or go test, such as -trimpath or -ldflags=VALUE")
-	case f.Arg != "" && !strings.Contains(word, "="):
-		return "", fmt.Errorf("needs its value in the same item, as in -%s=VALUE", setting.Name)
+// Profile returns the profile of a name.
+func (m *Manifest) Profile(name string) (Profile, bool) {
+	for _, p := range m.AllProfiles() {
+		if p.Name == name {
+			return p, true
+		}
 	}
-	return "-" + bare, nil
+	return Profile{}, false
+}
+
+// ProfileNames returns the names of AllProfiles.
+func (m *Manifest) ProfileNames() []string {
+	var names []string
+	for _, p := range m.AllProfiles() {
+		names = append(names, p.Name)
+	}
+	return names
+}
+
+// TestedPlatforms returns the profile's platforms, or the default ones.
+func (p Profile) TestedPlatforms() []string {
+	if len(p.Platforms) > 0 {
+		return slices.Clone(p.Platforms)
+	}
+	return []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
+}
+
+// BuildTags returns the profile's tags with those that its build flags imply.
+func (p Profile) BuildTags() []string {
+	tags := slices.Clone(p.Tags)
+	for _, sanitizer := range []string{"asan", "msan"} {
+		if slices.Contains(p.BuildFlags, "-"+sanitizer) {
+			tags = append(tags, sanitizer)
+		}
+	}
+	return tags
+}
+
+// Environ returns the profile's variables as NAME=value, sorted.
+func (p Profile) Environ() []string {
+	var entries []string
+	for name, value := range p.Env {
+		entries = append(entries, name+"="+value)
+	}
+	slices.Sort(entries)
+	return entries
 }
 
 // Settings returns the flags that the profile gives.
@@ -113,6 +106,39 @@ func (p Profile) Settings() (settings []flags.Setting) {
 
 // KeptBy reports whether a run with these flags asks as much of each test as the profile does.
 func (p Profile) KeptBy(f flags.Values) bool {
-	own, _ := flags.Read(p.Settings()...) // A run under the profile has read them too.
+	own, _ := flags.Read(p.Settings()...) // An error here would have stopped any run under the profile.
 	return !f.Weakens(own)
+}
+
+// CanSkipMoreThan reports whether the profile gives tests a cause to skip that the other does not.
+func (p Profile) CanSkipMoreThan(other Profile) bool {
+	addsShort := p.Short && !other.Short
+	settingsDiffer := p.Race != other.Race || !maps.Equal(p.Env, other.Env)
+	lacksServices := other.Live() && (!p.Live() || !slices.Equal(p.Services, other.Services))
+	return addsShort || settingsDiffer || lacksServices
+}
+
+// Live reports whether the profile's tests depend on something outside the tree.
+func (p Profile) Live() bool { return p.Requires != nil || len(p.Services) > 0 }
+
+// Requires holds what a profile needs before anything is built or started.
+type Requires struct {
+	Env   []string `json:"env,omitempty"`
+	Tools []string `json:"tools,omitempty"`
+	// Match maps a variable to an expression that its value must match.
+	Match map[string]string `json:"match,omitempty"`
+	// Root names a variable that must be the absolute path of the root.
+	Root string `json:"root,omitempty"`
+}
+
+// Systems returns every GOOS that go knows.
+func Systems() []string {
+	return strings.Fields("aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris " +
+		"wasip1 windows zos")
+}
+
+// Architectures returns every GOARCH that go knows, the most used first.
+func Architectures() []string {
+	return strings.Fields("amd64 arm64 386 arm wasm riscv64 ppc64le s390x loong64 ppc64 mips mipsle mips64 mips64le " +
+		"amd64p32 armbe arm64be mips64p32 mips64p32le ppc riscv s390 sparc sparc64")
 }

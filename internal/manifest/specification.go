@@ -10,7 +10,7 @@ import (
 	"unicode"
 )
 
-// A Specification names files of requirements whose ids need help.
+// A Specification says how to find the ids in some files of requirements, where the defaults do not serve.
 type Specification struct {
 	Paths       Globs    `json:"paths"`
 	Prefix      string   `json:"prefix,omitempty"`
@@ -22,11 +22,11 @@ type Specification struct {
 // PrefixOf returns what stands before each id of a file.
 func (s Specification) PrefixOf(file string) string {
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	oneWord := func(name string) string { return strings.Join(strings.FieldsFunc(name, partsIDs), "-") }
+	oneWord := func(name string) string { return strings.Join(strings.FieldsFunc(name, separatesIDs), "-") }
 	return strings.NewReplacer("{dir}", oneWord(path.Base(path.Dir(file))), "{file}", oneWord(stem)).Replace(s.Prefix)
 }
 
-func partsIDs(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }
+func separatesIDs(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }
 
 // RequirementPaths returns the patterns of requirements and of every specification.
 func (m *Manifest) RequirementPaths() Globs {
@@ -47,16 +47,19 @@ func (m *Manifest) SpecificationOf(file string) Specification {
 }
 
 func readSpecification(t *table) Specification {
-	defer t.done(topKeys...)
+	defer t.rejectUnknownKeys(topKeys...)
 	t.need("paths")
 	s := Specification{
-		Paths: t.globs("paths"), Prefix: t.text("prefix"),
-		IDColumn: t.text("id_column"), TextColumns: t.list("text_columns", nil), Sheet: t.text("sheet"),
+		Paths:       t.globs("paths"),
+		Prefix:      t.text("prefix"),
+		IDColumn:    t.text("id_column"),
+		TextColumns: t.list("text_columns", nil),
+		Sheet:       t.text("sheet"),
 	}
-	if items, isList := t.values["paths"].([]any); isList && len(items) == 0 {
+	if t.isEmptyList("paths") {
 		t.fail("paths", "paths is empty: name the files, or remove the [[specification]]")
 	}
-	if strings.ContainsAny(s.PrefixOf("dir/file"), "{}") || strings.ContainsFunc(s.Prefix, partsIDs) {
+	if strings.ContainsAny(s.PrefixOf("dir/file"), "{}") || strings.ContainsFunc(s.Prefix, separatesIDs) {
 		t.fail("prefix", "a prefix may hold {dir} and {file}, but no other braces, and no space, comma or semicolon")
 	}
 	return s

@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/canonrun/canonrun/internal/finding"
 )
@@ -55,7 +59,17 @@ func (t *table) has(key string) bool {
 	return ok
 }
 
-// get returns a key's value if it is there and of the right type.
+func (t *table) isText(key string) bool {
+	_, ok := t.values[key].(string)
+	return ok
+}
+
+func (t *table) isEmptyList(key string) bool {
+	items, ok := t.values[key].([]any)
+	return ok && len(items) == 0
+}
+
+// get returns a key's value if it is there and of the right type. Of another type, it reports that the key must be want.
 func get[T any](t *table, key, want string) (T, bool) {
 	t.asked = append(t.asked, key)
 	value, ok := t.values[key].(T)
@@ -69,6 +83,9 @@ func (t *table) text(key string) string {
 	value, _ := get[string](t, key, "text in quotes")
 	return value
 }
+
+// oneLine reads a text, and turns each run of white space in it into one space.
+func (t *table) oneLine(key string) string { return strings.Join(strings.Fields(t.text(key)), " ") }
 
 func (t *table) flag(key string) bool {
 	value, _ := get[bool](t, key, "true or false")
@@ -84,27 +101,36 @@ func (t *table) need(keys ...string) {
 	}
 }
 
-// list reads a list of texts, each through clean, which may be nil.
-func (t *table) list(key string, clean func(string) (string, error)) []string {
+// list reads a list of texts. Unless it is nil, normalize checks each one and gives its normal form.
+// Its error completes a sentence whose subject is the text, as "is not one build tag" does.
+func (t *table) list(key string, normalize func(string) (string, error)) []string {
 	items, _ := get[[]any](t, key, `a list, such as ["a", "b"]`)
 	var texts []string
 	for i, item := range items {
-		if text, ok := item.(string); !ok {
-			t.problem(t.at.key(key).item(i), "each item of %s must be text in quotes", key)
-		} else if clean == nil {
-			texts = append(texts, text)
-		} else if cleaned, err := clean(text); err != nil {
-			t.problem(t.at.key(key).item(i), "%q in %s %v", text, key, err)
-		} else {
-			texts = append(texts, cleaned)
+		at := t.at.key(key).item(i)
+		text, ok := item.(string)
+		if !ok {
+			t.problem(at, "each item of %s must be text in quotes", key)
+			continue
 		}
+		if normalize != nil {
+			normal, err := normalize(text)
+			if err != nil {
+				t.problem(at, "%q in %s %v", text, key, err)
+				continue
+			}
+			text = normal
+		}
+		texts = append(texts, text)
 	}
 	return texts
 }
 
 // set is list for keys whose order and repeats mean nothing.
-func (t *table) set(key string, clean func(string) (string, error)) []string {
-	return slices.Compact(slices.Sorted(slices.Values(t.list(key, clean))))
+func (t *table) set(key string, normalize func(string) (string, error)) []string {
+	texts := t.list(key, normalize)
+	slices.Sort(texts)
+	return slices.Compact(texts)
 }
 
 func (t *table) globs(key string) Globs { return t.set(key, normalGlob) }
@@ -115,6 +141,7 @@ func (t *table) table(key string) *table {
 	return &table{decoder: t.decoder, at: t.at.key(key), title: key, values: values}
 }
 
+// tables reads an array of tables, which is written as [[key]].
 func (t *table) tables(key string) []*table {
 	items, _ := get[[]any](t, key, "written as [["+key+"]], with double brackets")
 	var tables []*table
@@ -130,8 +157,8 @@ func (t *table) tables(key string) []*table {
 
 func (t *table) keys() []string { return slices.Sorted(maps.Keys(t.values)) }
 
-// done reports the unknown keys: those that nothing asked for. One of topKeys is reported as misplaced.
-func (t *table) done(topKeys ...string) {
+// rejectUnknownKeys reports the keys that nothing has asked for, so it comes last. One of topKeys is reported as misplaced.
+func (t *table) rejectUnknownKeys(topKeys ...string) {
 	for _, key := range t.keys() {
 		switch {
 		case slices.Contains(t.asked, key):
@@ -141,4 +168,39 @@ func (t *table) done(topKeys ...string) {
 			t.fail(key, "unknown key %q in %s%s", key, t.title, finding.Suggest(key, t.asked))
 		}
 	}
+}
+
+// date reads a TOML date, or one in quotes, and returns it as 2006-01-02. It returns "" if there is none.
+func (t *table) date(key string) string {
+	t.asked = append(t.asked, key)
+	switch value := t.values[key].(type) {
+	case nil:
+		return ""
+	case toml.LocalDate:
+		return value.String()
+	case toml.LocalDateTime:
+		return value.LocalDate.String()
+	case time.Time:
+		return value.UTC().Format(time.DateOnly)
+	case string:
+		if _, err := time.Parse(time.DateOnly, value); err == nil {
+			return value
+		}
+	}
+	t.fail(key, "%s must be a date, written year first: 2027-03-31", key)
+	return ""
+}
+
+// duration returns a duration as time.Duration prints it, or "" if there is none.
+func (t *table) duration(key string) string {
+	const want = `a duration in quotes, such as "90s" or "10m"`
+	text, ok := get[string](t, key, want)
+	if !ok {
+		return ""
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil || d < 0 {
+		t.fail(key, "%s must be %s", key, want)
+	}
+	return d.String()
 }

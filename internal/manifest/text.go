@@ -19,7 +19,8 @@ func PlainText(data []byte) []byte {
 	if !bytes.Contains(data, []byte("\r")) {
 		return data // A lock can be too large to copy for nothing.
 	}
-	return bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 }
 
 // DocumentText is PlainText for a file that may be in Windows-1252, as spreadsheets save it. Nothing marks that encoding.

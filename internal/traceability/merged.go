@@ -134,7 +134,7 @@ func withoutEasing(findings []finding.Finding) []finding.Finding {
 func strictest(groups []*join, now time.Time, findings []finding.Finding) (judged []finding.Finding) {
 	var policies []*manifest.Policy
 	for _, group := range groups {
-		policies = append(policies, manifest.New(group.manifest, group.observed.Flags.Profile, now))
+		policies = append(policies, manifest.NewPolicy(group.manifest, group.observed.Flags.Profile, now))
 	}
 	for _, f := range findings {
 		var kept []finding.Finding

@@ -10,7 +10,7 @@ import (
 
 // applyPolicy judges the findings of the run itself.
 func (j *join) applyPolicy(findings []finding.Finding) []finding.Finding {
-	policy := manifest.New(j.manifest, j.observed.Flags.Profile, j.observed.StartedAt) // By the time of the run, not that of a replay.
+	policy := manifest.NewPolicy(j.manifest, j.observed.Flags.Profile, j.observed.StartedAt) // By the time of the run, not that of a replay.
 	if !j.inv.Admitted || !j.inv.Complete || j.observed.Signal != "" || j.otherProfilesRunDifferently() {
 		return policy.Apply(findings)
 	}

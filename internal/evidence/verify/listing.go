@@ -68,7 +68,7 @@ func (l listings) check(run *observation.Observations) error {
 		return nil
 	}
 	listed := map[string]bool{}
-	rules := manifest.New(l.manifest, run.Flags.Profile, run.StartedAt)
+	rules := manifest.NewPolicy(l.manifest, run.Flags.Profile, run.StartedAt)
 	// The first rules did not record what a binary lists from the files that the manifest excludes.
 	extrasUnknown := run.Rules < 2 && len(l.manifest.Exclude) > 0
 	for _, listing := range run.Listings {

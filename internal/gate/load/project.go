@@ -107,7 +107,7 @@ func Open(ctx context.Context, request Request) (*Project, error) {
 	if p.Profile, err = p.findProfile(own); err != nil {
 		return nil, err
 	}
-	p.Policy = manifest.New(p.Manifest, p.Profile.Name, p.StartedAt)
+	p.Policy = manifest.NewPolicy(p.Manifest, p.Profile.Name, p.StartedAt)
 
 	// This go command runs outside any module, so it reads nothing of the tree.
 	p.Go, p.goErr = gotool.Ambient(ctx, p.ProfileEnviron())
