@@ -25,24 +25,38 @@ func compileCitations(patterns []string) (c citations, err error) {
 	return c, nil
 }
 
-// in returns what a text cites, each as a copy of like. A match's last group lists ids, and of two the first starts their prefix.
-func (c citations) in(text string, like inventory.Citation) (found []inventory.Citation) {
+// in returns the ids that a text cites. Each result is the template with an ID and a Prefix filled in.
+func (c citations) in(text string, template inventory.Citation) (found []inventory.Citation) {
 	for _, pattern := range c {
-		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-			groups := match[min(1, len(match)-1):]
-			// The groups of the alternatives that did not match are empty.
-			if groups = slices.DeleteFunc(groups, func(group string) bool { return group == "" }); len(groups) == 0 {
-				continue
-			}
-			cited := like
-			if len(groups) > 1 {
-				cited.Prefix = groups[0]
-			}
-			list := strings.ReplaceAll(groups[len(groups)-1], "__", ",")
-			for id := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
-				if cited.ID = strings.TrimRight(id, "._"); cited.ID != "" {
-					found = append(found, cited)
-				}
+		found = append(found, citedBy(pattern, text, template)...)
+	}
+	return found
+}
+
+// citedBy is citations.in for one pattern. The last group of a match lists the ids. A group before it gives their prefix.
+func citedBy(pattern *regexp.Regexp, text string, template inventory.Citation) (found []inventory.Citation) {
+	isSeparator := func(r rune) bool { return r == ',' || unicode.IsSpace(r) }
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+		groups := match
+		if len(match) > 1 {
+			groups = match[1:]
+		}
+		// The groups of the alternatives that did not match are empty.
+		groups = slices.DeleteFunc(groups, func(group string) bool { return group == "" })
+		if len(groups) == 0 {
+			continue
+		}
+
+		cited := template
+		if len(groups) > 1 {
+			cited.Prefix = groups[0]
+		}
+		// The name of a function cannot hold a comma, so two underscores stand for one.
+		list := strings.ReplaceAll(groups[len(groups)-1], "__", ",")
+		for id := range strings.FieldsFuncSeq(list, isSeparator) {
+			cited.ID = strings.TrimRight(id, "._")
+			if cited.ID != "" {
+				found = append(found, cited)
 			}
 		}
 	}
@@ -70,13 +84,14 @@ func (c citations) inNames(t *inventory.Test) []inventory.Citation {
 		_, name, _ = strings.Cut(name, ".")
 	}
 	found := c.in(name, inventory.Citation{InName: true})
+
 	for _, sub := range t.Subtests {
 		own := strings.TrimPrefix(sub.Name, sub.Parent+"/")
-		like := inventory.Citation{InName: true, Subtest: sub.Name}
-		for i := range c {
-			cited := c[i:i+1].in(own, like)
+		template := inventory.Citation{InName: true, Subtest: sub.Name}
+		for _, pattern := range c {
+			cited := citedBy(pattern, own, template)
 			if len(cited) == 0 { // go writes an underscore for each space.
-				cited = c[i:i+1].in(strings.ReplaceAll(own, "_", " "), like)
+				cited = citedBy(pattern, strings.ReplaceAll(own, "_", " "), template)
 			}
 			found = append(found, cited...)
 		}

@@ -11,6 +11,7 @@ import (
 
 // A construction is one place at which a value of a type is made, or a constructor is called.
 type construction struct {
+	// of is the type or the constructor.
 	of ref
 	at position
 	// handedTo holds the functions that get the value as an argument; one that is not known is the zero ref.
@@ -19,9 +20,9 @@ type construction struct {
 	stored bool
 }
 
-// typeOf sees through a constructor.
-func (g graph) typeOf(m construction) *decl {
-	d := g[m.of]
+// typeOf returns the type of the value that is made, which for a constructor is its first result. It is nil if that is not in the tree.
+func (g graph) typeOf(made construction) *decl {
+	d := g[made.of]
 	if d != nil && !d.isType {
 		d = g[d.result]
 	}
@@ -57,23 +58,24 @@ func (f *sourceFile) madeBy(n ast.Node) (of ref) {
 	return of
 }
 
-// mayDeclare reports whether the tree can hold a declaration.
+// mayDeclare reports whether a name is declared in this package, or belongs to another package of the tree.
 func (f *sourceFile) mayDeclare(r ref) bool {
 	return f.pkg.decls[r] != nil || r.Scope != f.scope && f.pkg.inTree[r.Scope]
 }
 
 // impliedBy returns the values that come about with no expression of their own:
 // from a type argument, as a field, or as the elements of a slice.
-func (f *sourceFile) impliedBy(n ast.Node, stack []ast.Node) (made []construction) {
-	add := func(m construction, types ...ast.Expr) {
+func (f *sourceFile) impliedBy(n ast.Node, stack []ast.Node) (all []construction) {
+	add := func(made construction, types ...ast.Expr) {
 		for _, t := range types {
-			m.of = f.refOf(t)
-			if f.mayDeclare(m.of) {
-				m.at = f.position(t.Pos())
-				made = append(made, m)
+			made.of = f.refOf(t)
+			if f.mayDeclare(made.of) {
+				made.at = f.position(t.Pos())
+				all = append(all, made)
 			}
 		}
 	}
+
 	switch n := n.(type) {
 	case *ast.CallExpr:
 		switch fun := n.Fun.(type) {
@@ -89,84 +91,109 @@ func (f *sourceFile) impliedBy(n ast.Node, stack []ast.Node) (made []constructio
 			}
 		}
 	case *ast.StructType:
-		_, declared := stack[0].(*ast.TypeSpec) // Then what it embeds is inherited.
+		_, inTypeDeclaration := stack[0].(*ast.TypeSpec)
 		for _, field := range n.Fields.List {
-			_, pointer := field.Type.(*ast.StarExpr)
-			if embedded := len(field.Names) == 0; embedded && !declared || !embedded && !pointer {
+			if isValueOfItsOwn(field, inTypeDeclaration) {
 				add(construction{stored: true}, field.Type)
 			}
+		}
+	}
+	return all
+}
+
+// isValueOfItsOwn reports whether a struct's field counts as a new value of its type. What a declared
+// type embeds does not, as its methods are inherited. Nor does a named pointer, which starts as nil.
+func isValueOfItsOwn(field *ast.Field, inTypeDeclaration bool) bool {
+	if embedded := len(field.Names) == 0; embedded {
+		return !inTypeDeclaration
+	}
+	_, isPointer := field.Type.(*ast.StarExpr)
+	return !isPointer
+}
+
+// follow finds where the value that n makes goes: into a call, into a local variable and from there into calls, or out of sight.
+func (f *sourceFile) follow(of ref, n ast.Node, stack []ast.Node) construction {
+	made := construction{of: of, at: f.position(n.Pos())}
+	var variable ast.Expr
+	if spec, ok := n.(*ast.ValueSpec); ok {
+		variable = spec.Names[0]
+	} else {
+		variable = f.noteUse(&made, n, stack)
+	}
+	if !isVariable(variable) {
+		return made
+	}
+
+	object := f.code.Object(variable)
+	made.stored = !syntax.IsLocal(object) || len(stack) == 0
+	if made.stored {
+		return made
+	}
+
+	for _, nodes := range f.occurrencesIn(stack[0])[object] {
+		last := len(nodes) - 1
+		assignedTo := f.noteUse(&made, nodes[last], nodes[:last])
+		if isVariable(assignedTo) && f.code.Object(assignedTo) != object {
+			made.stored = true // A second variable is not followed.
 		}
 	}
 	return made
 }
 
-// follow sees where a value goes: into a call, into a variable and from there into calls, or out of sight.
-func (f *sourceFile) follow(of ref, n ast.Node, stack []ast.Node) construction {
-	m := construction{of: of, at: f.position(n.Pos())}
-	var variable ast.Expr
-	if spec, ok := n.(*ast.ValueSpec); ok {
-		variable = spec.Names[0]
-	} else {
-		variable = f.use(&m, n, stack)
-	}
-	if variable == nil || syntax.NameOf(variable) == "_" {
-		return m
-	}
-	object := f.code.Object(variable)
-	m.stored = !syntax.IsLocal(object) || len(stack) == 0
-	if m.stored {
-		return m
-	}
-	for _, place := range f.occurrencesIn(stack[0])[object] {
-		other := f.use(&m, place[len(place)-1], place[:len(place)-1])
-		m.stored = m.stored || other != nil && syntax.NameOf(other) != "_" && f.code.Object(other) != object
-	}
-	return m
-}
+// isVariable reports whether the target of an assignment, which may be nil, keeps the value.
+func isVariable(target ast.Expr) bool { return target != nil && syntax.NameOf(target) != "_" }
 
-// use notes what is done with a value, and returns what it is assigned to, if anything.
-func (f *sourceFile) use(m *construction, value ast.Node, stack []ast.Node) (variable ast.Expr) {
-	for i, parent := range slices.Backward(stack) {
+// noteUse records in made what the code around a value does with it. It returns what the value is assigned to, or nil.
+func (f *sourceFile) noteUse(made *construction, value ast.Node, stack []ast.Node) (variable ast.Expr) {
+	isValue := func(e ast.Expr) bool { return e == value }
+	for depth, parent := range slices.Backward(stack) {
 		switch parent := parent.(type) {
-		case *ast.UnaryExpr, *ast.ParenExpr:
+		case *ast.UnaryExpr, *ast.ParenExpr: // &x and (x) are the same value.
 			value = parent
 			continue
-		case *ast.ExprStmt:
+		case *ast.ExprStmt: // The value is dropped.
 		case *ast.SelectorExpr:
 			// A method can hand its receiver on.
-			_, name, call := syntax.MethodCall(stack[max(0, i-1)])
+			_, name, call := syntax.MethodCall(stack[max(0, depth-1)])
 			if call != nil && call.Fun == parent && !strings.HasPrefix(name, "Test") {
-				m.stored = true
+				made.stored = true
 			}
 		case *ast.CallExpr:
-			m.handedTo = append(m.handedTo, f.refOf(parent.Fun))
+			made.handedTo = append(made.handedTo, f.refOf(parent.Fun))
 		case *ast.AssignStmt:
-			if i := slices.IndexFunc(parent.Rhs, func(e ast.Expr) bool { return e == value }); i >= 0 && i < len(parent.Lhs) {
-				variable = parent.Lhs[i]
+			if i := slices.IndexFunc(parent.Rhs, isValue); i >= 0 && i < len(parent.Lhs) {
+				return parent.Lhs[i]
 			}
 		case *ast.ValueSpec:
-			if i := slices.IndexFunc(parent.Values, func(e ast.Expr) bool { return e == value }); i >= 0 && i < len(parent.Names) {
-				variable = parent.Names[i]
+			if i := slices.IndexFunc(parent.Values, isValue); i >= 0 && i < len(parent.Names) {
+				return parent.Names[i]
 			}
 		default:
-			m.stored = true
+			made.stored = true
 		}
-		break
+		return nil
 	}
-	return variable
+	return nil
 }
 
-// occurrencesIn finds the identifiers of the top-level declaration that is being described.
+// occurrencesIn returns, for each local variable of a top-level declaration, the places that mention it.
+// Each place is the identifier after its two nearest ancestors. The result is kept until describe takes the next declaration.
 func (f *sourceFile) occurrencesIn(declaration ast.Node) map[types.Object][][]ast.Node {
-	if f.pkg.occurrences == nil {
-		found := map[types.Object][][]ast.Node{}
-		ast.PreorderStack(declaration, nil, func(n ast.Node, stack []ast.Node) bool {
-			if id, ok := n.(*ast.Ident); ok && syntax.IsLocal(f.code.Object(id)) {
-				found[f.code.Object(id)] = append(found[f.code.Object(id)], append(slices.Clone(stack[max(0, len(stack)-2):]), n))
-			}
-			return true
-		})
-		f.pkg.occurrences = found
+	if f.pkg.occurrences != nil {
+		return f.pkg.occurrences
 	}
-	return f.pkg.occurrences
+	found := map[types.Object][][]ast.Node{}
+	ast.PreorderStack(declaration, nil, func(n ast.Node, stack []ast.Node) bool {
+		id, ok := n.(*ast.Ident)
+		if !ok {
+			return true
+		}
+		if object := f.code.Object(id); syntax.IsLocal(object) {
+			ancestors := stack[max(0, len(stack)-2):]
+			found[object] = append(found[object], append(slices.Clone(ancestors), n))
+		}
+		return true
+	})
+	f.pkg.occurrences = found
+	return found
 }

@@ -22,47 +22,66 @@ var OrphanCorpus = finding.Rule{
 // corpusFiles maps the folder of a package to the names under its testdata/fuzz, each with one of its files.
 type corpusFiles map[string]map[string]string
 
-func corpora(source tree.Source) corpusFiles {
+func findCorpora(source tree.Source) corpusFiles {
 	found := corpusFiles{}
 	for _, name := range source.Paths() {
-		dir, ok := strings.CutSuffix("/"+path.Dir(path.Dir(name)), "/testdata/fuzz")
-		dir = path.Clean("./" + dir)
-		if !ok || tree.IsFixture(dir+"/") || tree.IsVendored(dir+"/_") || tree.IsHiddenName(path.Base(name)) {
+		corpus := path.Dir(name)
+		dir, isCorpus := strings.CutSuffix("/"+path.Dir(corpus), "/testdata/fuzz")
+		if !isCorpus || tree.IsHiddenName(path.Base(name)) {
 			continue
 		}
+		dir = path.Clean("./" + dir)
+		if tree.IsFixture(dir+"/") || tree.IsVendored(dir+"/_") {
+			continue
+		}
+
 		if found[dir] == nil {
 			found[dir] = map[string]string{}
 		}
-		found[dir][path.Base(path.Dir(name))] = name
+		found[dir][path.Base(corpus)] = name
 	}
 	return found
 }
 
-// orphans finds each corpus in go's own format that has no fuzz target on any platform.
-func orphans(s *inventory.Suite, source tree.Source, corpora corpusFiles) ([]pendingFinding, error) {
+// orphanCorpora finds each corpus in go's own format that has no fuzz target on any platform.
+func orphanCorpora(suite *inventory.Suite, source tree.Source, corpora corpusFiles) ([]pendingFinding, error) {
 	var pending []pendingFinding
 	for dir, targets := range corpora {
-		p := s.Package(dir)
+		p := suite.Package(dir)
 		for target, sample := range targets {
-			declares := func(f *inventory.File) bool {
-				return slices.ContainsFunc(f.Tests, func(t *inventory.Test) bool { return t.Name == target })
-			}
-			if p != nil && slices.ContainsFunc(slices.Concat(p.Files, p.Excluded), declares) {
+			if p != nil && declaresTest(p, target) {
 				continue
 			}
 			data, err := source.Read(sample)
 			if err != nil {
 				return nil, err
 			}
+			if !bytes.HasPrefix(data, []byte("go test fuzz v")) {
+				continue
+			}
+
 			found := OrphanCorpus.New(fmt.Sprintf("no fuzz target %s reads this corpus", target)).At(path.Dir(sample), 0)
-			confirm := func() { s.Strays = append(s.Strays, found) }
-			if p != nil {
-				confirm = func() { p.LookAlikes = append(p.LookAlikes, found) }
+			confirm := func() {
+				if p == nil {
+					suite.Strays = append(suite.Strays, found)
+				} else {
+					p.LookAlikes = append(p.LookAlikes, found)
+				}
 			}
-			if bytes.HasPrefix(data, []byte("go test fuzz v")) {
-				pending = append(pending, pendingFinding{name: target, dir: dir, inStrings: true, confirm: confirm})
-			}
+			pending = append(pending, pendingFinding{name: target, dir: dir, inStrings: true, confirm: confirm})
 		}
 	}
 	return pending, nil
+}
+
+// declaresTest also looks in the files that the manifest excludes.
+func declaresTest(p *inventory.Package, name string) bool {
+	for _, f := range slices.Concat(p.Files, p.Excluded) {
+		for _, t := range f.Tests {
+			if t.Name == name {
+				return true
+			}
+		}
+	}
+	return false
 }

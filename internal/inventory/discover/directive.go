@@ -29,31 +29,41 @@ var (
 // A directive is one //canonrun: line.
 type directive struct{ name, argument string }
 
-// readDirective returns a problem for a comment that was meant as a directive and is not one.
+// readDirective returns the zero directive for any other comment, with a problem if that was meant as a directive.
 func readDirective(comment string) (d directive, problem string) {
+	// Most comments are ruled out without the regular expression.
 	if rest := strings.TrimLeft(comment[2:], " \t"); !syntax.HasAnyPrefix(rest, "ca", "Ca", "CA", "cn", "conon") {
 		return d, ""
 	}
-	if plain, ok := plainDirective(comment); ok {
-		return plain, ""
-	}
-
-	m := directiveLike.FindStringSubmatch(comment)
-	if m == nil || finding.Nearest(m[2], []string{"canonrun"}) == "" {
+	match := directiveLike.FindStringSubmatch(comment)
+	if match == nil {
 		return d, ""
 	}
-	name := m[4]
-	known := slices.Contains(directiveNames, m[4])
-	switch {
-	case strings.HasPrefix(comment, "//canonrun:"+name) && known && len(inventory.SplitIDs(m[5])) == 0:
-		return d, "//canonrun:" + name + " says nothing"
-	case strings.HasPrefix(comment, "//canonrun:"+name) && known:
-		return directive{name, strings.Join(strings.Fields(m[5]), " ")}, ""
-	// With a space before it and no colon, it is a sentence about canonrun.
-	case known && (m[1] == "" || strings.Contains(m[3], ":")):
+	leadingSpace := match[1]
+	tool := match[2]
+	separator := match[3]
+	name := match[4]
+	argument := match[5]
+	if finding.Nearest(tool, []string{"canonrun"}) == "" {
+		return d, ""
+	}
+
+	known := slices.Contains(directiveNames, name)
+	if known && strings.HasPrefix(comment, "//canonrun:"+name) {
+		if len(inventory.SplitIDs(argument)) == 0 {
+			return d, "//canonrun:" + name + " says nothing"
+		}
+		return directive{name, strings.Join(strings.Fields(argument), " ")}, ""
+	}
+
+	// What is left is a mistyped directive, or a sentence such as "// canonrun covers this": one with a leading space and no colon.
+	hasColon := strings.Contains(separator, ":")
+	if known && (leadingSpace == "" || hasColon) {
 		return d, "this is no directive until it starts exactly //canonrun:" + name
-	// Two slips at once, as in "// canonrun:cover", are still no sentence.
-	case m[1] == "" && m[2] == "canonrun" && strings.Contains(m[3], ":"), m[3] == ":" && finding.Nearest(name, directiveNames) != "":
+	}
+	onlyNameIsWrong := leadingSpace == "" && tool == "canonrun" && hasColon
+	nameIsNear := separator == ":" && finding.Nearest(name, directiveNames) != "" // As in "// canonrun:cover".
+	if onlyNameIsWrong || nameIsNear {
 		return d, fmt.Sprintf("there is no directive %q%s", name, finding.Suggest(name, directiveNames))
 	}
 	return d, ""
@@ -71,7 +81,7 @@ func plainDirective(comment string) (directive, bool) {
 	return directive{name, argument}, true
 }
 
-// directives holds what those of a file or a test say.
+// directives holds what the directives of one file or test say together.
 type directives struct {
 	manifest.Class
 	covers []string
@@ -85,47 +95,43 @@ func (f *sourceFile) badDirective(line int, problem string) {
 	}
 }
 
-func (f *sourceFile) directivesOf(groups ...*ast.CommentGroup) (s directives) {
+// directivesOf reads the directives in some comments, and reports those that are invalid or contradict another.
+func (f *sourceFile) directivesOf(groups ...*ast.CommentGroup) (all directives) {
 	for _, group := range groups {
 		if group == nil {
 			continue
 		}
 		for _, comment := range group.List {
-			if d, _ := readDirective(comment.Text); d.name != "" {
-				s.lines = append(s.lines, f.code.Line(comment.Pos()))
-				if problem := s.add(d); problem != "" {
-					f.badDirective(f.code.Line(comment.Pos()), problem)
-				}
+			d, _ := readDirective(comment.Text) // readFileDirectives reports the mistyped ones.
+			if d.name == "" {
+				continue
+			}
+			line := f.code.Line(comment.Pos())
+			all.lines = append(all.lines, line)
+			if problem := all.add(d); problem != "" {
+				f.badDirective(line, problem)
 			}
 		}
 	}
-	return s
+	return all
 }
 
 func (s *directives) add(d directive) (problem string) {
-	parts := func(have []string) []string {
-		for part := range strings.SplitSeq(d.argument, ",") {
-			part = strings.TrimSpace(part)
-			if part != "" {
-				have = append(have, part)
-			}
-		}
-		return syntax.SortedSet(have)
-	}
 	switch d.name {
 	case "covers":
 		s.covers = append(s.covers, inventory.SplitIDs(d.argument)...)
 	case "scope":
 		s.Scope = strings.TrimSpace(s.Scope + " " + d.argument)
 	case "real":
-		s.Real = parts(s.Real)
+		s.Real = addParts(s.Real, d.argument)
 	case "simulated":
-		s.Simulated = parts(s.Simulated)
+		s.Simulated = addParts(s.Simulated, d.argument)
 	case "level":
 		level, err := manifest.NormalLevel(d.argument)
 		if err != nil {
 			return fmt.Sprintf("the level %q %v", d.argument, err)
-		} else if s.Level != "" && s.Level != level {
+		}
+		if s.Level != "" && s.Level != level {
 			return fmt.Sprintf("a test has one level, and this one is already %s", s.Level)
 		}
 		s.Level = level
@@ -136,7 +142,18 @@ func (s *directives) add(d directive) (problem string) {
 	return ""
 }
 
-// readFileDirectives takes those above the package clause, and notes where the others stand.
+// addParts adds the items of a comma-separated list to a sorted set.
+func addParts(parts []string, list string) []string {
+	for part := range strings.SplitSeq(list, ",") {
+		if part = strings.TrimSpace(part); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return syntax.SortedSet(parts)
+}
+
+// readFileDirectives makes the directives above the package clause the file's defaults. It notes the lines
+// of the others, each of which a test must claim, and reports those that are mistyped.
 func (f *sourceFile) readFileDirectives(role manifest.Class) {
 	var above []*ast.CommentGroup
 	for _, group := range f.code.Syntax.Comments {
@@ -155,13 +172,13 @@ func (f *sourceFile) readFileDirectives(role manifest.Class) {
 	f.defaults.Class = f.defaults.Over(role)
 }
 
-// inherit applies the defaults of the test's file and role. What is only compiled
-// takes no link from its file: it would keep the requirement from being verified.
-func (file *sourceFile) inherit(t *inventory.Test) {
+// inherit applies the defaults of the test's file and role. A test that is only compiled does not
+// cover its file's requirements: it never passes, so they could never be verified.
+func (f *sourceFile) inherit(t *inventory.Test) {
 	if t.Runs() {
-		t.Covers = slices.Concat(t.Covers, file.defaults.covers)
+		t.Covers = slices.Concat(t.Covers, f.defaults.covers)
 	}
-	t.Class = t.Over(file.defaults.Class)
+	t.Class = t.Over(f.defaults.Class)
 	t.Covers = syntax.SortedSet(t.Covers)
 }
 
@@ -170,7 +187,7 @@ func (f *sourceFile) claim(lines []int) {
 	f.unclaimed = slices.DeleteFunc(f.unclaimed, func(line int) bool { return slices.Contains(lines, line) })
 }
 
-// reportStrayDirectives finds those that belong to no test, and so would silently say nothing.
+// reportStrayDirectives reports the directives that no test has claimed, which would silently say nothing.
 func (r *sourcePackage) reportStrayDirectives() {
 	for _, f := range r.testFiles {
 		for _, line := range f.unclaimed {

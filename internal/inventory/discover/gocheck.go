@@ -20,7 +20,9 @@ var gocheckPaths = []string{"gopkg.in/check.v1", "launchpad.net/gocheck", "githu
 
 // gocheck runs the methods TestX(*check.C) of every value that was given to check.Suite, from any test that calls check.TestingT.
 var _ = register(finder{
-	name: gocheckName, signs: gocheckPaths, note: noteGocheck,
+	name:  gocheckName,
+	signs: gocheckPaths,
+	note:  noteGocheck,
 	takes: func(f *sourceFile, fn *ast.FuncType) bool { return f.gocheckName(testParameter(fn)) == "C" },
 	read:  func(r *sourcePackage) laterStep { return r.findGocheckSuites },
 })
@@ -29,7 +31,7 @@ func (m method) takesC() bool { return m.takenBy == gocheckName }
 
 func isGocheck(importPath string) bool { return slices.Contains(gocheckPaths, importPath) }
 
-// gocheckRef stands for one of its functions, under any of its paths.
+// gocheckRef names a function of gocheck, whichever of its paths it was imported by.
 func gocheckRef(name string) ref { return ref{Scope: gocheckPaths[0], Name: name} }
 
 // gocheckName returns what an expression names in gocheck, or "".
@@ -78,10 +80,13 @@ func (r *sourcePackage) findGocheckSuites(g graph) (pending []pendingFinding) {
 	if len(suites) == 0 {
 		return nil
 	}
+
 	registered := g.gocheckRegistrations(r)
-	hidden := len(runners) == 0 && g.mayStartUnseen(r)
+	startedUnseen := len(runners) == 0 && g.mayStartUnseen(r)
 	for _, s := range inOrder(suites) {
-		sites, given := registered[s.decl]
+		sites, passedToSuite := registered[s.decl]
+		goesElsewhere := s.escapes && !passedToSuite
+		mayBeRegisteredUnseen := goesElsewhere || s.embedded || s.dir != r.Dir
 		for _, m := range s.tests {
 			m.test.Framework = gocheckName
 			switch {
@@ -89,9 +94,9 @@ func (r *sourcePackage) findGocheckSuites(g graph) (pending []pendingFinding) {
 			case len(sites) > 0 && len(runners) > 0:
 				s.runners = runners
 				g.declareRegistered(r, s, m, sites)
-			case len(sites) > 0 && !hidden:
+			case len(sites) > 0 && !startedUnseen:
 				r.unrunGocheck(s, m, "Add: func Test(t *testing.T) { check.TestingT(t) }")
-			case len(sites) == 0 && !s.embedded && (given || !s.escapes) && s.dir == r.Dir && !r.calledByName[m.name]:
+			case len(sites) == 0 && !mayBeRegisteredUnseen && !r.calledByName[m.name]:
 				pending = append(pending, pendingFinding{name: m.name, dir: r.Dir, anywhere: true, confirm: func() {
 					r.unrunGocheck(s, m, fmt.Sprintf("Add: var _ = check.Suite(&%s{})", s.Name))
 				}})
@@ -106,7 +111,7 @@ func (d *decl) touchesGocheck() bool {
 		slices.ContainsFunc(d.methods, method.takesC)
 }
 
-// markGocheckRunners returns the tests that reach check.TestingT.
+// markGocheckRunners sets the framework of the tests that reach check.TestingT, and returns their names.
 func (g graph) markGocheckRunners(r *sourcePackage) (names []string) {
 	for _, f := range r.testFiles {
 		for _, t := range f.Tests {
@@ -119,28 +124,46 @@ func (g graph) markGocheckRunners(r *sourcePackage) (names []string) {
 	return syntax.SortedSet(names)
 }
 
-// gocheckRegistrations returns where the test files give each type to check.Suite. A function that nothing calls adds only the key.
+// gocheckRegistrations returns where the test files give each type to check.Suite. A type that is given
+// to it only in functions that nothing calls is in the map, with no position.
 func (g graph) gocheckRegistrations(r *sourcePackage) map[*decl][]position {
+	isSuiteFunction := func(callee ref) bool {
+		return callee.Name == "Suite" && (g[callee] == nil || isGocheck(callee.Scope))
+	}
 	sites := map[*decl][]position{}
 	for _, d := range r.decls {
-		for _, m := range d.makes {
-			if !d.mentions(gocheckRef("Suite")) || m.at.file == nil || !slices.ContainsFunc(m.handedTo, func(callee ref) bool {
-				return callee.Name == "Suite" && (g[callee] == nil || isGocheck(callee.Scope))
-			}) {
+		if !d.mentions(gocheckRef("Suite")) {
+			continue
+		}
+		for _, made := range d.makes {
+			if made.at.file == nil || !slices.ContainsFunc(made.handedTo, isSuiteFunction) {
 				continue
 			}
-			t := g.typeOf(m)
-			if variable := g[m.of]; t == nil && variable != nil && !variable.isFunc && len(variable.makes) > 0 {
-				t = g.typeOf(variable.makes[0])
+			suite := g.registeredType(made)
+			if suite == nil {
+				continue
 			}
-			if t != nil && d.isFunc && d.isDead() {
-				sites[t] = append([]position{}, sites[t]...)
-			} else if t != nil {
-				sites[t] = append(sites[t], m.at)
+			if _, listed := sites[suite]; !listed {
+				sites[suite] = nil
+			}
+			if neverCalled := d.isFunc && d.isDead(); !neverCalled {
+				sites[suite] = append(sites[suite], made.at)
 			}
 		}
 	}
 	return sites
+}
+
+// registeredType is typeOf, which also looks through a variable of the package to the value that it is declared with.
+func (g graph) registeredType(made construction) *decl {
+	if t := g.typeOf(made); t != nil {
+		return t
+	}
+	variable := g[made.of]
+	if variable == nil || variable.isFunc || len(variable.makes) == 0 {
+		return nil
+	}
+	return g.typeOf(variable.makes[0])
 }
 
 var starterName = regexp.MustCompile(`Test|Run|Main|Check|Suite|Start`)
@@ -149,10 +172,13 @@ var starterName = regexp.MustCompile(`Test|Run|Main|Check|Suite|Start`)
 func (g graph) mayStartUnseen(r *sourcePackage) bool {
 	for _, d := range g.closure(slices.Concat(r.tests, r.mains())...) {
 		for _, used := range d.uses {
+			if used == gocheckRef("RunAll") || used == gocheckRef("TestingT") {
+				return true
+			}
 			host, _, _ := strings.Cut(used.Scope, "/")
-			foreign := strings.Contains(host, ".") && !r.inTree[strings.TrimSuffix(used.Scope, "_test")]
-			if used == gocheckRef("RunAll") || used == gocheckRef("TestingT") ||
-				foreign && d.Name != "_" && !isGocheck(used.Scope) && starterName.MatchString(used.Name) {
+			inOtherModule := strings.Contains(host, ".") && !r.inTree[strings.TrimSuffix(used.Scope, "_test")]
+			isHelper := inOtherModule && !isGocheck(used.Scope)
+			if isHelper && d.Name != "_" && starterName.MatchString(used.Name) {
 				return true
 			}
 		}
@@ -160,13 +186,14 @@ func (g graph) mayStartUnseen(r *sourcePackage) bool {
 	return false
 }
 
-// declareRegistered places a method at its suite's registrations if only some of the builds that have the method have those.
+// declareRegistered declares a method of a registered suite. If the method is always built, and each call of check.Suite
+// stands in another file that some builds leave out, the test is placed at those calls: it runs only where they are built.
 func (g graph) declareRegistered(r *sourcePackage, s *suiteUse, m method, sites []position) {
 	places := g.placesOf(s, m, r)
-	narrower := func(site position) bool {
-		return site.file.conditional() && site.file != cmp.Or(m.at.file, s.at.file)
+	builtWithMethod := func(site position) bool {
+		return !site.file.conditional() || site.file == cmp.Or(m.at.file, s.at.file)
 	}
-	if !m.conditional && !slices.ContainsFunc(sites, func(site position) bool { return !narrower(site) }) {
+	if !m.conditional && !slices.ContainsFunc(sites, builtWithMethod) {
 		if m.at.file != nil {
 			m.at.file.claim(m.test.directiveLines)
 		}

@@ -14,9 +14,8 @@ import (
 
 type ref = syntax.Ref
 
-// A decl is what is left of a function, variable or type once its syntax is
-// dropped. A type stands for its methods too, and namesakes on several
-// platforms are one decl.
+// A decl is what is left of a function, variable or type once its syntax is dropped. A type's decl
+// covers its methods too. Declarations of one name in files for different platforms share one decl.
 type decl struct {
 	ref
 	dir string
@@ -58,9 +57,10 @@ type position struct {
 type method struct {
 	name string
 	at   position
-	// takesT and bare are the signatures of a suite's tests, and takenBy names the framework whose own signature it has.
+	// takesT says that its signature is func(*testing.T), and bare that it is func().
 	takesT, bare bool
-	takenBy      string
+	// takenBy names the framework whose own signature it has, if any.
+	takenBy string
 	// conditional says that some builds leave its file out.
 	conditional bool
 	// test holds what the body says, and warnings what is wrong with it if it is a test.
@@ -142,13 +142,15 @@ func (r *sourcePackage) buildGraph() {
 	for _, f := range r.files {
 		f.code.EachDeclaration(func(name string, node ast.Node) { f.describe(r.decls[f.own(name)], node) })
 	}
+
 	for key, d := range r.decls {
-		d.unused = r.mentioned[key] == 1
+		d.unused = r.mentioned[key] == 1 // The declaration itself is one mention.
 		slices.SortFunc(d.uses, func(a, b ref) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Scope, b.Scope)) })
 		d.uses = slices.Clone(slices.Compact(d.uses))
 	}
 }
 
+// describe records in d what one declaration mentions and makes, and lets each framework add its own notes.
 func (f *sourceFile) describe(d *decl, node ast.Node) {
 	f.pkg.occurrences = nil
 	switch node := node.(type) {
@@ -160,23 +162,9 @@ func (f *sourceFile) describe(d *decl, node ast.Node) {
 			d.result = f.refOf(node.Type.Results.List[0].Type)
 		}
 	}
+
 	ast.PreorderStack(node, nil, func(n ast.Node, stack []ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.Ident:
-			if key := f.refOf(n); f.pkg.decls[key] != nil {
-				d.uses = append(d.uses, key)
-				f.pkg.mentioned[key]++
-			}
-		case *ast.SelectorExpr:
-			if other := f.refOf(n); other != (ref{}) {
-				d.uses = append(d.uses, other)
-				if other.Scope == f.pkg.ImportPath {
-					f.pkg.mentioned[other]++
-				}
-			} else if strings.HasPrefix(n.Sel.Name, "Test") {
-				f.pkg.calledByName[n.Sel.Name] = true
-			}
-		}
+		f.noteMention(d, n)
 		for _, fw := range frameworks {
 			if fw.note != nil {
 				fw.note(f, d, n)
@@ -190,11 +178,32 @@ func (f *sourceFile) describe(d *decl, node ast.Node) {
 	})
 }
 
+// noteMention records that d mentions what a node names, if it names anything.
+func (f *sourceFile) noteMention(d *decl, n ast.Node) {
+	switch n := n.(type) {
+	case *ast.Ident:
+		if key := f.refOf(n); f.pkg.decls[key] != nil {
+			d.uses = append(d.uses, key)
+			f.pkg.mentioned[key]++
+		}
+	case *ast.SelectorExpr:
+		if imported := f.refOf(n); imported != (ref{}) {
+			d.uses = append(d.uses, imported)
+			if imported.Scope == f.pkg.ImportPath { // An external test names the package under test.
+				f.pkg.mentioned[imported]++
+			}
+		} else if strings.HasPrefix(n.Sel.Name, "Test") {
+			f.pkg.calledByName[n.Sel.Name] = true
+		}
+	}
+}
+
 func (f *sourceFile) describeType(d *decl, node *ast.TypeSpec) {
 	d.isType = true
 	if d.at.file == nil {
 		d.at = f.position(node.Pos())
 	}
+
 	v := variant{at: f.position(node.Pos())}
 	if fields, ok := node.Type.(*ast.StructType); ok {
 		for _, field := range fields.Fields.List {

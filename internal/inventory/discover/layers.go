@@ -9,7 +9,7 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
 
-// layerCalls lists, for import paths that start so, how the functions of a layer start.
+// layerCalls lists the calls that show a test to use a layer: those of a package's functions whose names have one of the prefixes.
 var layerCalls = []struct {
 	layer, importPath string
 	prefixes          []string
@@ -58,18 +58,29 @@ func (f File) layersOf(x ast.Expr, name string, call *ast.CallExpr, t string) []
 		return nil
 	}
 	for _, c := range layerCalls {
-		// Only other people's modules have versions and subpackages in their paths.
-		below := strings.Contains(c.importPath, ".") && strings.HasPrefix(importPath, c.importPath+"/")
-		if importPath != c.importPath && !below || !syntax.HasAnyPrefix(name, c.prefixes...) {
+		if !isPackageOf(importPath, c.importPath) || !syntax.HasAnyPrefix(name, c.prefixes...) {
 			continue
 		}
-		if c.layer == "process" && slices.ContainsFunc(call.Args[:min(2, len(call.Args))], func(arg ast.Expr) bool {
-			program, _ := f.Constant(arg)
-			return program == "git"
-		}) {
+		if c.layer == "process" && f.startsGit(call) {
 			return []string{"git", c.layer}
 		}
 		return []string{c.layer}
 	}
 	return nil
+}
+
+// isPackageOf reports whether an import path is the listed one. Outside the standard library, its versions and subpackages count too.
+func isPackageOf(importPath, listed string) bool {
+	isStandard := !strings.Contains(listed, ".")
+	return importPath == listed || !isStandard && strings.HasPrefix(importPath, listed+"/")
+}
+
+// startsGit looks at a call that starts a process. The program is its first argument, or follows a context.
+func (f File) startsGit(call *ast.CallExpr) bool {
+	for _, arg := range call.Args[:min(2, len(call.Args))] {
+		if program, _ := f.Constant(arg); program == "git" {
+			return true
+		}
+	}
+	return false
 }

@@ -36,37 +36,46 @@ func (f *sourceFile) lookAlike(code finding.Rule, at ast.Node, name, message str
 
 func (r *sourcePackage) report(f finding.Finding) { r.LookAlikes = append(r.LookAlikes, f) }
 
-// unlessUsed reports a declaration if nothing but itself refers to it.
+// unlessUsed reports a finding about a declaration, unless something else in the tree refers to it.
+// The files that are not parsed are searched later, by confirmUnused.
 func (f *sourceFile) unlessUsed(name string, declaration ast.Node, found finding.Finding) {
 	r := f.pkg
 	key := f.own(name)
-	own := 0
+	selfMentions := 0
 	for _, node := range r.typed.Declarations[key] {
 		for n := range ast.Preorder(node) {
 			if id, ok := n.(*ast.Ident); ok && f.refOf(id) == key {
-				own++
+				selfMentions++
 			}
 		}
 	}
-	if name == "_" || r.mentioned[key] > own {
+	if name == "_" || r.mentioned[key] > selfMentions {
 		return
 	}
-	d := pendingFinding{name: name, dir: r.Dir, file: f.Path, confirm: func() { r.report(found) }}
-	d.from = int(declaration.Pos() - f.code.Syntax.FileStart)
-	d.to = int(declaration.End() - f.code.Syntax.FileStart)
-	if ast.IsExported(name) && !inventory.IsTestFile(f.Path) {
-		d.importPath = r.ImportPath
+
+	pending := pendingFinding{
+		name:    name,
+		dir:     r.Dir,
+		file:    f.Path,
+		from:    int(declaration.Pos() - f.code.Syntax.FileStart),
+		to:      int(declaration.End() - f.code.Syntax.FileStart),
+		confirm: func() { r.report(found) },
 	}
-	r.pending = append(r.pending, d)
+	if ast.IsExported(name) && !inventory.IsTestFile(f.Path) {
+		pending.importPath = r.ImportPath
+	}
+	r.pending = append(r.pending, pending)
 }
 
 // checkMisnamed is for a function or variable of a test file that go does not take for a test.
 func (f *sourceFile) checkMisnamed(name string, signature *ast.FuncType, body *ast.BlockStmt, declaration ast.Node) {
 	prefix := prefixOf[f.testingParameter(signature)]
-	if strings.HasPrefix(strings.ToLower(strings.TrimLeft(name, "_")), "example") && syntax.OutputComment(f.code.Syntax, body) != nil {
+	namedLikeExample := strings.HasPrefix(strings.ToLower(strings.TrimLeft(name, "_")), "example")
+	if namedLikeExample && syntax.OutputComment(f.code.Syntax, body) != nil {
 		prefix = "Example"
 	}
-	if prefix == "" || body == nil || prefix == "TestMain" && !strings.EqualFold(strings.Trim(name, "_"), prefix) {
+	helpsTestMain := prefix == "TestMain" && !strings.EqualFold(strings.Trim(name, "_"), prefix)
+	if prefix == "" || body == nil || helpsTestMain {
 		return
 	}
 	remedy := fmt.Sprintf("Rename it to %s, or call it, or delete it.", properName(name, prefix))
@@ -77,6 +86,7 @@ func (f *sourceFile) checkMisnamed(name string, signature *ast.FuncType, body *a
 	}
 	message := name + " looks like a test, but go does not run it and nothing refers to it"
 	found := f.lookAlike(MisnamedTest, declaration, name, message).Fix(remedy)
+
 	switch {
 	case strings.HasPrefix(name, prefix) && !hasPrefix(name, prefix) && prefix != "Example":
 		found.Message = fmt.Sprintf("go does not run %s: a lower-case letter follows %s", name, prefix)
@@ -94,9 +104,13 @@ func isHelper(name string, signature *ast.FuncType, body *ast.BlockStmt) bool {
 	lower := strings.ToLower(name)
 	namedLikeTest := strings.Contains(lower, "test") && !syntax.HasAnyPrefix(lower, "skip", "setup", "must", "require", "need")
 	onlyPrepares := calls("Skip", "Cleanup", "Setenv") > 0 && calls("Skip", "Cleanup", "Setenv", "Log") == syntax.Mentions(body, t)
-	return t != "" && !namedLikeTest && (calls("Helper") > 0 || onlyPrepares)
+	if t == "" || namedLikeTest {
+		return false
+	}
+	return calls("Helper") > 0 || onlyPrepares
 }
 
+// nearPrefix matches a prefix that is misspelt or switched off, as in xTestA, disabled_testA and TsetA.
 var nearPrefix = regexp.MustCompile(`(?i)^[_x]*(disabled?|skip)?_*(t[est]{2,3}|bench(mark)?|fuzz|example)`)
 
 // properName is the name under which go would run a function.
@@ -123,15 +137,20 @@ func (f *sourceFile) checkMisplaced(fn *ast.FuncDecl) {
 	if fn.Type.Params.NumFields() == 0 && syntax.OutputComment(f.code.Syntax, fn.Body) != nil {
 		prefix = "Example"
 	}
-	if prefix == "" || !hasPrefix(name, prefix) || f.Hidden != "" || f.Constraint == "ignore" {
+	looksLikeTest := prefix != "" && hasPrefix(name, prefix)
+	neverBuilt := f.Hidden != "" || f.Constraint == "ignore"
+	if !looksLikeTest || neverBuilt {
 		return
 	}
-	f.unlessUsed(name, fn, f.lookAlike(MisplacedTest, fn, name, name+" is not in a _test.go file, and nothing refers to it").
-		Fix(fmt.Sprintf("Move it to a test file, such as %s.", testFileName(f.Path))))
+
+	found := f.lookAlike(MisplacedTest, fn, name, name+" is not in a _test.go file, and nothing refers to it").
+		Fix(fmt.Sprintf("Move it to a test file, such as %s.", testFileName(f.Path)))
+	f.unlessUsed(name, fn, found)
 }
 
 var testWord = regexp.MustCompile(`(?i)(^|[_.-])tests?($|[_.-])`)
 
+// testFileName suggests a name for a file that was meant to hold tests: x_windows_test.go for x_test_windows.go.
 func testFileName(file string) string {
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	if stripped := strings.Trim(testWord.ReplaceAllString(stem, "_"), "_"); stripped != "" {

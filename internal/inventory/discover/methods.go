@@ -1,10 +1,8 @@
 package discover
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
-	"maps"
 	"slices"
 	"strings"
 
@@ -27,23 +25,37 @@ func (f *sourceFile) noteMethod(fn *ast.FuncDecl) {
 		return
 	}
 	m := method{
-		name: fn.Name.Name, at: f.position(fn.Pos()), takesT: f.testingParameter(fn.Type) == "T",
-		bare: fn.Type.Params.NumFields()+fn.Type.Results.NumFields() == 0, conditional: f.conditional(),
+		name:        fn.Name.Name,
+		at:          f.position(fn.Pos()),
+		takesT:      f.testingParameter(fn.Type) == "T",
+		bare:        fn.Type.Params.NumFields()+fn.Type.Results.NumFields() == 0,
+		conditional: f.conditional(),
 	}
+
 	t := syntax.FirstName(fn.Type.Params)
 	if m.bare {
-		t = syntax.FirstName(fn.Recv)
+		t = syntax.FirstName(fn.Recv) // The suite stands in for a T.
 	}
 	if m.takesT || m.bare {
 		m.test = f.readBody(fn, t)
 		m.warnings = f.bodies().Warnings(fn, syntax.NameOf(t), false)
-	} else if i := slices.IndexFunc(frameworks, func(fw finder) bool { return fw.takes != nil && fw.takes(f, fn.Type) }); i >= 0 {
-		m.takenBy = frameworks[i].name
+	} else if m.takenBy = f.frameworkTaking(fn.Type); m.takenBy != "" {
 		m.test = f.readBody(fn, nil)
 		m.warnings = f.bodies().Warnings(fn, syntax.NameOf(t), false)
 	}
+
 	d := f.pkg.decls[f.own(typeName)]
 	d.methods = append(d.methods, m)
+}
+
+// frameworkTaking returns the name of the framework whose tests have this signature, or "".
+func (f *sourceFile) frameworkTaking(signature *ast.FuncType) string {
+	for _, fw := range frameworks {
+		if fw.takes != nil && fw.takes(f, signature) {
+			return fw.name
+		}
+	}
+	return ""
 }
 
 func (m method) is(other method) bool { return m.at == other.at && m.name == other.name }
@@ -60,19 +72,19 @@ type suiteType struct {
 	tests      []method
 }
 
-// suiteOf collects the methods that go would promote: for each name those of
-// the shallowest depth, unless two types there have it.
+// suiteOf collects the methods that go would promote: for each name the one at the
+// shallowest depth of embedding, unless two types at that depth have it.
 func (g graph) suiteOf(d *decl) suiteType {
 	s := suiteType{decl: d}
-	taken := map[string]bool{}
+	shadowed := map[string]bool{}
 	seen := map[*decl]bool{d: true}
 	for level := []*decl{d}; len(level) > 0; {
+		owners := methodOwners(level)
 		var next []*decl
-		owners := map[string][]*decl{}
 		for _, t := range level {
 			for _, m := range t.methods {
-				if !slices.Contains(owners[m.name], t) {
-					owners[m.name] = append(owners[m.name], t)
+				if !shadowed[m.name] && len(owners[m.name]) == 1 {
+					s.tests = append(s.tests, m)
 				}
 			}
 			s.redirected = s.redirected || redirects.of(t)
@@ -84,170 +96,35 @@ func (g graph) suiteOf(d *decl) suiteType {
 				}
 			}
 		}
-		for _, t := range level {
-			for _, m := range t.methods {
-				if !taken[m.name] && len(owners[m.name]) == 1 {
-					s.tests = append(s.tests, m)
-				}
-			}
-		}
+
 		for name := range owners {
-			taken[name] = true
+			shadowed[name] = true
 		}
 		level = next
 	}
 	return s
 }
 
-func nestsRuns(code []*decl) bool { return mentions(code, ref{Scope: "testing", Name: "RunTests"}) }
-
-func (g graph) markNestedRuns(r *sourcePackage) {
-	if !nestsRuns(slices.Collect(maps.Values(r.decls))) {
-		return
-	}
-	for _, f := range r.testFiles {
-		for _, t := range f.Tests {
-			if d := r.decls[f.own(t.Name)]; d != nil {
-				t.NestsRuns = nestsRuns(g.closure(d))
+// methodOwners maps the name of each method to those of the types that declare it.
+func methodOwners(types []*decl) map[string][]*decl {
+	owners := map[string][]*decl{}
+	for _, t := range types {
+		for _, m := range t.methods {
+			if !slices.Contains(owners[m.name], t) {
+				owners[m.name] = append(owners[m.name], t)
 			}
 		}
 	}
+	return owners
 }
 
-// A suiteUse is what one package does with a type.
-type suiteUse struct {
-	suiteType
-	at position
-	// runners holds the tests that can run it, and styles how.
-	runners []string
-	styles  []*suiteStyle
-	// handed says that it is plainly given to a runner, and escapes that it goes somewhere unknown.
-	handed, escapes, embedded bool
-	// givenTo holds the functions that its runners give it to.
-	givenTo []ref
-}
-
-// findSuites declares the methods of the package's suites. It returns those that
-// look as if nothing runs them, which only a look at the whole tree can confirm.
-func (g graph) findSuites(r *sourcePackage) []pendingFinding {
-	g.markNestedRuns(r)
-	suites := g.suitesOf(r)
-	if len(suites) == 0 {
-		return nil
-	}
-	g.findRunners(r, suites)
-	var pending []pendingFinding
-	for _, s := range inOrder(suites) {
-		// Another package's suite may only be a helper here.
-		run := len(s.runners) > 0 && (s.handed || !s.embedded && s.dir == r.Dir)
-		for _, m := range s.tests {
-			fits := slices.ContainsFunc(frameworks, func(fw finder) bool {
-				return fw.suites != nil && fw.suites.isTest(s, m, slices.Contains(s.styles, fw.suites))
-			})
-			switch {
-			case !fits || r.mayLack(m) || s.at.file == nil || r.calledByName[m.name] && !s.handed:
-			case run && slices.ContainsFunc(s.styles, func(style *suiteStyle) bool { return style.starts(m) }):
-				for _, at := range g.placesOf(s, m, r) {
-					r.declareMethod(s, m, at)
-				}
-			case !s.embedded && !s.escapes && s.dir == r.Dir && s.decl.at.file != nil:
-				pending = append(pending, pendingFinding{name: m.name, dir: r.Dir, anywhere: true, confirm: func() { r.unrun(s, m) }})
-			}
-		}
-	}
-	return pending
-}
-
-func inOrder(suites map[*decl]*suiteUse) []*suiteUse {
-	return slices.SortedFunc(maps.Values(suites), func(a, b *suiteUse) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Scope, b.Scope))
-	})
-}
-
-// mayLack reports whether the package's binary may not hold a method. No importer sees another package's test files,
-// and its other files may not be built.
+// mayLack reports whether the package's test binary may not hold a method: it is declared in another
+// package's test file, which no importer sees, or in an ordinary file that some builds leave out.
 func (r *sourcePackage) mayLack(m method) bool {
-	return !slices.Contains(r.testFiles, m.at.file) && (m.at.file != nil || m.conditional)
-}
-
-// suitesOf finds the types with Test methods that the package declares or makes.
-func (g graph) suitesOf(r *sourcePackage) map[*decl]*suiteUse {
-	suites := map[*decl]*suiteUse{}
-	known := map[*decl]bool{}
-	of := func(t *decl) *suiteUse {
-		if t != nil && !known[t] {
-			known[t] = true
-			if s := g.suiteOf(t); len(s.tests) > 0 {
-				suites[t] = &suiteUse{suiteType: s}
-			}
-		}
-		return suites[t]
+	if m.at.file == nil {
+		return m.conditional
 	}
-	for _, d := range r.decls {
-		if s := of(d); s != nil && d.at.file != nil {
-			s.at = d.at
-		}
-		for _, embedded := range d.embeds {
-			if s := of(g[embedded]); s != nil {
-				s.embedded = true
-			}
-		}
-	}
-	for _, d := range r.decls {
-		for _, m := range d.makes {
-			s := of(g.typeOf(m))
-			if s == nil {
-				continue
-			}
-			// What a constructor returns is followed from where that is called.
-			s.escapes = s.escapes || len(m.handedTo) > 0 && !onlyInDeadHelper(d, m) || m.stored && d.result != s.ref
-			if own := s.dir == r.Dir && s.decl.at.file != nil; !own && m.at.file != nil && (s.at.file == nil || m.at.compare(s.at) < 0) {
-				s.at = m.at
-			}
-		}
-	}
-	return suites
-}
-
-// onlyInDeadHelper reports whether a suite goes only to suite.Run, in a helper that nothing calls.
-func onlyInDeadHelper(helper *decl, m construction) bool {
-	return m.at.file != nil && slices.Equal(m.handedTo, []ref{testifyRun}) && !helper.isType && helper.isDead() && helper.Name != "_"
-}
-
-// findRunners looks for the tests that both make a suite and reach a runner.
-func (g graph) findRunners(r *sourcePackage, suites map[*decl]*suiteUse) {
-	for _, test := range r.tests {
-		code := g.closure(test)
-		styles := runnersIn(code)
-		if len(styles) == 0 || nestsRuns(code) { // A suite in a nested run is a fixture.
-			continue
-		}
-		for _, d := range code {
-			for _, m := range d.makes {
-				s := suites[g.typeOf(m)]
-				// That a suite makes a value of itself says nothing of who runs it.
-				if s == nil || d.dir != r.Dir || d == s.decl {
-					continue
-				}
-				if !slices.Contains(s.runners, test.Name) {
-					s.runners = append(s.runners, test.Name)
-					s.styles = append(s.styles, styles...)
-				}
-				s.givenTo = append(s.givenTo, m.handedTo...)
-				runsIt := func(callee ref) bool { return callee == testifyRun || g.canRun(callee, s.ref) }
-				s.handed = s.handed || slices.ContainsFunc(m.handedTo, runsIt)
-			}
-		}
-	}
-}
-
-// canRun reports whether a function can run a suite as it is, and not as a part of another.
-func (g graph) canRun(function, suite ref) bool {
-	if g[function] == nil {
-		return false
-	}
-	code := g.closure(g[function])
-	return len(runnersIn(code)) > 0 && !slices.ContainsFunc(code, func(d *decl) bool { return slices.Contains(d.embeds, suite) })
+	return !slices.Contains(r.testFiles, m.at.file)
 }
 
 // placesOf returns where the suite stands. One that several platforms declare stands at each declaration that has the method.
@@ -256,18 +133,21 @@ func (g graph) placesOf(s *suiteUse, m method, r *sourcePackage) (places []posit
 		return []position{s.at}
 	}
 	for _, v := range s.variants {
-		if slices.ContainsFunc(g.suiteOf(&decl{embeds: v.embeds, methods: s.methods}).tests, m.is) {
+		onPlatform := g.suiteOf(&decl{embeds: v.embeds, methods: s.methods})
+		if slices.ContainsFunc(onPlatform.tests, m.is) {
 			places = append(places, v.at)
 		}
 	}
 	return places
 }
 
-// declareMethod places a method where a test file of this package declares it.
-// An inherited one stands at its suite otherwise, or if fewer builds have the suite.
+// declareMethod adds a method of the suite that stands at a position to the inventory. The test is placed at the method if
+// that is in a test file of this package, and otherwise at the suite. An inherited method is also placed at the suite
+// if some builds leave out the suite but none the method.
 func (r *sourcePackage) declareMethod(s *suiteUse, m method, at position) *inventory.Test {
 	inherited := !slices.ContainsFunc(s.methods, m.is)
-	if narrower := inherited && at.file.conditional() && !m.conditional; !narrower && slices.Contains(r.testFiles, m.at.file) {
+	suiteIsBuiltLess := inherited && at.file.conditional() && !m.conditional
+	if !suiteIsBuiltLess && slices.Contains(r.testFiles, m.at.file) {
 		at = m.at
 	}
 	t := m.test.Test
@@ -275,19 +155,22 @@ func (r *sourcePackage) declareMethod(s *suiteUse, m method, at position) *inven
 	t.Kind = inventory.KindMethod
 	t.Runners = slices.Sorted(slices.Values(s.runners))
 	t.DropsPrefix = m.takesT
+
+	subtestsStayBelow := m.takesT || s.embedsTestify() && !s.redirected
 	t.Subtests = slices.Clone(t.Subtests)
 	for i := range t.Subtests {
 		sub := &t.Subtests[i]
-		sub.Owed = sub.Owed && (m.takesT || s.embedsTestify() && !s.redirected)
+		sub.Owed = sub.Owed && subtestsStayBelow
 		if at != m.at {
 			sub.Line = at.line
 		}
 	}
+
 	if m.at.file != nil {
 		m.at.file.claim(m.test.directiveLines)
 	}
 	if slices.ContainsFunc(at.file.Tests, func(other *inventory.Test) bool { return other.Name == t.Name }) {
-		return &t // Namesakes of two imported packages.
+		return &t // Two imported packages have a suite of this name.
 	}
 	r.place(&t, at.file, at.line)
 	if at == m.at {
@@ -296,10 +179,11 @@ func (r *sourcePackage) declareMethod(s *suiteUse, m method, at position) *inven
 	return &t
 }
 
-// unrun reports a suite once, and keeps its methods in the inventory.
+// unrun declares a method that nothing runs, and adds it to its suite's one finding.
 func (r *sourcePackage) unrun(s *suiteUse, m method) {
 	s.runners = nil
 	t := r.declareMethod(s, method{name: m.name, at: m.at, conditional: m.conditional, test: m.test}, s.at)
+
 	id := r.ImportPath + "." + s.Name
 	i := slices.IndexFunc(r.LookAlikes, func(f finding.Finding) bool { return f.Code == UnrunSuite.Code && f.Test == id })
 	if i < 0 {
@@ -310,6 +194,7 @@ func (r *sourcePackage) unrun(s *suiteUse, m method) {
 		i = len(r.LookAlikes)
 		r.LookAlikes = append(r.LookAlikes, UnrunSuite.New("").At(s.at.file.Path, s.at.line).About(id).Fix(remedy))
 	}
+
 	f := &r.LookAlikes[i]
 	f.Subjects = append(f.Subjects, t.ID)
 	names := make([]string, len(f.Subjects))

@@ -19,47 +19,53 @@ import (
 
 // A pendingFinding is a finding that stands only if nothing in the tree refers to a name.
 type pendingFinding struct {
+	// name is searched for in the files of the folder dir.
 	name, dir string
-	// importPath lets the packages that import it refer to the name too, and anywhere lets every file.
+	// importPath, if set, widens the search to the files that import it.
 	importPath string
-	anywhere   bool
-	// file and the offsets from and to enclose the declaration itself.
+	// anywhere widens the search to every file.
+	anywhere bool
+	// inStrings lets a string that holds the name count as a reference.
+	inStrings bool
+	// The declaration itself, which is no reference, lies in file between the offsets from and to.
 	file     string
 	from, to int
-	// inStrings lets a string that holds the name count.
-	inStrings bool
-	confirm   func()
+
+	// confirm reports the finding.
+	confirm func()
 }
 
 // confirmUnused reads every file that could refer to the name of a pending finding, whatever platform
 // it is for, and confirms those that nothing refers to.
-func confirmUnused(ctx context.Context, s *inventory.Suite, source tree.Source, pending []pendingFinding) error {
-	cleared := make([]atomic.Bool, len(pending))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, p := range s.Packages {
-		var relevant []int
-		for i, d := range pending {
-			if d.dir == p.Dir || d.importPath != "" || d.anywhere {
-				relevant = append(relevant, i)
+func confirmUnused(ctx context.Context, suite *inventory.Suite, source tree.Source, pending []pendingFinding) error {
+	referred := make([]atomic.Bool, len(pending))
+	searchFile := func(dir, name string, relevant []int) error {
+		data, err := source.Read(name)
+		if err != nil {
+			return err
+		}
+		imports := data[:importsEnd(data)]
+		for _, i := range relevant {
+			f := pending[i]
+			canRefer := f.dir == dir || f.anywhere || bytes.Contains(imports, []byte(f.importPath+`"`))
+			if canRefer && !referred[i].Load() && f.referredIn(name, data) {
+				referred[i].Store(true)
 			}
 		}
+		return nil
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, p := range suite.Packages {
+		relevant := relevantTo(p.Dir, pending)
 		if len(relevant) == 0 {
 			continue
 		}
 		for _, name := range p.GoFiles {
 			group.Go(func() error {
-				data, err := source.Read(name)
-				if err != nil {
+				if err := searchFile(p.Dir, name, relevant); err != nil {
 					return err
-				}
-				head := data[:importsEnd(data)]
-				for _, i := range relevant {
-					d := pending[i]
-					sees := d.dir == p.Dir || d.anywhere || bytes.Contains(head, []byte(d.importPath+`"`))
-					if sees && !cleared[i].Load() && d.referredIn(name, data) {
-						cleared[i].Store(true)
-					}
 				}
 				return ctx.Err()
 			})
@@ -68,12 +74,23 @@ func confirmUnused(ctx context.Context, s *inventory.Suite, source tree.Source, 
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for i, d := range pending {
-		if !cleared[i].Load() {
-			d.confirm()
+
+	for i, f := range pending {
+		if !referred[i].Load() {
+			f.confirm()
 		}
 	}
 	return nil
+}
+
+// relevantTo returns the indexes of the findings whose names the files of a folder might refer to.
+func relevantTo(dir string, pending []pendingFinding) (indexes []int) {
+	for i, f := range pending {
+		if f.dir == dir || f.importPath != "" || f.anywhere {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 // importsEnd is an offset before which all of a file's imports lie.
@@ -85,34 +102,50 @@ func importsEnd(data []byte) int {
 	return len(data)
 }
 
-func (d pendingFinding) referredIn(name string, data []byte) bool {
-	if !bytes.Contains(data, []byte(d.name)) {
+// referredIn reports whether a file refers to the name. It goes by tokens, so the file need not parse.
+func (f pendingFinding) referredIn(fileName string, data []byte) bool {
+	if !bytes.Contains(data, []byte(f.name)) {
 		return false
 	}
-	file := token.NewFileSet().AddFile(name, -1, len(data))
+	// Another package must qualify the name, unless it imports with a dot.
+	inScope := path.Dir(fileName) == f.dir || bytes.Contains(data, []byte(`. "`+f.importPath+`"`))
+
+	file := token.NewFileSet().AddFile(fileName, -1, len(data))
 	var s scanner.Scanner
 	s.Init(file, data, nil, scanner.ScanComments)
-	// Another package must qualify the name, unless it imports with a dot.
-	unqualified := path.Dir(name) == d.dir || bytes.Contains(data, []byte(`. "`+d.importPath+`"`))
-	for previous := token.ILLEGAL; ; {
+	previous := token.ILLEGAL
+	for {
 		pos, tok, text := s.Scan()
-		own := name == d.file && d.from <= file.Offset(pos) && file.Offset(pos) < d.to
-		switch {
-		case tok == token.EOF:
+		if tok == token.EOF {
 			return false
-		case own:
-		case tok == token.COMMENT:
-			if syntax.HasAnyPrefix(text, "//go:linkname "+d.name, "//export "+d.name) {
-				return true
-			}
-			continue
-		case tok == token.STRING && (d.inStrings && strings.Contains(text, d.name) || d.anywhere && unqualified && text == `"`+d.name+`"`):
-			return true
-		// After func, or after a receiver, the name is being declared.
-		case tok == token.IDENT && text == d.name &&
-			(previous == token.PERIOD || unqualified && previous != token.FUNC && previous != token.RPAREN):
+		}
+		offset := file.Offset(pos)
+		inDeclaration := fileName == f.file && f.from <= offset && offset < f.to
+		if !inDeclaration && f.isReference(previous, tok, text, inScope) {
 			return true
 		}
-		previous = tok
+		if tok != token.COMMENT {
+			previous = tok
+		}
 	}
+}
+
+// isReference judges one token. inScope says that its file can use the name without a qualifier.
+func (f pendingFinding) isReference(previous, tok token.Token, text string, inScope bool) bool {
+	switch tok {
+	case token.COMMENT:
+		return syntax.HasAnyPrefix(text, "//go:linkname "+f.name, "//export "+f.name)
+	case token.STRING:
+		if f.inStrings && strings.Contains(text, f.name) {
+			return true
+		}
+		return f.anywhere && inScope && text == `"`+f.name+`"` // As for reflect's MethodByName.
+	case token.IDENT:
+		if text != f.name {
+			return false
+		}
+		isDeclared := previous == token.FUNC || previous == token.RPAREN // The parenthesis ends a receiver.
+		return previous == token.PERIOD || inScope && !isDeclared
+	}
+	return false
 }

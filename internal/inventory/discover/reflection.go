@@ -25,9 +25,11 @@ var _ = register(finder{
 func noteReflection(f *sourceFile, d *decl, n ast.Node) {
 	switch n := n.(type) {
 	case *ast.SelectorExpr:
-		d.mark(listsMethods, (n.Sel.Name == "NumMethod" || n.Sel.Name == "Methods") && f.code.ImportsNamed("reflect"))
+		asksForMethods := n.Sel.Name == "NumMethod" || n.Sel.Name == "Methods"
+		d.mark(listsMethods, asksForMethods && f.code.ImportsNamed("reflect"))
 	case *ast.FuncDecl:
-		d.mark(computesSubtests, (n.Recv == nil || !strings.HasPrefix(n.Name.Name, "Test")) && syntax.Contains(n, runsComputedName))
+		isTestMethod := n.Recv != nil && strings.HasPrefix(n.Name.Name, "Test")
+		d.mark(computesSubtests, !isTestMethod && syntax.Contains(n, runsComputedName))
 	case *ast.ValueSpec:
 		d.mark(computesSubtests, !d.isType && syntax.Contains(n, runsComputedName))
 	}

@@ -12,13 +12,16 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
 
-// Package testing. It also keeps the Test methods, for the frameworks that run suites.
-var _ = register(finder{signs: []string{`"testing"`, "\nfunc Example"}, read: func(r *sourcePackage) laterStep {
-	for _, f := range r.files {
-		f.readFunctions()
-	}
-	return nil
-}})
+// The finder for package testing declares test functions. It also keeps the Test methods, for the frameworks that run suites.
+var _ = register(finder{
+	signs: []string{`"testing"`, "\nfunc Example"},
+	read: func(r *sourcePackage) laterStep {
+		for _, f := range r.files {
+			f.readFunctions()
+		}
+		return nil
+	},
+})
 
 func (f *sourceFile) readFunctions() {
 	var examples map[string]string
@@ -59,7 +62,9 @@ func (f *sourceFile) declareFunction(fn *ast.FuncDecl, examples map[string]strin
 		f.pkg.place(&t, f, f.code.Line(fn.Pos()))
 		return &t
 	}
-	switch t := syntax.ParameterName(fn.Type); {
+
+	t := syntax.ParameterName(fn.Type)
+	switch {
 	case name == "TestMain" && param == "M":
 		main, suspects := f.bodies().TestMain(fn)
 		f.Main = main
@@ -67,16 +72,19 @@ func (f *sourceFile) declareFunction(fn *ast.FuncDecl, examples map[string]strin
 	case name == "init":
 		f.Suspects = append(f.Suspects, f.bodies().Init(fn)...)
 	case hasPrefix(name, "Test") && param == "T":
-		f.pkg.reportOn(add(inventory.KindTest, f.readBody(fn, syntax.FirstName(fn.Type.Params))), f.bodies().Warnings(fn, t, false))
+		added := add(inventory.KindTest, f.readBody(fn, syntax.FirstName(fn.Type.Params)))
+		f.pkg.reportOn(added, f.bodies().Warnings(fn, t, false))
 		f.pkg.tests = append(f.pkg.tests, f.pkg.decls[f.own(name)])
 	case hasPrefix(name, "Fuzz") && param == "F":
-		f.pkg.reportOn(add(inventory.KindFuzz, f.readBody(fn, nil)), f.bodies().Warnings(fn, t, f.pkg.corpus[name] == ""))
+		added := add(inventory.KindFuzz, f.readBody(fn, nil))
+		f.pkg.reportOn(added, f.bodies().Warnings(fn, t, f.pkg.corpus[name] == ""))
 	case hasPrefix(name, "Benchmark") && param == "B":
 		add(inventory.KindBenchmark, f.readBody(fn, nil))
 	case isExample:
 		example := f.readBody(fn, nil)
 		example.Fingerprint = syntax.Fingerprint(fn, output)
-		if added := add(inventory.KindExample, example); output == "" {
+		added := add(inventory.KindExample, example)
+		if output == "" {
 			f.pkg.reportOn(added, f.bodies().NearOutputs(fn))
 		}
 	case !hasPrefix(name, "Test") && !hasPrefix(name, "Fuzz") && !hasPrefix(name, "Benchmark"):
@@ -90,7 +98,7 @@ type draft struct {
 	directiveLines []int
 }
 
-// readBody returns what a function's own text says of a test. t names what it starts subtests on, if anything.
+// readBody returns what a function's body and comments say of a test. t is what it calls Run on to start subtests, or nil.
 func (f *sourceFile) readBody(fn *ast.FuncDecl, t ast.Expr) draft {
 	test := f.bodies().Read(fn, t)
 	own := f.directivesOf(fn.Doc)

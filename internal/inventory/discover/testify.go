@@ -16,14 +16,22 @@ var _ = register(finder{
 	note:  noteTestify,
 	suites: &suiteStyle{
 		isRunner: func(code []*decl) bool { return mentions(code, testifyRun) },
-		isTest: func(s *suiteUse, m method, reached bool) bool {
-			// What a type of another module embeds is not known, so its name has to tell.
-			mayEmbed := slices.ContainsFunc(s.ancestors, func(r ref) bool { return strings.Contains(r.Name, "Suite") })
-			return m.bare && (s.embedsTestify() || slices.Contains(s.givenTo, testifyRun) || mayEmbed && s.handed && reached)
-		},
-		starts: func(m method) bool { return m.bare },
+		isTest:   isTestifyTest,
+		starts:   func(m method) bool { return m.bare },
 	},
 })
+
+func isTestifyTest(s *suiteUse, m method, reached bool) bool {
+	if !m.bare {
+		return false
+	}
+	if s.embedsTestify() || slices.Contains(s.givenTo, testifyRun) {
+		return true
+	}
+	// What a type of another module embeds is not known, so its name has to tell.
+	mayEmbed := slices.ContainsFunc(s.ancestors, func(r ref) bool { return strings.Contains(r.Name, "Suite") })
+	return mayEmbed && s.handed && reached
+}
 
 func (s suiteType) embedsTestify() bool {
 	return slices.Contains(s.ancestors, ref{Scope: testifySuite, Name: "Suite"})
@@ -32,10 +40,12 @@ func (s suiteType) embedsTestify() bool {
 func noteTestify(f *sourceFile, d *decl, n ast.Node) {
 	switch n := n.(type) {
 	case *ast.FuncDecl:
-		d.mark(redirects, n.Recv != nil && (n.Name.Name == "Run" || n.Name.Name == "T") && d.Scope != testifySuite)
+		overrides := n.Recv != nil && (n.Name.Name == "Run" || n.Name.Name == "T")
+		d.mark(redirects, overrides && d.Scope != testifySuite)
 	case *ast.SelectorExpr:
 		// testify keeps one T for a suite, which parallel tests take from each other.
-		d.mark(redirects, (n.Sel.Name == "Parallel" || n.Sel.Name == "SetT") && d.Scope != testifySuite)
+		swapsT := n.Sel.Name == "Parallel" || n.Sel.Name == "SetT"
+		d.mark(redirects, swapsT && d.Scope != testifySuite)
 	case *ast.CallExpr:
 		if f.refOf(n.Fun) == testifyRun {
 			d.uses = append(d.uses, testifyRun)

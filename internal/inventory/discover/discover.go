@@ -1,4 +1,10 @@
-// Package discover reads what Go sources declare as tests.
+// Package discover reads what Go sources declare as tests, and reports what looks like a test and would never run.
+//
+// [Parse] works in three steps:
+//
+//  1. It parses each package by itself and declares its test functions. Of the syntax it keeps only a graph of who mentions whom.
+//  2. With the graphs of all packages joined, it declares the methods of suites, which can be inherited across packages.
+//  3. It searches the tree for the names that still look unused, and reports those that nothing refers to.
 package discover
 
 import (
@@ -19,19 +25,20 @@ import (
 
 // Parse reads what the files declare. It builds nothing, and loads no other module.
 func Parse(ctx context.Context, source tree.Source, modules tree.Modules, m *manifest.Manifest) (*inventory.Suite, error) {
-	suite := &inventory.Suite{Packages: slices.DeleteFunc(Folders(source, modules), func(p *inventory.Package) bool {
-		return !slices.ContainsFunc(p.GoFiles, func(name string) bool { return !m.Exclude.Match(name) })
-	})}
-	corpora := corpora(source)
+	whollyExcluded := func(p *inventory.Package) bool { return matchesAll(m.Exclude, p.GoFiles) }
+	suite := &inventory.Suite{Packages: slices.DeleteFunc(Folders(source, modules), whollyExcluded)}
+	corpora := findCorpora(source)
 	packages, err := readPackages(ctx, suite, source, corpora, m)
 	if err != nil {
 		return nil, err
 	}
-	pending, err := orphans(suite, source, corpora)
+
+	pending, err := orphanCorpora(suite, source, corpora)
 	if err != nil {
 		return nil, err
 	}
-	if err := confirmUnused(ctx, suite, source, append(pending, declareAcross(packages)...)); err != nil {
+	pending = append(pending, declareAcross(packages)...)
+	if err := confirmUnused(ctx, suite, source, pending); err != nil {
 		return nil, err
 	}
 	for _, p := range packages {
@@ -41,7 +48,16 @@ func Parse(ctx context.Context, source tree.Source, modules tree.Modules, m *man
 	return suite, nil
 }
 
-// readPackages reads each by itself.
+func matchesAll(patterns manifest.Globs, names []string) bool {
+	for _, name := range names {
+		if !patterns.Match(name) {
+			return false
+		}
+	}
+	return true
+}
+
+// readPackages reads the packages in parallel, each without regard to the others.
 func readPackages(
 	ctx context.Context, s *inventory.Suite, source tree.Source, all corpusFiles, m *manifest.Manifest,
 ) ([]*sourcePackage, error) {
@@ -55,6 +71,7 @@ func readPackages(
 		inTree[p.ImportPath] = true
 		packages = append(packages, &sourcePackage{Package: p, inTree: inTree, citations: cited, corpus: all[p.Dir]})
 	}
+
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, r := range packages {
@@ -76,7 +93,8 @@ func declareAcross(packages []*sourcePackage) (pending []pendingFinding) {
 	}
 	for _, r := range packages {
 		maps.Copy(all, r.decls) // Of two modules with one path, a package's own declarations count.
-		pending = append(append(pending, r.pending...), all.findSuites(r)...)
+		pending = append(pending, r.pending...)
+		pending = append(pending, all.findSuites(r)...)
 		for _, step := range r.later {
 			if step != nil {
 				pending = append(pending, step(all)...)
@@ -91,10 +109,12 @@ func Folders(source tree.Source, modules tree.Modules) []*inventory.Package {
 	var pkgs []*inventory.Package
 	byDir := map[string]*inventory.Package{}
 	for _, name := range source.Paths() {
-		// go reads no x_test.GO, which makes it a place to lose a test in.
-		if !tree.IsOwnGo(strings.TrimSuffix(name, path.Ext(name)) + strings.ToLower(path.Ext(name))) {
+		// go does not read x_test.GO. It is taken in here, so that the tests in it are reported.
+		ext := path.Ext(name)
+		if !tree.IsOwnGo(strings.TrimSuffix(name, ext) + strings.ToLower(ext)) {
 			continue
 		}
+
 		dir := path.Dir(name)
 		p := byDir[dir]
 		if p == nil {
