@@ -2,7 +2,6 @@ package admission
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -37,6 +36,7 @@ func Ambient(e Environment) []finding.Finding {
 	refuse := func(format string, value string) {
 		found = append(found, AmbientFlags.New(fmt.Sprintf(format, value)))
 	}
+
 	for _, flag := range e.GoFlags {
 		if !flag.Harmless {
 			found = append(found, AmbientFlag(flag))
@@ -48,16 +48,13 @@ func Ambient(e Environment) []finding.Finding {
 	if goos := e.Go["GOOS"]; e.Runs && goos != e.Go["GOHOSTOS"] {
 		refuse("GOOS=%s builds binaries that this machine cannot run", goos)
 	}
-	if work := proc.Getenv(e.Environ, "GOWORK"); work != "" && work != "off" && work != "auto" && !isOwnWorkspace(e.Root, work) {
+	if work := proc.Getenv(e.Environ, "GOWORK"); isForeignWorkspace(e.Root, work) {
 		refuse("GOWORK=%s is not the root's go.work, and can replace the code under test", work)
 	}
-	separates := func(r rune) bool { return strings.ContainsRune(" \t\n,:", r) }
-	for _, option := range strings.FieldsFunc(proc.Getenv(e.Environ, "GORACE"), separates) {
-		name, value, _ := strings.Cut(option, "=")
-		status, _ := strconv.Atoi(value)
-		harmless := slices.Contains([]string{"halt_on_error", "history_size", "atexit_sleep_ms", "strip_path_prefix", "log_path"}, name) ||
-			name == "exitcode" && status%256 != 0
-		if e.Race && !harmless {
+
+	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\n,:", r) }
+	for _, option := range strings.FieldsFunc(proc.Getenv(e.Environ, "GORACE"), isSeparator) {
+		if e.Race && canHideRace(option) {
 			refuse("GORACE holds %s, which can hide a data race", option)
 		}
 	}
@@ -69,8 +66,25 @@ func AmbientFlag(flag flags.Ambient) finding.Finding {
 	return AmbientFlags.New(fmt.Sprintf("GOFLAGS holds %s, which can select, replace or skip tests or checks", flag.Word))
 }
 
-func isOwnWorkspace(root, work string) bool {
-	dir, isWork := strings.CutSuffix(work, "go.work")
+// isForeignWorkspace reports whether a value of GOWORK names a file other than the root's go.work.
+func isForeignWorkspace(root, work string) bool {
+	if work == "" || work == "off" || work == "auto" {
+		return false
+	}
+	dir, isWorkFile := strings.CutSuffix(work, "go.work")
 	resolved, err := tree.Resolve(dir)
-	return isWork && err == nil && resolved == root
+	return !isWorkFile || err != nil || resolved != root
+}
+
+// canHideRace judges one option of GORACE. One that is not known can.
+func canHideRace(option string) bool {
+	name, value, _ := strings.Cut(option, "=")
+	switch name {
+	case "halt_on_error", "history_size", "atexit_sleep_ms", "strip_path_prefix", "log_path":
+		return false
+	case "exitcode":
+		status, _ := strconv.Atoi(value)
+		return status%256 == 0 // An exit status has eight bits.
+	}
+	return true
 }

@@ -22,15 +22,16 @@ var EmptyRole = finding.Rule{
 	Remedy: "Correct the role's paths, put it before the role that takes its files, or remove it.",
 }
 
-// Roles requires each of a package's test files to have a role, and a test
-// unless it may be a support file.
+// Roles requires each of a package's test files to have a role. If the manifest lists support files, it requires a test in every other.
 func Roles(p *inventory.Package, m *manifest.Manifest) []finding.Finding {
 	var found []finding.Finding
 	for _, f := range p.Files {
 		if f.Role == "" {
 			found = append(found, UnassignedTest.New("no role's paths match this test file").At(f.Path, 1))
 		}
-		if m.SupportFiles != nil && len(f.Tests) == 0 && !f.Empty && f.Syntax == nil && !m.SupportFiles.Match(f.Path) {
+		// A file that is empty, or does not parse, has a finding of its own.
+		holdsOnlyHelpers := len(f.Tests) == 0 && !f.Empty && f.Syntax == nil
+		if holdsOnlyHelpers && m.SupportFiles != nil && !m.SupportFiles.Match(f.Path) {
 			found = append(found, EmptyTestFile.New("this test file holds no test, and support_files does not list it").At(f.Path, 1).
 				Fix("Restore its tests, or add it to support_files."))
 		}

@@ -1,3 +1,5 @@
+// Package admission holds the rules that decide whether a suite may run. Each
+// is a pure function from facts to findings.
 package admission
 
 import (

@@ -2,7 +2,6 @@ package admission
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -13,13 +12,6 @@ var ParseError = finding.Rule{
 	What:   "A test file is not valid Go.",
 	Why:    "Its tests cannot be counted. Behind a build constraint, go itself would never mention the error.",
 	Remedy: "Fix the syntax, or move the file under testdata if it is a fixture.",
-}
-
-var NoTests = finding.Rule{
-	Code: "no-tests", Severity: finding.Error,
-	What:   "There is no test to run.",
-	Why:    "go test passes when a pattern matches nothing, which turns a typing slip into a green run.",
-	Remedy: "Write a test, or check the packages and patterns on the command line.",
 }
 
 var UnreachableTest = finding.Rule{
@@ -45,6 +37,7 @@ var EmptyTestFile = finding.Rule{
 	Remedy: "Restore its tests, or delete the file.",
 }
 
+// checkFiles reports the test files that do not parse or are empty, and the tests that nothing builds.
 func checkFiles(p *inventory.Package) (found []finding.Finding) {
 	for _, f := range p.Files {
 		if f.Syntax != nil {
@@ -67,6 +60,7 @@ func checkFiles(p *inventory.Package) (found []finding.Finding) {
 	return found
 }
 
+// unreachable returns a finding, as yet without a position, if nothing would build the test.
 func unreachable(f *inventory.File, t *inventory.Test) (finding.Finding, bool) {
 	switch {
 	case f.Unexplained && f.UsesToolTags():
@@ -85,7 +79,7 @@ func unreachable(f *inventory.File, t *inventory.Test) (finding.Finding, bool) {
 	return e, true
 }
 
-// duplicates finds names that one binary would hold twice. Twice in one package is the compiler's to refuse.
+// duplicates finds the names that both a package and its external test package declare. Twice in one package is the compiler's to refuse.
 func duplicates(p *inventory.Package) []finding.Finding {
 	type declaration struct {
 		file *inventory.File
@@ -99,11 +93,15 @@ func duplicates(p *inventory.Package) []finding.Finding {
 			}
 		}
 	}
+
 	var found []finding.Finding
 	for _, f := range p.Files {
 		for _, t := range f.Tests {
+			if !f.External || !t.Listed {
+				continue
+			}
 			for _, other := range internal[t.Name] {
-				if f.External && t.Listed && f.BuiltWith(other.file) {
+				if f.BuiltWith(other.file) {
 					message := fmt.Sprintf("%s is also declared at %s:%d", t.Name, other.file.Path, other.line)
 					found = append(found, DuplicateTest.New(message).At(t.File, t.Line).About(t.ID))
 					break
@@ -112,33 +110,4 @@ func duplicates(p *inventory.Package) []finding.Finding {
 		}
 	}
 	return found
-}
-
-// Patterns refuses each one that would silently stand for nothing. built holds the folders that go builds.
-func Patterns(patterns []inventory.Pattern, suite *inventory.Suite, built map[string]bool) (found []finding.Finding) {
-	for _, pattern := range patterns {
-		if !pattern.All && !slices.ContainsFunc(suite.Packages, func(p *inventory.Package) bool { return built[p.Dir] && pattern.Matches(p) }) {
-			found = append(found, NoTests.New(pattern.Text+" matches no package that the gate builds here"))
-		}
-	}
-	return found
-}
-
-// AnyOwed refuses a run that would prove nothing.
-func AnyOwed(suite *inventory.Suite) []finding.Finding {
-	left := map[inventory.Outcome]int{}
-	for t := range suite.Tests() {
-		if t.Owed() {
-			return nil
-		}
-		left[t.LeftOut.Outcome]++
-	}
-	message := "no test is declared under the root"
-	switch {
-	case left[inventory.NotSelected] > 0:
-		message = "the command line selects no test that runs"
-	case len(left) > 0:
-		message = fmt.Sprintf("no test runs here: %d excluded, %d compile-only", left[inventory.Excluded], left[inventory.CompileOnly])
-	}
-	return []finding.Finding{NoTests.New(message)}
 }

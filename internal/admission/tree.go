@@ -1,5 +1,3 @@
-// Package admission holds the rules that decide whether a suite may run. Each
-// is a pure function from facts to findings.
 package admission
 
 import (
@@ -57,7 +55,7 @@ func Irregular(entries []tree.Entry) []finding.Finding {
 			f := SpecialFile.New("this is a pipe, socket or device, not a file").At(e.Path, 0)
 			f.Firm = e.Hangs
 			found = append(found, f)
-		case e.Document, e.Apart:
+		case e.Document, e.Apart: // These links cannot affect a test.
 		case e.Inside:
 			found = append(found, Symlink.New("this is a symbolic link to "+e.Target).At(e.Path, 0))
 		default:
@@ -69,30 +67,37 @@ func Irregular(entries []tree.Entry) []finding.Finding {
 	return found
 }
 
-// Drift judges what a rescan found.
+// Drift reports the files that changed while canonrun was at work.
 func Drift(changes []tree.Change) []finding.Finding {
+	nouns := map[tree.Class]string{
+		tree.GoSource: "Go source", tree.BuildInput: "build input", tree.Fixture: "fixture",
+		tree.Tracked: "tracked file", tree.Other: "file",
+	}
+	verbs := map[tree.Verb]string{tree.Came: "appeared", tree.Went: "disappeared", tree.Changed: "changed"}
+
 	var found []finding.Finding
 	for _, c := range changes {
 		if c.Allowed {
 			continue
 		}
-		code := SourceDrift
-		if c.Class == tree.Other || c.Verb == tree.Came && (c.Class == tree.Fixture || c.Class == tree.Tracked) {
-			code = LeftoverFile
+		rule := SourceDrift
+		if isLeftover(c) {
+			rule = LeftoverFile
 		}
-		noun := map[tree.Class]string{
-			tree.GoSource: "Go source", tree.BuildInput: "build input", tree.Fixture: "fixture",
-			tree.Tracked: "tracked file", tree.Other: "file",
-		}[c.Class]
-		verb := map[tree.Verb]string{
-			tree.Came: "appeared", tree.Went: "disappeared", tree.Changed: "changed",
-		}[c.Verb]
-		f := code.New(fmt.Sprintf("this %s %s after the tree was scanned", noun, verb)).At(c.Path, 0)
+		f := rule.New(fmt.Sprintf("this %s %s after the tree was scanned", nouns[c.Class], verbs[c.Verb])).At(c.Path, 0)
 		f.Firm = c.Class == tree.GoSource
 		f.Eased = c.Unrelated
 		found = append(found, f)
 	}
 	return found
+}
+
+// isLeftover reports whether a change leaves the sources as they were scanned.
+func isLeftover(c tree.Change) bool {
+	if c.Class == tree.Fixture || c.Class == tree.Tracked {
+		return c.Verb == tree.Came
+	}
+	return c.Class == tree.Other
 }
 
 // Clean requires the tree to be exactly a commit.

@@ -12,9 +12,8 @@ var UnmappedTest = finding.Rule{
 	Remedy: "Add //canonrun:covers ID above the test.",
 }
 
-// unmapped reports each test of a package that has no link. The rule is off
-// unless a manifest turns it on. What is never run needs none, nor does a test
-// that runs a suite, whose methods need their own.
+// unmapped reports each test of a package that covers no requirement. It passes over a test that
+// never runs, and one that runs a suite: there, each method must cover one.
 func unmapped(p *inventory.Package) []finding.Finding {
 	runners := map[string]bool{}
 	for _, f := range p.Files {
@@ -24,6 +23,7 @@ func unmapped(p *inventory.Package) []finding.Finding {
 			}
 		}
 	}
+
 	var found []finding.Finding
 	for _, f := range p.Files {
 		for _, t := range f.Tests {
