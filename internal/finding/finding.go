@@ -41,6 +41,8 @@ type Finding struct {
 
 	// Rerun is the command in the remedy, if that is one which runs the test again.
 	Rerun string `json:"-"`
+	// Command holds the arguments of the canonrun command that the remedy names, if that alone settles the finding.
+	Command string `json:"-"`
 	// Firm says that no rule or waiver can excuse this one, whatever its code.
 	Firm bool `json:"-"`
 	// Subjects holds the ids of the tests that a finding about several concerns.
@@ -84,7 +86,13 @@ func (f Finding) About(test string) Finding {
 
 // Fix replaces the code's general remedy with one for this case.
 func (f Finding) Fix(remedy string) Finding {
+	return f.FixWith(remedy, "")
+}
+
+// FixWith is Fix for a remedy that names a canonrun command. command holds its arguments, such as "lock".
+func (f Finding) FixWith(remedy, command string) Finding {
 	f.Remedy = remedy
+	f.Command = command
 	return f
 }
 

@@ -42,11 +42,13 @@ type Rule struct {
 	Decided  Decided
 	// What the finding means, Why the rule exists, and the usual Remedy.
 	What, Why, Remedy string
+	// Command holds the arguments of the canonrun command that the remedy names, if that alone settles a finding.
+	Command string
 }
 
 // New returns a finding with the rule's default severity and remedy.
 func (r Rule) New(message string) Finding {
-	return Finding{Code: r.Code, Severity: r.Severity, Message: message, Remedy: r.Remedy, Firm: r.Yields == Never}
+	return Finding{Code: r.Code, Severity: r.Severity, Message: message, Remedy: r.Remedy, Command: r.Command, Firm: r.Yields == Never}
 }
 
 // Rules is a list of rules with distinct codes.

@@ -18,9 +18,10 @@ var Rules = finding.Rules{
 
 var TestAdded = finding.Rule{
 	Code: "test-added", Severity: finding.Error, Decided: finding.Statically,
-	What:   "A test is not in the lock, or is there as one that go never runs.",
-	Why:    "A test that was never locked could later be removed unnoticed.",
-	Remedy: relock,
+	What:    "A test is not in the lock, or is there as one that go never runs.",
+	Why:     "A test that was never locked could later be removed unnoticed.",
+	Remedy:  relock,
+	Command: lockCommand,
 }
 
 var TestRemoved = finding.Rule{
@@ -29,37 +30,42 @@ var TestRemoved = finding.Rule{
 		"or no longer run by go.",
 	Why: "The quickest way to a green run is to drop the test that fails. What --base finds is an exception to policy: only " +
 		"a reason excuses it.",
-	Remedy: "Restore the test, or record why it left with `canonrun lock --reason TEXT`.",
+	Remedy:  "Restore the test, or record why it left with `canonrun lock --reason TEXT`.",
+	Command: reasonCommand,
 }
 
 var TestChanged = finding.Rule{
 	Code: "test-changed", Severity: finding.Error,
 	What: "The code of a test in a pinned role has changed, or the requirements that any test covers. Formatting and other " +
 		"comments do not count.",
-	Why:    "A pinned test is a contract: its name must not come to stand for a weaker check.",
-	Remedy: "Undo the edit, or record why with `canonrun lock --reason TEXT`.",
+	Why:     "A pinned test is a contract: its name must not come to stand for a weaker check.",
+	Remedy:  "Undo the edit, or record why with `canonrun lock --reason TEXT`.",
+	Command: reasonCommand,
 }
 
 var RoleDrift = finding.Rule{
 	Code: "role-drift", Severity: finding.Error,
-	What:   "A test or support file has another role than the lock says.",
-	Why:    "A test that moves to another role leaves the policy of its old one behind.",
-	Remedy: "Move it back, or record why with `canonrun lock --reason TEXT`.",
+	What:    "A test or support file has another role than the lock says.",
+	Why:     "A test that moves to another role leaves the policy of its old one behind.",
+	Remedy:  "Move it back, or record why with `canonrun lock --reason TEXT`.",
+	Command: reasonCommand,
 }
 
 var PackageDrift = finding.Rule{
 	Code: "package-drift", Severity: finding.Error,
 	What: "A module, package, TestMain, support file, build constraint or link target came, went or changed, or a test moved to " +
 		"another file.",
-	Why:    "Each of them can change which tests run, or what they run against, with no test being touched.",
-	Remedy: "Run `canonrun lock`. A new or changed constraint on a test needs --reason.",
+	Why:     "Each of them can change which tests run, or what they run against, with no test being touched.",
+	Remedy:  "Run `canonrun lock`. A new or changed constraint on a test needs --reason.",
+	Command: lockCommand,
 }
 
 var ManifestDrift = finding.Rule{
 	Code: "manifest-drift", Severity: finding.Error, Yields: finding.Never,
-	What:   "The meaning of canonrun.toml has changed since the lock was written. Comments and layout do not count.",
-	Why:    "A change of policy must show in the lock, which owners can be made to review.",
-	Remedy: relock,
+	What:    "The meaning of canonrun.toml has changed since the lock was written. Comments and layout do not count.",
+	Why:     "A change of policy must show in the lock, which owners can be made to review.",
+	Remedy:  relock,
+	Command: lockCommand,
 }
 
 func pinnedInLock(t *inventory.Test) bool { return t.Fingerprint != "" }
@@ -77,7 +83,7 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 			code = RoleDrift
 		}
 		if shift.Dir == "" || selected(shift.Dir) {
-			found = append(found, code.New(shift.Text).At(shift.Path, 0).Fix(relock))
+			found = append(found, code.New(shift.Text).At(shift.Path, 0).FixWith(relock, lockCommand))
 		}
 	}
 	c, _, unsettled := s.compare(lock)
@@ -95,7 +101,7 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 		t := p.New
 		if sameManifest && s.Manifest.Pins(t.Role) && p.Old.Role == t.Role && p.Old.Fingerprint == "" && selected(t.Dir()) {
 			f := TestChanged.New(t.ID + " is pinned, but the lock has no fingerprint of it")
-			found = append(found, f.At(t.File, t.Line).About(t.ID).Fix(relock))
+			found = append(found, f.At(t.File, t.Line).About(t.ID).FixWith(relock, lockCommand))
 		}
 		if p.Old.Inert && !t.Inert && selected(t.Dir()) {
 			f := TestAdded.New(t.ID + " now runs, and the lock has it as a test that go never runs")
@@ -122,7 +128,12 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 	return found
 }
 
-const relock = "Run `canonrun lock`, and commit the lock."
+// The commands that record a change, and the remedy that names the first.
+const (
+	lockCommand   = "lock"
+	reasonCommand = "lock --reason TEXT"
+	relock        = "Run `canonrun lock`, and commit the lock."
+)
 
 func (c Change) finding(since string) finding.Finding {
 	code := TestRemoved
@@ -150,7 +161,7 @@ func (c Change) finding(since string) finding.Finding {
 	}
 	f := code.New(fmt.Sprintf("%s %s %s %s", c.Old.ID, what, c.Details(), since)).At(c.place()).About(c.Old.ID)
 	if !c.Weakens {
-		return f.Fix(relock)
+		return f.FixWith(relock, lockCommand)
 	}
-	return f.Fix("Undo that, or record why with `canonrun lock --reason TEXT`.")
+	return f.FixWith("Undo that, or record why with `canonrun lock --reason TEXT`.", reasonCommand)
 }

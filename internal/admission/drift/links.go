@@ -11,9 +11,10 @@ import (
 
 var SuspectLink = finding.Rule{
 	Code: "suspect-link", Severity: finding.Error, Decided: finding.Statically,
-	What:   "The text of a requirement has changed since its links were reviewed.",
-	Why:    "Its tests were written for the old text, and may no longer prove the new.",
-	Remedy: "Check its tests against the new text, then run `canonrun lock --reviewed ID`.",
+	What:    "The text of a requirement has changed since its links were reviewed.",
+	Why:     "Its tests were written for the old text, and may no longer prove the new.",
+	Remedy:  "Check its tests against the new text, then run `canonrun lock --reviewed ID`.",
+	Command: "lock --reviewed ID",
 }
 
 // digests maps each requirement to its digests, of which a merge can leave several.
@@ -98,8 +99,9 @@ func (s State) checkLinks(lock *manifest.Lock, c *Comparison, selected func(dir 
 	}
 	for _, r := range s.Requirements {
 		if r.Suspect && isSelected[r.ID] {
+			command := "lock --reviewed " + finding.ShellWord(r.ID)
 			found = append(found, r.Finding(SuspectLink, fmt.Sprintf("the text of %s has changed since its links were reviewed", r.ID)).
-				Fix(fmt.Sprintf("Check its tests against the new text, then run `canonrun lock --reviewed %s`.", finding.ShellWord(r.ID))))
+				FixWith("Check its tests against the new text, then run `canonrun "+command+"`.", command))
 		}
 	}
 	known := digests(s.Lock.Texts)
@@ -111,7 +113,7 @@ func (s State) checkLinks(lock *manifest.Lock, c *Comparison, selected func(dir 
 			if !slices.ContainsFunc(ids, func(id string) bool { return !misread(lock, t, id) }) {
 				f = f.NewIn(2)
 			}
-			found = append(found, f.At(t.File, t.Line).About(t.ID).Fix(relock))
+			found = append(found, f.At(t.File, t.Line).About(t.ID).FixWith(relock, lockCommand))
 		}
 	}
 	return found

@@ -10,9 +10,10 @@ import (
 
 var OldLock = finding.Rule{
 	Code: "old-lock", Severity: finding.Warn,
-	What:   "An earlier release wrote the lock, and this one sees more in the same tree.",
-	Why:    "An upgrade must not refuse a healthy tree, but what the lock does not hold could leave unnoticed.",
-	Remedy: relock,
+	What:    "An earlier release wrote the lock, and this one sees more in the same tree.",
+	Why:     "An upgrade must not refuse a healthy tree, but what the lock does not hold could leave unnoticed.",
+	Remedy:  relock,
+	Command: lockCommand,
 }
 
 // SpareOldLock takes out the findings that are NewIn later rules than the lock's, and returns one warning for them all, or none.

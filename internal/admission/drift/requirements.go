@@ -14,9 +14,10 @@ import (
 
 var RequirementRemoved = finding.Rule{
 	Code: "requirement-removed", Severity: finding.Error,
-	What:   "A requirement of the lock, or of the commit given with --base, was deleted or retired.",
-	Why:    "The quickest way to verify every requirement is to drop the one that has no proof.",
-	Remedy: "Restore the requirement, or record why it left with `canonrun lock --reason TEXT`.",
+	What:    "A requirement of the lock, or of the commit given with --base, was deleted or retired.",
+	Why:     "The quickest way to verify every requirement is to drop the one that has no proof.",
+	Remedy:  "Restore the requirement, or record why it left with `canonrun lock --reason TEXT`.",
+	Command: reasonCommand,
 }
 
 // textsOf returns what a lock holds of the requirements that are in force.

@@ -46,10 +46,12 @@ func (b *Branch) Check(selected func(dir string) bool) (found []finding.Finding)
 			what = c.Loss.File
 		}
 		remedy := fmt.Sprintf(giveReason, what)
+		command := ""
 		if !b.state.NoManifest {
-			remedy += fmt.Sprintf(" Or run `canonrun lock --base %s --reason TEXT`.", finding.ShellWord(b.Name))
+			command = fmt.Sprintf("lock --base %s --reason TEXT", finding.ShellWord(b.Name))
+			remedy += " Or run `canonrun " + command + "`."
 		}
-		found = append(found, f.Fix(remedy))
+		found = append(found, f.FixWith(remedy, command))
 	}
 	return found
 }

@@ -3,7 +3,6 @@ package lock
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/admission/drift"
@@ -16,8 +15,6 @@ type Step struct {
 	// Advice leads up to the command, and Args follows "canonrun" in it.
 	Advice, Args string
 }
-
-var lockCommand = regexp.MustCompile("`canonrun (lock[^`]*)`")
 
 func isDrift(f finding.Finding) bool {
 	_, listed := drift.Rules.Lookup(f.Code)
@@ -36,14 +33,14 @@ func NextStep(root string, findings []finding.Finding) Step {
 			return Step{"Fix the errors, or start from the tree as it is", "init"}
 		}
 	}
+
 	args := "lock"
 	for _, f := range stops {
-		named := lockCommand.FindStringSubmatch(f.Remedy)
-		if !isDrift(f) || named == nil {
+		if f.Command == "" {
 			return Step{"Fix what is marked [" + string(f.Code) + "] first. For help", "explain " + string(f.Code)}
 		}
-		if len(named[1]) > len(args) { // The longer command does what the shorter one does too.
-			args = named[1]
+		if len(f.Command) > len(args) { // The longer command does what the shorter one does too.
+			args = f.Command
 		}
 	}
 	return Step{"If the changes are meant, record them", args}

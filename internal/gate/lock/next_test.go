@@ -3,6 +3,7 @@ package lock
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/canonrun/canonrun/internal/admission"
@@ -34,10 +35,21 @@ func TestNextStepSettlesEveryError(t *testing.T) {
 		{adopted, []finding.Finding{link}, "explain symlink"},
 		{adopted, []finding.Finding{waived, added}, "lock"},
 		{adopted, []finding.Finding{removed, added}, "lock --reason TEXT"},
+		{adopted, []finding.Finding{removed.FixWith("Relock.", "lock")}, "lock"},
+		{adopted, []finding.Finding{added.Fix("Not even `canonrun lock` helps.")}, "explain test-added"},
 		{adopted, []finding.Finding{added, link}, "explain symlink"},
 	} {
 		if got := NextStep(c.root, c.found).Args; got != c.want {
 			t.Errorf("after %v: got %q, want %q", c.found, got, c.want)
+		}
+	}
+}
+
+func TestEachDriftRuleHasTheCommandThatItsRemedyNames(t *testing.T) {
+	for _, rule := range drift.Rules {
+		_, rest, _ := strings.Cut(rule.Remedy, "`canonrun ")
+		if named, _, _ := strings.Cut(rest, "`"); named != rule.Command {
+			t.Errorf("%s: the remedy names %q, and the command is %q", rule.Code, named, rule.Command)
 		}
 	}
 }
