@@ -17,13 +17,13 @@ func (j *join) explain(f finding.Finding, s start, nodes []*node) finding.Findin
 	slices.SortStableFunc(nodes, naturally)
 	var failures []finding.Failure
 	for _, n := range slices.Concat(where(nodes, innermost), slices.DeleteFunc(nodes, innermost)) {
-		failures = append(failures, j.causes(s).Failure(n.Name, n.Output))
+		failures = append(failures, j.explainer(s).Failure(n.Name, n.Output))
 	}
 	return events.Showing(f, failures)
 }
 
-func (j *join) causes(s start) events.Package {
-	return events.Package{Dir: s.execution.Dir, Sources: j.inv.Sources, Calls: s.execution.Calls, Rules: j.observed.Rules}
+func (j *join) explainer(s start) events.Explainer {
+	return events.Explainer{Dir: s.execution.Dir, Sources: j.inv.Sources, Calls: s.execution.Calls, Rules: j.observed.Rules}
 }
 
 func naturally(a, b *node) int { return finding.Natural(a.Name, b.Name) }
@@ -51,7 +51,7 @@ func (j *join) reportFailure(root *node, s start) {
 	}
 	f := j.explain(about(row, TestFailed, names(leaves)+" failed"), s, own).RerunWith(j.rerun(row.Package, narrowest(root, leaves)))
 	for _, output := range []string{leaves[0].Output, root.Output} {
-		if file, line := j.causes(s).FailingLine(output); line > 0 {
+		if file, line := j.explainer(s).FailingLine(output); line > 0 {
 			f = f.At(file, line)
 			break
 		}
@@ -87,7 +87,7 @@ func (j *join) reportTimeout(root *node, s start) {
 	f.Message = fmt.Sprintf("%s hung: still running when the binary timed out after %s", names(stuck), limit)
 	f = j.explain(f, s, where(root.subtree, func(n *node) bool { return !n.Waiting() }))
 	stacks := events.Stacks(closingLine.ReplaceAllString(s.log.Dump(), ""), root.Name)
-	if file, line := j.causes(s).StackLine(stacks); line > 0 {
+	if file, line := j.explainer(s).StackLine(stacks); line > 0 {
 		f.Message += fmt.Sprintf(", at %s:%d", file, line)
 		if j.observed.Rules >= 2 {
 			f = f.At(file, line)
@@ -100,7 +100,7 @@ func (j *join) reportTimeout(root *node, s start) {
 			i = len(f.Failures)
 			f.Failures = append(f.Failures, finding.Failure{Name: target})
 		}
-		j.causes(s).Hung(&f.Failures[i], stacks)
+		j.explainer(s).Hung(&f.Failures[i], stacks)
 	}
 	j.report(events.Showing(f, f.Failures))
 }

@@ -158,7 +158,7 @@ func (j *join) packageFailure(x observation.Execution, log *events.Log) (finding
 	}
 	output := closingLine.ReplaceAllString(log.Output.String(), "")
 	if timedOutIn(log) == "" { // Else the test's own finding has its goroutines.
-		output += events.Shorten(closingLine.ReplaceAllString(log.Dump(), ""), events.KeptOutput, x.Calls.Weigh)
+		output += x.Calls.Shorten(closingLine.ReplaceAllString(log.Dump(), ""), events.KeptOutput)
 	}
 	f := PackageFailed.New(fmt.Sprintf("the binary of %s %s", x.Package, problem))
 	return f.At(x.Dir, 0).Showing(output).RerunWith(j.rerun(x.Package, "")), problem != ""

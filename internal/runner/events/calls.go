@@ -16,39 +16,39 @@ type CallLines struct {
 	Logs   []int `json:"logs,omitempty"`
 }
 
-// A Weight says how likely a line of output is to tell why a test failed.
-type Weight int
+// A weight says how likely a line of output is to tell why a test failed.
+type weight int
 
 // The weights.
 const (
-	Ordinary Weight = iota
-	// Possible is that of a call that may log or fail.
-	Possible
-	Certain
+	ordinary weight = iota
+	// possible is that of a call that may log or fail.
+	possible
+	certain
 )
 
-// LoggedAt matches how package testing starts what a test logs, with the file's name and the line.
-var LoggedAt = regexp.MustCompile(`(?m)^ {4}(?:\S*/)?([^\s/:][^\n/:]*\.go):(\d+): `)
+// loggedAt matches how package testing starts what a test logs, with the file's name and the line.
+var loggedAt = regexp.MustCompile(`(?m)^ {4}(?:\S*/)?([^\s/:][^\n/:]*\.go):(\d+): `)
 
-// Weigh takes one line of a test's output.
-func (c Calls) Weigh(line string) Weight {
+// weigh takes one line of a test's output.
+func (c Calls) weigh(line string) weight {
 	if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "WARNING: DATA RACE") {
-		return Certain
+		return certain
 	}
-	m := LoggedAt.FindStringSubmatch(line)
+	m := loggedAt.FindStringSubmatch(line)
 	if m == nil {
-		return Ordinary
+		return ordinary
 	}
 	lines, known := c[m[1]]
 	number, _ := strconv.Atoi(m[2])
 	if _, checks := slices.BinarySearch(lines.Checks, number); checks {
-		return Certain
+		return certain
 	}
 	if _, logs := slices.BinarySearch(lines.Logs, number); logs || !known {
-		return Ordinary
+		return ordinary
 	}
-	return Possible
+	return possible
 }
 
-// Continues reports whether a line of output belongs to the message before it.
-func Continues(line string) bool { return strings.HasPrefix(line, "        ") }
+// continues reports whether a line of output belongs to the message before it.
+func continues(line string) bool { return strings.HasPrefix(line, "        ") }

@@ -1,5 +1,6 @@
 // Package events reads the stream that `go test -json` writes, and collects from
-// one binary's part of it what each test reported.
+// one binary's part of it what each test reported. From a failed test's output it picks
+// the message, the line and an excerpt.
 package events
 
 import (

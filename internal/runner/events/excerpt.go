@@ -1,18 +1,23 @@
 package events
 
-import (
-	"fmt"
-	"strings"
+import "strings"
+
+const (
+	// KeptOutput is about how many bytes an Excerpt, and so a finding, keeps.
+	KeptOutput = 16 << 10
+	// excerptBuffer is how much an Excerpt collects before it cuts.
+	excerptBuffer = 8 * KeptOutput
+	// wholeLine is the longest line that an Excerpt with no Calls never cuts in two. Such output may not be
+	// masked yet, and half a secret would no longer be found.
+	wholeLine = 4 << 10
 )
 
-// excerptHalf is how much an Excerpt keeps of each end: a panic says the most
-// at its start, and a failed assertion at the end.
-const excerptHalf = 8 << 10
-
-// An Excerpt keeps the start and the end of output of any length.
+// An Excerpt keeps a bounded part of output of any length. The zero value keeps the start, where a panic
+// says the most, and the end, where a failed assertion does.
 type Excerpt struct {
-	head, tail []byte
-	total      int64
+	// calls, if set, makes it keep the failed checks first.
+	calls Calls
+	text  []byte
 }
 
 func (x *Excerpt) Write(data []byte) (int, error) {
@@ -22,49 +27,18 @@ func (x *Excerpt) Write(data []byte) (int, error) {
 
 // Add appends text.
 func (x *Excerpt) Add(text string) {
-	x.total += int64(len(text))
-	n := min(len(text), excerptHalf-len(x.head))
-	x.head = append(x.head, text[:n]...)
-	x.tail = append(x.tail, text[n:]...)
-	if len(x.tail) > 2*excerptHalf {
-		x.tail = append(x.tail[:0], x.tail[len(x.tail)-excerptHalf:]...)
+	if len(x.text) > excerptBuffer {
+		x.text = append(x.text[:0], x.cut()...)
 	}
+	x.text = append(x.text, text...)
 }
 
 // String is valid UTF-8, and says how much it leaves out.
-func (x *Excerpt) String() string {
-	text := string(x.head) + string(x.tail)
-	if len(x.tail) > excerptHalf || x.total > int64(len(text)) {
-		head := string(x.head)
-		tail := string(x.tail[len(x.tail)-excerptHalf:])
-		if i := strings.LastIndexByte(head, '\n'); i > excerptHalf/2 {
-			head = head[:i]
-		}
-		if i := strings.IndexByte(tail, '\n'); i >= 0 && i < excerptHalf/2 {
-			tail = tail[i+1:]
-		}
-		text = fmt.Sprintf("%s\n"+leftOut+"%s", head, x.total-int64(len(head)+len(tail)), tail)
+func (x *Excerpt) String() string { return strings.ToValidUTF8(x.cut(), "\uFFFD") }
+
+func (x *Excerpt) cut() string {
+	if x.calls != nil {
+		return x.calls.Shorten(string(x.text), KeptOutput)
 	}
-	return strings.ToValidUTF8(text, "\uFFFD")
+	return shorten(string(x.text), KeptOutput, wholeLine, func(string) weight { return ordinary })
 }
-
-// A keeper holds a bounded part of a test's output.
-type keeper interface {
-	Add(text string)
-	String() string
-}
-
-// A transcript keeps a test's output, however long, cut around its failed checks.
-type transcript struct {
-	text  []byte
-	calls Calls
-}
-
-func (t *transcript) Add(text string) {
-	if len(t.text) > 16*excerptHalf {
-		t.text = append(t.text[:0], t.String()...)
-	}
-	t.text = append(t.text, text...)
-}
-
-func (t *transcript) String() string { return Shorten(string(t.text), 2*excerptHalf, t.calls.Weigh) }

@@ -8,9 +8,9 @@ import (
 
 const (
 	// outputBudget bounds the output that one Log keeps. Past it, a test keeps
-	// only shortOutput bytes; the stream itself still has everything.
+	// about shortOutput bytes; the stream itself still has everything.
 	outputBudget = 2 << 20
-	shortOutput  = 200
+	shortOutput  = 400
 	// dumpBudget bounds the goroutines that are kept of a timeout.
 	dumpBudget = 4 << 20
 	// longName is about the length from which a result line no longer fits the
@@ -45,7 +45,7 @@ type Test struct {
 
 	// reported is the worst that a benchmark which is still running has said.
 	reported         Action
-	output           keeper
+	output           *Excerpt
 	paused, panicked bool
 	// nested says that it has no parent and began while another such test was at work, which m.Run never does.
 	nested bool
@@ -114,7 +114,7 @@ func (l *Log) Add(e Event) {
 		l.working += t.working()
 	case e.Action == Run:
 		if l.Finished && l.working == 0 && len(l.Tests) > 0 {
-			l.round = l.round + 1
+			l.round++
 			l.RoundFailed = l.RoundFailed || l.saidFail
 		}
 		l.Finished = false // An init that printed PASS was not the end.
@@ -216,10 +216,8 @@ func (l *Log) addOutput(e Event) {
 	if l.dumping && l.Calls != nil {
 		return
 	}
-	if t.output == nil && l.Calls != nil {
-		t.output = &transcript{calls: l.Calls}
-	} else if t.output == nil {
-		t.output = new(Excerpt)
+	if t.output == nil {
+		t.output = &Excerpt{calls: l.Calls}
 	}
 	t.output.Add(e.Output)
 }
@@ -246,10 +244,8 @@ func (l *Log) keepOutput(t *Test) {
 	}
 	t.Output = t.output.String()
 	t.output = nil
-	if l.keptBytes > outputBudget && l.Calls != nil {
-		t.Output = Shorten(t.Output, 2*shortOutput, l.Calls.Weigh)
-	} else if l.keptBytes > outputBudget && len(t.Output) > shortOutput {
-		t.Output = strings.ToValidUTF8(t.Output[:shortOutput], "") + "\n[... the rest is left out ...]\n"
+	if l.keptBytes > outputBudget {
+		t.Output = l.Calls.Shorten(t.Output, shortOutput)
 	}
 	l.keptBytes += len(t.Output)
 }
@@ -272,10 +268,11 @@ func (l *Log) Close() {
 
 // working is what the test adds to Log.working.
 func (t *Test) working() int {
-	if t.Parent != nil || t.nested || t.paused || t.End != "" {
-		return 0
+	startedByMain := t.Parent == nil && !t.nested
+	if startedByMain && !t.paused && t.End == "" {
+		return 1
 	}
-	return 1
+	return 0
 }
 
 // MayNest reports whether anything in the log could be the work of testing.RunTests, called by a test.

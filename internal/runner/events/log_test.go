@@ -75,7 +75,7 @@ func TestFoldKeepsOutputOfWhatDidNotPass(t *testing.T) {
 
 func TestFoldBoundsOutput(t *testing.T) {
 	var lines []string
-	noise := strings.Repeat("x", 4*excerptHalf)
+	noise := strings.Repeat("x", 2*KeptOutput)
 	for i := range 1000 {
 		lines = append(lines, fmt.Sprint("run|T", i), fmt.Sprint("output|T", i, "|", noise), fmt.Sprint("fail|T", i))
 	}

@@ -12,8 +12,20 @@ import (
 
 const (
 	leftOut = "[... %d bytes left out ...]\n"
-	// gapRoom is about the size of that note, and pieceSize the most of a line that is kept or dropped as one.
-	gapRoom, pieceSize = 32, 200
+	// gapRoom is about the size of that note.
+	gapRoom = 32
+	// shortPiece is the size of the parts in which a long line of a test's output is kept or dropped.
+	shortPiece = 200
+)
+
+// A piece's distance grows by one with each piece that lies between it and what matters. These adjust that.
+const (
+	// piecesPerStep makes the rest of a check's message count as nearer than what surrounds it.
+	piecesPerStep = 8
+	// leastDistance is that of a check's neighbours. The two ends of the text come just after them.
+	leastDistance = 2
+	// doubtDistance is that of a call that may have only logged.
+	doubtDistance = 6
 )
 
 var leftOutNote = regexp.MustCompile(`\[\.\.\. (\d{1,15}) bytes left out \.\.\.\]\n$`)
@@ -27,79 +39,107 @@ type piece struct {
 	kept     bool
 }
 
-// Shorten cuts text to about limit bytes. It keeps the weighty lines, and then what is nearest to them and to both ends.
+// Shorten cuts a test's output to about limit bytes, around its failed checks and panics.
+func (c Calls) Shorten(text string, limit int) string {
+	return shorten(text, limit, shortPiece, c.weigh)
+}
+
+// shorten cuts text to about limit bytes. It keeps the weighty lines, and then what is nearest to them and to both ends.
 // Each gap says how many bytes it stands for, those of earlier cuts included.
-func Shorten(text string, limit int, weigh func(line string) Weight) string {
+func shorten(text string, limit, pieceSize int, weigh func(line string) weight) string {
 	if len(text) <= limit {
 		return text
 	}
-	pieces := split(text, weigh)
-	nearest := make([]int, len(pieces))
-	for i := range pieces {
-		nearest[i] = i
-	}
-	slices.SortStableFunc(nearest, func(a, b int) int { return cmp.Compare(pieces[a].distance, pieces[b].distance) })
-	for _, i := range nearest {
-		if pieces[i].text == "" {
-			continue
-		}
-		cost := pieces[i].size + gapRoom
-		for _, neighbour := range []int{i - 1, i + 1} {
-			if neighbour < 0 || neighbour == len(pieces) || pieces[neighbour].kept {
-				cost -= gapRoom
-			}
-		}
-		if limit -= cost; limit < 0 && i != nearest[0] {
-			break
-		}
-		pieces[i].kept = true
-	}
+	pieces := split(text, pieceSize, weigh)
+	spreadDistances(pieces)
+	keepNearest(pieces, limit)
 	return assemble(pieces)
 }
 
-// split measures each piece from the nearest weighty line. The rest of a message counts as nearer than what surrounds it.
-func split(text string, weigh func(string) Weight) (pieces []piece) {
-	const perStep, context, doubt = 8, 2, 6
-	weight := Ordinary
-	within := 0
+// split gives a distance only to the pieces of weighty messages. The others start out as far as can be.
+func split(text string, pieceSize int, weigh func(string) weight) []piece {
+	pieces := make([]piece, 0, strings.Count(text, "\n")+1)
+	messageWeight := ordinary
+	inMessage := 0 // The pieces so far of the present message.
 	for line := range strings.Lines(text) {
-		gap := 0
-		if strings.HasSuffix(line, "...]\n") {
-			if m := leftOutNote.FindStringSubmatch(line); m != nil {
-				gap, _ = strconv.Atoi(m[1])
-				line = strings.TrimSuffix(line, m[0])
-			}
+		line, gap := cutNote(line)
+		if own := weigh(line); own != ordinary || !continues(line) {
+			messageWeight = own
+			inMessage = 0
 		}
-		if own := weigh(line); own != Ordinary || !Continues(line) {
-			weight = own
-			within = 0
-		}
+
 		for line != "" {
 			n := min(len(line), pieceSize)
 			for n < len(line) && n > pieceSize-utf8.UTFMax && !utf8.RuneStart(line[n]) {
 				n--
 			}
 			p := piece{text: line[:n], size: n, distance: len(text)}
-			if weight != Ordinary {
-				p.distance = int(Certain-weight)*doubt + (within+perStep-1)/perStep
+			if messageWeight != ordinary {
+				p.distance = int(certain-messageWeight)*doubtDistance + (inMessage+piecesPerStep-1)/piecesPerStep
 			}
 			pieces = append(pieces, p)
 			line = line[n:]
-			within = within + 1
+			inMessage++
 		}
+
 		if gap > 0 {
 			pieces = append(pieces, piece{size: gap, distance: len(text)})
 		}
 	}
-	for i, before := 0, context; i < len(pieces); i++ {
-		pieces[i].distance = min(pieces[i].distance, max(before+1, context))
-		before = pieces[i].distance
-	}
-	for i, after := len(pieces)-1, context; i >= 0; i-- {
-		pieces[i].distance = min(pieces[i].distance, max(after+1, context))
-		after = pieces[i].distance
-	}
 	return pieces
+}
+
+// cutNote takes from the end of a line the note of an earlier cut, and returns the bytes that it stands for.
+func cutNote(line string) (rest string, gap int) {
+	if !strings.HasSuffix(line, "...]\n") { // This spares most lines the expression.
+		return line, 0
+	}
+	m := leftOutNote.FindStringSubmatch(line)
+	if m == nil {
+		return line, 0
+	}
+	gap, _ = strconv.Atoi(m[1]) // It has at most 15 digits.
+	return strings.TrimSuffix(line, m[0]), gap
+}
+
+// spreadDistances measures each piece from the nearest weighty one, or from the nearer end.
+func spreadDistances(pieces []piece) {
+	previous := leastDistance
+	for i := range pieces {
+		pieces[i].distance = min(pieces[i].distance, max(previous+1, leastDistance))
+		previous = pieces[i].distance
+	}
+
+	next := leastDistance
+	for i := range slices.Backward(pieces) {
+		pieces[i].distance = min(pieces[i].distance, max(next+1, leastDistance))
+		next = pieces[i].distance
+	}
+}
+
+// keepNearest marks pieces until they, and the notes between them, fill the room. The nearest of all is always kept.
+func keepNearest(pieces []piece, room int) {
+	nearest := make([]int, len(pieces))
+	for i := range pieces {
+		nearest[i] = i
+	}
+	slices.SortFunc(nearest, func(a, b int) int { return cmp.Or(pieces[a].distance-pieces[b].distance, a-b) })
+
+	for _, i := range nearest {
+		if pieces[i].text == "" {
+			continue
+		}
+		room -= pieces[i].size + gapRoom
+		for _, neighbour := range []int{i - 1, i + 1} {
+			if neighbour < 0 || neighbour == len(pieces) || pieces[neighbour].kept {
+				room += gapRoom // No note is needed on that side.
+			}
+		}
+		if room < 0 && i != nearest[0] {
+			return
+		}
+		pieces[i].kept = true
+	}
 }
 
 func assemble(pieces []piece) string {
@@ -108,7 +148,11 @@ func assemble(pieces []piece) string {
 	for i, p := range pieces {
 		if p.kept {
 			out.WriteString(p.text)
-		} else if gap += p.size; gap > 0 && (i+1 == len(pieces) || pieces[i+1].kept) {
+			continue
+		}
+
+		gap += p.size
+		if i+1 == len(pieces) || pieces[i+1].kept {
 			fmt.Fprintf(&out, leftOut, gap)
 			gap = 0
 		}

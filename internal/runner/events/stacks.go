@@ -23,13 +23,13 @@ func testFrames(stack string) [][]string {
 }
 
 // StackLine is the innermost line of the package's test files that the stacks name.
-func (p Package) StackLine(stacks string) (string, int) { return p.firstSource(testFrames(stacks)) }
+func (x Explainer) StackLine(stacks string) (string, int) { return x.firstSource(testFrames(stacks)) }
 
 // Hung makes the stacks of a test that hung its failure's message.
-func (p Package) Hung(failure *finding.Failure, stacks string) {
-	failure.Message = Shorten(stacks, keptMessage, Calls(nil).Weigh)
+func (x Explainer) Hung(failure *finding.Failure, stacks string) {
+	failure.Message = Calls(nil).Shorten(stacks, keptMessage)
 	failure.Output += failure.Message
-	failure.File, failure.Line = p.StackLine(failure.Message)
+	failure.File, failure.Line = x.StackLine(failure.Message)
 }
 
 // Stacks picks from a dump the goroutines in which a top-level test or its subtests were at work.
@@ -45,19 +45,26 @@ func Stacks(dump, test string) string {
 			}
 		}
 	}
+
 	for _, stack := range working {
-		mine := len(working) == 1
-		for above, steps := stack, 0; !mine && above != "" && steps < len(byID); steps++ {
-			mine = strings.Contains(above, "."+test+"(") || strings.Contains(above, "."+test+".func")
-			m := createdIn.FindStringSubmatch(above)
-			if m == nil {
-				break
-			}
-			above = byID[m[1]]
-		}
-		if mine {
+		if len(working) == 1 || belongsTo(test, stack, byID) {
 			stacks = append(stacks, strings.TrimSuffix(stack, "\n")+"\n")
 		}
 	}
 	return strings.Join(stacks, "\n")
+}
+
+// belongsTo reports whether a goroutine, or one of those that started it, is in the test's function.
+func belongsTo(test, stack string, byID map[string]string) bool {
+	for range len(byID) { // A test can print a dump whose goroutines form a circle.
+		if strings.Contains(stack, "."+test+"(") || strings.Contains(stack, "."+test+".func") {
+			return true
+		}
+		m := createdIn.FindStringSubmatch(stack)
+		if m == nil {
+			break
+		}
+		stack = byID[m[1]]
+	}
+	return false
 }

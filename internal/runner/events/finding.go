@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// KeptOutput is the size of a finding's output, unless it has so many failures that each gets only leastShare.
-	KeptOutput, leastShare = 16 << 10, 400
-	keptMessage            = 2 << 10
-	keptFailures           = 500
+	// leastShare is how much of its output each failure gets, however many there are.
+	leastShare   = 400
+	keptMessage  = 2 << 10
+	keptFailures = 500
 )
 
 // Showing gives a finding its failures, and their output as its own.
@@ -24,7 +24,7 @@ func Showing(f finding.Finding, failures []finding.Failure) finding.Finding {
 // its own message. If there are more than most, the rest are counted.
 func OutputWithin(f finding.Finding, limit, most int) string {
 	if len(f.Failures) == 0 {
-		return Shorten(f.Output, limit, Calls(nil).Weigh)
+		return Calls(nil).Shorten(f.Output, limit)
 	}
 	var out strings.Builder
 	shown := f.Failures[:min(len(f.Failures), most)]
@@ -32,14 +32,14 @@ func OutputWithin(f finding.Finding, limit, most int) string {
 		if len(f.Failures) > 1 || strings.Contains(failure.Name, "/") {
 			out.WriteString("--- " + failure.Name + "\n")
 		}
-		said := map[string]Weight{}
+		inMessage := map[string]weight{}
 		for line := range strings.Lines(failure.Message) {
-			if !Continues(line) {
-				said[opening(line)] = Certain
+			if !continues(line) {
+				inMessage[opening(line)] = certain
 			}
 		}
 		share := max((limit-out.Len())/(len(shown)-i), leastShare)
-		if text := Shorten(failure.Output, share, func(line string) Weight { return said[opening(line)] }); text != "" {
+		if text := shorten(failure.Output, share, shortPiece, func(line string) weight { return inMessage[opening(line)] }); text != "" {
 			out.WriteString(strings.TrimSuffix(text, "\n") + "\n")
 		}
 	}
@@ -49,5 +49,5 @@ func OutputWithin(f finding.Finding, limit, most int) string {
 	return out.String()
 }
 
-// opening tells a line from others, even after its end was cut.
+// opening returns the start of a line, by which it is recognised even if its end was cut off.
 func opening(line string) string { return strings.TrimSuffix(line[:min(len(line), 150)], "\n") }

@@ -10,8 +10,9 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 )
 
-// A Package is what it takes to place the lines that one binary's output names.
-type Package struct {
+// An Explainer reads from one binary's output why and where a test failed.
+type Explainer struct {
+	// Dir is the folder of the package.
 	Dir string
 	// Sources has an entry for each file under the root.
 	Sources map[string]string
@@ -21,36 +22,36 @@ type Package struct {
 }
 
 // Failure says what went wrong in a test or subtest with this output.
-func (p Package) Failure(name, output string) finding.Failure {
-	failure := finding.Failure{Name: name, Output: output, Message: Shorten(Message(output, p.Calls), keptMessage, p.Calls.Weigh)}
-	failure.File, failure.Line = p.FailingLine(output)
+func (x Explainer) Failure(name, output string) finding.Failure {
+	failure := finding.Failure{Name: name, Output: output, Message: x.Calls.Shorten(Message(output, x.Calls), keptMessage)}
+	failure.File, failure.Line = x.FailingLine(output)
 	return failure
 }
 
 // Message is what the failed checks said. Failing those, it is the last thing logged, or all the output.
 func Message(output string, calls Calls) string {
 	all := byWeight(output, calls)
-	logged := all[Ordinary]
-	return cmp.Or(strings.Join(all[Certain], ""), strings.Join(all[Possible], ""),
+	logged := all[ordinary]
+	return cmp.Or(strings.Join(all[certain], ""), strings.Join(all[possible], ""),
 		strings.Join(logged[max(len(logged)-1, 0):], ""), output)
 }
 
-// byWeight parts output into messages, each with the lines that continue it.
-func byWeight(output string, calls Calls) map[Weight][]string {
-	all := map[Weight][]string{}
+// byWeight splits output into messages, each with the lines that continue it, and groups them.
+func byWeight(output string, calls Calls) map[weight][]string {
+	all := map[weight][]string{}
 	lines := slices.Collect(strings.Lines(output))
 	for len(lines) > 0 {
 		end := 1
-		for end < len(lines) && Continues(lines[end]) {
+		for end < len(lines) && continues(lines[end]) {
 			end++
 		}
-		weight := calls.Weigh(lines[0])
+		w := calls.weigh(lines[0])
 		message := strings.Join(lines[:end], "")
 		if calls != nil && strings.Contains(message, "\tError Trace:") { // testify's, however it was called.
-			weight = Certain
+			w = certain
 		}
-		if weight != Ordinary || LoggedAt.MatchString(lines[0]) {
-			all[weight] = append(all[weight], message)
+		if w != ordinary || loggedAt.MatchString(lines[0]) {
+			all[w] = append(all[w], message)
 		}
 		lines = lines[end:]
 	}
@@ -59,23 +60,23 @@ func byWeight(output string, calls Calls) map[Weight][]string {
 
 // FailingLine finds where in its own package a test failed: the top of a panic's stack,
 // else its first failed check, else the last call that may be one, else the last thing that it logged.
-func (p Package) FailingLine(output string) (string, int) {
+func (x Explainer) FailingLine(output string) (string, int) {
 	var panicked [][]string
 	if strings.Contains("\n"+output, "\npanic: ") {
 		// Rules 1 do not read the longer frames of GOTRACEBACK=system.
-		panicked = slices.DeleteFunc(testFrames(output), func(m []string) bool { return p.Rules < 2 && m[4] != "" })
+		panicked = slices.DeleteFunc(testFrames(output), func(m []string) bool { return x.Rules < 2 && m[4] != "" })
 	}
-	all := byWeight(output, p.Calls)
-	places := func(text string) [][]string { return LoggedAt.FindAllStringSubmatch(text, -1) }
-	rest := slices.Concat(places(output), places(strings.Join(all[Possible], "")))
+	all := byWeight(output, x.Calls)
+	places := func(text string) [][]string { return loggedAt.FindAllStringSubmatch(text, -1) }
+	rest := slices.Concat(places(output), places(strings.Join(all[possible], "")))
 	slices.Reverse(rest)
-	return p.firstSource(slices.Concat(panicked, places(strings.Join(all[Certain], "")), rest))
+	return x.firstSource(slices.Concat(panicked, places(strings.Join(all[certain], "")), rest))
 }
 
 // firstSource takes matches of a file's name and a line, and returns the first that is in the folder.
-func (p Package) firstSource(places [][]string) (string, int) {
+func (x Explainer) firstSource(places [][]string) (string, int) {
 	for _, m := range places {
-		if file := path.Join(p.Dir, m[1]); p.Sources[file] != "" {
+		if file := path.Join(x.Dir, m[1]); x.Sources[file] != "" {
 			line, _ := strconv.Atoi(m[2])
 			return file, line
 		}
@@ -85,7 +86,7 @@ func (p Package) firstSource(places [][]string) (string, int) {
 
 // SkipReason is the first line of the last thing that a test logged.
 func SkipReason(output string) string {
-	places := LoggedAt.FindAllStringIndex(output, -1)
+	places := loggedAt.FindAllStringIndex(output, -1)
 	if len(places) == 0 {
 		return ""
 	}
