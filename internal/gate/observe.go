@@ -51,7 +51,7 @@ func (r results) observations(p *load.Project, version string) *observation.Obse
 }
 
 // inventory puts together what admission found, with the canaries masked.
-func (r results) inventory(p *load.Project, search *canary.Sweep) *inventory.Inventory {
+func (r results) inventory(p *load.Project, search *canary.Search) *inventory.Inventory {
 	in := r.inspection
 	inv := inventory.New(in.Declared.Suite)
 	inv.Admitted = r.admitted

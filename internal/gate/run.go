@@ -97,7 +97,7 @@ func observe(
 }
 
 // newSweep gathers the canaries that are known by now.
-func newSweep(p *load.Project, scratch binaries.Scratch) *canary.Sweep {
+func newSweep(p *load.Project, scratch binaries.Scratch) *canary.Search {
 	return canary.New(p.Profile.Canary, p.ProfileEnviron(), scratch.CanaryFile)
 }
 

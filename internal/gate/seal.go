@@ -38,7 +38,7 @@ func seal(draft *evidence.Draft) (*traceability.Record, error) {
 
 // writeEvidence stores all that the replay reads.
 func writeEvidence(
-	ctx context.Context, p *load.Project, r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft,
+	ctx context.Context, p *load.Project, r results, o *observation.Observations, search *canary.Search, draft *evidence.Draft,
 ) error {
 	err := gather(p, r, o, search, draft)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -57,7 +57,7 @@ func writeEvidence(
 }
 
 // gather brings all that the run produced into the draft, with every canary masked.
-func gather(p *load.Project, r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft) error {
+func gather(p *load.Project, r results, o *observation.Observations, search *canary.Search, draft *evidence.Draft) error {
 	logs := map[string]string{}
 	for _, service := range o.Services {
 		logs[service.Name] = r.services.LogFile(service.Name)
@@ -118,7 +118,7 @@ func showHeld(executions []observation.Execution, draft *evidence.Draft, watcher
 }
 
 // writeDocuments stores the inventory, the observations, and copies of the lock and the files of requirements.
-func writeDocuments(p *load.Project, r results, o *observation.Observations, search *canary.Sweep, draft *evidence.Draft) (err error) {
+func writeDocuments(p *load.Project, r results, o *observation.Observations, search *canary.Search, draft *evidence.Draft) (err error) {
 	copies := map[string][]byte{observation.LockFile: p.Config.LockText}
 	for name, data := range r.inspection.Declared.Requirements.Files {
 		copies[observation.RequirementsFile(name)] = data

@@ -46,7 +46,7 @@ func boot(ctx context.Context, p *load.Project, services *service.Group) ([]find
 
 // teardown stops the services, if any were started. It searches the profile's paths both before and
 // after: a service can take its files with it as it stops, or write the last of them.
-func teardown(ctx context.Context, p *load.Project, services *service.Group, search *canary.Sweep) []observation.Service {
+func teardown(ctx context.Context, p *load.Project, services *service.Group, search *canary.Search) []observation.Service {
 	if services == nil {
 		return nil
 	}

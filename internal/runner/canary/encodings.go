@@ -1,4 +1,3 @@
-// Package canary finds secrets in streams, in the encodings in which they usually leak.
 package canary
 
 import (

@@ -21,27 +21,29 @@ import (
 var sideFile = regexp.MustCompile(`[-.](wal|shm|journal)$`)
 
 // ScanPaths searches the files that the patterns match, whether or not git ignores them, and those of the confined canaries.
-func (s *Sweep) ScanPaths(root string, patterns manifest.Globs) {
+func (s *Search) ScanPaths(root string, patterns manifest.Globs) {
 	s.scanPaths(s.scanner, root, patterns)
 	for _, c := range s.confined {
-		s.scanPaths(NewScanner(c.canaries), root, c.Scan)
+		s.scanPaths(newScanner(c.canaries), root, c.Scan)
 	}
 }
 
-func (s *Sweep) scanPaths(scanner *Scanner, root string, patterns manifest.Globs) {
+func (s *Search) scanPaths(by *scanner, root string, patterns manifest.Globs) {
 	for _, pattern := range patterns {
 		scanned := observation.Surface{Name: "scan path " + pattern}
 		wanted := manifest.Globs{pattern}
-		top := path.Dir(pattern[:strings.IndexAny(pattern+"*", "*?[{")] + "x")
+		top := fixedFolder(pattern)
 		walkThroughLinks(root, top, func(name string, err error) {
 			matches := wanted.Match(name) || wanted.Match(sideFile.ReplaceAllString(name, ""))
 			if err == nil && matches {
 				var size int64
-				size, err = scanFile(scanner, filepath.Join(root, name), s.found("file "+name, ""))
-				scanned.Files = scanned.Files + 1
-				scanned.Bytes = scanned.Bytes + size
+				size, err = scanFile(by, filepath.Join(root, name), s.found("file "+name, ""))
+				scanned.Files++
+				scanned.Bytes += size
 			}
-			if err != nil && (matches || name == top) && !errors.Is(err, fs.ErrNotExist) {
+
+			unreadable := err != nil && !errors.Is(err, fs.ErrNotExist)
+			if unreadable && (matches || name == top) {
 				s.unreadable(name, err)
 			}
 		})
@@ -51,8 +53,16 @@ func (s *Sweep) scanPaths(scanner *Scanner, root string, patterns manifest.Globs
 	}
 }
 
+// fixedFolder returns the folder that a pattern names before its first wildcard.
+func fixedFolder(pattern string) string {
+	if i := strings.IndexAny(pattern, "*?[{"); i >= 0 {
+		return path.Dir(pattern[:i+1])
+	}
+	return path.Dir(pattern)
+}
+
 // Unmatched names the scan paths in which no file was found.
-func (s *Sweep) Unmatched() []string {
+func (s *Search) Unmatched() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.surfaces)), func(name string) bool { return s.surfaces[name].Files > 0 })
 }
 
@@ -78,11 +88,16 @@ func walkThroughLinks(root, top string, visit func(name string, err error)) {
 	}
 }
 
-func scanFile(scanner *Scanner, name string, found func(Hit)) (int64, error) {
+// isToolFolder reports whether a folder of this name is git's or canonrun's own.
+func isToolFolder(name string) bool {
+	return name == ".git" || name == evidence.StoreDir || evidence.IsDraft(name)
+}
+
+func scanFile(by *scanner, name string, found func(hit)) (int64, error) {
 	file, _, err := tree.OpenRegular(name)
 	if err != nil {
 		return 0, err
 	}
 	defer file.Close()
-	return scanner.Copy(io.Discard, file, found)
+	return by.Copy(io.Discard, file, found)
 }

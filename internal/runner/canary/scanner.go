@@ -8,20 +8,20 @@ import (
 	"slices"
 )
 
-// A Canary is a value that must not appear, and the label by which reports name it.
-type Canary struct{ Label, Value string }
+// A canary is a value that must not appear, and the label by which reports name it.
+type canary struct{ Label, Value string }
 
-// A Hit says which canary was found, and how it was encoded.
-type Hit struct{ Label, Encoding string }
+// A hit says which canary was found, and how it was encoded.
+type hit struct{ Label, Encoding string }
 
-// A Match is a Hit at data[Start:End].
-type Match struct {
-	Hit
+// A match is a hit at data[Start:End].
+type match struct {
+	hit
 	Start, End int
 }
 
 type pattern struct {
-	Hit
+	hit
 	text []byte
 }
 
@@ -34,8 +34,8 @@ const (
 	filterBits = 20
 )
 
-// A Scanner searches for all forms of some canaries at once.
-type Scanner struct {
+// A scanner searches for all forms of some canaries at once.
+type scanner struct {
 	// filter has a bit set for each sample, which spares most look-ups in samples.
 	filter  []uint64
 	samples map[uint32][]sample
@@ -51,22 +51,22 @@ type sample struct {
 
 func filterBit(word uint32) uint32 { return word * 0x9E3779B1 >> (32 - filterBits) }
 
-// NewScanner passes over empty values.
-func NewScanner(canaries []Canary) *Scanner {
-	s := &Scanner{filter: make([]uint64, 1<<filterBits/64), samples: map[uint32][]sample{}}
+// newScanner passes over empty values.
+func newScanner(canaries []canary) *scanner {
+	s := &scanner{filter: make([]uint64, 1<<filterBits/64), samples: map[uint32][]sample{}}
 	known := map[string]bool{"": true}
 	for _, c := range canaries {
 		for _, f := range formsOf(c.Value) {
 			if !known[f.text] {
 				known[f.text] = true
-				s.add(&pattern{Hit{c.Label, f.encoding}, []byte(f.text)})
+				s.add(&pattern{hit{c.Label, f.encoding}, []byte(f.text)})
 			}
 		}
 	}
 	return s
 }
 
-func (s *Scanner) add(p *pattern) {
+func (s *scanner) add(p *pattern) {
 	s.longest = max(s.longest, len(p.text))
 	if len(p.text) < sampleSize+stride-1 {
 		s.short = append(s.short, p)
@@ -80,11 +80,11 @@ func (s *Scanner) add(p *pattern) {
 }
 
 // Overlap is how many bytes at the end of one piece of a stream can start a match that ends in the next.
-func (s *Scanner) Overlap() int { return max(0, s.longest-1) }
+func (s *scanner) Overlap() int { return max(0, s.longest-1) }
 
 // Find returns the matches in data, by their start.
-func (s *Scanner) Find(data []byte) []Match {
-	var matches []Match
+func (s *scanner) Find(data []byte) []match {
+	var matches []match
 	for i := 0; i+sampleSize <= len(data); i += stride {
 		word := binary.LittleEndian.Uint32(data[i:])
 		if s.filter[filterBit(word)/64]&(1<<(filterBit(word)%64)) == 0 {
@@ -92,7 +92,7 @@ func (s *Scanner) Find(data []byte) []Match {
 		}
 		for _, c := range s.samples[word] {
 			if start := i - c.offset; start >= 0 && bytes.HasPrefix(data[start:], c.text) {
-				matches = append(matches, Match{c.Hit, start, start + len(c.text)})
+				matches = append(matches, match{c.hit, start, start + len(c.text)})
 			}
 		}
 	}
@@ -103,35 +103,35 @@ func (s *Scanner) Find(data []byte) []Match {
 				break
 			}
 			start += i
-			matches = append(matches, Match{p.Hit, start, start + len(p.text)})
+			matches = append(matches, match{p.hit, start, start + len(p.text)})
 		}
 	}
-	slices.SortStableFunc(matches, func(a, b Match) int { return a.Start - b.Start })
+	slices.SortStableFunc(matches, func(a, b match) int { return a.Start - b.Start })
 	return matches
 }
 
 // Mask overwrites a match. The length stays, and so does every offset into a stream.
-func (m Match) Mask(data []byte) { copy(data[m.Start:m.End], bytes.Repeat([]byte("*"), m.End-m.Start)) }
+func (m match) Mask(data []byte) { copy(data[m.Start:m.End], bytes.Repeat([]byte("*"), m.End-m.Start)) }
 
 // Redact returns text with every match masked.
-func (s *Scanner) Redact(text string, found func(Hit)) string {
+func (s *scanner) Redact(text string, found func(hit)) string {
 	data := []byte(text)
 	for _, m := range s.Find(data) {
-		found(m.Hit)
+		found(m.hit)
 		m.Mask(data)
 	}
 	return string(data)
 }
 
-// A Window scans a stream that arrives in pieces. It holds back just enough to see a match that spans two.
-type Window struct {
-	Scanner *Scanner
+// A window scans a stream that arrives in pieces. It holds back just enough to see a match that spans two.
+type window struct {
+	scanner *scanner
 	// plain and masked hold the same bytes: matches can overlap, so the search needs them as they were.
 	plain, masked []byte
 }
 
 // Add appends a piece, and returns how many bytes the window holds.
-func (w *Window) Add(piece []byte) int {
+func (w *window) Add(piece []byte) int {
 	w.plain = append(w.plain, piece...)
 	w.masked = append(w.masked, piece...)
 	return len(w.plain)
@@ -139,8 +139,8 @@ func (w *Window) Add(piece []byte) int {
 
 // Take writes the first n bytes, masked, and returns the matches that start in
 // them. Until the stream has ended, at least Overlap bytes must stay.
-func (w *Window) Take(n int, to io.Writer) ([]Match, error) {
-	matches := slices.DeleteFunc(w.Scanner.Find(w.plain), func(m Match) bool { return m.Start >= n })
+func (w *window) Take(n int, to io.Writer) ([]match, error) {
+	matches := slices.DeleteFunc(w.scanner.Find(w.plain), func(m match) bool { return m.Start >= n })
 	for _, m := range matches {
 		m.Mask(w.masked)
 	}
@@ -150,13 +150,13 @@ func (w *Window) Take(n int, to io.Writer) ([]Match, error) {
 	return matches, err
 }
 
-// PieceSize is how much of a stream is best scanned at a time.
-const PieceSize = 128 << 10
+// pieceSize is how much of a stream is best scanned at a time.
+const pieceSize = 128 << 10
 
 // Copy copies a stream with every match masked, and returns its length.
-func (s *Scanner) Copy(to io.Writer, from io.Reader, found func(Hit)) (total int64, err error) {
-	window := Window{Scanner: s}
-	piece := make([]byte, PieceSize)
+func (s *scanner) Copy(to io.Writer, from io.Reader, found func(hit)) (total int64, err error) {
+	w := window{scanner: s}
+	piece := make([]byte, pieceSize)
 	for ended := false; !ended; {
 		n, err := from.Read(piece)
 		ended = errors.Is(err, io.EOF)
@@ -164,13 +164,13 @@ func (s *Scanner) Copy(to io.Writer, from io.Reader, found func(Hit)) (total int
 			return total, err
 		}
 		total += int64(n)
-		ready := window.Add(piece[:n])
+		ready := w.Add(piece[:n])
 		if !ended {
 			ready = max(0, ready-s.Overlap())
 		}
-		matches, err := window.Take(ready, to)
+		matches, err := w.Take(ready, to)
 		for _, m := range matches {
-			found(m.Hit)
+			found(m.hit)
 		}
 		if err != nil {
 			return total, err

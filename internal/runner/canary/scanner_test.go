@@ -67,21 +67,21 @@ func TestEveryEncodingIsFoundAtAnyOffsetAndReadSize(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 12))
 	for range 300 {
 		value := text(random, secretAlphabet, shortestEncoded+random.IntN(60))
-		scanner := NewScanner([]Canary{{"other", text(random, tokenAlphabet, 30)}, {"secret", value}})
+		scanner := newScanner([]canary{{"other", text(random, tokenAlphabet, 30)}, {"secret", value}})
 		for _, e := range encoders {
 			before := strings.Repeat(".", random.IntN(300))
 			after := strings.Repeat(".", random.IntN(3)*random.IntN(300))
 			leak := e.encode(text(random, tokenAlphabet, random.IntN(9)) + value + text(random, tokenAlphabet, random.IntN(4)))
 			stream := before + leak + after
-			var want, got []Hit
-			whole := scanner.Redact(stream, func(h Hit) { want = append(want, h) })
+			var want, got []hit
+			whole := scanner.Redact(stream, func(h hit) { want = append(want, h) })
 			var masked strings.Builder
 			from := pieces{strings.NewReader(stream), random, 1 << random.IntN(10)}
-			size, err := scanner.Copy(&masked, from, func(h Hit) { got = append(got, h) })
+			size, err := scanner.Copy(&masked, from, func(h hit) { got = append(got, h) })
 			switch {
 			case err != nil || size != int64(len(stream)):
 				t.Fatalf("copied %d of %d bytes: %v", size, len(stream), err)
-			case len(got) == 0 || slices.ContainsFunc(got, func(h Hit) bool { return h.Label != "secret" }):
+			case len(got) == 0 || slices.ContainsFunc(got, func(h hit) bool { return h.Label != "secret" }):
 				t.Fatalf("%q as %s in %q: hits %v", value, e.family, leak, got)
 			case len(got) != len(want) || masked.String() != whole:
 				t.Fatalf("%q as %s: in pieces %v %q, and whole %v %q", value, e.family, got, masked.String(), want, whole)
@@ -94,7 +94,7 @@ func TestEveryEncodingIsFoundAtAnyOffsetAndReadSize(t *testing.T) {
 
 func TestHitsNameTheirEncoding(t *testing.T) {
 	const value = `~~~???>>> "<&/token`
-	scanner := NewScanner([]Canary{{"secret", value}})
+	scanner := newScanner([]canary{{"secret", value}})
 	for _, e := range encoders {
 		if matches := scanner.Find([]byte(e.encode(value))); len(matches) != 1 || !strings.HasPrefix(matches[0].Encoding, e.family) {
 			t.Errorf("%s: %v", e.family, matches)
@@ -103,23 +103,23 @@ func TestHitsNameTheirEncoding(t *testing.T) {
 }
 
 func TestShortValuesAreSearchedRawOnly(t *testing.T) {
-	got := NewScanner([]Canary{{"pin", "1234567"}, {"empty", ""}}).Redact("a1234567 31323334353637", func(Hit) {})
+	got := newScanner([]canary{{"pin", "1234567"}, {"empty", ""}}).Redact("a1234567 31323334353637", func(hit) {})
 	if want := "a******* 31323334353637"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
-func TestProveFiresEveryEncoding(t *testing.T) {
-	if proven, err := Prove([]Canary{{"short", "~"}, {"long", strings.Repeat("x", 5000)}}); err != nil || len(proven) != 12 {
+func TestSelfCheckFiresEveryEncoding(t *testing.T) {
+	if proven, err := selfCheck([]canary{{"short", "~"}, {"long", strings.Repeat("x", 5000)}}); err != nil || len(proven) != 12 {
 		t.Errorf("proven %v: %v", proven, err)
 	}
 }
 
 func BenchmarkScanner(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var canaries []Canary
+	var canaries []canary
 	for i := range 20 {
-		canaries = append(canaries, Canary{fmt.Sprint(i), "token_" + text(random, tokenAlphabet, 16+i)})
+		canaries = append(canaries, canary{fmt.Sprint(i), "token_" + text(random, tokenAlphabet, 16+i)})
 	}
 	var log bytes.Buffer
 	for log.Len() < 16<<20 {
@@ -127,10 +127,10 @@ func BenchmarkScanner(b *testing.B) {
 			"2027-03-31T09:30:%02dZ level=INFO msg=\"request served\" path=/v1/orders/%d status=200 token_id=%s trace=%016x\n",
 			random.IntN(60), random.IntN(1e6), text(random, tokenAlphabet, 22), random.Uint64())
 	}
-	scanner := NewScanner(canaries)
+	scanner := newScanner(canaries)
 	b.SetBytes(int64(log.Len()))
 	for b.Loop() {
-		if _, err := scanner.Copy(io.Discard, bytes.NewReader(log.Bytes()), func(h Hit) { b.Fatal(h) }); err != nil {
+		if _, err := scanner.Copy(io.Discard, bytes.NewReader(log.Bytes()), func(h hit) { b.Fatal(h) }); err != nil {
 			b.Fatal(err)
 		}
 	}

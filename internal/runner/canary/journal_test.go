@@ -28,8 +28,8 @@ func TestRedactionMasksAcrossEvents(t *testing.T) {
 		rest = rest[n:]
 	}
 	hits := 0
-	scanner := NewScanner([]Canary{{Label: "s", Value: secret}})
-	r := redaction{Scanner: scanner, Found: func(Hit, events.Event) { hits++ }}
+	scanner := newScanner([]canary{{Label: "s", Value: secret}})
+	r := redaction{scanner: scanner, Found: func(hit, events.Event) { hits++ }}
 	if err := r.Copy(&masked, &journal); err != nil {
 		t.Fatal(err)
 	}
@@ -52,19 +52,19 @@ func TestRedactionMasksAcrossEvents(t *testing.T) {
 // BenchmarkRedaction counts the bytes of the journal, about half of which are output.
 func BenchmarkRedaction(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var canaries []Canary
+	var canaries []canary
 	for i := range 20 {
-		canaries = append(canaries, Canary{Label: fmt.Sprint(i), Value: fmt.Sprintf("token_%016x", random.Uint64())})
+		canaries = append(canaries, canary{Label: fmt.Sprint(i), Value: fmt.Sprintf("token_%016x", random.Uint64())})
 	}
 	var journal bytes.Buffer
 	for journal.Len() < 8<<20 {
 		const line = "    api_test.go:42: level=INFO msg=\"request served\" path=/v1/orders/%d status=200 trace=%016x\n"
 		writeOutputEvent(&journal, fmt.Sprintf(line, random.IntN(1e6), random.Uint64()))
 	}
-	scanner := NewScanner(canaries)
+	scanner := newScanner(canaries)
 	b.SetBytes(int64(journal.Len()))
 	for b.Loop() {
-		r := redaction{Scanner: scanner, Found: func(h Hit, _ events.Event) { b.Fatal(h) }}
+		r := redaction{scanner: scanner, Found: func(h hit, _ events.Event) { b.Fatal(h) }}
 		if err := r.Copy(io.Discard, bytes.NewReader(journal.Bytes())); err != nil {
 			b.Fatal(err)
 		}

@@ -18,7 +18,7 @@ import (
 )
 
 // Gather masks the draft's events, and brings in the services' logs, by name, and the folder of tests' artifacts, if there is one.
-func (s *Sweep) Gather(draft *evidence.Draft, logs map[string]string, artifacts string) error {
+func (s *Search) Gather(draft *evidence.Draft, logs map[string]string, artifacts string) error {
 	tests, err := s.maskEvents(draft)
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (s *Sweep) Gather(draft *evidence.Draft, logs map[string]string, artifacts 
 }
 
 // maskEvents rewrites events.jsonl, and returns the tests of the artifact folders.
-func (s *Sweep) maskEvents(draft *evidence.Draft) (map[string]string, error) {
+func (s *Search) maskEvents(draft *evidence.Draft) (map[string]string, error) {
 	name := filepath.Join(draft.Dir, observation.EventsFile)
 	plain, err := os.Open(name)
 	if err != nil || len(s.canaries) == 0 {
@@ -41,7 +41,7 @@ func (s *Sweep) maskEvents(draft *evidence.Draft) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := redaction{Scanner: s.scanner, Found: func(h Hit, e events.Event) {
+	r := redaction{scanner: s.scanner, Found: func(h hit, e events.Event) {
 		if e.Test == "" {
 			s.found("test output of "+e.Package+e.ImportPath, "")(h)
 		} else {
@@ -56,7 +56,7 @@ func (s *Sweep) maskEvents(draft *evidence.Draft) (map[string]string, error) {
 }
 
 // copyLog also searches for the canaries that are confined from this service.
-func (s *Sweep) copyLog(draft *evidence.Draft, service, file string) error {
+func (s *Search) copyLog(draft *evidence.Draft, service, file string) error {
 	name := "raw/services/" + service + ".log"
 	source, _, err := tree.OpenRegular(file)
 	if err != nil {
@@ -70,16 +70,16 @@ func (s *Sweep) copyLog(draft *evidence.Draft, service, file string) error {
 			canaries = append(canaries, c.canaries...)
 		}
 	}
-	size, err := s.copyMasked(NewScanner(canaries), draft, source, name, s.found("the log of service "+service, ""))
+	size, err := s.copyMasked(newScanner(canaries), draft, source, name, s.found("the log of service "+service, ""))
 	s.count("service logs", 1, size)
 	return err
 }
 
 // Unsealed names the artifacts that Gather could not bring in, each with the cause.
-func (s *Sweep) Unsealed() []string { return s.unsealed }
+func (s *Search) Unsealed() []string { return s.unsealed }
 
 // copyArtifacts takes the regular files that tests put in t.ArtifactDir, whatever their modes, and names the rest.
-func (s *Sweep) copyArtifacts(draft *evidence.Draft, top string, tests map[string]string) error {
+func (s *Search) copyArtifacts(draft *evidence.Draft, top string, tests map[string]string) error {
 	return filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
 		name, _ := tree.Relative(top, file)
 		name = "raw/artifacts/" + strings.TrimPrefix(name, "_artifacts/")
@@ -122,7 +122,7 @@ func openOwn(name string) (*os.File, error) {
 	return file, err
 }
 
-func (s *Sweep) copyMasked(by *Scanner, to *evidence.Draft, from io.Reader, name string, found func(Hit)) (int64, error) {
+func (s *Search) copyMasked(by *scanner, to *evidence.Draft, from io.Reader, name string, found func(hit)) (int64, error) {
 	target, err := to.Create(evidence.SafeName(s.scanner.Redact(name, found)))
 	if err != nil {
 		return 0, err

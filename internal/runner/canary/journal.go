@@ -13,14 +13,14 @@ import (
 
 // A redaction copies a journal with every canary masked. The number of lines stays the same.
 type redaction struct {
-	Scanner *Scanner
+	scanner *scanner
 	// Found is told of each hit, with the event in which it starts.
-	Found func(Hit, events.Event)
+	Found func(hit, events.Event)
 	// Scanned counts the bytes of output, and Artifacts maps each artifact folder to its test's id.
 	Scanned   int64
 	Artifacts map[string]string
 
-	window Window
+	window window
 	// waiting holds the events whose output is still in the window.
 	waiting []waiting
 	held    int
@@ -36,7 +36,7 @@ type waiting struct {
 
 // Copy searches the reassembled output, since the converter cuts it anywhere.
 func (r *redaction) Copy(to io.Writer, from io.Reader) error {
-	r.window = Window{Scanner: r.Scanner}
+	r.window = window{scanner: r.scanner}
 	r.to = bufio.NewWriter(to)
 	r.Artifacts = map[string]string{}
 	for reader := events.NewReader(from); ; {
@@ -50,10 +50,10 @@ func (r *redaction) Copy(to io.Writer, from io.Reader) error {
 			r.Artifacts[e.Path] = e.Package + "." + e.Test
 		}
 		r.held = r.window.Add([]byte(e.Output))
-		r.Scanned = r.Scanned + int64(len(e.Output))
+		r.Scanned += int64(len(e.Output))
 		r.waiting = append(r.waiting, waiting{e, bytes.Clone(reader.Line()), r.held})
-		if r.held > PieceSize+r.Scanner.Overlap() {
-			if err := r.flush(r.held - r.Scanner.Overlap()); err != nil {
+		if r.held > pieceSize+r.scanner.Overlap() {
+			if err := r.flush(r.held - r.scanner.Overlap()); err != nil {
 				return err
 			}
 		}
@@ -71,7 +71,7 @@ func (r *redaction) flush(offset int) error {
 	var masked bytes.Buffer
 	matches, _ := r.window.Take(size, &masked) // A buffer takes every write.
 	for _, m := range matches {
-		r.Found(m.Hit, ready[sort.Search(count, func(i int) bool { return ready[i].end > m.Start })].Event)
+		r.Found(m.hit, ready[sort.Search(count, func(i int) bool { return ready[i].end > m.Start })].Event)
 	}
 	for _, w := range ready {
 		if err := r.write(w, string(masked.Next(len(w.Output)))); err != nil {
@@ -79,7 +79,7 @@ func (r *redaction) flush(offset int) error {
 		}
 	}
 	r.waiting = append(r.waiting[:0], r.waiting[count:]...)
-	r.held = r.held - size
+	r.held -= size
 	for i := range r.waiting {
 		r.waiting[i].end -= size
 	}
@@ -94,7 +94,7 @@ func (r *redaction) write(w waiting, output string) error {
 		changed["Output"] = output
 	}
 	for _, field := range [][2]string{{"Test", w.Test}, {"Key", w.Key}, {"Value", w.Value}, {"Path", w.Path}} {
-		if masked := r.Scanner.Redact(field[1], func(Hit) {}); masked != field[1] {
+		if masked := r.scanner.Redact(field[1], func(hit) {}); masked != field[1] {
 			changed[field[0]] = masked
 		}
 	}

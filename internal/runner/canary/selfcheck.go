@@ -12,13 +12,13 @@ import (
 	"strings"
 )
 
-// Prove plants a value beside the real ones, leaks it through the standard
+// selfCheck plants a value beside the real ones, leaks it through the standard
 // encoders, and requires the scanner to find and mask each encoding across the
 // boundary between two reads. It returns the encodings that it proved.
-func Prove(canaries []Canary) ([]string, error) {
+func selfCheck(canaries []canary) ([]string, error) {
 	// These characters make all twelve encodings differ from each other.
 	value := `~~~???>>> "<&` + rand.Text()
-	scanner := NewScanner(append([]Canary{{"planted", value}}, canaries...))
+	s := newScanner(append([]canary{{"planted", value}}, canaries...))
 	quoted, _ := json.Marshal(value) // A string always encodes.
 	leaks := map[string]string{
 		"raw": value, "hex": fmt.Sprintf("%x", value), "hex-upper": fmt.Sprintf("%X", value),
@@ -33,12 +33,12 @@ func Prove(canaries []Canary) ([]string, error) {
 	encodings := slices.Sorted(maps.Keys(leaks))
 	for _, encoding := range encodings {
 		leak := leaks[encoding]
-		half := len(leaks[encoding]) / 2
-		var hits []Hit
+		half := len(leak) / 2
+		var hits []hit
 		var masked strings.Builder
 		twoReads := io.MultiReader(strings.NewReader(leak[:half]), strings.NewReader(leak[half:]))
-		_, err := scanner.Copy(&masked, twoReads, func(h Hit) { hits = append(hits, h) })
-		if err != nil || !slices.Contains(hits, Hit{"planted", encoding}) || masked.String()[half] != '*' {
+		_, err := s.Copy(&masked, twoReads, func(h hit) { hits = append(hits, h) })
+		if err != nil || !slices.Contains(hits, hit{"planted", encoding}) || masked.String()[half] != '*' {
 			return nil, fmt.Errorf("the canary scanner missed a planted value in the encoding %s, so it cannot vouch for this run",
 				encoding)
 		}

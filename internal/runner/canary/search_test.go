@@ -22,7 +22,7 @@ const secret = "correct-horse-battery-staple"
 
 var masked = strings.Repeat("*", len(secret))
 
-func newSweep() *canary.Sweep {
+func newSearch() *canary.Search {
 	return canary.New(&manifest.Canary{Env: []string{"TOKEN"}}, []string{"TOKEN=" + secret}, "")
 }
 
@@ -39,7 +39,7 @@ func folder(t *testing.T, files map[string]string) string {
 }
 
 // expectHits compares the surfaces, each with its test, on which a canary was found.
-func expectHits(t *testing.T, s *canary.Sweep, want ...string) *observation.Canaries {
+func expectHits(t *testing.T, s *canary.Search, want ...string) *observation.Canaries {
 	t.Helper()
 	result, err := s.Result()
 	if err != nil {
@@ -72,7 +72,7 @@ func TestScanPaths(t *testing.T) {
 	root := folder(t, map[string]string{
 		"app.db": "clean", "app.db-wal": secret, "logs/deep/a.log": secret, "logs/a.txt": secret, ".git/a.log": secret, "stop/a": "",
 	})
-	s := newSweep()
+	s := newSearch()
 	patterns := manifest.Globs{"**/*.log", "app.db", "none/*", "stop"}
 	s.ScanPaths(root, patterns)
 	if err := os.RemoveAll(filepath.Join(root, "stop")); err != nil { // As a service does when it stops.
@@ -91,7 +91,7 @@ func TestGatherMasksWhatItCopies(t *testing.T) {
 	const event = `{"Action":"output","Output":"%s\n","Package":"m","Test":"TestA"}` + "\n"
 	draft := &evidence.Draft{Dir: folder(t, map[string]string{observation.EventsFile: fmt.Sprintf(event, secret)})}
 	dir := folder(t, map[string]string{"api.log": "got " + secret, "output/_artifacts/dump": secret + "!"})
-	s := newSweep()
+	s := newSearch()
 	logs := map[string]string{"api": filepath.Join(dir, "api.log"), "db": filepath.Join(dir, "gone")}
 	if err := s.Gather(draft, logs, filepath.Join(dir, "output")); err != nil {
 		t.Fatal(err)
@@ -109,7 +109,7 @@ func TestGatherMasksWhatItCopies(t *testing.T) {
 }
 
 func TestMaskFindingsAndObservations(t *testing.T) {
-	s := newSweep()
+	s := newSearch()
 	findings := []finding.Finding{{Message: secret, Output: secret, Remedy: secret}}
 	o := &observation.Observations{
 		Listings: []observation.Listing{{Package: "m", Output: secret}},
@@ -133,19 +133,19 @@ func TestMaskReview(t *testing.T) {
 		Weakened: []inventory.Remark{{Details: secret, Reason: secret}}, Expectations: []inventory.Remark{{Details: secret}},
 		Reasons: []inventory.Reason{{What: secret, Text: secret}},
 	}
-	newSweep().MaskReview(r)
+	newSearch().MaskReview(r)
 	if text := fmt.Sprint(*r); strings.Count(text, masked) != 5 {
 		t.Errorf("not all 5 are masked: %s", text)
 	}
 }
 
 func TestAManifestIsMaskedOrNamed(t *testing.T) {
-	if got, _ := newSweep().MaskManifest(nil); got != nil {
+	if got, _ := newSearch().MaskManifest(nil); got != nil {
 		t.Errorf("no manifest became %q", got)
 	}
 	const profile = "version = 1\n[rules]\nskipped-test = 'warn'\n[[profile]]\nname = %q\nenv = { TOKEN = %q }\n"
 	for _, c := range []struct{ name, value, want string }{{"live", secret, masked}, {"live", "plain", "plain"}, {secret, secret, masked}} {
-		s := newSweep()
+		s := newSearch()
 		got, changed := s.MaskManifest(fmt.Appendf(nil, profile, c.name, c.value))
 		if want := fmt.Sprintf(profile, c.name, c.want); string(got) != want || changed != (c.value != c.want) {
 			t.Errorf("got %q, %t; want %q", got, changed, want)
