@@ -1,9 +1,8 @@
 package runner
 
 import (
+	"cmp"
 	"encoding/json"
-	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -21,49 +20,56 @@ type Framework struct {
 	Selection framework.Selection
 }
 
-func (f Framework) report(spool *os.File) string { return spool.Name() + "." + f.Name }
+// A caseEvent is an event that canonrun adds, as it is stored.
+type caseEvent struct {
+	Action  events.Action
+	Package string
+	Case    events.Case
+	Output  string `json:",omitempty"`
+}
 
-// readCases hands on, as lines of events, what the frameworks reported of an execution whose own events fill the spool.
-func (t Target) readCases(x framework.Execution, spool *os.File, size int64, log *events.Log, keep func(line []byte) error) error {
-	type line struct {
-		Action  events.Action
-		Package string
-		Case    events.Case
-		Output  string `json:",omitempty"`
+// readCases adds to the spool of a binary that has ended what its frameworks reported.
+func (t Target) readCases(x framework.Execution, spool *spool) error {
+	size := spool.size // The binary's own events end here.
+	x.Events = func(yield func(events.Event) bool) {
+		reader := events.NewReader(spool.upTo(size))
+		for {
+			if e, err := reader.Next(); err != nil || !yield(e) {
+				return
+			}
+		}
 	}
+
 	for _, f := range t.Frameworks {
-		x.Report = f.report(spool)
+		x.Report = spool.sibling(f.Name)
 		x.Selection = f.Selection
-		x.Events = func(yield func(events.Event) bool) {
-			reader := events.NewReader(io.NewSectionReader(spool, 0, size))
-			for e, err := reader.Next(); err == nil && yield(e); {
-				e, err = reader.Next()
-			}
-		}
-		found, problem := f.Read(x)
-		runner := f.likeliestRunner(log)
-		var added []line
-		if problem != nil {
-			why := strings.ReplaceAll(problem.Error(), f.report(spool), "the report")
-			added = append(added, line{events.CasesLost, t.Package, events.Case{Runner: runner}, why})
-		}
-		for _, c := range found {
-			if c.File = t.fromRoot(c.File); c.Runner == "" {
-				c.Runner = runner
-			}
-			added = append(added, line{events.CaseEnded, t.Package, c, c.Output})
-		}
-		for _, l := range added {
-			data, err := json.Marshal(l)
-			if err == nil {
-				err = keep(append(data, '\n'))
-			}
+		for _, e := range t.caseEvents(f, x, spool.log) {
+			line, err := json.Marshal(e)
 			if err != nil {
+				return err
+			}
+			if err := spool.add(append(line, '\n')); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (t Target) caseEvents(f Framework, x framework.Execution, log *events.Log) (all []caseEvent) {
+	found, problem := f.Read(x)
+	runner := f.likeliestRunner(log)
+	if problem != nil {
+		why := strings.ReplaceAll(problem.Error(), x.Report, "the report")
+		all = append(all, caseEvent{events.CasesLost, t.Package, events.Case{Runner: runner}, why})
+	}
+
+	for _, c := range found {
+		c.File = t.fromRoot(c.File)
+		c.Runner = cmp.Or(c.Runner, runner)
+		all = append(all, caseEvent{events.CaseEnded, t.Package, c, c.Output})
+	}
+	return all
 }
 
 // likeliestRunner returns the first of its runners that started and did not skip, else one that did skip, else "".

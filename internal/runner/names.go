@@ -48,7 +48,8 @@ func (p *printed) Write(data []byte) (int, error) {
 func (p *printed) endLine() {
 	line := bytes.TrimRight(p.partial, "\r\n")
 	// Noise may use up only half of the room, so that real names still find some.
-	if testName.Match(line) && len(p.lines) < 2*p.room || len(p.lines) < p.room && endsInName.Match(line) {
+	isName := len(p.lines) < 2*p.room && testName.Match(line)
+	if isName || len(p.lines) < p.room && endsInName.Match(line) {
 		p.lines = append(p.lines, string(line))
 	}
 	p.partial = p.partial[:0]

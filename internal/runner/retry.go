@@ -33,10 +33,10 @@ func (p *packageRun) run(ctx context.Context) (bool, error) {
 		if err := p.round(ctx, names, all, attempt); err != nil {
 			return true, err
 		}
-		// The detector reports each race once, so which tests it concerns is not known.
-		if len(p.failed) == 0 || attempt == p.Retries || p.raced || p.broken && p.target.HasMain {
+		if attempt == p.Retries || !p.worthRetrying() {
 			return p.broken || len(p.failed) > 0, nil
 		}
+
 		// A failed test hides whether TestMain failed too, and only the same selection can show that it does not.
 		if !p.target.HasMain {
 			p.failed = append(p.failed, p.unmeasured...)
@@ -46,6 +46,16 @@ func (p *packageRun) run(ctx context.Context) (bool, error) {
 		}
 		p.failed = nil
 	}
+}
+
+func (p *packageRun) worthRetrying() bool {
+	switch {
+	case p.raced: // The detector reports each race once, so which tests it concerns is not known.
+		return false
+	case p.broken && p.target.HasMain: // A retry would run the whole selection, and break again.
+		return false
+	}
+	return len(p.failed) > 0
 }
 
 // round starts each named test once. all says that the filter selects exactly those, so they need not be named.
@@ -59,41 +69,61 @@ func (p *packageRun) round(ctx context.Context, names []string, all bool, attemp
 	if !all {
 		queue = p.Filter.Batches(names)
 	}
-	for ; len(queue) > 0 && ctx.Err() == nil; queue, all = queue[1:], false {
-		only := queue[0]
+
+	for len(queue) > 0 && ctx.Err() == nil {
+		batch := queue[0]
+		queue = queue[1:]
+		only := batch
 		if all {
 			only = nil
+			all = false // What is left after a crash must be named.
 		}
+
 		x, log, err := p.execute(ctx, target, only, attempt)
 		if err != nil {
 			return err
 		}
-		p.executions = append(p.executions, x)
-		p.raced = p.raced || log.Raced
-		before := len(p.failed)
-		for _, t := range log.Tests {
-			p.unmeasured = slices.DeleteFunc(p.unmeasured, func(name string) bool { return name == t.Name })
-			if t.End == events.Fail && !log.Crashed(t) && slices.Contains(queue[0], t.Name) {
-				p.failed = append(p.failed, t.Name)
-			}
-		}
-		p.broken = p.broken || !x.Exit.OK() && (!log.Finished || len(p.failed) == before)
-		if p.FailFast && (p.broken || len(p.failed) > 0 && attempt == p.Retries) {
+		p.record(x, log, batch)
+
+		failedForGood := p.broken || len(p.failed) > 0 && attempt == p.Retries
+		if p.FailFast && failedForGood {
 			return nil
 		}
-		if rest := unreached(queue[0], x.Exit, log); len(rest) > 0 {
+		if rest := unreached(batch, x.Exit, log); len(rest) > 0 {
 			queue = append(queue, p.Filter.Batches(rest)...)
 		}
 	}
 	return nil
 }
 
+// record notes what became of the tests that one execution was asked to run.
+func (p *packageRun) record(x observation.Execution, log *events.Log, asked []string) {
+	p.executions = append(p.executions, x)
+	p.raced = p.raced || log.Raced
+
+	anyFailed := false
+	for _, t := range log.Tests {
+		p.unmeasured = slices.DeleteFunc(p.unmeasured, func(name string) bool { return name == t.Name })
+		if t.End == events.Fail && !log.Crashed(t) && slices.Contains(asked, t.Name) {
+			p.failed = append(p.failed, t.Name)
+			anyFailed = true
+		}
+	}
+
+	testsExplainExit := log.Finished && anyFailed
+	if !x.Exit.OK() && !testsExplainExit {
+		p.broken = true
+	}
+}
+
 // unreached returns the tests that an execution never got to, if they are to be
 // run after all. It is always fewer than were asked for, so resuming ends.
 func unreached(asked []string, exit proc.Exit, log *events.Log) []string {
-	if exit.Stopped || exit.TimedOut || log.TimedOut && !exit.OK() {
+	timedOut := exit.TimedOut || log.TimedOut && !exit.OK()
+	if exit.Stopped || timedOut {
 		return nil
 	}
+
 	reached := map[string]bool{}
 	cutOff := false
 	for _, t := range log.Tests {

@@ -111,7 +111,8 @@ func (r *gocheckReport) result(label, suite, method, reason, seconds string) {
 
 func (r *gocheckReport) endLog() {
 	if r.logging && !r.forFixture {
-		r.open[len(r.open)-1].Output, r.log = strings.TrimSpace(r.log.String())+"\n", events.Excerpt{}
+		r.open[len(r.open)-1].Output = strings.TrimSpace(r.log.String()) + "\n"
+		r.log = events.Excerpt{}
 	}
 	r.logging = false
 }

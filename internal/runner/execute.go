@@ -1,0 +1,92 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/runner/framework"
+	"github.com/canonrun/canonrun/internal/runner/proc"
+)
+
+// fileClockLag is how much earlier than the real time a file's time of change can be.
+const fileClockLag = 10 * time.Millisecond
+
+// execute starts a binary once, for the named tests, or with nil for all that the filter selects. It adds the events to the journal.
+func (p *packageRun) execute(ctx context.Context, t Target, only []string, attempt int) (observation.Execution, *events.Log, error) {
+	x := observation.Execution{Package: t.Package, Dir: t.Dir, Attempt: attempt}
+	spool, err := newSpool(p.Session, p.Bench)
+	if err != nil {
+		return x, nil, err
+	}
+	defer spool.remove()
+
+	if !p.Fuzz { // The workers of a fuzz target get the same flags, and would write over the log.
+		x.Reads.File = spool.sibling("reads")
+		t.Flags = append(slices.Clip(t.Flags), "-test.testlogfile="+x.Reads.File)
+	}
+	for _, f := range t.Frameworks {
+		report := spool.sibling(f.Name)
+		t.Flags = slices.Concat(t.Flags, f.Flags(report, f.Selection))
+		x.Reads.Own = append(x.Reads.Own, report, p.Spool)
+	}
+
+	ran := framework.Execution{Args: p.Args, Folder: t.Folder, Began: time.Now().Add(-fileClockLag)}
+	err = convert(ctx, t, func(to io.Writer) (err error) {
+		x.Exit, x.Elapsed, err = p.runBinary(ctx, t, only, to)
+		return err
+	}, spool.add)
+	if err = errors.Join(err, spool.flush()); err == nil {
+		err = t.readCases(ran, spool)
+	}
+	x.Events = spool.count
+	x.Held = spool.held
+	if err := errors.Join(err, spool.flush()); err != nil {
+		return x, nil, fmt.Errorf("running %s: %w", t.Package, err)
+	}
+
+	log := spool.log
+	log.Close()
+	x.Reads.Gap = p.gap(x.Exit, log)
+	x.NestsRuns = log.MayNest() && linksRunTests(t.Binary)
+	if x.NestsRuns {
+		log.DropNested()
+	}
+	x.Troubled = !x.Exit.OK() || x.Exit.HeldOutput || t.owedTestFailed(log)
+	if x.Troubled {
+		x.Calls = ReadCalls(t.Folder)
+	}
+
+	x.FirstEvent, err = p.Journal.add(spool.upTo(spool.size), x.Events)
+	if err != nil {
+		return x, nil, err
+	}
+	p.Watcher.Finished(x, log, spool.upTo(spool.shown))
+	return x, log, nil
+}
+
+// owedTestFailed reports whether one of the tests that the binary is to run failed or never ended.
+func (t Target) owedTestFailed(log *events.Log) bool {
+	return slices.ContainsFunc(log.Tests, func(test *events.Test) bool {
+		_, owed := slices.BinarySearch(t.Owed, test.Name)
+		return owed && (test.End == events.Fail || test.End == "")
+	})
+}
+
+// gap says why an execution's test log cannot tell all that was read.
+func (r *Runner) gap(exit proc.Exit, log *events.Log) string {
+	switch {
+	case len(r.Exec) > 0:
+		return "-exec starts it, and may read anything"
+	case exit.Spawned || exit.HeldOutput || len(exit.Survivors) > 0:
+		return "it starts a process, whose reads cannot be seen"
+	case slices.ContainsFunc(log.Tests, func(t *events.Test) bool { return t.Round > 0 }):
+		return "it calls m.Run more than once, and only the first is logged"
+	}
+	return ""
+}
