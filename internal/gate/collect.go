@@ -45,7 +45,7 @@ func Collect(ctx context.Context, request load.Request, version string) (Collect
 		r.reuse.Take(r.share.packages)
 	}
 
-	search := newSweep(p, binaries.Scratch{})
+	search := newCanarySearch(p, binaries.Scratch{})
 	if !refused && !p.Flags.Static {
 		r.listed, search, err = BuildAndList(ctx, p, in, r.share.packages)
 	}

@@ -42,7 +42,7 @@ func BuildAndList(ctx context.Context, p *load.Project, in Inspection, packages 
 	built, err := binaries.Build(ctx, p, in.Declared.Suite, packages, io.Discard)
 	defer built.Close() //nolint:staticcheck // A failed build has a folder to remove too.
 	if err != nil || p.Refuses(built.Findings) {
-		return Listed{Findings: built.Findings}, newSweep(p, built.Scratch), err
+		return Listed{Findings: built.Findings}, newCanarySearch(p, built.Scratch), err
 	}
 
 	var listed Listed
@@ -50,5 +50,5 @@ func BuildAndList(ctx context.Context, p *load.Project, in Inspection, packages 
 	if err == nil {
 		listed, err = checkListings(ctx, p, in, listings, false)
 	}
-	return listed, newSweep(p, built.Scratch), err
+	return listed, newCanarySearch(p, built.Scratch), err
 }

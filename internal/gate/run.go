@@ -88,7 +88,7 @@ func observe(
 		o.Signal = interrupt.Signal.String()
 		err = nil
 	}
-	search := newSweep(p, r.binaries.Scratch)
+	search := newCanarySearch(p, r.binaries.Scratch)
 	o.Services = teardown(ctx, p, r.services, search)
 	if err := errors.Join(err, stream.Close(), checkSubjects(p, subjects)); err != nil {
 		return nil, err
@@ -96,8 +96,8 @@ func observe(
 	return p.Obstacles(r.findings), writeEvidence(ctx, p, r, o, search, draft)
 }
 
-// newSweep gathers the canaries that are known by now.
-func newSweep(p *load.Project, scratch binaries.Scratch) *canary.Search {
+// newCanarySearch gathers the canaries that are known by now.
+func newCanarySearch(p *load.Project, scratch binaries.Scratch) *canary.Search {
 	return canary.New(p.Profile.Canary, p.ProfileEnviron(), scratch.CanaryFile)
 }
 

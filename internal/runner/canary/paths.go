@@ -75,7 +75,7 @@ func walkThroughLinks(root, top string, visit func(name string, err error)) {
 			switch info, statErr := os.Stat(filepath.Join(root, name)); {
 			case err != nil || statErr == nil && info.Mode().IsRegular():
 				visit(name, err)
-			case entry.IsDir() && (entry.Name() == ".git" || entry.Name() == tree.StoreDir || tree.IsDraft(entry.Name())):
+			case entry.IsDir() && isToolFolder(entry.Name()):
 				return fs.SkipDir
 			case statErr == nil && info.IsDir() && !entry.IsDir():
 				if target := tree.ResolveExisting(filepath.Join(root, name)); !followed[target] {
@@ -90,7 +90,7 @@ func walkThroughLinks(root, top string, visit func(name string, err error)) {
 
 // isToolFolder reports whether a folder of this name is git's or canonrun's own.
 func isToolFolder(name string) bool {
-	return name == ".git" || name == evidence.StoreDir || evidence.IsDraft(name)
+	return name == ".git" || name == tree.StoreDir || tree.IsDraft(name)
 }
 
 func scanFile(by *scanner, name string, found func(hit)) (int64, error) {
