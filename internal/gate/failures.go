@@ -10,7 +10,7 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-// The findings at the end say the rest.
+// These limit what is shown during the run. The findings at its end say the rest.
 const (
 	mostFailuresShown = 20
 	mostLinesShown    = 5

@@ -43,7 +43,7 @@ type share struct {
 	plan     shard.Plan
 }
 
-// share follows static admission, which every shard does for the whole selection.
+// share picks this run's part. Every shard has inspected the whole selection, so they all arrive at the same plan.
 func (sp *split) share(p *load.Project, declared load.Declared, reused *reuse.Plan) share {
 	switch {
 	case sp == nil:

@@ -72,7 +72,7 @@ func copyEvents(journal *runner.Journal, from io.Reader, executions []observatio
 			}
 		}
 		executions[i].FirstEvent = next
-		next = next + x.Events
+		next += x.Events
 	}
 	return out.Flush()
 }

@@ -52,7 +52,8 @@ func (e *Earlier) Close() {
 	if e == nil {
 		return
 	}
-	if <-e.done; e.events != nil {
+	<-e.done
+	if e.events != nil {
 		_ = e.events.Close() // It was only read.
 	}
 	if e.sealed != nil {
@@ -146,7 +147,8 @@ type result struct {
 
 // results returns, by folder, those of each group that had these settings. An error says why there is none.
 func (e *Earlier) results(settings map[string]string, cover bool) (map[string][]*result, error) {
-	if <-e.done; e.err != nil {
+	<-e.done
+	if e.err != nil {
 		return nil, e.err
 	}
 	if cover && len(e.groups) > 1 {
@@ -182,7 +184,9 @@ func addResults(results map[string]*result, part observation.Observations) {
 			results[ground.Dir] = new(result)
 		}
 		r := results[ground.Dir]
-		r.grounds, r.parts, here[ground.Dir] = append(r.grounds, ground), append(r.parts, part.Grounds.Parts), r
+		r.grounds = append(r.grounds, ground)
+		r.parts = append(r.parts, part.Grounds.Parts)
+		here[ground.Dir] = r
 	}
 	for i, listing := range part.Listings {
 		if r := here[listing.Dir]; r != nil {

@@ -118,7 +118,10 @@ func (p *Plan) objection(e *entry, r *result) string {
 	}
 	if code := p.earlier.stopped[e.Dir]; code != "" {
 		return fmt.Sprintf("it had the finding %s", code)
-	} else if tests != e.Tests || len(e.pkg.TestFiles) > 0 && r.listing == nil || tests > 0 && len(r.executions) == 0 {
+	}
+	neverListed := len(e.pkg.TestFiles) > 0 && r.listing == nil
+	neverRan := tests > 0 && len(r.executions) == 0
+	if tests != e.Tests || neverListed || neverRan {
 		return "the earlier run has only some of its tests"
 	}
 	return ""
@@ -161,7 +164,8 @@ func (p *Plan) Take(packages []*gotool.Package) []*gotool.Package {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, pkg := range packages {
 		e := p.entries[pkg.Dir]
-		if p.own = append(p.own, e); e.carried != nil {
+		p.own = append(p.own, e)
+		if e.carried != nil {
 			group.Go(func() error { p.confirm(e); return nil })
 		}
 	}

@@ -42,10 +42,12 @@ func (p *Plan) Record(
 	var packages []*gotool.Package
 	unsettled := cmp.Or(grounds.Unfit, p.unsettled(o))
 	for _, e := range p.own {
-		if packages = append(packages, e.pkg); e.carried != nil {
+		packages = append(packages, e.pkg)
+		if e.carried != nil {
 			continue
 		}
-		if e.Unfit = cmp.Or(e.Unfit, unsettled, trouble(e, executions[e.Dir], o)); e.Unfit == "" && len(e.pkg.TestFiles) > 0 {
+		e.Unfit = cmp.Or(e.Unfit, unsettled, trouble(e, executions[e.Dir], o))
+		if e.Unfit == "" && len(e.pkg.TestFiles) > 0 {
 			run := p.runOf(e.pkg, executions[e.Dir])
 			run.Trace = func() ([]proc.Access, error) {
 				return binaries.NewRunner(p.project, coverDir).Trace(ctx, targets[e.Dir])

@@ -73,7 +73,7 @@ func resolve(ctx context.Context, p *Project, scanned Tree, suite *inventory.Sui
 	return newest
 }
 
-// undescribed reports that no manifest describes the tree. The empty proposal with which init starts does not count.
+// undescribed reports that the tree has no manifest, or only the empty proposal with which init starts.
 func (p *Project) undescribed() bool {
 	if p.proposed {
 		return len(p.Manifest.Roles) == 0

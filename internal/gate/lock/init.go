@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/finding/rulebook"
@@ -31,7 +30,7 @@ type Adopted struct {
 }
 
 // Init writes a manifest and a lock under which the tree is admitted as it is.
-// Unless static, it also builds and lists, to meet what only those stages find.
+// Unless static, it also builds and lists, so that what only those stages find is waived or reported too.
 func Init(ctx context.Context, request load.Request, static bool) (Adopted, error) {
 	request.Proposal = new(manifest.Manifest)
 	if err := refuseToOverwrite(ctx, request); err != nil {
@@ -105,19 +104,6 @@ func refuseToOverwrite(ctx context.Context, request load.Request) error {
 		return flags.Usagef("%s already has a %s, which init never overwrites: edit it, and run `canonrun lock`", p.Root, manifest.FileName)
 	}
 	return nil
-}
-
-// splitWaivable tells the findings that init may waive from those that someone has to look at.
-func splitWaivable(findings []finding.Finding) (waivable, others []finding.Finding) {
-	never := finding.Rules{admission.ListingMismatch, admission.AmbientFlags, admission.NoTests, manifest.StaleWaiver}
-	for _, f := range findings {
-		if _, listed := never.Lookup(f.Code); listed || f.Firm {
-			others = append(others, f)
-		} else {
-			waivable = append(waivable, f)
-		}
-	}
-	return waivable, others
 }
 
 // writeAdoption writes the manifest last: until it is there, init can be run again.

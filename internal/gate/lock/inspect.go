@@ -1,4 +1,5 @@
-// Package lock holds init, lock and diff: the commands that read the suite and run no test.
+// Package lock holds init, lock and diff: the commands that write the manifest and the lock, or say how the suite has changed.
+// They use the stages of package gate, and run no test.
 package lock
 
 import (

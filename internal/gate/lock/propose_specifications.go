@@ -7,7 +7,6 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/traceability/requirement"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -92,32 +91,4 @@ func define(defined map[string]bool, found []inventory.Requirement, problems []f
 		defined[id] = true
 	}
 	return ""
-}
-
-// unproven returns a finding for each requirement that a green run may not verify: it has no test, or one that may not run.
-// One that takes its state from its children has none.
-func unproven(suite *inventory.Suite, requirements []inventory.Requirement) (found []finding.Finding) {
-	answered := map[string]bool{}
-	idle := map[string]bool{}
-	for t := range suite.Tests() {
-		for _, id := range t.Linked() {
-			answered[id] = true
-			idle[id] = idle[id] || !t.Runs() || t.Inert || t.MaySkip
-		}
-	}
-	for _, r := range requirements {
-		for _, parent := range r.Parents {
-			answered[parent] = answered[parent] || !r.Retired
-		}
-	}
-	for _, r := range requirements {
-		switch {
-		case r.Retired:
-		case !answered[r.ID]:
-			found = append(found, r.Finding(traceability.UnverifiedRequirement, "no test that runs proves "+r.ID))
-		case idle[r.ID]:
-			found = append(found, r.Finding(traceability.UnverifiedRequirement, r.ID+" rests on a test that may skip or does not run"))
-		}
-	}
-	return found
 }
