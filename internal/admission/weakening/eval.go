@@ -223,36 +223,29 @@ func (w *walker) slice(x *ast.SliceExpr, e *env) *Value {
 	return v
 }
 
+// composite evaluates a literal of the given type: a table, a row, or any other.
 func (w *walker) composite(x *ast.CompositeLit, typ Site, e *env) *Value {
-	v := &Value{literal: true, typ: typ}
 	under := w.underlying(typ, e)
-	inner := Site{file: under.file}
-	names := []string(nil)
-	switch t := under.node.(type) {
-	case *ast.ArrayType:
-		inner.node = t.Elt
-	case *ast.MapType:
-		inner.node = t.Value
-	case *ast.StructType:
-		for _, f := range syntax.Fields(t.Fields) {
-			names = append(names, f.Name)
-		}
-	}
+	layout := syntax.LayoutOf(under.node)
+	v := &Value{literal: true, typ: typ}
+
 	var text strings.Builder
-	for i, x := range x.Elts {
-		it := item{key: number(i), at: Site{e.file, x}}
-		if pair, ok := x.(*ast.KeyValueExpr); ok {
-			if x, it.key = pair.Value, opaque(syntax.NameOf(pair.Key)); inner.node != nil || it.key.Text == "" {
-				it.key = w.eval(pair.Key, e)
-			}
-			text.WriteString(it.key.Text + ":")
-		} else if i < len(names) {
-			it.key = opaque(names[i])
+	for i, written := range layout.Items(x) {
+		it := item{key: number(i), at: Site{e.file, x.Elts[i]}}
+		if written.Field != "" {
+			it.key = opaque(written.Field)
+		} else if written.Key != nil {
+			it.key = w.eval(written.Key, e)
 		}
-		if lit, ok := x.(*ast.CompositeLit); ok && lit.Type == nil {
-			it.value = w.composite(lit, inner, e)
+
+		if row, ok := written.Value.(*ast.CompositeLit); ok && row.Type == nil {
+			it.value = w.composite(row, Site{under.file, layout.Element}, e)
 		} else {
-			it.value = w.eval(x, e)
+			it.value = w.eval(written.Value, e)
+		}
+
+		if written.Key != nil {
+			text.WriteString(it.key.Text + ":")
 		}
 		text.WriteString(it.value.Text + ",")
 		v.items = append(v.items, it)
@@ -289,28 +282,28 @@ func (w *walker) underlying(typ Site, e *env) Site {
 	return typ
 }
 
-// field returns a field or a method.
+// field evaluates of.name, which is a field or a method.
 func (w *walker) field(of *Value, name string, e *env) *Value {
 	v := of.part("." + name)
 	v.fn = w.method(of, of.typ, name, 0)
+
 	fixed := of.isRow && !e.changing["."+name]
 	if i := slices.IndexFunc(of.items, func(it item) bool { return it.key.Text == name }); i >= 0 {
-		if v = of.items[i].value; !fixed {
+		v = of.items[i].value
+		if !fixed {
 			v = v.changeable()
 			v.Whole = of
 		}
 		return v
 	}
+
 	under := w.underlying(of.typ, e)
-	if t, ok := under.node.(*ast.StructType); ok {
-		for _, f := range syntax.Fields(t.Fields) {
-			if f.Name == name && fixed && of.literal {
-				return zero(f.Type)
-			} else if f.Name == name {
-				v.typ = Site{under.file, f.Type}
-				v.role = roleOf(Site{under.file, f.Type})
-			}
+	if field, ok := syntax.LayoutOf(under.node).Field(name); ok {
+		if fixed && of.literal {
+			return zero(field.Type)
 		}
+		v.typ = Site{under.file, field.Type}
+		v.role = roleOf(v.typ)
 	}
 	return v
 }

@@ -3,44 +3,44 @@ package weakening
 import (
 	"go/ast"
 	"go/token"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
 
-var (
-	specNode   = regexp.MustCompile(`^[FPX]?(It|Specify|Entry)$`)
-	setupNode  = regexp.MustCompile(`^(Just)?Before(Each|All)$`)
-	finishNode = regexp.MustCompile(`^(Just)?After(Each|All)$`)
-)
+// ginkgo knows Ginkgo's functions by their names alone. Discovery has already made sure that a spec stands at the line.
+func ginkgo() syntax.SpecDSL { return syntax.LastName }
+
+func isSpecOrEntry(node syntax.SpecNode) bool {
+	return node.Kind == syntax.Spec || node.Kind == syntax.Entry
+}
 
 // spec returns the Ginkgo spec at a line as one function: the variables and hooks of its containers, around its own body.
 func (f *file) spec(lines *token.File, line int, name string) (found decl) {
-	start := lines.LineStart(min(line, lines.LineCount()))
-	ast.PreorderStack(f.syntax, nil, func(n ast.Node, stack []ast.Node) bool {
-		call, ok := n.(*ast.CallExpr)
-		if n.End() < start {
-			return false
-		} else if !ok || !specNode.MatchString(syntax.LastName(call.Fun)) || len(call.Args) == 0 {
-			return true
+	lineOf := func(pos token.Pos) int { return lines.PositionFor(pos, false).Line }
+	ginkgo().Walk(f.syntax, func(node syntax.SpecNode, stack []ast.Node) bool {
+		call := node.Call
+		if !isSpecOrEntry(node) || len(call.Args) == 0 {
+			return lineOf(call.Pos()) <= line && line <= lineOf(call.End())
 		}
-		// Of several on one line, the text decides.
+		if lineOf(call.Pos()) != line {
+			return false
+		}
+
+		// Of several specs on one line, the text decides.
 		text, _ := call.Args[0].(*ast.BasicLit)
 		named := text != nil && strings.HasSuffix(name, strings.Trim(text.Value, "\"`"))
-		if (found.node == nil || named) && lines.PositionFor(call.Pos(), false).Line == line {
-			found = decl{file: f, node: &ast.FuncDecl{
-				Name: ast.NewIdent("spec"), Type: &ast.FuncType{Func: call.Pos(), Params: &ast.FieldList{}},
-				Body: &ast.BlockStmt{Lbrace: call.Lparen, List: specBody(call, stack), Rbrace: call.Rparen},
-			}}
+		if found.node == nil || named {
+			found = decl{file: f, node: syntax.SpecFunc(call, specBody(node, stack))}
 		}
 		return false
 	})
 	return found
 }
 
-func specBody(spec *ast.CallExpr, stack []ast.Node) []ast.Stmt {
+// specBody returns the statements that run for a spec, given the syntax that encloses it.
+func specBody(spec syntax.SpecNode, stack []ast.Node) []ast.Stmt {
 	var variables, before, after []ast.Stmt
 	for _, n := range stack {
 		block, ok := n.(*ast.BlockStmt)
@@ -52,41 +52,45 @@ func specBody(spec *ast.CallExpr, stack []ast.Node) []ast.Stmt {
 			case *ast.DeclStmt, *ast.AssignStmt:
 				variables = append(variables, s)
 			case *ast.ExprStmt:
-				if hook, ok := s.X.(*ast.CallExpr); ok && setupNode.MatchString(syntax.LastName(hook.Fun)) {
-					before = append(before, callOfBody(hook, nil)...)
-				} else if ok && finishNode.MatchString(syntax.LastName(hook.Fun)) {
-					after = append(after, callOfBody(hook, nil)...)
+				switch hook := ginkgo().Node(s.X); hook.Kind {
+				case syntax.Setup:
+					before = append(before, callOfBody(hook.Call, nil)...)
+				case syntax.Teardown:
+					after = append(after, callOfBody(hook.Call, nil)...)
 				}
 			}
 		}
 	}
-	own := callOfBody(spec, nil)
-	if table, ok := stack[len(stack)-1].(*ast.CallExpr); ok && strings.HasSuffix(syntax.LastName(spec.Fun), "Entry") {
-		own = callOfBody(table, slices.DeleteFunc(slices.Clone(spec.Args[1:]), isDecorator))
+
+	own := callOfBody(spec.Call, nil)
+	if table, ok := stack[len(stack)-1].(*ast.CallExpr); ok && spec.Kind == syntax.Entry {
+		args := slices.DeleteFunc(slices.Clone(spec.Call.Args[1:]), ginkgo().IsDecorator)
+		own = callOfBody(table, args)
 	}
 	return slices.Concat(variables, before, own, after)
 }
 
-var decorator = regexp.MustCompile(`^(Label|Offset|Serial|Focus|Pending|FlakeAttempts|MustPassRepeatedly|(Node|Spec)Timeout|GracePeriod)$`)
-
-func isDecorator(arg ast.Expr) bool {
-	if call, ok := arg.(*ast.CallExpr); ok {
-		arg = call.Fun
-	}
-	return decorator.MatchString(syntax.LastName(arg))
-}
-
-// callOfBody returns a call of the function that a node is given.
+// callOfBody returns a statement that calls the function which a node is given, or none if it is given no function.
 func callOfBody(node *ast.CallExpr, args []ast.Expr) []ast.Stmt {
-	i := slices.IndexFunc(node.Args, syntax.Is[*ast.FuncLit])
-	for j, arg := range slices.Backward(node.Args) {
-		call, _ := arg.(*ast.CallExpr)
-		if i < 0 && !isDecorator(arg) && (syntax.NameOf(arg) != "" || call != nil && !specNode.MatchString(syntax.LastName(call.Fun))) {
-			i = j
-		}
-	}
-	if i < 0 {
+	fn := functionArgument(node)
+	if fn == nil {
 		return nil
 	}
-	return []ast.Stmt{&ast.ExprStmt{X: &ast.CallExpr{Fun: node.Args[i], Args: args, Rparen: node.Args[i].End() - 1}}}
+	return []ast.Stmt{&ast.ExprStmt{X: &ast.CallExpr{Fun: fn, Args: args, Rparen: fn.End() - 1}}}
+}
+
+// functionArgument returns a node's first function literal, or else the last argument that could name or return a function.
+func functionArgument(node *ast.CallExpr) ast.Expr {
+	if i := slices.IndexFunc(node.Args, syntax.Is[*ast.FuncLit]); i >= 0 {
+		return node.Args[i]
+	}
+	for _, arg := range slices.Backward(node.Args) {
+		if ginkgo().IsDecorator(arg) || isSpecOrEntry(ginkgo().Node(arg)) {
+			continue
+		}
+		if syntax.Is[*ast.Ident](arg) || syntax.Is[*ast.CallExpr](arg) {
+			return arg
+		}
+	}
+	return nil
 }

@@ -26,7 +26,7 @@ var FocusedSpec = finding.Rule{
 
 const ginkgoPath = "github.com/onsi/ginkgo"
 
-// Ginkgo v2 has its specs declared. Of v1 only a focus is found.
+// The specs of Ginkgo v2 are inventoried. In a suite of v1, only a focus is looked for.
 var _ = register(finder{signs: []string{ginkgoPath}, note: noteSpecRunner, read: readGinkgo})
 
 const (
@@ -39,10 +39,11 @@ const (
 type specTree struct {
 	pkg    *sourcePackage
 	drafts []specDraft
-	// imported says that a file of the package imports Ginkgo, and first is where the tree begins, whatever its texts.
+	// imported says that a file of the package imports Ginkgo.
 	imported bool
-	first    position
-	// comments holds those of each file, by the line that follows them, while the syntax is at hand.
+	// first is the first node of the tree, whether or not its text is a constant.
+	first position
+	// comments holds each file's comments by the line that follows them. It is nil once the files are read.
 	comments map[*sourceFile]map[int]comment
 }
 
@@ -62,8 +63,6 @@ func readGinkgo(r *sourcePackage) laterStep {
 // ginkgoDSL holds the packages that export the functions which build and run a tree of specs.
 var ginkgoDSL = []string{ginkgoPath + "/v2", ginkgoPath + "/v2/dsl/core", ginkgoPath + "/v2/dsl/table"}
 
-var ginkgoNodes = []string{"Describe", "Context", "When", "It", "Specify", "DescribeTable", "DescribeTableSubtree", "Entry"}
-
 func (f *sourceFile) importsGinkgo() bool {
 	return slices.ContainsFunc(f.code.Imports, func(importPath string) bool { return slices.Contains(ginkgoDSL, importPath) })
 }
@@ -78,13 +77,8 @@ func (f *sourceFile) ginkgoName(expr ast.Expr) string {
 	return ""
 }
 
-// ginkgoNode returns which of ginkgoNodes a call makes, whether focused, pending or plain, or "".
-func (f *sourceFile) ginkgoNode(call *ast.CallExpr) string {
-	if name := strings.TrimLeft(f.ginkgoName(call.Fun), "FPX"); slices.Contains(ginkgoNodes, name) {
-		return name
-	}
-	return ""
-}
+// specDSL knows the nodes of Ginkgo v2 through the file's imports.
+func (f *sourceFile) specDSL() syntax.SpecDSL { return f.ginkgoName }
 
 // startsNoSpecs matches the standard library, and the modules that take a t only to check with it.
 var startsNoSpecs = regexp.MustCompile(`^[^./]*(/|$)|/(onsi|stretchr|google/go-cmp)/|^gotest\.tools|^go\.uber\.org/`)
@@ -118,7 +112,7 @@ type specDraft struct {
 	at   position
 }
 
-// declare finds the tests that start the specs, and places those.
+// declare finds the tests that start the specs, and adds the specs to the inventory.
 func (specs *specTree) declare(g graph) {
 	r := specs.pkg
 	if !specs.imported && !startsSpecs.in(g.closure(r.tests...)) {
@@ -152,7 +146,7 @@ func (specs *specTree) declare(g graph) {
 	}
 }
 
-// place makes one test of the specs of one text in one file.
+// place adds the specs to the inventory. Those that have the same text and file become one test.
 func (specs *specTree) place(runners []string) {
 	placed := map[[2]string]*inventory.Test{}
 	for _, s := range specs.drafts {
@@ -178,64 +172,36 @@ func (g graph) testsReaching(r *sourcePackage, t trait) (names []string) {
 	return syntax.SortedSet(names)
 }
 
-var focused = []string{"FIt", "FSpecify", "FDescribe", "FContext", "FWhen", "FMeasure", "FEntry", "FDescribeTable", "FDescribeTableSubtree"}
-
-// checkFocus finds a Ginkgo focus, which silences every other spec of the suite.
+// checkFocus finds a focus of any version of Ginkgo, which silences every other spec of the suite.
 func (f *sourceFile) checkFocus() {
 	for _, importPath := range f.code.Imports {
 		if !strings.HasPrefix(importPath, ginkgoPath) || f.Hidden != "" {
 			continue
 		}
-		for _, call := range f.treeCalls(importPath) {
-			name := f.code.From(importPath, call.Fun)
-			remedy := "Change " + name + " to " + strings.TrimPrefix(name, "F") + ", or run `ginkgo unfocus`."
-			decorated := slices.Contains(focused, "F"+name) && slices.ContainsFunc(call.Args, f.isFocusDecorator)
-			if decorated {
-				remedy = "Remove the Focus decorator, or run `ginkgo unfocus`."
-			}
-			if decorated || slices.Contains(focused, name) {
-				f.pkg.report(FocusedSpec.New("this "+name+" is focused, so Ginkgo runs no other spec of the suite").
-					At(f.Path, f.code.Line(call.Pos())).Fix(remedy))
-			}
-		}
+		dsl := syntax.SpecDSL(func(expr ast.Expr) string { return f.code.From(importPath, expr) })
+		dsl.Walk(f.code.Syntax, func(node syntax.SpecNode, _ []ast.Node) bool {
+			f.reportFocus(node)
+			return true
+		})
 	}
 }
 
-// runLater holds the nodes whose functions run once the tree of specs is complete.
-var runLater = []string{
-	"It", "Specify", "DescribeTable", "BeforeEach", "JustBeforeEach", "AfterEach", "JustAfterEach", "BeforeAll", "AfterAll",
-	"BeforeSuite", "AfterSuite", "SynchronizedBeforeSuite", "SynchronizedAfterSuite",
-}
-
-// treeCalls returns the calls that can add to the suite's tree of specs. In a running spec, or in what a table hands to one,
-// a marker is only data.
-func (f *sourceFile) treeCalls(importPath string) (calls []*ast.CallExpr) {
-	node := func(call *ast.CallExpr) string { return strings.TrimLeft(f.code.From(importPath, call.Fun), "FPX") }
-	later := map[ast.Node]bool{}
-	putOff := func(call *ast.CallExpr) {
-		for _, arg := range call.Args {
-			if syntax.Is[*ast.FuncLit](arg) {
-				later[arg] = true
-			}
-		}
+func (f *sourceFile) reportFocus(node syntax.SpecNode) {
+	name := node.Name
+	var remedy string
+	switch {
+	case node.IsHook() || node.Pending:
+		return
+	case node.Focused:
+		name = "F" + name
+		remedy = "Change " + name + " to " + node.Name + ", or run `ginkgo unfocus`."
+	case slices.ContainsFunc(node.Call.Args, f.isFocusDecorator):
+		remedy = "Remove the Focus decorator, or run `ginkgo unfocus`."
+	default:
+		return
 	}
-	ast.Inspect(f.code.Syntax, func(n ast.Node) bool {
-		call, ok := n.(*ast.CallExpr)
-		if !ok {
-			return !later[n]
-		}
-		calls = append(calls, call)
-		if slices.Contains(runLater, node(call)) {
-			putOff(call)
-			for _, arg := range call.Args {
-				if entry, ok := arg.(*ast.CallExpr); ok && node(entry) == "Entry" {
-					putOff(entry)
-				}
-			}
-		}
-		return true
-	})
-	return calls
+	message := "this " + name + " is focused, so Ginkgo runs no other spec of the suite"
+	f.pkg.report(FocusedSpec.New(message).At(f.Path, f.code.Line(node.Call.Pos())).Fix(remedy))
 }
 
 func (f *sourceFile) isFocusDecorator(arg ast.Expr) bool {

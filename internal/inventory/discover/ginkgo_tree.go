@@ -12,9 +12,11 @@ import (
 
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// mostSpecCalls ends the walk of helpers that call each other twice, and twice again. Specs past it get outcomes as they run.
+// mostSpecCalls bounds the walk: helpers that each call the next one twice take exponential time.
+// A spec past the bound is not inventoried, but still gets an outcome when it runs.
 const mostSpecCalls = 200_000
 
 // A specWalk follows the code of one test file that surely runs while Ginkgo builds its tree of specs.
@@ -99,12 +101,7 @@ func (w *specWalk) block(in container, body *ast.BlockStmt) {
 				w.call(in, value)
 			}
 		case *ast.AssignStmt:
-			for i, value := range stmt.Rhs {
-				if fn, ok := value.(*ast.FuncLit); ok && stmt.Tok == token.DEFINE && i < len(stmt.Lhs) && in.sourceFile == w.root {
-					w.closures[in.code.Object(stmt.Lhs[i])] = fn
-				}
-				w.call(in, value)
-			}
+			w.assignment(in, stmt)
 		}
 		if mayLeave(stmt) {
 			return
@@ -112,7 +109,18 @@ func (w *specWalk) block(in container, body *ast.BlockStmt) {
 	}
 }
 
-// mayLeave reports whether a statement can pass by those after it.
+// assignment follows the calls of a statement, and notes the closures that it defines in the root file.
+func (w *specWalk) assignment(in container, stmt *ast.AssignStmt) {
+	defines := stmt.Tok == token.DEFINE && in.sourceFile == w.root
+	for i, value := range stmt.Rhs {
+		if fn, ok := value.(*ast.FuncLit); ok && defines && i < len(stmt.Lhs) {
+			w.closures[in.code.Object(stmt.Lhs[i])] = fn
+		}
+		w.call(in, value)
+	}
+}
+
+// mayLeave reports whether a statement can keep those after it from running.
 func mayLeave(stmt ast.Stmt) (leaves bool) {
 	ast.Inspect(stmt, func(n ast.Node) bool {
 		switch n := n.(type) {
@@ -132,94 +140,111 @@ func mayLeave(stmt ast.Stmt) (leaves bool) {
 func (w *specWalk) enter(in container, fn ast.Expr) {
 	if literal, ok := ast.Unparen(fn).(*ast.FuncLit); ok {
 		w.block(in, literal.Body)
-	} else if object := in.code.Object(fn); object != nil && w.closures[object] != nil && !w.assigned[object] {
+		return
+	}
+	if object := in.code.Object(fn); object != nil && w.closures[object] != nil && !w.assigned[object] {
 		w.block(in, w.closures[object].Body)
-	} else if found := in.code.Package.Declarations[in.refOf(fn)]; len(found) == 1 {
-		helper, isFunc := found[0].(*ast.FuncDecl)
-		for _, f := range in.pkg.files {
-			holds := f.code.Syntax.FileStart <= found[0].Pos() && found[0].Pos() < f.code.Syntax.FileEnd
-			if isFunc && holds && (f == w.root || !f.conditional()) {
-				in.sourceFile = f
-				w.block(in, helper.Body)
-			}
+		return
+	}
+
+	found := in.code.Package.Declarations[in.refOf(fn)]
+	if len(found) != 1 {
+		return
+	}
+	helper, ok := found[0].(*ast.FuncDecl)
+	if !ok {
+		return
+	}
+	for _, f := range in.pkg.files {
+		hasHelper := f.code.Syntax.FileStart <= helper.Pos() && helper.Pos() < f.code.Syntax.FileEnd
+		builtWithRoot := f == w.root || !f.conditional()
+		if hasHelper && builtWithRoot {
+			in.sourceFile = f
+			w.block(in, helper.Body)
 		}
 	}
 }
 
 func (w *specWalk) call(in container, expr ast.Expr) {
 	call, ok := ast.Unparen(expr).(*ast.CallExpr)
-	if w.calls++; !ok || w.calls > mostSpecCalls {
+	w.calls++
+	if !ok || w.calls > mostSpecCalls {
 		return
 	}
 	if in.sourceFile == w.root {
 		in.line = in.code.Line(call.Pos())
 	}
-	node := in.ginkgoNode(call)
-	if node == "" {
+
+	node := in.specDSL().Node(call)
+	switch node.Kind {
+	case syntax.Container, syntax.Spec, syntax.Table, syntax.SubtreeTable:
+		w.node(in, node)
+	case syntax.Entry:
+		w.below(in, node) // Outside a table it makes no spec, but the faults of its directives are still reported.
+	default:
 		w.enter(in, call.Fun)
-		return
 	}
-	if node != "Entry" && w.first.file == nil && w.root.Hidden == "" {
+}
+
+// node drafts the specs of a container, a table or a single spec.
+func (w *specWalk) node(in container, node syntax.SpecNode) {
+	if w.first.file == nil && w.root.Hidden == "" {
 		w.first = position{w.root, in.line}
 	}
-	in, fixed := w.below(in, call)
-	switch {
-	case !fixed:
-	case node == "It" || node == "Specify":
-		w.draft(in, call, nil)
-	case node == "DescribeTable" || node == "DescribeTableSubtree":
-		w.table(in, call, node == "DescribeTableSubtree")
-	case node != "Entry":
-		for _, arg := range call.Args[1:] {
+	in, fixed := w.below(in, node)
+	if !fixed {
+		return
+	}
+
+	switch node.Kind {
+	case syntax.Spec:
+		w.draft(in, node.Call, nil)
+	case syntax.Container:
+		for _, arg := range node.Call.Args[1:] {
 			w.enter(in, arg)
 		}
+	default:
+		w.table(in, node)
 	}
 }
 
-func (w *specWalk) table(in container, table *ast.CallExpr, subtree bool) {
-	var entries []*ast.CallExpr
-	var shared []ast.Expr
-	for _, arg := range table.Args[1:] {
-		list := []ast.Expr{arg}
-		if literal, ok := arg.(*ast.CompositeLit); ok {
-			list = literal.Elts
-		}
-		for _, item := range list {
-			if entry, ok := item.(*ast.CallExpr); ok && in.ginkgoNode(entry) == "Entry" {
-				entries = append(entries, entry)
-			} else {
-				shared = append(shared, item)
-			}
-		}
-	}
+func (w *specWalk) table(in container, table syntax.SpecNode) {
+	entries, shared := in.specDSL().Entries(table)
 	for _, entry := range entries {
-		if below, fixed := w.below(in, entry); fixed && !subtree {
-			w.draft(below, entry, shared)
-		} else if fixed {
-			for _, arg := range shared {
-				w.enter(below, arg)
-			}
+		below, fixed := w.below(in, entry)
+		if !fixed {
+			continue
+		}
+		if table.Kind == syntax.Table {
+			w.draft(below, entry.Call, shared)
+			continue
+		}
+		for _, arg := range shared {
+			w.enter(below, arg)
 		}
 	}
 }
 
-// below returns the place under a node, unless its text is computed.
-func (w *specWalk) below(in container, call *ast.CallExpr) (_ container, fixed bool) {
+// below returns the place under a node. fixed is false if the node's text is computed.
+func (w *specWalk) below(in container, node syntax.SpecNode) (_ container, fixed bool) {
+	call := node.Call
 	if len(call.Args) == 0 {
 		return in, false
 	}
 	text, fixed := in.code.Constant(call.Args[0])
-	// A constant of the type EntryDescription is a format.
-	if !fixed || in.ginkgoNode(call) == "Entry" && syntax.NameOf(call.Args[0]) != "" && strings.Contains(text, "%") {
+	// A named constant may have the type EntryDescription, which makes it a format for the entry's arguments.
+	mayBeFormat := node.Kind == syntax.Entry && syntax.NameOf(call.Args[0]) != "" && strings.Contains(text, "%")
+	if !fixed || mayBeFormat {
 		return in, false
 	}
-	// When was a plain Describe before v2.1.4.
-	if m := in.pkg.Module; in.ginkgoNode(call) == "When" && (m == nil || m.Ginkgo == "" || semver.Compare(m.Ginkgo, "v2.1.4") >= 0) {
+
+	if node.Name == "When" && prefixesWhen(in.pkg.Module) {
 		text = "when " + text
 	}
 	if text != "" {
 		in.texts = append(slices.Clip(in.texts), text)
 	}
+
 	var own directives
 	if comment := w.commentAbove(in.sourceFile, call); comment.group != nil {
 		own = comment.directives()
@@ -231,19 +256,24 @@ func (w *specWalk) below(in container, call *ast.CallExpr) (_ container, fixed b
 	return in, true
 }
 
-// A claim is the lines of a file whose directives belong to a spec, once there is one below them.
+// prefixesWhen reports whether the module's Ginkgo puts "when " before the text of a When, as it has since v2.1.4.
+func prefixesWhen(m *tree.Module) bool {
+	return m == nil || m.Ginkgo == "" || semver.Compare(m.Ginkgo, "v2.1.4") >= 0
+}
+
+// A claim holds the lines of a node's directives. They count as used only once a spec is found below the node.
 type claim struct {
 	file  *sourceFile
 	lines []int
 }
 
-// A comment's directives are read once, as that reports their faults.
+// A comment stands above a node. Its directives are read only once, because reading them reports their faults.
 type comment struct {
 	group      *ast.CommentGroup
 	directives func() directives
 }
 
-// commentAbove returns the one that ends directly above a call, if there is any.
+// commentAbove returns the comment that ends directly above a call, if there is any.
 func (w *specWalk) commentAbove(f *sourceFile, call *ast.CallExpr) comment {
 	if w.comments[f] == nil {
 		w.comments[f] = map[int]comment{}
@@ -254,7 +284,7 @@ func (w *specWalk) commentAbove(f *sourceFile, call *ast.CallExpr) comment {
 	return w.comments[f][f.code.Line(call.Pos())]
 }
 
-// docOf leaves out a comment that only trails the code above.
+// docOf returns the comment above a call, unless it only trails the code of the line before.
 func (w *specWalk) docOf(f *sourceFile, call *ast.CallExpr) *ast.CommentGroup {
 	column := func(n ast.Node) int { return f.code.Package.Fset.PositionFor(n.Pos(), false).Column }
 	if group := w.commentAbove(f, call).group; group != nil && column(group) <= column(call) {
@@ -268,20 +298,24 @@ func (w *specWalk) draft(in container, call *ast.CallExpr, shared []ast.Expr) {
 	if len(in.texts) == 0 {
 		return
 	}
-	body := &ast.BlockStmt{Lbrace: call.Pos(), Rbrace: call.End()}
+
+	var body []ast.Stmt
 	for _, arg := range slices.Concat(shared, call.Args[1:]) {
-		body.List = append(body.List, &ast.ExprStmt{X: arg})
+		body = append(body, &ast.ExprStmt{X: arg})
 	}
-	fn := &ast.FuncDecl{Type: &ast.FuncType{Func: call.Pos(), Params: new(ast.FieldList)}, Body: body}
+	fn := syntax.SpecFunc(call, body)
+	fn.Body.Rbrace = call.End() // A comment that touches the closing parenthesis is the spec's too.
 	t := &inventory.Test{
 		Name: strings.Join(in.texts, " "), Kind: inventory.KindSpec, Class: in.above.Class, Covers: in.above.covers,
 		Fingerprint: syntax.Fingerprint(fn, in.ginkgoName(call.Fun)),
-		Citations:   in.citedInComments(w.docOf(in.sourceFile, call), body),
+		Citations:   in.citedInComments(w.docOf(in.sourceFile, call), fn.Body),
 	}
 	for _, c := range in.claims {
 		c.file.claim(c.lines)
 	}
-	// A helper's spec stands at the call, if fewer builds have that or no test file has the helper.
+
+	// A spec that a helper makes is placed at the helper's call if only some builds have that call,
+	// or if the helper is in no test file.
 	at := position{in.sourceFile, in.code.Line(call.Pos())}
 	if at.file != w.root && (w.root.conditional() || !slices.Contains(in.pkg.testFiles, at.file)) {
 		at = position{w.root, in.line}

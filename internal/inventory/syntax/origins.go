@@ -58,7 +58,7 @@ func (o origins) of(expr ast.Expr, depth int) (all []binding) {
 // turns returns the keys or the values of a loop.
 func (o origins) turns(loop *ast.RangeStmt, keys bool, depth int) (all []binding) {
 	for _, table := range o.of(loop.X, depth+1) {
-		rows, _, ok := (&subtestWalk{File: o.File}).rowsOf(table.value)
+		rows, _, ok := (&subtestWalk{File: o.File}).table(table.value)
 		if !ok {
 			rows = []row{{}}
 		}

@@ -129,7 +129,7 @@ func (w *subtestWalk) statement(stmt ast.Stmt, in parent, owed bool) {
 }
 
 func (w *subtestWalk) loop(loop *ast.RangeStmt, in parent, owed bool) {
-	rows, doubtful, isTable := w.rowsOf(loop.X)
+	rows, doubtful, isTable := w.table(loop.X)
 	if !isTable {
 		rows = []row{{}}
 	}

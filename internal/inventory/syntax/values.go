@@ -1,11 +1,9 @@
 package syntax
 
 import (
-	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 	"strconv"
 )
 
@@ -13,8 +11,8 @@ import (
 type binding struct {
 	// value is a constant expression, a table or a row.
 	value ast.Expr
-	// fields holds those of a row's struct type.
-	fields []Field
+	// layout is that of a row's type.
+	layout Layout
 	// doubtful says that the value may have changed by the time it is used.
 	doubtful bool
 }
@@ -133,79 +131,12 @@ func (f *File) evaluate(expr ast.Expr, variable func(ast.Expr) binding, depth in
 	return value{}
 }
 
-// literalOf returns the T{} of T{} or &T{}, or nil.
-func literalOf(expr ast.Expr) *ast.CompositeLit {
-	if address, ok := expr.(*ast.UnaryExpr); ok {
-		expr = address.X
-	}
-	literal, _ := expr.(*ast.CompositeLit)
-	return literal
-}
-
-// fieldOf returns the expression that a row gives a field, or nil.
-func fieldOf(row binding, name string) ast.Expr {
-	literal := literalOf(row.value)
-	if literal == nil {
-		return nil
-	}
-	position := slices.IndexFunc(row.fields, func(f Field) bool { return f.Name == name && !f.Embedded })
-	for i, element := range literal.Elts {
-		if pair, keyed := element.(*ast.KeyValueExpr); keyed && NameOf(pair.Key) == name {
-			return pair.Value
-		} else if !keyed && i == position {
-			return element
-		}
-	}
-	if position >= 0 {
-		return &ast.BasicLit{Kind: token.STRING, Value: `""`}
-	}
-	return nil
-}
-
-// A row is one turn of a loop over a table.
-type row struct{ key, value binding }
-
-// rowsOf reads a slice, array or map literal, or a name for one.
-func (w *subtestWalk) rowsOf(expr ast.Expr) (rows []row, doubtful, ok bool) {
+// table returns the rows that a loop ranges over, and whether they may have changed since they were written.
+func (w *subtestWalk) table(expr ast.Expr) (rows []row, doubtful, ok bool) {
 	table := binding{value: ast.Unparen(expr)}
 	if NameOf(table.value) != "" {
 		table = w.resolve(table.value)
 	}
-	literal, ok := table.value.(*ast.CompositeLit)
-	if !ok {
-		return nil, false, false
-	}
-	var element ast.Expr
-	list, isList := literal.Type.(*ast.ArrayType)
-	if dictionary, isMap := literal.Type.(*ast.MapType); isMap {
-		element = dictionary.Value
-	} else if isList {
-		element = list.Elt
-	} else {
-		return nil, false, false
-	}
-	var fields []Field
-	if t, ok := cmp.Or(w.definition(Bare(element)), Bare(element)).(*ast.StructType); ok {
-		fields = Fields(t.Fields)
-	}
-	for _, item := range literal.Elts {
-		r := row{value: binding{value: item, fields: fields}}
-		if pair, keyed := item.(*ast.KeyValueExpr); keyed {
-			r.value.value = pair.Value
-			if !isList {
-				r.key = binding{value: pair.Key}
-			}
-		}
-		rows = append(rows, r)
-	}
-	return rows, table.doubtful, true
-}
-
-// Literal returns the composite literal that an expression is, or that defines it, or nil.
-func (f *File) Literal(expr ast.Expr) *ast.CompositeLit {
-	literal, ok := ast.Unparen(expr).(*ast.CompositeLit)
-	if !ok {
-		literal, _ = f.definition(expr).(*ast.CompositeLit)
-	}
-	return literal
+	rows, ok = w.rowsOf(table.value)
+	return rows, table.doubtful, ok
 }
