@@ -69,9 +69,9 @@ func (p Profile) TestedPlatforms() []string {
 // BuildTags returns the profile's tags with those that its build flags imply.
 func (p Profile) BuildTags() []string {
 	tags := slices.Clone(p.Tags)
-	for _, sanitizer := range []string{"asan", "msan"} {
-		if slices.Contains(p.BuildFlags, "-"+sanitizer) {
-			tags = append(tags, sanitizer)
+	for _, word := range p.BuildFlags {
+		if f, _ := flags.Find(strings.TrimPrefix(word, "-")); f.SetsTag {
+			tags = append(tags, f.Name)
 		}
 	}
 	return tags

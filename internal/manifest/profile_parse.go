@@ -73,7 +73,7 @@ func normalBuildFlag(word string) (string, error) {
 	bare := strings.TrimLeft(word, "-")
 	f, known := flags.Find(setting.Name)
 	switch {
-	case slices.Contains([]string{"tags", "race", "short", "timeout"}, setting.Name):
+	case f.ProfileKey:
 		return "", fmt.Errorf("has a key of its own: use %s", setting.Name)
 	case bare == word || !known || !f.IsGos():
 		return "", errors.New("is not a flag of go build or go test, such as -trimpath or -ldflags=VALUE")
