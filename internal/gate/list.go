@@ -37,7 +37,7 @@ func checkListings(ctx context.Context, p *load.Project, in Inspection, listings
 }
 
 // BuildAndList takes admission as far as it goes with no service started and no test run.
-// The sweep masks the canaries that the binaries handed over.
+// The search masks the canaries that the binaries handed over.
 func BuildAndList(ctx context.Context, p *load.Project, in Inspection, packages []*gotool.Package) (Listed, *canary.Search, error) {
 	built, err := binaries.Build(ctx, p, in.Declared.Suite, packages, io.Discard)
 	defer built.Close() //nolint:staticcheck // A failed build has a folder to remove too.

@@ -14,8 +14,8 @@ import (
 type Filter struct {
 	// Each alternative has one expression for each level of a test's name.
 	run, skip, bench, fuzz [][]*regexp.Regexp
-	// extra is how often a test is started beyond once, and -1 under -count 0.
-	extra int
+	// extraStarts is how often a test is started beyond once, and -1 under -count 0.
+	extraStarts int
 }
 
 // NewFilter compiles the two patterns, either of which may be empty.
@@ -46,6 +46,7 @@ func compileLevels(pattern string) ([][]*regexp.Regexp, error) {
 		if i < len(pattern) {
 			c = pattern[i]
 		}
+		outside := square == 0 && round == 0
 		switch {
 		case c == '\\' && i+1 < len(pattern):
 			i++
@@ -57,7 +58,7 @@ func compileLevels(pattern string) ([][]*regexp.Regexp, error) {
 			round++
 		case c == ')' && square == 0:
 			round--
-		case i == len(pattern), (c == '/' || c == '|') && square == 0 && round == 0:
+		case i == len(pattern), outside && (c == '/' || c == '|'):
 			level, err := regexp.Compile(SubtestName(pattern[start:i]))
 			if err != nil {
 				return nil, err

@@ -83,7 +83,7 @@ type Test struct {
 	Inert bool `json:"inert,omitempty"`
 	// Runners names the top-level tests that can run a method.
 	Runners []string `json:"runners,omitempty"`
-	// Framework names, in a method or spec and in a test that starts it, the reader in package cases that gives its outcome.
+	// Framework names, in a method or spec and in a test that starts it, the reader in package framework that gives its outcome.
 	Framework string `json:"framework,omitempty"`
 	// DropsPrefix says that a method's subtest may be named without the Test.
 	DropsPrefix bool `json:"drops_prefix,omitempty"`

@@ -92,7 +92,8 @@ type SettingSources map[BuildSetting]string
 
 // Intent is what a repository itself says about where its tests are built. It is asked only about a file that no world builds.
 type Intent struct {
-	Handed func() SettingSources
+	// Sources returns the settings that its scripts and docs hand to go.
+	Sources func() SettingSources
 	// Constraint returns the build constraint of a file that is no test file.
 	Constraint func(file string) string
 	ToolTags   ToolTags
@@ -101,8 +102,8 @@ type Intent struct {
 	Toolchain int
 }
 
-// Excuse gives a Need to each file that no world builds, if the repository means it so. It follows Reach.
-func (s *Suite) Excuse(intent Intent) {
+// FindNeeds gives a Need to each file that no world builds, if the repository shows that it is built elsewhere. It follows Reach.
+func (s *Suite) FindNeeds(intent Intent) {
 	known := map[condition]*Need{}
 	for p, f := range s.Files() {
 		if len(f.Worlds) > 0 || f.Hidden != "" || len(f.Tests) == 0 {
@@ -136,18 +137,23 @@ func (in Intent) meansSuffix(p *Package, when condition) bool {
 	namesIt := func(c condition) bool {
 		return slices.ContainsFunc(c.words(), func(w string) bool { return slices.Contains(rare, w) })
 	}
-	return len(rare) == 0 || namesIt(condition{constraint: when.constraint}) ||
-		in.platformSource(strings.Split(when.suffix, "_")) != "" ||
-		slices.ContainsFunc(p.GoFiles, func(file string) bool {
-			return !IsTestFile(file) && namesIt(condition{suffix: PlatformSuffix(file), constraint: in.Constraint(file)})
-		})
+	if len(rare) == 0 || namesIt(condition{constraint: when.constraint}) {
+		return true
+	}
+	if in.platformSource(strings.Split(when.suffix, "_")) != "" {
+		return true
+	}
+	// The package's own code has a file for that platform.
+	return slices.ContainsFunc(p.GoFiles, func(file string) bool {
+		return !IsTestFile(file) && namesIt(condition{suffix: PlatformSuffix(file), constraint: in.Constraint(file)})
+	})
 }
 
 // platformSource returns a place that hands go one of the words as its system or architecture, unless that is a usual one.
 func (in Intent) platformSource(words []string) string {
 	for _, name := range []string{SystemSetting, ArchSetting} {
 		for _, word := range words {
-			if source := in.Handed()[BuildSetting{Name: name, Value: word}]; source != "" && !isUsual(word) {
+			if source := in.Sources()[BuildSetting{Name: name, Value: word}]; source != "" && !isUsual(word) {
 				return source
 			}
 		}
@@ -173,7 +179,7 @@ func (in Intent) need(when condition) *Need {
 			need := &Need{Tags: strings.Join(tags, ","), Experiments: strings.Join(experiments, ",")}
 			sources := map[string]bool{}
 			for _, setting := range set {
-				sources[in.Handed()[setting]] = true
+				sources[in.Sources()[setting]] = true
 			}
 			if platform != in.Platform || len(set) == 0 {
 				named := slices.DeleteFunc(strings.Split(platform, "/"), func(w string) bool { return !slices.Contains(when.words(), w) })
@@ -202,7 +208,7 @@ func (in Intent) settingSets(when condition) [][]BuildSetting {
 			continue
 		}
 		for _, setting := range candidates {
-			if in.Handed()[setting] != "" && len(sets) < 1<<mostSettings {
+			if in.Sources()[setting] != "" && len(sets) < 1<<mostSettings {
 				for _, set := range sets {
 					sets = append(sets, append(slices.Clip(set), setting))
 				}

@@ -7,14 +7,14 @@ import (
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-func TestExcuse(t *testing.T) {
+func TestFindNeeds(t *testing.T) {
 	sources := SettingSources{
 		{TagsSetting, "db"}: "Makefile:2", {TagsSetting, "ignore"}: "Makefile:2",
 		{ExperimentSetting, "next"}: "Makefile:3", {ExperimentSetting, "noold"}: "Makefile:3",
 		{SystemSetting, "plan9"}: "Makefile:4",
 	}
 	intent := Intent{
-		Handed:     func() SettingSources { return sources },
+		Sources:    func() SettingSources { return sources },
 		Constraint: func(file string) string { return map[string]string{"bsd.go": "netbsd || openbsd"}[file] },
 		ToolTags:   func(manifest.Profile, string, string) []string { return []string{"goexperiment.old"} },
 		Platform:   "linux/amd64", Toolchain: 26,
@@ -41,7 +41,7 @@ func TestExcuse(t *testing.T) {
 	} {
 		f := &File{Path: c.file, Constraint: c.constraint, Tests: []*Test{{}}}
 		p := &Package{Module: &tree.Module{Go: "1.26"}, Files: []*File{f}, GoFiles: []string{c.file, "bsd.go", "poll_aix.go"}}
-		(&Suite{Packages: []*Package{p}}).Excuse(intent)
+		(&Suite{Packages: []*Package{p}}).FindNeeds(intent)
 		got := "lost"
 		if f.Need != nil {
 			got = f.Need.String()

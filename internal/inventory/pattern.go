@@ -36,7 +36,9 @@ func NewPattern(text, root, cwd string) (Pattern, error) {
 			return p, fmt.Errorf("%s is outside the root, %s: run canonrun there with -C", text, root)
 		}
 	}
-	p.All = name == "..." || !p.byDir && (name == "all" || name == "work")
+
+	isKeyword := !p.byDir && (name == "all" || name == "work")
+	p.All = name == "..." || isKeyword
 	expr := regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD"))
 	if prefix, ok := strings.CutSuffix(expr, `/\.\.\.`); ok {
 		expr = prefix + `(/.*)?`

@@ -104,8 +104,9 @@ func (when condition) worlds(p manifest.Profile, toolTags ToolTags) []World {
 		if toolTag.MatchString(when.constraint) {
 			c.ToolTags = toolTags(p, c.GOOS, c.GOARCH)
 		}
-		for choice := range 4 {
-			w := World{Profile: p.Name, Platform: platform, Race: choice&1 != 0, Cgo: choice&2 != 0}
+		for _, w := range []World{{}, {Race: true}, {Cgo: true}, {Race: true, Cgo: true}} {
+			w.Profile = p.Name
+			w.Platform = platform
 			c.CgoEnabled = w.Cgo
 			c.BuildTags = p.BuildTags()
 			if w.Race {

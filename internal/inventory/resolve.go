@@ -27,20 +27,21 @@ type Selection struct {
 func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 	for _, p := range s.Packages {
 		build := buildOf(p)
-		// A binary cannot run one of two namesakes, so a role selects names.
+		// A binary runs all its tests of one name or none, so --role and --rerun select names.
 		inRole := map[string]bool{}
-		again := map[string]bool{}
+		toRerun := map[string]bool{}
 		for _, f := range slices.Concat(p.Files, p.Excluded) {
 			f.Built = build.Files[f.Path]
 			for _, t := range f.Tests {
 				if selection.Rerun[t.ID] {
-					t.addNames(again)
+					t.addNames(toRerun)
 				}
 				if f.Built && slices.Contains(selection.Roles, t.Role) {
 					t.addNames(inRole)
 				}
 			}
 		}
+
 		for _, f := range p.Files {
 			excluded := f.exclusion(build)
 			for _, t := range f.Tests {
@@ -48,17 +49,17 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 				case excluded != nil:
 					t.LeftOut = excluded
 				case !p.Selected:
-					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "the command line does not select its package"}
+					t.LeftOut = notSelected("the command line does not select its package")
 				case len(selection.Roles) > 0 && !inRole[t.Name]:
-					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--role does not name its role"}
-				case t.Kind.Inner():
-				case selection.Rerun != nil && !again[t.Name]:
-					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--rerun leaves it out"}
-				case selection.Filter.Measures(t.Name):
-				case selection.Filter.extra < 0:
-					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--count is 0"}
+					t.LeftOut = notSelected("--role does not name its role")
+				case t.Kind.Inner(): // It follows its runners.
+				case selection.Rerun != nil && !toRerun[t.Name]:
+					t.LeftOut = notSelected("--rerun leaves it out")
+				case selection.Filter.Measures(t.Name): // It is owed, whatever --run says.
+				case selection.Filter.startsNone():
+					t.LeftOut = notSelected("--count is 0")
 				case !selection.Filter.Selects(t.Name):
-					t.LeftOut = &LeftOut{Outcome: NotSelected, Reason: "--run or --skip leaves it out"}
+					t.LeftOut = notSelected("--run or --skip leaves it out")
 				case t.Kind == KindBenchmark:
 					t.LeftOut = &LeftOut{Outcome: CompileOnly, Reason: "benchmarks are compiled, not run"}
 				case !t.Listed:
@@ -69,6 +70,8 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 		p.followRunners()
 	}
 }
+
+func notSelected(reason string) *LeftOut { return &LeftOut{Outcome: NotSelected, Reason: reason} }
 
 // addNames adds to a set the test's name, and those of the tests that can run it.
 func (t *Test) addNames(names map[string]bool) {
@@ -112,30 +115,35 @@ func (p *Package) followRunners() {
 // SkipMethods returns a -skip pattern for the methods that are not selected
 // although their runner is, or "". It reaches those that run directly under it.
 func (p *Package) SkipMethods() string {
-	owed := map[string]bool{}
+	owedTests := map[string]bool{}
+	owedMethods := map[string]bool{}
 	var unselected []*Test
 	for t := range testsOf(p.Files) {
 		switch {
 		case t.IsCase():
 		case !t.Kind.Inner():
-			owed[t.Name] = owed[t.Name] || t.Owed()
+			owedTests[t.Name] = owedTests[t.Name] || t.Owed()
 		case t.Owed():
 			for _, name := range t.RunsAs() {
-				owed["/"+name] = true
+				owedMethods[name] = true
 			}
 		case t.LeftOut.Outcome == NotSelected:
 			unselected = append(unselected, t)
 		}
 	}
+
+	// Past this room on a command line, a method runs after all and gets its outcome.
+	const room = 6 << 10
 	var patterns []string
 	size := 0
 	for _, t := range unselected {
 		for _, runner := range t.Runners {
 			for _, name := range t.RunsAs() {
-				// Past the room on a command line, a method runs after all and gets its outcome.
-				if owed[runner] && !owed["/"+name] && name != "" && size < 6<<10 {
-					patterns = append(patterns, "^"+runner+"$/^"+name+"$")
-					size = size + len(runner) + len(name) + 6
+				skippable := name != "" && !owedMethods[name]
+				if skippable && owedTests[runner] && size < room {
+					pattern := "^" + runner + "$/^" + name + "$"
+					patterns = append(patterns, pattern)
+					size += len(pattern) + len("|")
 				}
 			}
 		}

@@ -58,8 +58,8 @@ func resolve(ctx context.Context, p *Project, scanned Tree, suite *inventory.Sui
 	toolTags := p.toolTags(ctx)
 	suite.Reach(profiles, newest, toolTags)
 	if p.undescribed() {
-		suite.Excuse(inventory.Intent{
-			Handed:     sync.OnceValue(func() inventory.SettingSources { return tagsInUse(p, scanned.Snapshot) }),
+		suite.FindNeeds(inventory.Intent{
+			Sources:    sync.OnceValue(func() inventory.SettingSources { return tagsInUse(p, scanned.Snapshot) }),
 			Constraint: func(name string) string { return constraintOf(scanned.Snapshot, name) },
 			ToolTags:   toolTags, Platform: here.Platform, Toolchain: newest,
 		})

@@ -62,13 +62,16 @@ func New(packages []Package, count int, settings string) (plan Plan, digest stri
 	for _, p := range packages {
 		total += p.Fixed + p.load()
 	}
+	fair := (total + int64(count) - 1) / int64(count) // One shard's share, rounded up.
+
 	var pieces []piece
 	for _, p := range packages {
-		pieces = append(pieces, p.split((total+int64(count)-1)/int64(count), count)...)
+		pieces = append(pieces, p.split(fair, count)...)
 	}
 	slices.SortFunc(pieces, func(a, b piece) int {
 		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.dir, b.dir), cmp.Compare(a.items[0].Name, b.items[0].Name))
 	})
+
 	var lines []string
 	plan = Plan{}
 	loads := make([]int64, min(count, len(pieces)))
@@ -80,6 +83,7 @@ func New(packages []Package, count int, settings string) (plan Plan, digest stri
 			lines = append(lines, fmt.Sprintf("%q %q %d", p.dir, item.Name, lightest+1))
 		}
 	}
+
 	slices.Sort(lines)
 	sum := sha256.Sum256(fmt.Appendln(nil, settings, lines))
 	return plan, fmt.Sprintf("%x", sum[:16])
@@ -115,18 +119,22 @@ func (p Package) split(fair int64, count int) []piece {
 	if len(items) == 0 {
 		items = []Item{{}}
 	}
+
+	// A further piece must take more off the others than it costs by itself.
+	worthSplitting := p.load() > p.Fixed
 	var pieces []piece
 	for _, item := range items {
 		i := slices.IndexFunc(pieces, func(p piece) bool { return p.weight+item.Weight <= fair })
-		// A further piece must take more off the others than it costs by itself.
-		if i < 0 && len(pieces) > 0 && (len(pieces) == count || item.Weight == 0 || p.load() <= p.Fixed) {
+		mayAddPiece := len(pieces) < count && item.Weight != 0 && worthSplitting
+		if i < 0 && len(pieces) > 0 && !mayAddPiece {
 			lightest := slices.MinFunc(pieces, func(a, b piece) int { return cmp.Compare(a.weight, b.weight) })
 			i = slices.IndexFunc(pieces, func(p piece) bool { return p.weight == lightest.weight })
 		} else if i < 0 {
 			i = len(pieces)
 			pieces = append(pieces, piece{dir: p.Dir, weight: p.Fixed})
 		}
-		pieces[i].items, pieces[i].weight = append(pieces[i].items, item), pieces[i].weight+item.Weight
+		pieces[i].items = append(pieces[i].items, item)
+		pieces[i].weight += item.Weight
 	}
 	pieces[0].whole = len(pieces) == 1
 	return pieces

@@ -33,11 +33,11 @@ func ByTimings(timings []Timing) Weights {
 	for _, t := range timings {
 		if t.Name == "" {
 			packages[t.Dir] = t.Seconds
-			total = total + t.Seconds
+			total += t.Seconds
 		} else {
 			seconds := t.Seconds + 0.001 // go reports a quick test as 0.
 			tests[[2]string{t.Dir, t.Name}] = seconds
-			sums[t.Dir] = sums[t.Dir] + seconds
+			sums[t.Dir] += seconds
 		}
 	}
 	return Weights{Link: linkMillis, Build: 10, Test: func(dir, name string) int64 {
