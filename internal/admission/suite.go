@@ -50,9 +50,6 @@ func checkFiles(p *inventory.Package) (found []finding.Finding) {
 		}
 		for _, t := range f.Tests {
 			if e, ok := unreachable(f, t); ok {
-				if t.IsCase() {
-					e = e.NewIn(2)
-				}
 				found = append(found, e.At(t.File, t.Line).About(t.ID))
 			}
 		}

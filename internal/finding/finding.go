@@ -47,8 +47,6 @@ type Finding struct {
 	Firm bool `json:"-"`
 	// Subjects holds the ids of the tests that a finding about several concerns.
 	Subjects []string `json:"-"`
-	// FirstRules is the number of the first rules that can see it, if it is no fault of a tree that earlier rules admitted.
-	FirstRules int `json:"-"`
 }
 
 // A Failure is what went wrong in one test or subtest.
@@ -106,12 +104,6 @@ func (f Finding) RerunWith(command string) Finding {
 // Firmly makes it a finding that no rule or waiver can excuse.
 func (f Finding) Firmly() Finding {
 	f.Firm = true
-	return f
-}
-
-// NewIn marks what only these rules and later ones can see. Under an earlier lock it becomes part of the old-lock warning.
-func (f Finding) NewIn(rules int) Finding {
-	f.FirstRules = rules
 	return f
 }
 

@@ -2,9 +2,9 @@ package finding
 
 import "slices"
 
-// CurrentRules is the number of today's rules, which runs and locks record. It rises
-// once for a release that concludes something else from the same input.
-const CurrentRules = 2
+// CurrentRules is the number of today's rules, which runs and locks record. It rises once for a release
+// that concludes something else from the same input, or changes the bytes of a sealed file.
+const CurrentRules = 3
 
 // A Code names a kind of finding. Codes are public and never change.
 type Code string

@@ -70,9 +70,7 @@ func staticStages(ctx context.Context, p *load.Project) (in Inspection, err erro
 	add(judge.Waivers(p, suite, in.Findings))
 	add(judge.Rerun(p, suite))
 	if !p.InventoryOnly {
-		kept, warning := drift.SpareOldLock(p.Config.Lock(), in.Findings)
-		in.Findings = kept
-		add(warning)
+		in.Findings = drift.SpareOldLock(p.Config.Lock(), suite, p.Policy, in.Findings)
 	}
 	if !p.Refuses(in.Findings) {
 		add(judge.Owed(p, suite))

@@ -26,15 +26,26 @@ type Requirement struct {
 
 	// Prefix is the start of ID that the manifest gave it.
 	Prefix string `json:"-"`
-	// FirstRules is 2 if rules 1 do not see it. It is set only under a lock of rules 1.
-	FirstRules int `json:"-"`
-	// ReleasedDigest is its Digest as rules 1 read it. It is set only under a lock of rules 1.
-	ReleasedDigest string `json:"-"`
+	// Convention says what the reader took from a tool's way of writing requirements.
+	Convention Convention `json:"-"`
 	// Informality is 0 for a heading or row, and more for a bullet. Of two with one id, the less formal is a mention.
 	Informality int `json:"-"`
 	// Tests holds the names in its tests column.
 	Tests []string `json:"-"`
 }
+
+// A Convention says how much of a requirement is read by more than the two plain forms: a heading that starts with an id,
+// and a table with a column named id.
+type Convention int
+
+// The degrees.
+const (
+	NoConvention Convention = iota
+	// TextByConvention has a plain form, but part of its section or row does not count as its text.
+	TextByConvention
+	// FoundByConvention has no plain form.
+	FoundByConvention
+)
 
 // Digest is what a lock holds of the text.
 func (r Requirement) Digest() string {

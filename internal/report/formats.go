@@ -4,12 +4,12 @@ import (
 	"io"
 
 	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-// Edition is recorded in each run. It goes up once for each release that changes a sealed file's bytes:
-// verify reproduces a run of its own edition byte for byte, and only the facts of any other.
-const Edition = 3
+// Edition is the report_edition of a run or a scenario. It rises with the rules, and is the only number that a scenario records.
+const Edition = finding.CurrentRules + 1
 
 // Derived returns every file of a sealed run that is no observation.
 func Derived(record *traceability.Record) []evidence.Document {

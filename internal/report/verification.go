@@ -14,6 +14,8 @@ type Check struct {
 	// Note says what holds, if there are no Problems.
 	Note     string
 	Problems []string
+	// Differences holds what an earlier release concluded otherwise than today's rules do. They do not make a run unsound.
+	Differences []string
 }
 
 // A Verification keeps each answer apart.
@@ -22,8 +24,6 @@ type Verification struct {
 	// Scenario is set for a recorded scenario, and Record for a run whose observations can be read.
 	Scenario *scenario.Scenario
 	Record   *traceability.Record
-	// Today says what today's rules conclude, where the run's own rules conclude otherwise.
-	Today string
 }
 
 // Sound reports whether every question that was asked has a good answer.
@@ -36,6 +36,9 @@ func (v Verification) Passed() bool {
 	if v.Scenario != nil {
 		return v.Scenario.Result == scenario.Pass
 	}
+	if len(v.Derivation.Differences) > 0 {
+		return false
+	}
 	return v.Record.Run.Verdict == traceability.Passed && v.Record.Run.Complete
 }
 
@@ -47,11 +50,14 @@ func (v Verification) Text() string {
 		switch {
 		case !c.Asked:
 			line(label, "not checked", "ask with "+how)
-		case len(c.Problems) == 0:
+		case len(c.Problems)+len(c.Differences) == 0:
 			line(label, "ok", c.Note)
 		}
 		for _, problem := range c.Problems {
 			line(label, "FAILED", problem)
+		}
+		for _, difference := range c.Differences {
+			line(label, "differs", difference)
 		}
 	}
 	check("files", "", v.Files)
@@ -61,6 +67,9 @@ func (v Verification) Text() string {
 	switch {
 	case len(v.Files.Problems)+len(v.Derivation.Problems) > 0:
 		line("verdict", "unknown", "the evidence is not sound")
+	case len(v.Derivation.Differences) > 0:
+		line("verdict", "unconfirmed", "either the rules have changed since the run was sealed, or its files were edited; "+
+			"`canonrun trace` shows today's conclusions")
 	case v.Scenario != nil:
 		line("verdict", string(v.Scenario.Result),
 			fmt.Sprintf("scenario %s, recorded outside canonrun; commit %s", v.Scenario.Name, v.Scenario.Environment.Commit))
@@ -74,9 +83,6 @@ func (v Verification) Text() string {
 		for _, f := range reuseFacts(v.Record) {
 			line(f.label, "not afresh", f.text)
 		}
-	}
-	if v.Today != "" {
-		line("rules", "changed", v.Today)
 	}
 	return out.String()
 }

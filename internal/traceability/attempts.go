@@ -33,9 +33,6 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 		log.DropNested()
 	}
 	for _, t := range log.Tests {
-		if j.observed.Rules < 2 {
-			t.Round = 0 // Rules 1 allow one call of m.Run.
-		}
 		// A parallel test that was still waiting its turn when the binary died has not had it.
 		earlier := slices.DeleteFunc(pkg.starts[t.Name], func(s start) bool { return s.execution != x && s.Waiting() })
 		pkg.starts[t.Name] = append(earlier, start{grow(nil, t, nil)[0], x, log})
@@ -93,12 +90,12 @@ func (j *join) judgeTest(pkg *folder, rows []*Row, starts []start) {
 		whole = whole && s.End != "" && !s.log.Crashed(s.Test)
 	}
 	failures := where(starts, start.failed)
-	standing, stands := j.standingFailure(starts)
+	standing, stands := standingFailure(starts)
 	flaky := whole && len(failures) > 0 && !stands
 	// The last attempt is shown, and with it an earlier one that explains the outcome if the last does not.
 	shown := final
 	if !flaky && !slices.ContainsFunc(last, start.failed) {
-		shown = j.explaining(starts, outcome, standing, stands)
+		shown = explaining(starts, outcome, standing, stands)
 	}
 	troubled := slices.Clone(rows)
 	for i, s := range starts {
@@ -106,7 +103,7 @@ func (j *join) judgeTest(pkg *folder, rows []*Row, starts []start) {
 		counted := len(pkg.methodStarts)
 		j.assign(pkg, rows, s.node)
 		again := times > 1 && i >= len(starts)-len(last)+len(rows)
-		if j.observed.Rules >= 2 && (again || s.execution.Attempt != final || s.Round != last[0].Round) {
+		if again || s.execution.Attempt != final || s.Round != last[0].Round {
 			pkg.methodStarts = pkg.methodStarts[:counted] // A method that runs again must not count for its namesake.
 		}
 		for _, n := range s.subtree {
@@ -149,7 +146,7 @@ func mostInOneRound(starts []start) int {
 
 // standingFailure returns the last attempt in which a test or subtest failed that has not passed since.
 // A pass counts only in the same call of m.Run, which may stand for a backend.
-func (j *join) standingFailure(starts []start) (attempt int, found bool) {
+func standingFailure(starts []start) (attempt int, found bool) {
 	type place struct {
 		round int
 		name  string
@@ -157,11 +154,7 @@ func (j *join) standingFailure(starts []start) (attempt int, found bool) {
 	failedIn := map[place]int{}
 	passed := map[place]map[int]bool{}
 	for _, s := range starts {
-		nodes := s.subtree
-		if j.observed.Rules < 2 {
-			nodes = nodes[:1]
-		}
-		for _, n := range nodes {
+		for _, n := range s.subtree {
 			at := place{s.Round, n.Name}
 			now := s.execution.Attempt
 			// A failure that did not reach its parent is that of a nested run.
@@ -184,10 +177,7 @@ func (j *join) standingFailure(starts []start) (attempt int, found bool) {
 }
 
 // explaining returns the attempt that shows why a test that is not flaky has its outcome.
-func (j *join) explaining(starts []start, outcome inventory.Outcome, standing int, stands bool) int {
-	if j.observed.Rules < 2 {
-		return 0
-	}
+func explaining(starts []start, outcome inventory.Outcome, standing int, stands bool) int {
 	for _, s := range slices.Backward(starts) {
 		if s.outcome == outcome && (!stands || s.execution.Attempt == standing) {
 			return s.execution.Attempt

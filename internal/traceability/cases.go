@@ -68,9 +68,6 @@ var NoCases = finding.Rule{
 
 // checkCases reports a test that passed although the cases that hold its checks came to none.
 func (j *join) checkCases(row *Row, top *node) {
-	if j.observed.Rules < 2 {
-		return
-	}
 	for _, cases := range row.declared.CaseLoops {
 		for _, n := range top.subtree {
 			if n.Name != top.Name+cases.Under || n.End != events.Pass || len(n.Children) > 0 || n.cut && !cases.None {

@@ -26,7 +26,7 @@ func combine(groups []*join) []Row {
 			}
 			// A pass elsewhere must not stand in for the subtests and links that trouble here kept from being reached.
 			if weight(row.Outcome) > weight(inventory.Passed) {
-				row.unprovenElsewhere = group.asProof(&row).Unproven()
+				row.unprovenElsewhere = row.unproven()
 			}
 			i, known := index[[2]string{row.ID, row.File}]
 			if !known {
@@ -45,10 +45,10 @@ func combine(groups []*join) []Row {
 			kept.RanIn = slices.Concat(rows[i].RanIn, row.RanIn)
 			kept.Attempts = slices.Concat(rows[i].Attempts, row.Attempts)
 			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s Subtest) (string, inventory.Outcome) {
-				return s.Name, Counted(s.Outcome, s.Cut)
+				return s.Name, provenOutcome(s.Outcome, s.Cut)
 			})
-			kept.links = weightiest(slices.Concat(kept.links, other.links), func(l Link) (string, inventory.Outcome) {
-				return l.Requirement + " " + l.Subtest, Counted(l.Outcome, l.UnderCut)
+			kept.links = weightiest(slices.Concat(kept.links, other.links), func(l attrLink) (string, inventory.Outcome) {
+				return l.Requirement + " " + l.Subtest, provenOutcome(l.Outcome, l.UnderCut)
 			})
 			rows[i] = kept
 		}
@@ -63,7 +63,7 @@ func combine(groups []*join) []Row {
 }
 
 // weightiest keeps one item of each name, sorted.
-func weightiest[T Subtest | Link](items []T, of func(T) (string, inventory.Outcome)) []T {
+func weightiest[T Subtest | attrLink](items []T, of func(T) (string, inventory.Outcome)) []T {
 	name := func(item T) string { name, _ := of(item); return name }
 	slices.SortStableFunc(items, func(a, b T) int {
 		_, first := of(a)

@@ -23,7 +23,7 @@ func (j *join) explain(f finding.Finding, s start, nodes []*node) finding.Findin
 }
 
 func (j *join) explainer(s start) events.Explainer {
-	return events.Explainer{Dir: s.execution.Dir, Sources: j.inv.Sources, Calls: s.execution.Calls, Rules: j.observed.Rules}
+	return events.Explainer{Dir: s.execution.Dir, Sources: j.inv.Sources, Calls: s.execution.Calls}
 }
 
 func naturally(a, b *node) int { return finding.Natural(a.Name, b.Name) }
@@ -46,9 +46,7 @@ func (j *join) reportFailure(root *node, s start) {
 	} else if len(leaves) == 0 {
 		leaves = []*node{root}
 	}
-	if j.observed.Rules >= 2 { // Rules 1 place the finding by the first that started.
-		slices.SortStableFunc(leaves, naturally)
-	}
+	slices.SortStableFunc(leaves, naturally)
 	f := j.explain(about(row, TestFailed, names(leaves)+" failed"), s, own).RerunWith(j.rerun(row.Package, narrowest(root, leaves)))
 	for _, output := range []string{leaves[0].Output, root.Output} {
 		if file, line := j.explainer(s).FailingLine(output); line > 0 {
@@ -89,9 +87,7 @@ func (j *join) reportTimeout(root *node, s start) {
 	stacks := events.Stacks(closingLine.ReplaceAllString(s.log.Dump(), ""), root.Name)
 	if file, line := j.explainer(s).StackLine(stacks); line > 0 {
 		f.Message += fmt.Sprintf(", at %s:%d", file, line)
-		if j.observed.Rules >= 2 {
-			f = f.At(file, line)
-		}
+		f = f.At(file, line)
 	}
 	if stacks != "" {
 		// The dump does not name subtests, so with several the stacks stand under their test.

@@ -104,7 +104,7 @@ func newJoin(inv *inventory.Inventory, observed *observation.Observations) *join
 	}
 	j.filter, _ = inventory.NewFilter(observed.Flags.Run, observed.Flags.Skip) // The gate has checked them.
 	j.filter, _ = j.filter.Measuring(observed.Flags.Bench, observed.Flags.Fuzz, observed.Flags.Repeats())
-	j.filtersSubtests = j.filter.Deep() || observed.Rules >= 2 && framework.Filtered(observed.Flags.Args)
+	j.filtersSubtests = j.filter.Deep() || framework.Filtered(observed.Flags.Args)
 	return j
 }
 

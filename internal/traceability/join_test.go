@@ -49,7 +49,6 @@ type (
 func joinCases() []joinCase {
 	const suite = "TestS s.TestM@TestS s.TestN@TestS"
 	retry := flags.Values{Retries: 1}
-	today := func(_ *inv, o *obs) { o.Rules = finding.CurrentRules }
 	waiver := "version = 1\n[[waiver]]\nrule = 'skipped-test'\ntests = ['p.TestA']\nreason = 'it needs a printer'\n"
 	return []joinCase{
 		{name: "pass", tests: "TestA", ran: "TestA( x+ )+ PASS", want: "passed; TestA=passed[x=passed]"},
@@ -92,23 +91,23 @@ func joinCases() []joinCase {
 		{name: "a skip does not mend", tests: "TestA", ran: "TestA- FAIL | TestA~ PASS retry=1", flags: retry,
 			want: "failed; TestA=failed; skipped-test@TestA test-failed@TestA"},
 
-		{name: "a subtest's skip does not mend", tests: "TestA", ran: "TestA( x+ y- )- FAIL | TestA( x+ y~ )+ PASS retry=1", edit: today,
+		{name: "a subtest's skip does not mend", tests: "TestA", ran: "TestA( x+ y- )- FAIL | TestA( x+ y~ )+ PASS retry=1",
 			want: "failed; TestA=failed[x=passed x=passed y=failed y=skipped]; skipped-test@TestA/y test-failed@TestA"},
-		{name: "a subtest's absence does not mend", tests: "TestA", ran: "TestA( y- )- FAIL | TestA+ PASS retry=1", edit: today,
+		{name: "a subtest's absence does not mend", tests: "TestA", ran: "TestA( y- )- FAIL | TestA+ PASS retry=1",
 			want: "failed; TestA=failed[y=failed]; test-failed@TestA"},
-		{name: "a whole retry", tests: "TestA TestB TestC", ran: "TestA- TestB+ TestC~ FAIL | TestA+ TestB+ TestC~ PASS retry=1", edit: today,
+		{name: "a whole retry", tests: "TestA TestB TestC", ran: "TestA- TestB+ TestC~ FAIL | TestA+ TestB+ TestC~ PASS retry=1",
 			want: "passed; TestA=flaky TestB=passed TestC=skipped; flaky-test@TestA skipped-test@TestC"},
-		{name: "a later failure stands", tests: "TestA", ran: "TestA+ PASS | TestA- FAIL retry=1 | TestA~ PASS retry=2", edit: today,
+		{name: "a later failure stands", tests: "TestA", ran: "TestA+ PASS | TestA- FAIL retry=1 | TestA~ PASS retry=2",
 			want: "failed; TestA=failed; skipped-test@TestA test-failed@TestA"},
-		{name: "two rounds", tests: "TestA", ran: "TestA+ PASS TestA+ PASS", edit: today, want: "passed; TestA=passed"},
-		{name: "the worst round", tests: "TestA", ran: "TestA- FAIL TestA+ PASS exit=0", edit: today,
+		{name: "two rounds", tests: "TestA", ran: "TestA+ PASS TestA+ PASS", want: "passed; TestA=passed"},
+		{name: "the worst round", tests: "TestA", ran: "TestA- FAIL TestA+ PASS exit=0",
 			want: "failed; TestA=failed; test-failed@TestA"},
-		{name: "a round fails by itself", tests: "TestA", ran: "TestA+ FAIL TestA+ PASS exit=0", edit: today,
+		{name: "a round fails by itself", tests: "TestA", ran: "TestA+ FAIL TestA+ PASS exit=0",
 			want: "failed; TestA=passed; package-failed"},
-		{name: "another round does not mend", tests: "TestA", ran: "TestA+ PASS TestA- FAIL | TestA+ PASS retry=1", edit: today,
+		{name: "another round does not mend", tests: "TestA", ran: "TestA+ PASS TestA- FAIL | TestA+ PASS retry=1",
 			want: "failed; TestA=failed; test-failed@TestA"},
-		{name: "no closing line", tests: "TestA", ran: "TestA+", edit: today, want: "passed; TestA=passed"},
-		{name: "no closing line, and a test short", tests: "TestA TestB", ran: "TestA+", edit: today,
+		{name: "no closing line", tests: "TestA", ran: "TestA+", want: "passed; TestA=passed"},
+		{name: "no closing line, and a test short", tests: "TestA TestB", ran: "TestA+",
 			want: "failed; TestA=passed TestB=not-run; missing-outcome@TestB"},
 		{name: "nested under a declared name", tests: "TestA TestB", ran: "TestA? TestB- +TestA TestB+ PASS",
 			edit: func(_ *inv, o *obs) { o.Executions[0].NestsRuns = true }, want: "passed; TestA=passed TestB=passed"},
@@ -148,8 +147,7 @@ func joinCases() []joinCase {
 				o.Rescans.AfterRun = []tree.Change{{Path: "a.go", Class: tree.GoSource}, {Path: "a.log", Class: tree.Other}}
 			}},
 		{name: "interrupt", tests: "TestA", want: "interrupted; TestA=not-run", edit: func(_ *inv, o *obs) { o.Signal = "interrupt" }},
-		{name: "no cases", tests: "TestA", ran: "TestA+ PASS", want: "passed; TestA=passed; no-cases@TestA", edit: func(i *inv, o *obs) {
-			o.Rules = finding.CurrentRules
+		{name: "no cases", tests: "TestA", ran: "TestA+ PASS", want: "passed; TestA=passed; no-cases@TestA", edit: func(i *inv, _ *obs) {
 			i.Tests[0].CaseLoops = []inventory.CaseLoop{{Line: 1}}
 		}},
 		{name: "link to a retired requirement as it runs", tests: "TestA", ran: "TestA( covers=R1 )+ PASS",

@@ -150,9 +150,9 @@ func (j *join) packageFailure(x observation.Execution, log *events.Log) (finding
 	case !x.Exit.OK() && (!explained || x.Exit.Code != 1 && x.Exit.Code != 2):
 		problem = x.Exit.String()
 	case explained:
-	case log.End == events.Fail || j.observed.Rules >= 2 && log.RoundFailed:
+	case log.End == events.Fail || log.RoundFailed:
 		problem = "reported a failure, although it exited with status 0"
-	case j.observed.Rules >= 2 && log.Muted() && !log.Raced: // Each test that it left unreported is still owed.
+	case log.Muted() && !log.Raced: // Each test that it left unreported is still owed.
 	case log.End != events.Pass && len(owed) > 0:
 		problem = "exited with status 0 before it had finished"
 	}

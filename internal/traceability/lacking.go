@@ -22,8 +22,7 @@ func lackingOf(profile string, groups []*join) []string {
 			continue
 		}
 		ran = true
-		// Rules 1 took any --vet for fewer checks.
-		kept := declared.KeptBy(flags) && (group.observed.Rules >= 2 || flags.Vet == "")
+		kept := declared.KeptBy(flags)
 		if group.filtersSubtests || !kept || len(flags.Packages) > 0 && !group.inv.Complete {
 			continue
 		}

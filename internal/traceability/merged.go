@@ -153,9 +153,7 @@ func (j *join) joinGroup(run fs.FS, g observation.Group, reader *events.Reader) 
 	if err != nil {
 		return nil, err
 	}
-	pooled := g.Pooled()
-	pooled.Rules = j.observed.Rules // The merge's rules judge its parts, whichever made them.
-	group := newJoin(inv, pooled)
+	group := newJoin(inv, g.Pooled())
 	group.manifest = j.manifest
 	group.missingShards = g.MissingShards()
 	for _, part := range g.Parts {

@@ -30,7 +30,7 @@ func (j *join) applyPolicy(findings []finding.Finding) []finding.Finding {
 
 // possibleSkips has a finding for each test and subtest, since any of them may skip on another machine and need its waiver there.
 func (j *join) possibleSkips() (skips []finding.Finding) {
-	if j.observed.Rules < 2 || !slices.ContainsFunc(j.manifest.Waivers, func(w manifest.Waiver) bool { return w.Rule == SkippedTest.Code }) {
+	if !slices.ContainsFunc(j.manifest.Waivers, func(w manifest.Waiver) bool { return w.Rule == SkippedTest.Code }) {
 		return nil
 	}
 	for _, row := range j.rows {

@@ -142,9 +142,9 @@ type Row struct {
 	RanIn []Sighting `json:"ran_in,omitempty"`
 
 	declared *inventory.Test
-	links    []Link
+	links    []attrLink
 	// unprovenElsewhere holds, in a merge, what it left unproven in the parts where it had trouble.
-	unprovenElsewhere []Link
+	unprovenElsewhere []attrLink
 	// cut says that some of its subtests can have been kept from running.
 	cut bool
 	// skippedAbove is a skip that may have kept a method's suite from running.
@@ -159,6 +159,16 @@ type Predecessor struct {
 	File        string        `json:"file"`
 	Disposition manifest.Fate `json:"disposition"`
 	Reason      string        `json:"reason"`
+}
+
+// A Subtest hangs under its test, and is never counted as one.
+type Subtest struct {
+	// Name is what follows the test's own name and a slash.
+	Name    string            `json:"name"`
+	Outcome inventory.Outcome `json:"outcome"`
+	Elapsed float64           `json:"elapsed"`
+	// Cut says that some of its own subtests can have been kept from running.
+	Cut bool `json:"-"`
 }
 
 // An Attempt is one start of a test.

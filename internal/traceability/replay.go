@@ -13,7 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-// Replay derives the record from the observations in a run's folder, by the run's own rules.
+// Replay derives the record from the observations in a run's folder, by today's rules.
 // The gate and merge come to their verdicts this way too.
 func Replay(run fs.FS) (*Record, error) {
 	inv, observed, err := Observed(run)
@@ -23,8 +23,7 @@ func Replay(run fs.FS) (*Record, error) {
 	return ReplayObserved(run, inv, observed)
 }
 
-// ReplayObserved is Replay for a caller that has read the documents already. It judges by the rules that observed.Rules names.
-// There is one join for all numbers: where they differ, it asks for the number in place, as in "if j.observed.Rules < 2".
+// ReplayObserved is Replay for a caller that has read the documents already.
 func ReplayObserved(run fs.FS, inv *inventory.Inventory, observed *observation.Observations) (*Record, error) {
 	lock, err := fs.ReadFile(run, observation.LockFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -10,7 +10,6 @@ import (
 	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
-	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gotool/coverage"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
@@ -34,10 +33,8 @@ func ReadObservations(run fs.FS) (*observation.Observations, error) {
 	if err != nil {
 		return nil, err
 	}
-	observed.Rules = cmp.Or(observed.Rules, 1)
-	if observed.Rules < 1 || observed.Rules > finding.CurrentRules {
-		return nil, fmt.Errorf("the run was made under rules %d, and this release knows them only up to %d: use canonrun %s or later",
-			observed.Rules, finding.CurrentRules, observed.Canonrun)
+	if err := convertOldRun(observed); err != nil {
+		return nil, err
 	}
 	return observed, nil
 }

@@ -90,11 +90,7 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 	found = append(found, only(unsettled, func(f finding.Finding) bool { return selected(path.Dir(f.File)) })...)
 	for _, t := range c.Added {
 		if selected(t.Dir()) {
-			f := TestAdded.New(t.ID+" is not in the lock").At(t.File, t.Line).About(t.ID)
-			if t.IsCase() {
-				f = f.NewIn(2)
-			}
-			found = append(found, f)
+			found = append(found, TestAdded.New(t.ID+" is not in the lock").At(t.File, t.Line).About(t.ID))
 		}
 	}
 	for _, p := range c.Kept {
@@ -108,21 +104,17 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 			found = append(found, f.At(t.File, t.Line).About(t.ID))
 		}
 	}
-	found = append(found, s.checkLinks(lock, c, selected)...)
+	found = append(found, s.checkLinks(c, selected)...)
 	changes := s.withRequirements(c.Changes(pinnedInLock), lockedTexts(lock), nil)
 	for i, change := range changes {
 		if change.Fate == manifest.Dropped {
-			found = append(found, change.finding("since the lock was written").NewIn(2))
+			found = append(found, change.finding("since the lock was written"))
 			continue
 		}
 		// A move that changed the role or the constraint is reported as that.
 		explained := change.Fate == manifest.Moved && i+1 < len(changes) && changes[i+1].Old == change.Old
 		if !explained && (selected(change.Old.Dir()) || change.New != nil && selected(change.New.Dir())) {
-			f := change.finding("since the lock was written")
-			if change.Fate == manifest.Unlinked && misread(lock, change.New, change.Requirement) {
-				f = f.NewIn(2)
-			}
-			found = append(found, f)
+			found = append(found, change.finding("since the lock was written"))
 		}
 	}
 	return found

@@ -73,10 +73,9 @@ func (s State) MarkSuspects(lock *manifest.Lock) {
 	linked := setOfKeys(s.Lock.Covers, covering)
 	oldLinks := setOfKeys(lock.Covers, covering)
 	for i, r := range s.Requirements {
-		holds := func(digest string) bool {
-			return slices.Contains(reviewed[r.ID], digest) && len(outdated(links[r.ID], digest)) == 0
-		}
-		s.Requirements[i].Suspect = !r.Retired && linked[r.ID] && oldLinks[r.ID] && !holds(r.Digest()) && !holds(r.ReleasedDigest)
+		digest := r.Digest()
+		holds := slices.Contains(reviewed[r.ID], digest) && len(outdated(links[r.ID], digest)) == 0
+		s.Requirements[i].Suspect = !r.Retired && linked[r.ID] && oldLinks[r.ID] && !holds
 	}
 }
 
@@ -89,7 +88,7 @@ func gainedLinks(p Pair) []string {
 }
 
 // checkLinks must run after MarkSuspects. A link that is not locked could be dropped unnoticed, so it is refused too.
-func (s State) checkLinks(lock *manifest.Lock, c *Comparison, selected func(dir string) bool) []finding.Finding {
+func (s State) checkLinks(c *Comparison, selected func(dir string) bool) []finding.Finding {
 	var found []finding.Finding
 	isSelected := map[string]bool{}
 	for _, t := range s.Tests {
@@ -110,9 +109,6 @@ func (s State) checkLinks(lock *manifest.Lock, c *Comparison, selected func(dir 
 		ids := slices.DeleteFunc(gainedLinks(p), func(id string) bool { return known[id] == nil })
 		if t := p.New; len(ids) > 0 && selected(t.Dir()) {
 			f := TestChanged.New(fmt.Sprintf("%s now covers %s, which the lock does not say", t.ID, finding.Some(ids)))
-			if !slices.ContainsFunc(ids, func(id string) bool { return !misread(lock, t, id) }) {
-				f = f.NewIn(2)
-			}
 			found = append(found, f.At(t.File, t.Line).About(t.ID).FixWith(relock, lockCommand))
 		}
 	}

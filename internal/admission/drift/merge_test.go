@@ -59,23 +59,3 @@ func TestALinkToTheOldTextStaysSuspect(t *testing.T) {
 		t.Errorf("found %q, want %q", got, want)
 	}
 }
-
-func TestOldLockSparesOnlyMisreadLinks(t *testing.T) {
-	for _, c := range []struct {
-		rules    int
-		disputed []string
-		want     string
-	}{{1, []string{"R-1"}, "old-lock"}, {1, nil, "test-changed"}, {2, []string{"R-1"}, "test-changed"}} {
-		lock := stateOf("p/a_test.go TestA covers=R-1").Lock
-		now := stateOf("p/a_test.go TestA")
-		lock.Rules = c.rules
-		now.Tests[0].DisputedAttrs = c.disputed
-		kept, warning := SpareOldLock(lock, now.Check(lock, everywhere))
-		if got := codes(append(kept, warning...)); got != c.want {
-			t.Errorf("%+v: found %q", c, got)
-		}
-		if u, err := now.Update(lock, Request{}); err != nil || (u.Lock != nil) != (c.want == "old-lock") {
-			t.Errorf("%+v: without a reason, Update gave %v, %v", c, u.Lock, err)
-		}
-	}
-}

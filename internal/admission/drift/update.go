@@ -51,9 +51,6 @@ func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
 		ManifestChanged: !slices.Contains(old.Digests, s.Manifest.Digest()),
 		Shifts:          s.shifts(old), Added: c.Added, Changes: c.Changes(pinnedInLock),
 	}
-	for i, change := range u.Changes {
-		u.Changes[i].Weakens = change.Weakens && (change.Fate != manifest.Unlinked || !misread(old, change.New, change.Requirement))
-	}
 	u.Changes = s.withRequirements(u.Changes, lockedTexts(old), nil)
 	if request.Branch != nil {
 		request.Branch.spareOwn(u.Changes)

@@ -26,7 +26,7 @@ func settle(versions []string, now string, stands func(string) bool) (version st
 }
 
 func twoVersions(rule finding.Rule, what, of, file string) finding.Finding {
-	return rule.New(fmt.Sprintf("a merge left more than one %s of %s in the lock", what, of)).At(file, 0).NewIn(2).
+	return rule.New(fmt.Sprintf("a merge left more than one %s of %s in the lock", what, of)).At(file, 0).
 		FixWith("Check that the merge kept the right one. "+relock, lockCommand)
 }
 

@@ -80,7 +80,7 @@ type Context struct {
 	RunID string `json:"run_id"`
 	// Canonrun is the release that made the run.
 	Canonrun string `json:"canonrun"`
-	// Rules is the number of the rules that judge the run. A run that states none has 1.
+	// Rules is the number of the rules of the release that made the run. A run that states none has 1.
 	Rules int `json:"rules,omitempty"`
 	// Edition is that of the release's reports.
 	Edition    int       `json:"report_edition"`

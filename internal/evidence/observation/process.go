@@ -14,6 +14,9 @@ type Listing struct {
 	Names []string `json:"names"`
 	// Output is an excerpt, kept if the listing failed or is not what was declared.
 	Output string `json:"output,omitempty"`
+
+	// MayHoldExcluded says that the inventory does not name the tests that the binary has from excluded files.
+	MayHoldExcluded bool `json:"-"`
 }
 
 // An Execution is one run of one binary.

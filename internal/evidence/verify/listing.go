@@ -69,8 +69,6 @@ func (l listings) check(run *observation.Observations) error {
 	}
 	listed := map[string]bool{}
 	rules := manifest.NewPolicy(l.manifest, run.Flags.Profile, run.StartedAt)
-	// The first rules did not record what a binary lists from the files that the manifest excludes.
-	extrasUnknown := run.Rules < 2 && len(l.manifest.Exclude) > 0
 	for _, listing := range run.Listings {
 		listed[listing.Dir] = true
 		mayFail := func(t *inventory.Test) bool { return !rules.Stops(admission.ListingFailed.New("").At(t.File, 0)) }
@@ -84,6 +82,7 @@ func (l listings) check(run *observation.Observations) error {
 		if missing := without(want, listing.Names); len(missing) > 0 {
 			return fmt.Errorf("the listing of %s lacks %s, which the inventory holds", listing.Package, finding.Some(missing))
 		}
+		extrasUnknown := listing.MayHoldExcluded && len(l.manifest.Exclude) > 0
 		if extra := without(listing.Names, want); len(extra) > 0 && !extrasUnknown {
 			return fmt.Errorf("the listing of %s holds %s, which the inventory lacks", listing.Package, finding.Some(extra))
 		}

@@ -17,7 +17,7 @@ import (
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-const released = "../../../testdata/released/v1"
+const released = "../../../testdata/released"
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -41,10 +41,10 @@ func TestReleasedRunsVerifyAndTrace(t *testing.T) {
 	} {
 		for _, run := range runs {
 			t.Run(run, func(t *testing.T) {
-				dir := filepath.Join(released, run)
+				dir := filepath.Join(released, "v1", run)
 				v := must(Verify(t.Context(), dir, Request{}))
-				if !v.Sound() || v.Record.Run.Verdict != verdict || v.Record.Run.Rules != 1 {
-					t.Fatalf("want a sound run that is %s under rules 1:\n%s", verdict, v.Text())
+				if !v.Sound() || len(v.Derivation.Differences) > 0 || v.Record.Run.Verdict != verdict {
+					t.Fatalf("want a sound and confirmed run that is %s:\n%s", verdict, v.Text())
 				}
 				for _, f := range v.Record.Run.Findings {
 					codes[f.Code] = true
@@ -65,6 +65,21 @@ func TestReleasedRunsVerifyAndTrace(t *testing.T) {
 		if !slices.ContainsFunc(rulebook.All, func(rule finding.Rule) bool { return rule.Code == code }) {
 			t.Errorf("the released code %s has no rule", code)
 		}
+	}
+}
+
+func TestRunsOfTheSecondReleaseVerify(t *testing.T) {
+	for run, passes := range map[string]bool{
+		"earlier": true, "base": true, "reused.zip": true, "merged": true, "ginkgo": true, "shard-1": false, "shard-2": false,
+		// These two hold a conclusion that is too kind. Rules that correct it must list the difference.
+		"ginkgo-retried": true, "failed-child": false,
+	} {
+		t.Run(run, func(t *testing.T) {
+			v := must(Verify(t.Context(), filepath.Join(released, "v2", run), Request{}))
+			if !v.Sound() || len(v.Derivation.Differences) > 0 || v.Passed() != passes {
+				t.Errorf("want a sound and confirmed run, and passed to be %t:\n%s", passes, v.Text())
+			}
+		})
 	}
 }
 
@@ -100,11 +115,11 @@ func edit(t *testing.T, dir, name, from, to string) {
 	rewrite(t, dir, name, []byte(strings.Replace(text, from, to, 1)))
 }
 
-// sealedToday is a released run, as this release would have sealed it.
+// sealedToday is a run of the first release, as this release would have sealed it.
 func sealedToday(t *testing.T, run string) string {
 	t.Helper()
 	dir := copyOfReleased(t, run)
-	edit(t, dir, observation.ObservationsFile, `"report_edition": 1`, fmt.Sprintf(`"report_edition": %d`, report.Edition))
+	edit(t, dir, observation.ObservationsFile, `"report_edition"`, fmt.Sprintf(`"rules": %d, "report_edition"`, finding.CurrentRules))
 	for _, document := range report.Derived(must(Rebuild(dir)).Record) {
 		var data strings.Builder
 		if err := document.Render(&data); err != nil {
@@ -118,54 +133,60 @@ func sealedToday(t *testing.T, run string) string {
 	return dir
 }
 
-func TestOnlyAnEarlierReleasesProseMayDiffer(t *testing.T) {
+func TestEditedConclusions(t *testing.T) {
 	const run, rows, summary = traceability.RunFile, traceability.TraceabilityFile, traceability.SummaryFile
+	const unsound = "unsound"
 	for _, c := range []struct {
 		name, run, file, from, to string
-		prose                     bool
+		// earlier is what an earlier release's run gives: nothing, unsound, or words of the one difference.
+		earlier string
 	}{
-		{"message", "troubled", run, `"message": "`, `"message": "z`, true},
-		{"remedy", "failed", run, `"remedy": "`, `"remedy": "z`, true},
-		{"output", "failed", run, `"output": "`, `"output": "z`, true},
-		{"what is lacking", "lacking", run, "\"lacking\": [\n      \"", "\"lacking\": [\n      \"z", true},
-		{"reason for an outcome", "failed", rows, `"reason": "needs`, `"reason": "wants`, true},
-		{"note on layers", "failed", summary, `"layers_are": "`, `"layers_are": "z`, true},
-		{"report", "failed", "report.md", "TestBreaks", "z", true},
-		{"verdict", "failed", run, `"verdict": "failed"`, `"verdict": "passed"`, false},
-		{"completeness", "lacking", run, `"complete": false`, `"complete": true`, false},
-		{"count", "failed", run, `"failed": 1`, `"failed": 0`, false},
-		{"code", "failed", run, `"code": "test-failed"`, `"code": "flaky-test"`, false},
-		{"severity", "failed", run, `"severity": "error"`, `"severity": "warn"`, false},
-		{"test", "failed", run, `"test": "example.com/shop.TestBreaks"`, `"test": ""`, false},
-		{"waiver", "failed", run, `"waiver":`, `"gone":`, false},
-		{"waiver's reason", "failed", run, `"reason": "needs`, `"reason": "wants`, false},
-		{"commit", "failed", run, `"commit": "3`, `"commit": "4`, false},
-		{"rules", "failed", run, `"report_edition"`, `"rules": 7, "report_edition"`, false},
-		{"outcome", "failed", rows, `"outcome": "failed"`, `"outcome": "passed"`, false},
-		{"state", "troubled", rows, `"state": "uncovered"`, `"state": "verified"`, false},
-		{"tally", "failed", summary, `"declared": 7`, `"declared": 6`, false},
-		{"no JSON", "failed", run, `"verdict"`, `verdict`, false},
+		{"message", "v1/troubled", run, `"message": "`, `"message": "z`, ""},
+		{"note on layers", "v1/failed", summary, `"layers_are": "`, `"layers_are": "z`, ""},
+		{"report", "v1/failed", "report.md", "TestBreaks", "z", ""},
+		{"verdict", "v1/failed", run, `"verdict": "failed"`, `"verdict": "passed"`, "the verdict was sealed as passed, and is failed"},
+		{"verdict of a pass", "v1/passed", run, `"verdict": "passed"`, `"verdict": "failed"`, "sealed as failed, and is passed"},
+		{"completeness", "v1/lacking", run, `"complete": false`, `"complete": true`, "and is incomplete (not complete)"},
+		{"outcome", "v1/failed", rows, `"outcome": "failed"`, `"outcome": "passed"`, "TestBreaks in shop_test.go was sealed as passed"},
+		{"state", "v1/troubled", rows, `"state": "uncovered"`, `"state": "verified"`, "sealed as verified, and is uncovered"},
+		{"commit", "v1/failed", run, `"commit": "3`, `"commit": "4`, unsound},
+		{"no JSON", "v1/failed", run, `"verdict"`, `verdict`, unsound},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			for dir, sound := range map[string]bool{copyOfReleased(t, c.run): c.prose, sealedToday(t, c.run): false} {
+			for dir, want := range map[string]string{copyOfReleased(t, c.run): c.earlier, sealedToday(t, c.run): unsound} {
 				edit(t, dir, c.file, c.from, c.to)
-				if v := must(Verify(t.Context(), dir, Request{})); v.Sound() != sound || len(v.Files.Problems) > 0 {
-					t.Errorf("want intact files, and sound to be %t:\n%s", sound, v.Text())
+				v := must(Verify(t.Context(), dir, Request{}))
+				if v.Sound() == (want == unsound) || len(v.Files.Problems) > 0 {
+					t.Fatalf("want intact files, and %q:\n%s", want, v.Text())
 				}
-				sealed := must(Open(dir))
-				err := CheckConclusion(sealed, must(traceability.Replay(sealed)))
-				sealed.Close()
-				if (err == nil) != (sound || c.file != run) {
-					t.Errorf("CheckConclusion: %v", err)
+				if want == unsound {
+					continue
+				}
+				got := strings.Join(v.Derivation.Differences, "\n")
+				if (got == "") != (want == "") || !strings.Contains(got, want) || got != "" && v.Passed() {
+					t.Errorf("want the difference %q, and no pass with one:\n%s", want, v.Text())
 				}
 			}
 		})
 	}
 }
 
+func TestTodaysRunCannotPassForAnEarlierOneByItsObservations(t *testing.T) {
+	dir := sealedToday(t, "v1/passed")
+	edit(t, dir, observation.ObservationsFile, fmt.Sprintf(`"rules": %d`, finding.CurrentRules), `"rules": 2`)
+	if v := must(Verify(t.Context(), dir, Request{})); v.Sound() {
+		t.Error(v.Text())
+	}
+	sealed := must(Open(dir))
+	defer sealed.Close()
+	if CheckConclusion(sealed, must(traceability.Replay(sealed))) == nil {
+		t.Error("a merge would take it")
+	}
+}
+
 func TestUnknownRulesAreRefused(t *testing.T) {
 	for _, rules := range []int{finding.CurrentRules + 1, -1} {
-		dir := copyOfReleased(t, "passed")
+		dir := copyOfReleased(t, "v1/passed")
 		edit(t, dir, observation.ObservationsFile, `"report_edition"`, fmt.Sprintf(`"rules": %d, "report_edition"`, rules))
 		if v := must(Verify(t.Context(), dir, Request{})); v.Sound() {
 			t.Errorf("rules %d:\n%s", rules, v.Text())
@@ -173,21 +194,5 @@ func TestUnknownRulesAreRefused(t *testing.T) {
 		if _, err := Rebuild(dir); err == nil || !strings.Contains(err.Error(), fmt.Sprint("rules ", rules)) {
 			t.Errorf("rules %d: %v", rules, err)
 		}
-	}
-}
-
-func TestAnotherConclusionGetsALineAndKeepsTheStatus(t *testing.T) {
-	dir := sealedToday(t, "passed")
-	sealed := must(Open(dir))
-	defer sealed.Close()
-	v := must(Verify(t.Context(), dir, Request{}))
-	v.Record.Run.Findings[0].Message = "other words"
-	if got := otherConclusion(sealed, v.Record); got != "" {
-		t.Errorf("the facts are the same, and it says: %s", got)
-	}
-	v.Record.Traceability.Tests[0].Outcome = "skipped"
-	v.Today = otherConclusion(sealed, v.Record)
-	if !strings.Contains(v.Text(), "\nrules ") || !v.Sound() || !v.Passed() {
-		t.Errorf("want a sound pass with a line on the rules:\n%s", v.Text())
 	}
 }

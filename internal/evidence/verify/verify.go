@@ -47,9 +47,6 @@ func Verify(ctx context.Context, dir string, request Request) (report.Verificati
 	} else {
 		v.Record, v.Derivation = reproduce(sealed)
 	}
-	if v.Record != nil && v.Record.Run.Rules < finding.CurrentRules {
-		v.Today = otherConclusion(sealed, v.Record)
-	}
 	if request.Source != "" {
 		v.Source, err = compareSource(ctx, v.Record, request)
 		if err != nil {
@@ -97,13 +94,17 @@ func reproduce(sealed *evidence.Sealed) (*traceability.Record, report.Check) {
 		return nil, failed(err.Error())
 	}
 	documents := report.Derived(record)
-	if record.Run.Edition == report.Edition {
-		check.Problems = compareBytes(sealed, documents)
+	if isEarlier(record) {
+		check.Note = "today's rules give the sealed verdict, outcomes and states; the rest of an earlier release's reports " +
+			"is held to its checksums only"
+		check.Differences, err = compareConclusions(sealed, record)
+		if err != nil {
+			check.Problems = []string{err.Error()}
+		}
 	} else {
-		check.Note = "the facts are reproduced from the observations; the prose of another release is held to its checksums only"
-		check.Problems = compareFacts(sealed, record)
+		check.Problems = compareBytes(sealed, documents)
 	}
-	check.Problems = append(check.Problems, compareNames(sealed, documents, record.Run.Edition, observation.IsFile)...)
+	check.Problems = append(check.Problems, compareNames(sealed, documents, observation.IsFile)...)
 	if err := CheckListings(sealed, inv, observed, record.Tree.Manifest); err != nil {
 		check.Problems = append(check.Problems, err.Error())
 	}
@@ -125,11 +126,11 @@ func compareBytes(sealed *evidence.Sealed, documents []evidence.Document) (probl
 	return problems
 }
 
-// compareNames names each sealed file that has no place in the folder. A later edition may have files that this one does not know.
-func compareNames(sealed *evidence.Sealed, documents []evidence.Document, edition int, observed func(string) bool) (problems []string) {
+// compareNames names each sealed file that has no place in the folder.
+func compareNames(sealed *evidence.Sealed, documents []evidence.Document, observed func(string) bool) (problems []string) {
 	for _, name := range sealed.Names() {
 		derived := slices.ContainsFunc(documents, func(d evidence.Document) bool { return d.Name == name })
-		if edition <= report.Edition && !observed(name) && !derived {
+		if !observed(name) && !derived {
 			problems = append(problems, name+" is neither an observation nor derived from one")
 		}
 	}
@@ -157,7 +158,9 @@ func ReproduceScenario(sealed *evidence.Sealed) (*scenario.Scenario, report.Chec
 	if err != nil {
 		check.Problems = []string{err.Error()}
 	}
-	check.Problems = append(check.Problems, compareNames(sealed, documents, s.Edition, func(string) bool { return false })...)
+	if s.Edition <= report.Edition { // A later release may seal files that this one does not know.
+		check.Problems = append(check.Problems, compareNames(sealed, documents, func(string) bool { return false })...)
+	}
 	if s.Edition != report.Edition {
 		check.Note = "the payload is valid; the Markdown of another release is held to its checksum only"
 		documents = slices.DeleteFunc(documents, func(d evidence.Document) bool { return d.Name != scenario.File })

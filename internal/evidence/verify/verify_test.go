@@ -40,7 +40,7 @@ func TestOnlyAFileBrowserMayAddFiles(t *testing.T) {
 		".DS_Store": true, "raw/Thumbs.db": true, "Desktop.ini": true, "._run.json": true, ".directory": true,
 		".summary.md": false, "DS_Store": false, "raw/thumbs.db.html": false,
 	} {
-		dir := copyOfReleased(t, "passed")
+		dir := copyOfReleased(t, "v1/passed")
 		put(t, filepath.Join(dir, name), nil)
 		if v := must(Verify(t.Context(), dir, Request{})); v.Sound() != sound || !strings.Contains(v.Text(), name) {
 			t.Errorf("%s: want it named, and sound to be %t:\n%s", name, sound, v.Text())
@@ -50,7 +50,7 @@ func TestOnlyAFileBrowserMayAddFiles(t *testing.T) {
 
 func TestConvertedLineEndsAreNamed(t *testing.T) {
 	for _, name := range []string{evidence.SumsFile, observation.EventsFile} {
-		dir := copyOfReleased(t, "passed")
+		dir := copyOfReleased(t, "v1/passed")
 		file := filepath.Join(dir, name)
 		put(t, file, bytes.ReplaceAll(must(os.ReadFile(file)), []byte("\n"), []byte("\r\n")))
 		if _, err := Rebuild(dir); err == nil || !strings.Contains(err.Error(), "CRLF") {
@@ -60,7 +60,7 @@ func TestConvertedLineEndsAreNamed(t *testing.T) {
 }
 
 func TestAKeyCountsIfItWasValidAtTheRun(t *testing.T) {
-	dir := copyOfReleased(t, "passed")
+	dir := copyOfReleased(t, "v1/passed")
 	key := filepath.Join(t.TempDir(), "key")
 	must(exec.CommandContext(t.Context(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).Output())
 	sums := filepath.Join(dir, evidence.SumsFile)

@@ -40,8 +40,10 @@ func Drift(ctx context.Context, p *load.Project, scanned load.Tree, declared loa
 			d.Findings = append(d.Findings, problem.Finding)
 		}
 	case config.Lock() != nil:
-		state.MarkSuspects(config.Lock())
-		fromLock = state.Check(config.Lock(), selectedDirs(p.Selection, scanned.Modules, suite, refused, config.Lock()))
+		lock, filledIn := state.ConvertOldLock(config.Lock())
+		d.Findings = filledIn
+		state.MarkSuspects(lock)
+		fromLock = state.Check(lock, selectedDirs(p.Selection, scanned.Modules, suite, refused, lock))
 		d.LockChecked = true
 	case config.HasManifest():
 		d.Findings = append(d.Findings, manifest.BadLock.New("there is a manifest but no lock").At(manifest.LockName, 0).

@@ -9,7 +9,6 @@ import (
 	"github.com/canonrun/canonrun/internal/finding/rulebook"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/inventory/discover"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/traceability/requirement"
@@ -32,14 +31,6 @@ func Waivers(p *load.Project, suite *inventory.Suite, findings []finding.Finding
 		namesOnlyTests := len(w.Tests) > 0 && len(w.Paths) == 0 && !slices.Contains(undeclared, rule)
 		return rule.Decided == finding.Statically || namesOnlyTests && !reaching[w]
 	})
-	// Rules 1 refused more links and focus markers, so a waiver of either may have been needed then.
-	narrowed := p.Policy.Unused(findings, finding.Rules{admission.Symlink, discover.FocusedSpec},
-		func(*manifest.Waiver, finding.Rule) bool { return true })
-	for i, f := range unused {
-		if slices.ContainsFunc(narrowed, func(n finding.Finding) bool { return n.Line == f.Line && n.Message == f.Message }) {
-			unused[i] = f.NewIn(2)
-		}
-	}
 	return append(expired, unused...)
 }
 

@@ -74,7 +74,7 @@ func Base(ctx context.Context, p *Project, scanned Tree, current *inventory.Suit
 	if err != nil {
 		return base, err
 	}
-	requirements, err := readRequirements(p, inScope, m)
+	requirements, err := readRequirements(p, inScope, m, drift.NewerLock(p.Config.Lock(), base.Lock))
 	requirement.Link(suite, requirements.All) // What was wrong then is no finding now.
 	base.Requirements = requirements.All
 	base.Notes = append(base.Notes, syntaxNotes(name, suite)...)

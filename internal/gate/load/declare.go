@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 
+	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -33,17 +34,18 @@ func Declare(ctx context.Context, p *Project, scanned Tree) (d Declared, err err
 	d.Release = resolve(ctx, p, scanned, d.Suite)
 	d.Packages = selectedPackages(scanned.Units, d.Suite)
 
-	if d.Requirements, err = readRequirements(p, scanned.Snapshot, p.Manifest); err != nil {
+	if d.Requirements, err = readRequirements(p, scanned.Snapshot, p.Manifest, p.Config.Lock()); err != nil {
 		return d, err
 	}
 	d.UnknownLinks = requirement.Link(d.Suite, d.Requirements.All)
 	return d, nil
 }
 
-// readRequirements reads them by the rules that made the lock.
-func readRequirements(p *Project, source tree.Source, m *manifest.Manifest) (requirement.Set, error) {
-	if p.Config.Lock() != nil && p.Config.Lock().Rules == 1 {
-		return requirement.ReadLocked(source, m, p.InventoryOnly)
-	}
-	return requirement.Read(source, m)
+// readRequirements reads those that a tree with this lock is held to. The commands that write or compare locks get them all.
+func readRequirements(p *Project, source tree.Source, m *manifest.Manifest, lock *manifest.Lock) (requirement.Set, error) {
+	return requirement.Read(source, m, func(set *requirement.Set) {
+		if !p.InventoryOnly {
+			drift.NarrowForOldLock(set, lock, m)
+		}
+	})
 }

@@ -1,7 +1,6 @@
 package lock
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"path/filepath"
@@ -62,7 +61,8 @@ func Lock(ctx context.Context, request load.Request, reasons drift.Request) (Loc
 			return Locked{}, err
 		}
 	}
-	update, err := state.Update(cmp.Or(p.Config.Lock(), new(manifest.Lock)), reasons)
+	old, _ := state.ConvertOldLock(cmp.Or(p.Config.Lock(), new(manifest.Lock)))
+	update, err := state.Update(old, reasons)
 	if err != nil {
 		return Locked{}, flags.Usagef("%w", err)
 	}
@@ -71,12 +71,11 @@ func Lock(ctx context.Context, request load.Request, reasons drift.Request) (Loc
 	if update.Lock == nil || ctx.Err() != nil {
 		return locked, ctx.Err()
 	}
-	text := update.Lock.Bytes()
-	if bytes.Equal(text, p.Config.LockText) {
+	if drift.UpToDate(p.Config.Lock(), p.Config.LockText, update.Lock) {
 		return locked, nil
 	}
 	locked.Written = true
-	return locked, evidence.ReplaceFile(filepath.Join(p.Root, manifest.LockName), text)
+	return locked, evidence.ReplaceFile(filepath.Join(p.Root, manifest.LockName), update.Lock.Bytes())
 }
 
 // history returns the tests of HEAD and of the commit that last changed the lock, where git has them.

@@ -52,7 +52,7 @@ func proposeSpecifications(proposal *manifest.Manifest, source tree.Source) (not
 			if err != nil {
 				return nil, err
 			}
-			found, problems := requirement.ParseWith(name, data, requirement.Options{Specification: spec})
+			found, problems := requirement.ParseWith(name, data, spec)
 			if problem := define(defined, found, problems); problem != "" {
 				whole = false
 				notes = append(notes, fmt.Sprintf("the manifest leaves out %s: %s", name, problem))

@@ -141,7 +141,7 @@ func (specs *specTree) declare(g graph) {
 	}
 	specs.place(runners)
 	if at := specs.first; len(runners) == 0 {
-		r.report(UnrunSuite.New("no test of this package starts its Ginkgo specs").At(at.file.Path, at.line).NewIn(2).
+		r.report(UnrunSuite.New("no test of this package starts its Ginkgo specs").At(at.file.Path, at.line).
 			Fix(`Add: func TestSuite(t *testing.T) { RunSpecs(t, "Suite") }`))
 	}
 }

@@ -210,7 +210,7 @@ func (r *sourcePackage) unrunGocheck(s *suiteUse, m method, remedy string) {
 	r.unrun(s, m)
 	for i, f := range r.LookAlikes {
 		if f.Code == UnrunSuite.Code && f.Test == r.ImportPath+"."+s.Name {
-			r.LookAlikes[i] = f.Fix(remedy).NewIn(2)
+			r.LookAlikes[i] = f.Fix(remedy)
 		}
 	}
 }

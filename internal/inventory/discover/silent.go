@@ -32,7 +32,7 @@ func (f File) lostSkips(fn *ast.FuncDecl) (found []finding.Finding) {
 				at = call
 			}
 			w := f.finding(SilentReturn, at, "calls a helper that skips inside synctest.Test, which go reports as a pass", remedy)
-			found = append(found, w.NewIn(2))
+			found = append(found, w)
 		}
 		return false
 	})
@@ -64,7 +64,7 @@ func (f File) droppedRows(b body) (found []finding.Finding) {
 		if isLoop && f.checksRows(loop, b.t) && !anyEnds(b.List[i+1:], b.t) {
 			if at := quietReturn(loop.Body.List, b.t); at != nil {
 				w := f.finding(SilentReturn, at, "returns from the loop over its table, which drops the later rows", "Use continue.")
-				found = append(found, w.NewIn(2))
+				found = append(found, w)
 			}
 		}
 		ast.Inspect(stmt, func(n ast.Node) bool {

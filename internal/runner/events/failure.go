@@ -17,8 +17,6 @@ type Explainer struct {
 	// Sources has an entry for each file under the root.
 	Sources map[string]string
 	Calls   Calls
-	// Rules is the number of those that judge the run.
-	Rules int
 }
 
 // Failure says what went wrong in a test or subtest with this output.
@@ -63,8 +61,7 @@ func byWeight(output string, calls Calls) map[weight][]string {
 func (x Explainer) FailingLine(output string) (string, int) {
 	var panicked [][]string
 	if strings.Contains("\n"+output, "\npanic: ") {
-		// Rules 1 do not read the longer frames of GOTRACEBACK=system.
-		panicked = slices.DeleteFunc(testFrames(output), func(m []string) bool { return x.Rules < 2 && m[4] != "" })
+		panicked = testFrames(output)
 	}
 	all := byWeight(output, x.Calls)
 	places := func(text string) [][]string { return loggedAt.FindAllStringSubmatch(text, -1) }

@@ -23,7 +23,7 @@ func wantSoundReading(t *testing.T, name string, data []byte) {
 	}
 	if len(found) > 0 {
 		var spec manifest.Specification
-		wantLines(t, described(name, data, spec, false), described(name, data, spec, false)...)
+		wantLines(t, described(name, data, spec), described(name, data, spec)...)
 	}
 }
 

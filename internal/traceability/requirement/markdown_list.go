@@ -78,7 +78,7 @@ func (o *outline) item(n ast.Node, id, text string, informality int) {
 	}
 	_, text, _ = strings.Cut(normalSpace(text), id)
 	text = strings.TrimLeft(text, " :.–—")
-	o.define(n, inventory.Requirement{ID: id, Title: text, Text: text, Parents: o.enclosing(), Informality: informality})
+	o.defineItem(n, id, text, informality)
 }
 
 // criteria reads a list of Kiro's acceptance criteria, and reports whether the list is one.
@@ -94,7 +94,14 @@ func (o *outline) criteria(list *ast.List) bool {
 		s.criteria++
 		id := fmt.Sprintf("%s.%d", o.found[s.index].ID, s.criteria)
 		text := normalSpace(textOf(item, o.data, true))
-		o.define(item, inventory.Requirement{ID: id, Title: text, Text: text, Parents: o.enclosing()})
+		o.defineItem(item, id, text, 0)
 	}
 	return true
+}
+
+// defineItem adds a requirement that is one paragraph or item, and has no section.
+func (o *outline) defineItem(n ast.Node, id, text string, informality int) {
+	o.define(n, inventory.Requirement{
+		ID: id, Title: text, Text: text, Parents: o.enclosing(), Informality: informality, Convention: inventory.FoundByConvention,
+	})
 }

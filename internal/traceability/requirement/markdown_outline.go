@@ -78,7 +78,7 @@ func (o *outline) innermost() *section {
 
 // enclosing returns the parents that the outline gives a new requirement.
 func (o *outline) enclosing() []string {
-	if s := o.innermost(); s != nil && !o.Released {
+	if s := o.innermost(); s != nil {
 		return []string{o.found[s.index].ID}
 	}
 	return nil
@@ -94,6 +94,20 @@ func (o *outline) define(n ast.Node, found inventory.Requirement) {
 func (o *outline) begin(n ast.Node, level int, found inventory.Requirement) {
 	o.open = append(o.open, &section{index: len(o.found), level: level, text: []string{found.Title}})
 	o.define(n, found)
+}
+
+// beginByConvention starts a section that has no plain heading.
+func (o *outline) beginByConvention(n ast.Node, level int, id, title string) {
+	o.withholdText()
+	o.begin(n, level, inventory.Requirement{ID: id, Title: title, Convention: inventory.FoundByConvention})
+}
+
+// withholdText notes that a convention keeps a block out of the text of the enclosing requirement.
+func (o *outline) withholdText() {
+	if s := o.innermost(); s != nil {
+		enclosing := &o.found[s.index]
+		enclosing.Convention = max(enclosing.Convention, inventory.TextByConvention)
+	}
 }
 
 func (o *outline) close(level int) {
@@ -121,7 +135,7 @@ func (o *outline) heading(n *ast.Heading) {
 		o.begin(n, n.Level, inventory.Requirement{ID: m[1] + m[2], Title: m[3], Parents: o.enclosing()})
 		return
 	}
-	if o.Released || !o.namedHeading(n, title) {
+	if !o.namedHeading(n, title) {
 		o.addText(n)
 	}
 }
@@ -143,7 +157,7 @@ func (o *outline) namedHeading(n *ast.Heading, title string) bool {
 		if form.spelled != nil {
 			id = form.spelled(id)
 		}
-		o.begin(n, n.Level, inventory.Requirement{ID: id, Title: m[form.pattern.SubexpIndex("title")]})
+		o.beginByConvention(n, n.Level, id, m[form.pattern.SubexpIndex("title")])
 		o.innermost().hasCriteria, o.inCriteria = form.criteria, false
 		return true
 	}
@@ -157,10 +171,6 @@ func (o *outline) startsCriteria(label string) bool {
 
 // paragraph reads one, or the text of a list's item.
 func (o *outline) paragraph(n ast.Node) {
-	if o.Released {
-		o.addText(n)
-		return
-	}
 	source := strings.TrimSpace(string(n.Lines().Value(o.data)))
 	first, _, _ := strings.Cut(source, "\n")
 	inList := n.Parent().Kind() == ast.KindListItem
@@ -170,7 +180,7 @@ func (o *outline) paragraph(n ast.Node) {
 	}
 	if m := tracedItem.FindStringSubmatch(strings.TrimSpace(first)); m != nil && !inList {
 		o.close(itemLevel)
-		o.begin(n, itemLevel, inventory.Requirement{ID: m[1], Title: o.title})
+		o.beginByConvention(n, itemLevel, m[1], o.title)
 		o.title = ""
 		o.innermost().text = append(o.innermost().text, strings.Replace(textOf(n, o.data, true), m[1], "", 1))
 	} else {
@@ -189,10 +199,13 @@ func (o *outline) paragraph(n ast.Node) {
 
 // switchedOff reports whether the block lies between oft:off and oft:on.
 func (o *outline) switchedOff(n ast.Node) bool {
-	if kind := n.Kind(); !o.Released && (kind == ast.KindHTMLBlock || kind == ast.KindParagraph) {
+	if kind := n.Kind(); kind == ast.KindHTMLBlock || kind == ast.KindParagraph {
 		for _, m := range tracingSwitch.FindAllSubmatch(n.Lines().Value(o.data), -1) {
 			o.off = string(m[1]) == "off"
 		}
+	}
+	if o.off {
+		o.withholdText()
 	}
 	return o.off
 }

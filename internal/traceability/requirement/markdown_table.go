@@ -22,7 +22,7 @@ func (r *reader) table(table ast.Node, data []byte, inRequirement bool, lineOf f
 	}
 
 	// The rows are collected apart, until it is known whether the table is an example.
-	rows := reader{Options: r.Options, file: r.file}
+	rows := reader{Specification: r.Specification, file: r.file}
 	example := inRequirement && h.tests < 0 && h.names[h.id] == "id"
 	for row := table.FirstChild().NextSibling(); row != nil; row = row.NextSibling() {
 		cells := cellsOf(row)

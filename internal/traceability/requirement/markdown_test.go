@@ -2,10 +2,13 @@ package requirement
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/canonrun/canonrun/internal/inventory"
 )
 
 func TestMarkdownConventions(t *testing.T) {
@@ -41,8 +44,9 @@ func TestMarkdownConventions(t *testing.T) {
 			if diff := cmp.Diff(c.want, got); diff != "" || len(set.Problems)+len(set.Warnings) > 0 {
 				t.Errorf("(-want +got)\n%s%v%v", diff, set.Problems, set.Warnings)
 			}
-			if found, _ := ParseWith("r.md", []byte(c.text), Options{Released: true}); len(found) != strings.Count(c.text, "## A-1") {
-				t.Errorf("rules 1 read %v", found)
+			plain := slices.DeleteFunc(set.All, func(r inventory.Requirement) bool { return r.Convention == inventory.FoundByConvention })
+			if len(plain) != strings.Count(c.text, "## A-1") {
+				t.Errorf("these have a plain form: %v", plain)
 			}
 		})
 	}

@@ -50,10 +50,10 @@ func reqifTree() []byte {
 func TestReqIF(t *testing.T) {
 	document := reqifTree()
 	want := []string{"P-1 [] café bc", "!P-3 [P-1] d", "P-4 [P-3] e"}
-	wantLines(t, described("r.reqif", document, manifest.Specification{}, false), want...)
-	wantLines(t, described("r.reqifz", zipped(t, "in/r.reqif", document), manifest.Specification{}, false), want...)
+	wantLines(t, described("r.reqif", document, manifest.Specification{}), want...)
+	wantLines(t, described("r.reqifz", zipped(t, "in/r.reqif", document), manifest.Specification{}), want...)
 
 	document = reqifOf(reqifObjectOf("", "a", reqifString("puid", "X-1")), "")
-	wantLines(t, described("r.reqif", document, manifest.Specification{}, false), "1 of this file's texts have no ReqIF.ForeignID")
-	wantLines(t, described("r.reqif", document, manifest.Specification{IDColumn: "IE PUID"}, false), "X-1 [] a")
+	wantLines(t, described("r.reqif", document, manifest.Specification{}), "1 of this file's texts have no ReqIF.ForeignID")
+	wantLines(t, described("r.reqif", document, manifest.Specification{IDColumn: "IE PUID"}), "X-1 [] a")
 }

@@ -45,23 +45,12 @@ func asText(read format) format {
 	return func(r *reader, data []byte) { read(r, norm.NFC.Bytes(manifest.DocumentText(data))) }
 }
 
-var (
-	// releasedFile takes the kinds that rules 1 read.
-	releasedFile = regexp.MustCompile(`(?i)\.(md|markdown|csv|tsv)$`)
-	// noDocument takes what lies beside documents without being one: pictures and dot files.
-	noDocument = regexp.MustCompile(`(?i)\.(png|jpe?g|gif|svg|webp)$|(^|/)\.[^/]*$`)
-)
-
-// Options say how a file is read.
-type Options struct {
-	manifest.Specification
-	// Released reads as rules 1 did: the same ids and texts, no parents, and nothing retired.
-	Released bool
-}
+// noDocument takes what lies beside documents without being one: pictures and dot files.
+var noDocument = regexp.MustCompile(`(?i)\.(png|jpe?g|gif|svg|webp)$|(^|/)\.[^/]*$`)
 
 // A reader collects what one file holds.
 type reader struct {
-	Options
+	manifest.Specification
 	file     string
 	found    []inventory.Requirement
 	problems []finding.Finding
@@ -74,12 +63,12 @@ type reader struct {
 
 // Parse reads one file, whose name IsFile.
 func Parse(name string, data []byte) ([]inventory.Requirement, []finding.Finding) {
-	return ParseWith(name, data, Options{})
+	return ParseWith(name, data, manifest.Specification{})
 }
 
-// ParseWith is Parse with options.
-func ParseWith(name string, data []byte, options Options) ([]inventory.Requirement, []finding.Finding) {
-	r := &reader{Options: options, file: name}
+// ParseWith is Parse for a file that a [[specification]] describes.
+func ParseWith(name string, data []byte, spec manifest.Specification) ([]inventory.Requirement, []finding.Finding) {
+	r := &reader{Specification: spec, file: name}
 	if len(data) > MaxSize {
 		r.problem(0, fmt.Sprintf("this file is larger than the limit of %d MiB", MaxSize>>20), "Split it.")
 		return nil, r.problems
@@ -89,7 +78,7 @@ func ParseWith(name string, data []byte, options Options) ([]inventory.Requireme
 		r.problem(0, fmt.Sprintf("this file holds more than %d requirements", mostRequirements), "Split it.")
 		return nil, r.problems
 	}
-	prefix := options.PrefixOf(name)
+	prefix := spec.PrefixOf(name)
 	for i := range r.found {
 		found := &r.found[i]
 		found.ID = prefix + found.ID

@@ -35,45 +35,8 @@ type Set struct {
 	Problems, Warnings []finding.Finding
 }
 
-// Read reads the files that the manifest names.
-func Read(source tree.Source, m *manifest.Manifest) (Set, error) { return read(source, m, false) }
-
-// ReadLocked is Read for a tree with a lock of rules 1. It returns what those rules read, and warns of what they miss.
-// To relock, it returns what Read does, with FirstRules and ReleasedDigest set.
-func ReadLocked(source tree.Source, m *manifest.Manifest, relock bool) (Set, error) {
-	now, err := Read(source, m)
-	if err != nil || len(m.Specifications) > 0 {
-		return now, err
-	}
-	then, err := read(source, m, true)
-	if err != nil || len(then.Problems) > 0 {
-		return now, err // Those rules did not admit this tree.
-	}
-	digests := map[string]string{}
-	for _, r := range then.All {
-		digests[r.ID] = r.Digest()
-	}
-	missed := slices.Concat(now.Problems, now.Warnings)
-	for i := range now.All {
-		r := &now.All[i]
-		if r.ReleasedDigest = digests[r.ID]; r.ReleasedDigest == "" {
-			r.FirstRules = 2
-		}
-		if r.ReleasedDigest != r.Digest() || r.Retired {
-			missed = append(missed, r.Finding(UnreadDocument, fmt.Sprintf("%s in %s", r.ID, r.File)))
-		}
-	}
-	if relock {
-		return now, nil
-	}
-	then.Warnings = nil
-	for _, f := range missed[:min(len(missed), mostProblems)] {
-		then.Warnings = append(then.Warnings, f.NewIn(2))
-	}
-	return then, nil
-}
-
-func read(source tree.Source, m *manifest.Manifest, released bool) (Set, error) {
+// Read reads the files that the manifest names. adjust may change the set before ids and parents are checked.
+func Read(source tree.Source, m *manifest.Manifest, adjust func(*Set)) (Set, error) {
 	set := Set{Files: map[string][]byte{}}
 	yields := map[string]bool{}
 	for _, pattern := range m.RequirementPaths() {
@@ -83,7 +46,7 @@ func read(source tree.Source, m *manifest.Manifest, released bool) (Set, error) 
 				continue
 			}
 			var err error
-			if yields[name], err = set.add(source, name, Options{Specification: m.SpecificationOf(name), Released: released}); err != nil {
+			if yields[name], err = set.add(source, name, m.SpecificationOf(name)); err != nil {
 				return set, err
 			}
 		}
@@ -96,6 +59,7 @@ func read(source tree.Source, m *manifest.Manifest, released bool) (Set, error) 
 				Fix("Start a heading with an id, as in `## PAY-12 Refunds`, or give a table a column named id."))
 		}
 	}
+	adjust(&set)
 	set.checkIDs()
 	if len(set.Problems) > 0 {
 		set.Warnings = nil // They may only repeat a problem.
@@ -106,8 +70,8 @@ func read(source tree.Source, m *manifest.Manifest, released bool) (Set, error) 
 }
 
 // add reports whether the file yields a requirement or a problem.
-func (s *Set) add(source tree.Source, name string, options Options) (bool, error) {
-	if !IsFile(name) || options.Released && !releasedFile.MatchString(name) {
+func (s *Set) add(source tree.Source, name string, spec manifest.Specification) (bool, error) {
+	if !IsFile(name) {
 		if !noDocument.MatchString(name) {
 			s.Warnings = append(s.Warnings, UnreadDocument.New(name+" is of a kind that is not read").At(name, 0))
 		}
@@ -117,7 +81,7 @@ func (s *Set) add(source tree.Source, name string, options Options) (bool, error
 	if err != nil {
 		return false, err
 	}
-	found, problems := ParseWith(name, data, options)
+	found, problems := ParseWith(name, data, spec)
 	s.Files[name], s.All, s.Problems = data, append(s.All, found...), append(s.Problems, problems...)
 	if len(found)+len(problems) == 0 {
 		s.Warnings = append(s.Warnings, UnreadDocument.New("no requirement was found in "+name).At(name, 0))

@@ -21,6 +21,8 @@ type header struct {
 	// levels are the columns of a tree's titles, from the top, and above holds the last id at each.
 	levels []int
 	above  []string
+	// byConvention is the Convention of each row.
+	byConvention inventory.Convention
 }
 
 var (
@@ -88,14 +90,11 @@ func (r *reader) row(h header, cells []string, line int) {
 	case strings.ContainsAny(id, " ,;"):
 		r.problem(line, fmt.Sprintf("%.60q is no id: it holds a space, comma or semicolon", id), "Give the row an id of one word.")
 	default:
-		var parents []string
-		var retired bool
-		if !r.Released {
-			parents, retired = r.kin(h, cells)
-		}
+		parents, retired := r.kin(h, cells)
 		found := h.requirement(cells, r.file, line)
 		found.Parents = parents
 		found.Retired = retired
+		found.Convention = h.byConvention
 		r.found = append(r.found, found)
 	}
 }

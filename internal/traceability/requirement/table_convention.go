@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/canonrun/canonrun/internal/inventory"
 )
 
 // A convention is how one tool lays out its export. Columns go by their columnName.
@@ -67,13 +69,14 @@ func (c *convention) retires(column, cell string) bool {
 // tableHeader reads the header of a CSV file or a sheet, which may be a tool's export.
 func (r *reader) tableHeader(cells []string) (header, bool) {
 	h, _ := readHeader(cells)
-	if r.Released {
-		return h, h.id >= 0
+	if h.id < 0 {
+		h.byConvention = inventory.FoundByConvention
 	}
 	for i, c := range conventions {
 		// A table with an id column of its own only refers to a tracker.
 		if (h.id < 0 || c.marks[0] == "id") && !slices.ContainsFunc(c.marks, func(m string) bool { return !slices.Contains(h.names, m) }) {
 			h.convention = &conventions[i]
+			h.byConvention = max(h.byConvention, inventory.TextByConvention)
 			h.id = slices.Index(h.names, c.marks[0])
 			break
 		}

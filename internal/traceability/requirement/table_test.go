@@ -14,8 +14,8 @@ import (
 )
 
 // described gives "ID [PARENTS] TEXT" for each requirement, with a ! before a retired one, then each problem.
-func described(name string, data []byte, spec manifest.Specification, released bool) (lines []string) {
-	found, problems := ParseWith(name, data, Options{Specification: spec, Released: released})
+func described(name string, data []byte, spec manifest.Specification) (lines []string) {
+	found, problems := ParseWith(name, data, spec)
 	for _, r := range found {
 		line := fmt.Sprint(r.ID, " ", r.Parents, " ", r.Text)
 		if r.Retired {
@@ -79,7 +79,6 @@ func TestExports(t *testing.T) {
 	for _, c := range []struct {
 		name, text string
 		spec       manifest.Specification
-		released   bool
 		want       []string
 	}{
 		{name: "Jira", text: "Summary;Issue\u00a0key;Issue id;Updated;Description;Parent;Resolution\na;S-2;11;now;\"x\n# y\";10;\n" +
@@ -87,8 +86,6 @@ func TestExports(t *testing.T) {
 		{name: "Azure tree", text: azureTree, want: []string{"1 [] a | x yz List<Item>", "!2 [1] b", "3 [] c", "4 [3] d"}},
 		{name: "Azure tree with chosen titles", text: azureTree, spec: manifest.Specification{TextColumns: []string{"Title 1", "Title 2"}},
 			want: []string{"1 [] a", "!2 [1] b", "3 [] c", "4 [3] d"}},
-		{name: "Azure as released", text: "ID,Work Item Type,Title,State,Parent\n2,Task,<b>b</b>,Removed,1\n", released: true,
-			want: []string{"2 [] <b>b</b> | parent: 1 | work item type: Task"}},
 		{name: "Doorstop", text: "uid,level,text,links,header,normative,reviewed\nR1,1,,,h,False,\nR2,2,t,\"S1:ab\nS2\",h,True,cd\n",
 			want: []string{"!R1 [] h", "R2 [S1 S2] h | t"}},
 		{name: "plain", text: "id,text,status,parent,active\nA-1,a,Not rejected,,False\nA-2,b,OBSOLETE,A-1,\n",
@@ -102,18 +99,18 @@ func TestExports(t *testing.T) {
 		{name: "mistyped id", text: "id,text\nA-1,a\n", spec: manifest.Specification{IDColumn: "key"},
 			want: []string{`no header row has a column named "key"`}},
 	} {
-		t.Run(c.name, func(t *testing.T) { wantLines(t, described("r.csv", []byte(c.text), c.spec, c.released), c.want...) })
+		t.Run(c.name, func(t *testing.T) { wantLines(t, described("r.csv", []byte(c.text), c.spec), c.want...) })
 	}
 }
 
 func TestWorkbook(t *testing.T) {
 	book := workbookOf(t, [][]any{{"Pump"}, {}, {nil, "UID", "Text"}, {nil, "Alarms"}, {nil, 1.1, "a", "a note"}},
 		[][]any{{"no table"}}, [][]any{{"ID", "Text"}, {101, "b"}})
-	wantLines(t, described("r.xlsx", book, manifest.Specification{}, false), "1.1 [] a", "101 [] b")
-	wantLines(t, described("r.xlsx", book, manifest.Specification{Sheet: "s2"}, false), "101 [] b")
-	wantLines(t, described("r.xlsx", book, manifest.Specification{Sheet: "S3"}, false),
+	wantLines(t, described("r.xlsx", book, manifest.Specification{}), "1.1 [] a", "101 [] b")
+	wantLines(t, described("r.xlsx", book, manifest.Specification{Sheet: "s2"}), "101 [] b")
+	wantLines(t, described("r.xlsx", book, manifest.Specification{Sheet: "S3"}),
 		`this workbook has no sheet "S3", only ["Sheet1" "S0" "S1" "S2"]`)
-	wantLines(t, described("r.xlsx", book[:100], manifest.Specification{}, false),
+	wantLines(t, described("r.xlsx", book[:100], manifest.Specification{}),
 		"this file is no zip archive: it is damaged, has a password or is of another format")
 }
 
@@ -124,7 +121,7 @@ func TestArchiveLimit(t *testing.T) {
 	must(t, err)
 	must(t, archive.Close())
 	for _, name := range []string{"r.xlsx", "r.reqifz"} {
-		wantLines(t, described(name, out.Bytes(), manifest.Specification{}, false),
+		wantLines(t, described(name, out.Bytes(), manifest.Specification{}),
 			"this file unpacks to more than the limit of 256 MiB or 10000 entries")
 	}
 }
@@ -152,7 +149,7 @@ func BenchmarkTenThousand(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if lines := described(name, data, manifest.Specification{}, false); len(lines) != 10_000 {
+				if lines := described(name, data, manifest.Specification{}); len(lines) != 10_000 {
 					b.Fatal(len(lines), lines[0])
 				}
 			}

@@ -18,17 +18,9 @@ func (n *node) noteLinks() {
 			underCut = above.parent.cut
 		}
 		for _, id := range inventory.SplitIDs(list) {
-			link := Link{Requirement: id, Subtest: n.suffix(), Outcome: Counted(n.outcome, n.cut), UnderCut: underCut}
+			link := attrLink{Requirement: id, Subtest: n.suffix(), Outcome: provenOutcome(n.outcome, n.cut), UnderCut: underCut}
 			n.row.links = append(n.row.links, link)
 		}
-	}
-}
-
-// asProof is the row as requirements see it.
-func (j *join) asProof(row *Row) *Test {
-	return &Test{
-		Declared: row.declared, Outcome: row.Outcome, Started: len(row.Attempts) > 0, Cut: row.cut,
-		Subtests: row.Subtests, Links: row.links, UnprovenElsewhere: row.unprovenElsewhere, Rules: j.observed.Rules,
 	}
 }
 
@@ -45,7 +37,7 @@ func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []find
 	unknown := requirement.Unknown(j.inv.Requirements)
 	for i := range j.rows {
 		row := &j.rows[i]
-		byID := j.asProof(row).Proofs()
+		byID := row.proofs()
 		linked := row.declared.Linked()
 		row.Covers = slices.Sorted(maps.Keys(byID))
 		for _, id := range row.Covers {
@@ -70,9 +62,9 @@ func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []find
 			}
 		}
 	}
-	requirements := Judge(j.inv.Requirements, proofs)
+	requirements := judgeRequirements(j.inv.Requirements, proofs)
 	if complete {
-		found = append(found, Unverified(requirements)...)
+		found = append(found, reportUnverified(requirements)...)
 	}
 	return requirements, found
 }

@@ -21,11 +21,10 @@ func TestWhichLinksASkipHides(t *testing.T) {
 		{"no link", declared{first, {Name: "b", Line: 2}}, nil},
 		{"names that the source does not fix", nil, []string{"R-1/b"}},
 	} {
-		test := Test{
-			Rules:    2,
-			Declared: &inventory.Test{Subtests: c.subtests},
+		test := Row{
+			declared: &inventory.Test{Subtests: c.subtests},
 			Subtests: []Subtest{{Name: "a", Outcome: inventory.Passed}, {Name: "b", Outcome: inventory.Skipped}},
-			Links:    []Link{{Requirement: "R-1", Subtest: "/a", Outcome: inventory.Passed}},
+			links:    []attrLink{{Requirement: "R-1", Subtest: "/a", Outcome: inventory.Passed}},
 		}
 		var got []string
 		for _, a := range test.hiddenLinks() {

@@ -29,7 +29,7 @@ func TestHierarchy(t *testing.T) {
 		rollUp(all)
 		var got []string
 		for _, b := range Outline(all) {
-			found := strings.Repeat("*", len(Unverified([]Requirement{*b.Requirement})))
+			found := strings.Repeat("*", len(reportUnverified([]Requirement{*b.Requirement})))
 			got = append(got, fmt.Sprintf("%s%s=%s%s", strings.Repeat(".", b.Depth), b.ID, b.State, found))
 		}
 		if got := strings.Join(got, " "); got != want {

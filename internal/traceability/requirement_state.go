@@ -67,8 +67,8 @@ type Proof struct {
 	elsewhere bool
 }
 
-// Judge gives each requirement its state, from the proofs of its id.
-func Judge(declared []inventory.Requirement, proofs map[string][]Proof) []Requirement {
+// judgeRequirements gives each requirement its state, from the proofs of its id.
+func judgeRequirements(declared []inventory.Requirement, proofs map[string][]Proof) []Requirement {
 	judged := make([]Requirement, len(declared))
 	for i, r := range declared {
 		judged[i] = Requirement{ID: r.ID, Title: r.Title, Text: r.Text, File: r.File, Line: r.Line, Parents: r.Parents}
@@ -120,9 +120,9 @@ func (r *Requirement) lacking() []Proof {
 	return slices.DeleteFunc(slices.Clone(r.Tests), func(p Proof) bool { return p.Outcome == inventory.Passed })
 }
 
-// Unverified reports the requirements that a complete run leaves unproven.
+// reportUnverified reports the requirements that a complete run leaves unproven.
 // One may lack only the tests that this run could not have built.
-func Unverified(requirements []Requirement) []finding.Finding {
+func reportUnverified(requirements []Requirement) []finding.Finding {
 	var found []finding.Finding
 	for _, r := range requirements {
 		var lacking []string
