@@ -35,6 +35,10 @@ func readDirective(comment string) (d directive, problem string) {
 	if rest := strings.TrimLeft(comment[2:], " \t"); !syntax.HasAnyPrefix(rest, "ca", "Ca", "CA", "cn", "conon") {
 		return d, ""
 	}
+	if plain, ok := plainDirective(comment); ok {
+		return plain, ""
+	}
+
 	match := directiveLike.FindStringSubmatch(comment)
 	if match == nil {
 		return d, ""
