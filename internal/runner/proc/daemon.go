@@ -1,12 +1,8 @@
 package proc
 
 import (
-	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"runtime"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -17,7 +13,7 @@ type Daemon struct {
 	exited chan struct{}
 	// groups holds the process group that the child started in, and the one that it may make for itself.
 	groups []int
-	// spawned is set before exited is closed.
+	// spawned becomes Exit.Spawned. It may be read only once exited is closed.
 	spawned bool
 }
 
@@ -26,6 +22,7 @@ func Start(c Command, log *os.File) (*Daemon, error) {
 	return launch(c, log, log)
 }
 
+// launch starts the child in a new process group.
 func launch(c Command, stdout, stderr *os.File) (*Daemon, error) {
 	d := &Daemon{cmd: exec.Command(c.Args[0], c.Args[1:]...), exited: make(chan struct{})}
 	d.cmd.Dir = c.Dir
@@ -35,8 +32,9 @@ func launch(c Command, stdout, stderr *os.File) (*Daemon, error) {
 	d.cmd.Stderr = stderr
 	d.cmd.SysProcAttr = ownGroup()
 	d.cmd.WaitDelay = exitGrace
+
 	if c.Foreground {
-		release, err := d.follow()
+		release, err := d.joinLedGroup()
 		if err != nil {
 			return nil, err
 		}
@@ -45,6 +43,7 @@ func launch(c Command, stdout, stderr *os.File) (*Daemon, error) {
 	if err := d.cmd.Start(); err != nil {
 		return nil, err
 	}
+
 	d.groups = append(d.groups, d.cmd.Process.Pid)
 	go func() {
 		d.spawned = hadChildren(d.cmd.Process.Pid)
@@ -74,6 +73,7 @@ func (d *Daemon) Exit() (Exit, bool) {
 // Terminate asks the whole group to stop, and kills the child if it has not within grace.
 func (d *Daemon) Terminate(grace time.Duration) { d.stop(syscall.SIGTERM, grace) }
 
+// stop sends a signal to the child's groups, kills them if the child is still there after grace, and returns once it has exited.
 func (d *Daemon) stop(signal syscall.Signal, grace time.Duration) {
 	d.signal(signal)
 	select {
@@ -95,22 +95,4 @@ func (d *Daemon) signal(signal syscall.Signal) {
 func (d *Daemon) Abort(grace time.Duration) {
 	d.Terminate(grace)
 	d.endGroup(grace)
-}
-
-// LookPath finds a program on a PATH that need not be this process's. A name with a slash is relative to dir.
-func LookPath(name, path, dir string) (string, error) {
-	folders := filepath.SplitList(path)
-	if strings.Contains(name, "/") || runtime.GOOS == "windows" && strings.Contains(name, `\`) {
-		folders = []string{""}
-	}
-	for _, folder := range folders {
-		candidate := filepath.Join(folder, name)
-		if !filepath.IsAbs(candidate) {
-			candidate = filepath.Join(dir, candidate)
-		}
-		if found, err := exec.LookPath(candidate); err == nil {
-			return found, nil
-		}
-	}
-	return "", errors.New("there is no program " + name)
 }

@@ -16,7 +16,7 @@ type process struct {
 	pid, group int
 	// name is the program alone: arguments can hold secrets.
 	name string
-	// mark is the value of the variable that it was found by.
+	// mark is the value of the environment variable that it was found by, if it was.
 	mark string
 }
 
@@ -24,11 +24,12 @@ func signalGroup(group int, sig syscall.Signal) {
 	_ = syscall.Kill(-group, sig) // An empty group is what the caller wants.
 }
 
-// follow has the child start in a new group that it does not lead, since a leader may not call setsid.
-// An idle shell leads the group until release, and the group outlasts it.
-func (d *Daemon) follow() (release func(), err error) {
+// joinLedGroup has the child start in a new group that another process leads, since a group's leader may not call setsid.
+// The leader is an idle shell, which release ends once the child has started. The group outlasts it.
+func (d *Daemon) joinLedGroup() (release func(), err error) {
 	// The terminal stops a background group that touches it, unless the group ignores these. Children inherit that.
 	signal.Ignore(syscall.SIGTTOU, syscall.SIGTTIN)
+
 	leader := exec.Command("/bin/sh")
 	leader.Env = []string{}
 	leader.SysProcAttr = ownGroup()
@@ -39,6 +40,7 @@ func (d *Daemon) follow() (release func(), err error) {
 	if err := leader.Start(); err != nil {
 		return nil, err
 	}
+
 	d.cmd.SysProcAttr.Pgid = leader.Process.Pid
 	d.groups = []int{leader.Process.Pid}
 	return func() {
@@ -48,7 +50,7 @@ func (d *Daemon) follow() (release func(), err error) {
 	}, nil
 }
 
-// endGroup ends and names what is left of the group once the child has exited.
+// endGroup is for after the child's exit. It waits up to patience for the rest of the group, then kills those and returns their names.
 func (d *Daemon) endGroup(patience time.Duration) []string { return namesOf(end(patience, d.members)) }
 
 // End waits up to patience for the child's descendants to exit, then kills the rest and returns their names.
@@ -63,17 +65,21 @@ func (d *Daemon) HasFamily(mark string) bool {
 	return runtime.GOOS != "linux" || len(d.family(mark)) > 0
 }
 
+// family returns the processes in the child's groups, and those elsewhere whose environment has the variable named mark.
 func (d *Daemon) family(mark string) []process {
-	return append(d.members(), slices.DeleteFunc(marked(mark), d.holds)...)
+	return append(d.members(), slices.DeleteFunc(marked(mark), d.isMember)...)
 }
 
-func (d *Daemon) holds(p process) bool { return slices.Contains(d.groups, p.group) }
+func (d *Daemon) isMember(p process) bool { return slices.Contains(d.groups, p.group) }
 
+// members returns the processes in the child's groups.
 func (d *Daemon) members() []process {
-	if !slices.ContainsFunc(d.groups, func(group int) bool { return syscall.Kill(-group, 0) == nil }) {
+	// Signal 0 tells whether a group exists, far more cheaply than the process table does.
+	exists := func(group int) bool { return syscall.Kill(-group, 0) == nil }
+	if !slices.ContainsFunc(d.groups, exists) {
 		return nil
 	}
-	return slices.DeleteFunc(processes(), func(p process) bool { return !d.holds(p) })
+	return slices.DeleteFunc(processes(), func(p process) bool { return !d.isMember(p) })
 }
 
 func namesOf(found []process) (names []string) {
@@ -95,28 +101,33 @@ func EndMarked(variable string) map[string][]string {
 	return byValue
 }
 
-// end gives the processes that find returns patience to exit, then kills them.
+// end waits up to patience for the processes that find returns to exit. It kills those that are left, and returns them.
 func end(patience time.Duration, find func() []process) []process {
-	if goneWithin(patience, find) {
+	if poll(patience, func() bool { return len(find()) == 0 }) {
 		return nil
 	}
+
 	survivors := find()
-	goneWithin(stopGrace, func() []process {
+	// One kill is not enough: a survivor may have started another process meanwhile.
+	poll(stopGrace, func() bool {
 		left := find()
 		for _, p := range left {
 			_ = syscall.Kill(p.pid, syscall.SIGKILL) // It may be gone already.
 		}
-		return left
+		return len(left) == 0
 	})
 	return survivors
 }
 
-func goneWithin(limit time.Duration, find func() []process) bool {
-	// Each look reads the whole process table, so the pauses grow.
-	for began := time.Now(); len(find()) > 0; time.Sleep(10*time.Millisecond + time.Since(began)/20) {
-		if time.Since(began) > limit {
+// poll calls done until it returns true, and reports whether that happened within the limit.
+func poll(limit time.Duration, done func() bool) bool {
+	began := time.Now()
+	for !done() {
+		waited := time.Since(began)
+		if waited > limit {
 			return false
 		}
+		time.Sleep(10*time.Millisecond + waited/20) // Each call reads the whole process table, so the pauses grow.
 	}
 	return true
 }

@@ -19,8 +19,8 @@ func signalGroup(pid int, _ syscall.Signal) {
 	_ = exec.CommandContext(ctx, "taskkill", "/T", "/F", "/PID", strconv.Itoa(pid)).Run() // It may be gone already.
 }
 
-// follow has nothing to do: Windows has neither setsid nor background groups.
-func (*Daemon) follow() (release func(), err error) { return func() {}, nil }
+// joinLedGroup has nothing to do: Windows has neither setsid nor background groups.
+func (*Daemon) joinLedGroup() (release func(), err error) { return func() {}, nil }
 
 // endGroup finds nothing: Windows forgets a tree once its top has exited.
 func (*Daemon) endGroup(time.Duration) []string { return nil }

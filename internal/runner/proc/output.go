@@ -14,12 +14,15 @@ const pipeCapacity = 1 << 20
 
 // output copies a child's pipes to their writers.
 type output struct {
+	// readers holds this process's ends of the pipes, and writers the child's.
 	readers, writers []*os.File
 	copying          sync.WaitGroup
-	writing          atomic.Int32 // copies that are inside a Write now
-	copied           atomic.Int64
-	failed           sync.Once
-	failure          error
+	// writing counts the copies that are inside a Write now, and copied the bytes so far.
+	writing atomic.Int32
+	copied  atomic.Int64
+	// failure is the error of the first write that failed.
+	failure error
+	failed  sync.Once
 }
 
 // pipe returns the child's end of a new pipe.
@@ -64,11 +67,12 @@ func (o *output) closeChildEnds() <-chan struct{} {
 	return drained
 }
 
-// staysOpen waits for the output to end, and reports whether it is still open after
-// patience. A slow reader of ours, such as a pager, is not the child's fault:
-// patience starts again while what the child left is still being written.
+// staysOpen waits for the output to end, and reports whether it is still open after patience.
+// A slow consumer, such as a pager, is not the child's fault. So the wait goes on while a write is
+// blocked, until more has been copied than the child can have left in the pipe.
 func (o *output) staysOpen(ctx context.Context, drained <-chan struct{}, patience time.Duration) bool {
-	for limit := o.copied.Load() + pipeCapacity; ; patience = exitGrace {
+	limit := o.copied.Load() + pipeCapacity
+	for {
 		select {
 		case <-drained:
 			return false
@@ -79,9 +83,11 @@ func (o *output) staysOpen(ctx context.Context, drained <-chan struct{}, patienc
 		if o.writing.Load() == 0 || o.copied.Load() > limit {
 			return true
 		}
+		patience = exitGrace
 	}
 }
 
+// close ends the copying, and returns the error of the first write that failed.
 func (o *output) close() error {
 	for _, r := range o.readers {
 		r.Close()

@@ -50,7 +50,7 @@ type Exit struct {
 	HeldOutput bool `json:"held_output,omitempty"`
 	// Survivors names the processes that outlived it and were ended.
 	Survivors []string `json:"survivors,omitempty"`
-	// Spawned says that it waited for a process of its own. Only Linux tells.
+	// Spawned says that it started a process and waited for it. It is always false outside Linux.
 	Spawned bool `json:"-"`
 }
 
@@ -79,18 +79,21 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	if err := ctx.Err(); err != nil {
 		return Exit{}, err
 	}
+
 	var out output
 	child, err := start(c, &out)
 	drained := out.closeChildEnds()
 	if err != nil {
 		return Exit{}, errors.Join(err, out.close())
 	}
+
 	exit := await(ctx, child, c.Deadline)
 	if !exit.TimedOut && !exit.Stopped {
 		exit.HeldOutput = out.staysOpen(ctx, drained, max(c.Linger, exitGrace))
 	}
+
 	exit.Survivors = child.endGroup(exitGrace)
-	// A process that left the group may hold the pipe for ever.
+	// Take the last output, but only briefly: a process that left the group may hold the pipe for ever.
 	out.staysOpen(context.WithoutCancel(ctx), drained, exitGrace)
 	return exit, out.close()
 }
@@ -107,9 +110,12 @@ func start(c Command, out *output) (*Daemon, error) {
 			return nil, err
 		}
 	}
-	for try := 0; ; try++ {
-		// A program that was just written is busy while a sibling is between fork and exec.
-		if child, err := launch(c, stdout, stderr); !errors.Is(err, syscall.ETXTBSY) || try == 100 {
+
+	// A program that was just written is busy while another child, between fork and exec, still has the file open.
+	const maxRetries = 100
+	for retries := 0; ; retries++ {
+		child, err := launch(c, stdout, stderr)
+		if !errors.Is(err, syscall.ETXTBSY) || retries == maxRetries {
 			return child, err
 		}
 		time.Sleep(10 * time.Millisecond)
@@ -132,6 +138,7 @@ func await(ctx context.Context, child *Daemon, deadline time.Duration) Exit {
 		stopped = true
 		child.Terminate(stopGrace)
 	}
+
 	exit, _ := child.Exit()
 	exit.TimedOut = timedOut
 	exit.Stopped = stopped

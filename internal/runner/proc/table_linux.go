@@ -14,6 +14,28 @@ func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
 
+// Indexes into the fields that readStat returns. proc_pid_stat(5) calls them state, pgrp and cminflt.
+const (
+	statState       = 0
+	statGroup       = 2
+	statChildFaults = 8
+)
+
+// readStat returns a process's name and the fields that follow it in /proc/PID/stat, or no fields if that cannot be read.
+func readStat(pid int) (name string, fields []string) {
+	data, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	if err != nil {
+		return "", nil
+	}
+	// The line is "pid (name) state parent group ...", and the name may hold anything.
+	_, rest, _ := strings.Cut(string(data), "(")
+	end := strings.LastIndexByte(rest, ')')
+	if end < 0 {
+		return "", nil
+	}
+	return rest[:end], strings.Fields(rest[end+1:])
+}
+
 func processes() []process {
 	entries, _ := os.ReadDir("/proc") // Without /proc there is nothing to name.
 	var all []process
@@ -22,22 +44,16 @@ func processes() []process {
 		if err != nil {
 			continue
 		}
-		data, err := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		// The line is "pid (name) state parent group ...", and the name may hold anything.
-		stat := string(data)
-		open := strings.IndexByte(stat, '(')
-		end := strings.LastIndexByte(stat, ')')
-		if err != nil || open < 0 || end < open {
-			continue
-		}
-		if fields := strings.Fields(stat[end+1:]); len(fields) > 2 && fields[0] != "Z" {
-			group, _ := strconv.Atoi(fields[2])
-			all = append(all, process{pid: pid, group: group, name: stat[open+1 : end]})
+		name, fields := readStat(pid)
+		if len(fields) > statGroup && fields[statState] != "Z" {
+			group, _ := strconv.Atoi(fields[statGroup])
+			all = append(all, process{pid: pid, group: group, name: name})
 		}
 	}
 	return all
 }
 
+// marked returns the processes whose environment holds the variable.
 func marked(variable string) []process {
 	var found []process
 	for _, p := range processes() {
@@ -53,14 +69,15 @@ func marked(variable string) []process {
 	return found
 }
 
-// hadChildren waits for a child to exit, and leaves it to be reaped. Until then the kernel counts the page faults
-// of the children that it waited for, and no program starts without one.
+// hadChildren waits for a child to exit, without reaping it, and reports whether it waited for a child of its own.
+// Until it is reaped the kernel shows the page faults of such children, and no program starts without a page fault.
 func hadChildren(pid int) bool {
 	for unix.Waitid(unix.P_PID, pid, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil) == unix.EINTR {
 		continue
 	}
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat") // Without /proc it cannot be ruled out.
-	const childFaults = 8                                          // counted from the state, which follows the name
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	return len(fields) <= childFaults || fields[childFaults] != "0"
+	_, fields := readStat(pid)
+	if len(fields) <= statChildFaults {
+		return true // Without /proc it cannot be ruled out.
+	}
+	return fields[statChildFaults] != "0"
 }

@@ -26,11 +26,12 @@ const (
 	noLimit      = 100 * 365 * 24 * time.Hour
 )
 
-// await polls until the service is healthy. A crash cuts a probe short.
+// await polls until the service is healthy, and records its state. A crash cuts a probe short.
 func (s *instance) await(ctx context.Context, timeout string) error {
 	limit, _ := time.ParseDuration(timeout) // The manifest or the flags have checked it.
 	waiting, cancel := context.WithTimeout(ctx, cmp.Or(limit, noLimit))
 	defer cancel()
+
 	if s.daemon != nil {
 		go func() {
 			if s.awaitStart(waiting) && s.exitedEarly() != nil {
@@ -42,37 +43,51 @@ func (s *instance) await(ctx context.Context, timeout string) error {
 			return fmt.Errorf("it is detached, and its start command did not exit in %v", timeout)
 		}
 	}
-	last := errors.New("no health check came to an end")
-	for began := time.Now(); ; {
+
+	began := time.Now()
+	lastFailure := errors.New("no health check came to an end")
+	for {
 		reply, err := s.probe(waiting)
-		if err == nil && s.Stop != nil && s.daemon != nil {
-			select {
-			case <-s.daemon.Exited():
-			case <-time.After(startLinger):
-			}
-		}
-		crash := s.exitedEarly()
-		if crash == nil && err != nil {
-			crash = s.vanished(waiting)
-		}
-		switch {
-		case crash != nil:
+		healthy := err == nil
+		if crash := s.checkForCrash(waiting, healthy); crash != nil {
 			s.observed.State = observation.Crashed
 			return crash
-		case err == nil:
+		}
+		switch {
+		case healthy:
 			return s.attest(reply)
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case waiting.Err() != nil:
 			s.observed.State = observation.Unhealthy
-			return fmt.Errorf("it did not become healthy in %v; the last check said: %w", timeout, last)
+			return fmt.Errorf("it did not become healthy in %v; the last check said: %w", timeout, lastFailure)
 		}
-		last = err
+		lastFailure = err
+
+		pause := min(time.Second, pollEvery+time.Since(began)/20) // It grows, as a check can be a costly command.
 		select {
 		case <-waiting.Done():
-		case <-time.After(min(time.Second, pollEvery+time.Since(began)/20)): // A check can be a costly command.
+		case <-time.After(pause):
 		}
 	}
+}
+
+// checkForCrash follows each health check. It returns an error if the service has crashed.
+func (s *instance) checkForCrash(ctx context.Context, healthy bool) error {
+	if healthy && s.Stop != nil && s.daemon != nil {
+		// The start command may be about to fail although the service already answers.
+		select {
+		case <-s.daemon.Exited():
+		case <-time.After(startLinger):
+		}
+	}
+	if err := s.exitedEarly(); err != nil {
+		return err
+	}
+	if healthy {
+		return nil
+	}
+	return s.vanished(ctx)
 }
 
 // awaitStart reports whether the start command exited before the context ended.
@@ -90,8 +105,9 @@ func (s *instance) exitedEarly() error {
 	if s.daemon == nil {
 		return nil
 	}
+	mayExit := s.Stop != nil || s.Detached
 	switch exit, exited := s.daemon.Exit(); {
-	case !exited || exit.OK() && (s.Stop != nil || s.Detached):
+	case !exited, exit.OK() && mayExit:
 		return nil
 	case exit.OK():
 		return errors.New("its start command exited with status 0; one that leaves the service running needs a stop command")
@@ -100,8 +116,8 @@ func (s *instance) exitedEarly() error {
 	}
 }
 
-// vanished notices the crash of a detached service. Its survivors command names nothing, and either
-// named something before, or never will because the start command left no process.
+// vanished notices the crash of a service whose start command has exited. That shows as a survivors command which
+// names nothing, though it did before, or for so long after the start command's last process that it never will.
 func (s *instance) vanished(ctx context.Context) error {
 	if s.daemon == nil || s.Survivors == nil {
 		return nil
@@ -110,8 +126,10 @@ func (s *instance) vanished(ctx context.Context) error {
 		return nil
 	}
 	switch alive, err := s.survivors(ctx); {
-	case err != nil || len(alive) > 0:
-		s.wasAlive = s.wasAlive || len(alive) > 0
+	case len(alive) > 0:
+		s.wasAlive = true
+		s.absentSince = time.Time{}
+	case err != nil:
 		s.absentSince = time.Time{}
 	case s.wasAlive:
 		return errors.New("its survivors command no longer names anything")
@@ -127,7 +145,9 @@ func (s *instance) vanished(ctx context.Context) error {
 func (s *instance) probe(ctx context.Context) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	if strings.HasPrefix(s.expand(s.HealthURL, true), "tcp:") {
+
+	healthURL := s.expand(s.HealthURL)
+	if strings.HasPrefix(healthURL, "tcp:") {
 		return nil, dial(ctx, s.address())
 	}
 	if s.HealthURL == "" {
@@ -137,10 +157,16 @@ func (s *instance) probe(ctx context.Context) ([]byte, error) {
 		}
 		return proc.Output(ctx, command)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.expand(s.HealthURL, true), nil)
+	return probeHTTP(ctx, healthURL)
+}
+
+// probeHTTP returns the body of a 2xx response.
+func probeHTTP(ctx context.Context, url string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, errors.New("its health address is no URL once its variables are expanded")
 	}
+
 	// No proxy and no redirect may let another server answer for this one.
 	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
@@ -149,6 +175,7 @@ func (s *instance) probe(ctx context.Context) ([]byte, error) {
 		}
 		return nil
 	}
+
 	response, err := client.Do(request)
 	if err != nil {
 		return nil, errors.Unwrap(err) // Without the address, which can hold a password.
@@ -160,32 +187,40 @@ func (s *instance) probe(ctx context.Context) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(response.Body, maxReply))
 }
 
-// attest requires a field of the reply, which may be nested with dots, to be this very commit.
+// attest ends the wait for a healthy service. If the manifest asks, a field of the reply must be this very commit.
 func (s *instance) attest(reply []byte) error {
 	if s.Attest == "" {
 		s.observed.State = observation.Healthy
 		return nil
 	}
-	value := json.RawMessage(reply)
-	fields := map[string]json.RawMessage{}
-	if json.Unmarshal(reply, &fields) == nil && fields[s.Attest] != nil {
-		value = fields[s.Attest]
-	} else {
-		for name := range strings.SplitSeq(s.Attest, ".") {
-			fields = nil
-			_ = json.Unmarshal(value, &fields) // What is no object has no field.
-			value = fields[name]
-		}
-	}
+
 	var reported string
-	s.observed.State = observation.Unattested
-	switch {
-	case json.Unmarshal(value, &reported) != nil:
+	if json.Unmarshal(jsonField(reply, s.Attest), &reported) != nil {
+		s.observed.State = observation.Unattested
 		return fmt.Errorf("its health check's reply is not JSON with a text field %s", s.Attest)
-	case reported != s.commit():
+	}
+	if reported != s.commit() {
+		s.observed.State = observation.Unattested
 		return fmt.Errorf("it reports the commit %q, and this checkout is %s", reported, s.commit())
 	}
 	s.observed.State = observation.Healthy
 	s.observed.Attested = reported
 	return nil
+}
+
+// jsonField returns a field of a JSON object, or nil. A name such as build.commit is a path to a
+// nested field, unless the object has a field of just that name.
+func jsonField(object json.RawMessage, name string) json.RawMessage {
+	member := func(object json.RawMessage, key string) json.RawMessage {
+		var members map[string]json.RawMessage
+		_ = json.Unmarshal(object, &members) // What is no object has no member.
+		return members[key]
+	}
+	if value := member(object, name); value != nil {
+		return value
+	}
+	for key := range strings.SplitSeq(name, ".") {
+		object = member(object, key)
+	}
+	return object
 }

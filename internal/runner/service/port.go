@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -14,21 +15,35 @@ import (
 	"github.com/canonrun/canonrun/internal/manifest"
 )
 
-// choosePort leaves whoever has the declared port alone, and takes a free one.
-// A service that neither declares nor mentions a port gets none.
+// choosePort returns the declared port if it is free, and otherwise another: whoever has that one is left alone.
+// A service that neither declares nor mentions a port gets 0.
 func (g *Group) choosePort(declared manifest.Service) (int, error) {
-	isPort := func(reference string) bool { return strings.Trim(reference, "${}") == "PORT" }
-	if declared.Port == 0 && !slices.ContainsFunc(variable.FindAllString(fmt.Sprint(declared), -1), isPort) {
+	if declared.Port == 0 && !mentionsPort(declared) {
 		return 0, nil
 	}
-	promised := slices.ContainsFunc(g.services, func(s *instance) bool { return s.observed.Port == declared.Port })
-	if declared.Port != 0 && !promised && isFree(declared.Port) {
+	givenToOther := slices.ContainsFunc(g.services, func(s *instance) bool { return s.observed.Port == declared.Port })
+	if declared.Port != 0 && !givenToOther && isFree(declared.Port) {
 		return declared.Port, nil
 	}
+
+	port, err := freePort()
+	if err != nil {
+		return 0, fmt.Errorf("cannot find a free port for service %s: %w", declared.Name, err)
+	}
+	return port, nil
+}
+
+// mentionsPort reports whether any field of the service refers to $PORT.
+func mentionsPort(declared manifest.Service) bool {
+	references := variable.FindAllString(fmt.Sprint(declared), -1)
+	return slices.Contains(references, "$PORT") || slices.Contains(references, "${PORT}")
+}
+
+func freePort() (int, error) {
 	for range 10 {
 		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 		if err != nil {
-			return 0, fmt.Errorf("cannot find a free port for service %s: %w", declared.Name, err)
+			return 0, err
 		}
 		listener.Close()
 		// The port can be in use on IPv6, or be held by a child that has not yet replaced its program.
@@ -36,7 +51,7 @@ func (g *Group) choosePort(declared manifest.Service) (int, error) {
 			return port, nil
 		}
 	}
-	return 0, fmt.Errorf("cannot find a free port for service %s: every port that was tried answers", declared.Name)
+	return 0, errors.New("every port that was tried answers")
 }
 
 // portIn returns the port that a URL, a HOST:PORT or a bare number names, or 0.
@@ -81,9 +96,9 @@ func dial(ctx context.Context, address string) error {
 
 // address is the host and port of the health check, or empty for a command.
 func (s *instance) address() string {
-	u, err := url.Parse(s.expand(s.HealthURL, true))
+	u, err := url.Parse(s.expand(s.HealthURL))
 	if err != nil || u.Host == "" {
 		return ""
 	}
-	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme))
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme)) // Package net takes "http" for 80.
 }

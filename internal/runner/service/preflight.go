@@ -1,4 +1,3 @@
-// Package service checks a profile's prerequisites, and boots, attests and tears down its services.
 package service
 
 import (
@@ -33,14 +32,8 @@ func Preflight(profile manifest.Profile, root string, environ []string) []findin
 		found = append(found, f.At(manifest.FileName, profile.Line).Fix(remedy))
 	}
 	requires := cmp.Or(profile.Requires, new(manifest.Requires))
-	names := slices.AppendSeq(slices.Clone(requires.Env), maps.Keys(requires.Match))
-	if profile.Canary != nil {
-		names = append(names, profile.Canary.Env...) // A search for nothing would find nothing.
-		for _, confined := range profile.Canary.Confined {
-			names = append(names, confined.Env...)
-		}
-	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+
+	for _, name := range requiredVariables(requires, profile.Canary) {
 		if why := whyUnset(environ, name); why != "" {
 			block(fmt.Sprintf("the variable %s, which %s in the environment or the profile's env", name, why),
 				"Set "+name+". No .env file is read.")
@@ -49,12 +42,14 @@ func Preflight(profile manifest.Profile, root string, environ []string) []findin
 				"Set "+name+" to a value that this profile may use.")
 		}
 	}
+
 	path := proc.Getenv(environ, "PATH")
 	for _, tool := range requires.Tools {
 		if _, err := proc.LookPath(tool, path, root); err != nil {
 			block(fmt.Sprintf("the tool %s, which is not on PATH (tried %s)", tool, path), "Install "+tool+", or add its folder to PATH.")
 		}
 	}
+
 	if requires.Root != "" {
 		if problem := whyNotRoot(environ, requires.Root, root); problem != "" {
 			block(fmt.Sprintf("%s to be the absolute path of this root, and it %s", requires.Root, problem),
@@ -64,6 +59,21 @@ func Preflight(profile manifest.Profile, root string, environ []string) []findin
 	return found
 }
 
+// requiredVariables includes those of the canary, which may be nil: a search for an empty secret would prove nothing.
+func requiredVariables(requires *manifest.Requires, canary *manifest.Canary) []string {
+	names := slices.Collect(maps.Keys(requires.Match))
+	names = append(names, requires.Env...)
+	if canary != nil {
+		names = append(names, canary.Env...)
+		for _, confined := range canary.Confined {
+			names = append(names, confined.Env...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// whyUnset returns "" if the variable has a value.
 func whyUnset(environ []string, name string) string {
 	switch value, set := proc.LookupEnv(environ, name); {
 	case !set:
@@ -74,6 +84,7 @@ func whyUnset(environ []string, name string) string {
 	return ""
 }
 
+// whyNotRoot returns "" if the variable holds an absolute path to the root.
 func whyNotRoot(environ []string, name, root string) string {
 	if why := whyUnset(environ, name); why != "" {
 		return why
@@ -85,7 +96,8 @@ func whyNotRoot(environ []string, name, root string) string {
 	info, err := os.Stat(path)
 	if err != nil {
 		return "names a path that does not exist: " + path
-	} else if !info.IsDir() {
+	}
+	if !info.IsDir() {
 		return "names something that is not a folder: " + path
 	}
 	if own, err := os.Stat(root); err != nil || !os.SameFile(info, own) {

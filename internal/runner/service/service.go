@@ -1,3 +1,4 @@
+// Package service checks a profile's prerequisites, and boots, attests and tears down its services.
 package service
 
 import (
@@ -6,12 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -52,16 +50,22 @@ type Group struct {
 // An instance is one service of a group.
 type instance struct {
 	manifest.Service
-	observed   observation.Service
-	root, mark string
-	environ    []string
+	observed observation.Service
+	root     string
+	environ  []string
 	// given holds the names of the variables that canonrun gave it.
-	given  []string
-	log    *os.File
+	given []string
+	// mark names the variable by which its descendants are found.
+	mark string
+	log  *os.File
+	// daemon is its start command. It is nil if that was not started, as for an external service.
 	daemon *proc.Daemon
-	// wasAlive says that its survivors command has named something, and hasLogs that its logs command has run.
-	wasAlive, hasLogs bool
-	// absentSince is when the last sign of it was seen.
+
+	// logsCollected says that its logs command has run.
+	logsCollected bool
+	// wasAlive says that its survivors command has named something.
+	wasAlive bool
+	// absentSince is when it was first seen to have no survivors and no process, or zero.
 	absentSince time.Time
 }
 
@@ -74,14 +78,21 @@ func (g *Group) LogFile(name string) string { return filepath.Join(g.Logs, name+
 // Boot starts one service and waits until it is healthy and attested. A finding
 // means that it is not. Whatever Boot returns, Teardown must follow.
 func (g *Group) Boot(ctx context.Context, declared manifest.Service) (observation.Service, []finding.Finding, error) {
-	s := &instance{Service: declared, root: g.Root, mark: fmt.Sprint(g.Mark, "_", len(g.services))}
-	s.observed = observation.Service{Name: declared.Name, State: observation.NotStarted}
+	s := &instance{
+		Service:  declared,
+		observed: observation.Service{Name: declared.Name, State: observation.NotStarted},
+		root:     g.Root,
+		mark:     fmt.Sprint(g.Mark, "_", len(g.services)),
+	}
+	s.Timeout = cmp.Or(g.Timeout, s.Timeout)
+
 	log, err := os.OpenFile(g.LogFile(declared.Name), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return s.observed, nil, err
 	}
-	s.log, g.services = log, append(g.services, s)
-	s.Timeout = cmp.Or(g.Timeout, s.Timeout)
+	s.log = log
+	g.services = append(g.services, s)
+
 	external := proc.Getenv(g.Environ, declared.External)
 	s.observed.External = declared.External != "" && strings.TrimSpace(external) != ""
 	if s.observed.External {
@@ -90,42 +101,23 @@ func (g *Group) Boot(ctx context.Context, declared manifest.Service) (observatio
 		return s.observed, nil, err
 	}
 	g.giveVariables(s)
+
 	problem := s.boot(ctx)
 	if ctx.Err() != nil || problem == nil {
 		return s.observed, nil, ctx.Err()
 	}
 	s.collectLogs(ctx)
-	f := Blocked.New(fmt.Sprintf("service %s is %s: %v", declared.Name, s.observed.State, problem)).At(manifest.FileName, declared.Line)
+	return s.observed, []finding.Finding{s.blocked(problem)}, nil
+}
+
+// blocked is the finding for a service that did not come up.
+func (s *instance) blocked(problem error) finding.Finding {
 	remedy := remedies[s.observed.State]
 	if s.observed.External {
 		remedy = fmt.Sprintf("Check the instance that %s names, or unset that variable to have canonrun start one.", s.External)
 	}
-	return s.observed, []finding.Finding{f.Showing(s.tail()).Fix(remedy)}, nil
-}
-
-// giveVariables makes the service's environment, and adds its exports to the group's.
-func (g *Group) giveVariables(s *instance) {
-	s.environ = slices.Concat(g.Environ, g.exports, []string{s.mark + "=1", stoppedVariable + "="})
-	s.given = []string{"CANONRUN_ROOT", "CANONRUN_RUN_ID", "CANONRUN_COMMIT"}
-	if s.observed.Port != 0 {
-		s.environ = append(s.environ, "PORT="+strconv.Itoa(s.observed.Port))
-		s.given = append(s.given, "PORT")
-	}
-	exports := map[string]string{}
-	for name, value := range s.Export {
-		exports[name] = s.expand(value, true)
-	}
-	if s.observed.External {
-		exports[s.External] = proc.Getenv(g.Environ, s.External)
-	}
-	for _, name := range slices.Sorted(maps.Keys(exports)) {
-		g.exports = append(g.exports, name+"="+exports[name])
-	}
-	for _, entry := range g.exports {
-		name, _, _ := strings.Cut(entry, "=")
-		s.environ = append(s.environ, entry)
-		s.given = append(s.given, name)
-	}
+	message := fmt.Sprintf("service %s is %s: %v", s.Name, s.observed.State, problem)
+	return Blocked.New(message).At(manifest.FileName, s.Line).Showing(s.tail()).Fix(remedy)
 }
 
 var remedies = map[observation.ServiceState]string{
@@ -147,10 +139,12 @@ func (s *instance) boot(ctx context.Context) error {
 		return fmt.Errorf("something already listens at %s, where its health is checked, and canonrun never adopts a running process",
 			address)
 	}
+
 	command, err := s.command(s.Start)
-	if err == nil {
-		s.daemon, err = proc.Start(command, s.log)
+	if err != nil {
+		return err
 	}
+	s.daemon, err = proc.Start(command, s.log)
 	if err != nil {
 		return err
 	}
@@ -160,62 +154,27 @@ func (s *instance) boot(ctx context.Context) error {
 
 func (s *instance) commit() string { return proc.Getenv(s.environ, "CANONRUN_COMMIT") }
 
-var variable = regexp.MustCompile(`\$(\w+|\{\w+\})`)
-
-// expand replaces the variables that canonrun gave the service and, if all is true, any other that is set.
-// In a command the others are left, since they may be meant for a shell.
-func (s *instance) expand(text string, all bool) string {
-	return variable.ReplaceAllStringFunc(text, func(reference string) string {
-		name := strings.Trim(reference, "${}")
-		if value := proc.Getenv(s.environ, name); slices.Contains(s.given, name) || all && value != "" {
-			return value
-		}
-		return reference
-	})
-}
-
-func (s *instance) command(words []string) (proc.Command, error) {
-	args := make([]string, len(words))
-	for i, word := range words {
-		args[i] = s.expand(word, false)
-	}
-	var err error
-	args[0], err = proc.LookPath(args[0], proc.Getenv(s.environ, "PATH"), s.root)
-	return proc.Command{Args: args, Dir: s.root, Env: append(slices.Clip(s.environ), "PWD="+s.root), Deadline: commandDeadline}, err
-}
-
-// runLogged runs one of the service's commands with its output in the log.
-func (s *instance) runLogged(ctx context.Context, words []string) error {
-	command, err := s.command(words)
-	if err != nil {
-		return err
-	}
-	command.Stdout = s.log
-	exit, err := proc.Run(ctx, command)
-	if err == nil && !exit.OK() {
-		err = errors.New("it " + exit.String())
-	}
-	return err
-}
-
-// collectLogs comes before stop, which may take a detached service's logs with it.
+// collectLogs runs the logs command, once. It must come before the stop command, which may remove a detached service's logs.
 func (s *instance) collectLogs(ctx context.Context) {
-	if s.Logs != nil && s.daemon != nil && !s.hasLogs {
-		s.hasLogs = true
+	if s.Logs != nil && s.daemon != nil && !s.logsCollected {
+		s.logsCollected = true
 		if s.runLogged(ctx, s.Logs) != nil {
 			fmt.Fprintln(s.log, "canonrun: the service's logs command failed")
 		}
 	}
 }
 
+// tail returns the last lines of the service's log.
 func (s *instance) tail() string {
-	const most = 256 << 10
+	const maxBytes = 256 << 10
 	size, _ := s.log.Seek(0, io.SeekEnd)
-	data := make([]byte, min(size, most))
+	data := make([]byte, min(size, maxBytes))
 	n, _ := s.log.ReadAt(data, size-int64(len(data))) // What could be read is shown.
+
 	lines := slices.Collect(strings.Lines(string(data[:n])))
-	if size > most && len(lines) > 0 {
+	if size > maxBytes && len(lines) > 0 {
 		lines = lines[1:] // Half a line could hold half a secret.
 	}
-	return strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-logLines):], ""), "\uFFFD")
+	lines = lines[max(0, len(lines)-logLines):]
+	return strings.ToValidUTF8(strings.Join(lines, ""), "\uFFFD")
 }

@@ -37,56 +37,89 @@ func (g *Group) Teardown(ctx context.Context) []observation.Service {
 }
 
 func (s *instance) teardown(ctx context.Context) {
-	problem := func(format string, args ...any) {
-		s.observed.Teardown = append(s.observed.Teardown, fmt.Sprintf(format, args...))
-	}
 	exit, exited := s.daemon.Exit()
-	if s.exitedEarly() != nil && exited && s.observed.State == observation.Healthy {
-		s.observed.State = observation.Crashed
-		problem("it %s while the tests needed it", exit)
-	} else if s.observed.State == observation.Healthy && exited && s.hasEnded(ctx) {
-		s.observed.State = observation.Crashed
-		problem("it ended while the tests needed it: its health check fails, and its survivors command names nothing")
+	if exited && s.isHealthy() {
+		s.noticeCrash(ctx, exit)
 	}
-	if s.Stop != nil && !exited && s.observed.State != observation.Healthy {
+	if s.Stop != nil && !exited && !s.isHealthy() {
 		s.daemon.Abort(stopGrace) // A start that is still under way could undo the stop.
 	}
 	s.collectLogs(ctx)
+	s.stop(ctx)
+
+	deadline := time.Now().Add(leaveWithin)
+	s.awaitNoSurvivors(ctx, deadline)
+	if names := s.daemon.End(s.mark, time.Until(deadline)); len(names) > 0 {
+		s.teardownProblem("it left running, and canonrun ended: %s", finding.Some(names))
+	}
+	s.awaitPortClosed(ctx, deadline)
+}
+
+func (s *instance) isHealthy() bool { return s.observed.State == observation.Healthy }
+
+func (s *instance) teardownProblem(format string, args ...any) {
+	s.observed.Teardown = append(s.observed.Teardown, fmt.Sprintf(format, args...))
+}
+
+// noticeCrash records it if a service that was healthy, and whose start command has exited, ended before it was told to.
+func (s *instance) noticeCrash(ctx context.Context, exit proc.Exit) {
+	if s.exitedEarly() != nil {
+		s.observed.State = observation.Crashed
+		s.teardownProblem("it %s while the tests needed it", exit)
+	} else if s.hasEnded(ctx) {
+		s.observed.State = observation.Crashed
+		s.teardownProblem("it ended while the tests needed it: its health check fails, and its survivors command names nothing")
+	}
+}
+
+// stop runs the stop command, if there is one. Unless that has done the job, it signals the start command's group.
+func (s *instance) stop(ctx context.Context) {
 	s.environ = append(s.environ, stoppedVariable+"=1")
-	// What never came up may have nothing to stop.
 	if s.Stop != nil {
-		if err := s.runLogged(ctx, s.Stop); err != nil && s.observed.State == observation.Healthy {
-			problem("its stop command failed: %v", err)
+		// What never came up may have nothing to stop, so a failure then is no problem.
+		if err := s.runLogged(ctx, s.Stop); err != nil && s.isHealthy() {
+			s.teardownProblem("its stop command failed: %v", err)
 		}
 	}
 	if _, exited := s.daemon.Exit(); !exited || s.Stop == nil {
 		s.daemon.Terminate(stopGrace)
 	}
-	deadline := time.Now().Add(leaveWithin)
-	if s.Survivors != nil {
-		alive, err := s.survivors(ctx)
-		for ; len(alive) > 0 && time.Now().Before(deadline); alive, err = s.survivors(ctx) {
-			time.Sleep(pollEvery)
-		}
-		if err != nil {
-			problem("its survivors command failed, so nothing shows that it is gone: %v", err)
-		} else if len(alive) > 0 {
-			problem("its survivors command still names %s", finding.Some(alive))
-		}
+}
+
+// awaitNoSurvivors records a problem unless the survivors command names nothing by the deadline.
+func (s *instance) awaitNoSurvivors(ctx context.Context, deadline time.Time) {
+	if s.Survivors == nil {
+		return
 	}
-	if names := s.daemon.End(s.mark, time.Until(deadline)); len(names) > 0 {
-		problem("it left running, and canonrun ended: %s", finding.Some(names))
+	alive, err := s.survivors(ctx)
+	for len(alive) > 0 && time.Now().Before(deadline) {
+		time.Sleep(pollEvery)
+		alive, err = s.survivors(ctx)
 	}
-	hadPort := s.observed.Port != 0 && s.observed.State == observation.Healthy
-	for hadPort && len(s.observed.Teardown) == 0 && portAnswers(ctx, s.observed.Port) {
+
+	if err != nil {
+		s.teardownProblem("its survivors command failed, so nothing shows that it is gone: %v", err)
+	} else if len(alive) > 0 {
+		s.teardownProblem("its survivors command still names %s", finding.Some(alive))
+	}
+}
+
+// awaitPortClosed records a problem if the port still answers at the deadline. After another problem it would add nothing.
+func (s *instance) awaitPortClosed(ctx context.Context, deadline time.Time) {
+	hadPort := s.observed.Port != 0 && s.isHealthy()
+	if !hadPort || len(s.observed.Teardown) > 0 {
+		return
+	}
+	for portAnswers(ctx, s.observed.Port) {
 		time.Sleep(pollEvery)
 		if time.Now().After(deadline) {
-			problem("something still listens on its port %d", s.observed.Port)
+			s.teardownProblem("something still listens on its port %d", s.observed.Port)
+			return
 		}
 	}
 }
 
-// hasEnded wants both no survivors and a failed health check of a detached service, since either alone can mislead.
+// hasEnded reports whether a detached service is gone. It must have no survivors and fail its health check: either alone can mislead.
 func (s *instance) hasEnded(ctx context.Context) bool {
 	if s.Survivors == nil {
 		return false
