@@ -42,40 +42,52 @@ func commands() []command {
 
 // newRoot returns the gate, with the other commands under it. The one that runs leaves its status in result.
 func newRoot(p process, result *status) *cobra.Command {
-	build := func(c command) *cobra.Command {
-		cmd := &cobra.Command{Use: c.use, Short: c.summary, Args: cobra.ArbitraryArgs}
-		cmd.Flags().SortFlags = false
-		act := c.setup(cmd)
-		cmd.InitDefaultHelpFlag()
-		cmd.Flags().Lookup("help").Hidden = true
-		cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-			if c.args(cmd, args) != nil {
-				return flags.Usagef("usage: %s", cmd.UseLine())
-			}
-			*result, err = act(cmd.Context(), args, p)
-			return err
-		}
-		return cmd
+	gate := command{
+		use:     "canonrun [flags] [packages] [-- test flags]",
+		summary: "Admit the suite, run it, and seal the evidence.",
+		args:    cobra.ArbitraryArgs,
+		setup:   gateCommand,
 	}
-	root := build(command{
-		"canonrun [flags] [packages] [-- test flags]", "Admit the suite, run it, and seal the evidence.", cobra.ArbitraryArgs, gateCommand,
-	})
+	root := gate.build(p, result)
 	for _, c := range commands() {
-		root.AddCommand(build(c))
+		root.AddCommand(c.build(p, result))
 	}
-	root.SetHelpCommand(build(command{"help [COMMAND]", "Describe a command and its flags.", cobra.MaximumNArgs(1), helpCommand}))
+
+	help := command{"help [COMMAND]", "Describe a command and its flags.", cobra.MaximumNArgs(1), helpCommand}
+	root.SetHelpCommand(help.build(p, result))
 	root.InitDefaultHelpCmd()
+	root.SetHelpFunc(printHelp)
+
 	root.SilenceErrors = true
 	root.SilenceUsage = true
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
-	root.SetHelpFunc(printHelp)
 	root.SetFlagErrorFunc(flagError)
 	return root
 }
 
+// build returns the command as cobra runs it.
+func (c command) build(p process, result *status) *cobra.Command {
+	cmd := &cobra.Command{Use: c.use, Short: c.summary, Args: cobra.ArbitraryArgs}
+	cmd.Flags().SortFlags = false
+	act := c.setup(cmd)
+	cmd.InitDefaultHelpFlag()
+	cmd.Flags().Lookup("help").Hidden = true
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		// The arguments are counted here, and not by cobra, so that a wrong count is a usage error.
+		if c.args(cmd, args) != nil {
+			return flags.Usagef("usage: %s", cmd.UseLine())
+		}
+		*result, err = act(cmd.Context(), args, p)
+		return err
+	}
+	return cmd
+}
+
 func dispatch(ctx context.Context, args []string, p process) (status, error) {
 	if len(args) > 0 && args[0] == gotool.HandOverCommand {
+		// go test -exec has called canonrun in the place of a test binary.
 		return statusPassed, gotool.HandOver(p.environ, args[1:])
 	}
 	result := statusPassed

@@ -30,7 +30,7 @@ func explainCommand(cmd *cobra.Command) action {
 		var err error
 		if len(args) == 0 {
 			text = report.Rules()
-		} else if rule, ok := rulebook.All.Lookup(finding.Code(strings.Trim(args[0], "[]"))); ok {
+		} else if rule, ok := ruleNamed(args[0]); ok {
 			text = report.Rule(rule)
 		} else {
 			text, err = explainName(ctx, p, newRequest(p), args[0])
@@ -42,11 +42,17 @@ func explainCommand(cmd *cobra.Command) action {
 	}
 }
 
+// ruleNamed also takes a code in the brackets that findings print around it.
+func ruleNamed(name string) (finding.Rule, bool) {
+	return rulebook.All.Lookup(finding.Code(strings.Trim(name, "[]")))
+}
+
 // explainName explains the requirement that has this id, or else the tests that it names.
 func explainName(ctx context.Context, p process, request load.Request, name string) (string, error) {
 	given, _ := flags.Read(request.Settings...) // The collection checks them.
 	request.Settings = append(request.Settings, flags.ParseWord("-collect-only", ""), flags.ParseWord("-static", ""))
 	collection, err := gate.Collect(ctx, request, version())
+
 	known := rulebook.All.Names()
 	if err == nil {
 		for _, r := range collection.Inventory.Requirements {
@@ -62,23 +68,25 @@ func explainName(ctx context.Context, p process, request load.Request, name stri
 	if err != nil {
 		return "", err
 	}
+
 	inv := collection.Inventory
 	var tests []inventory.Test
 	for _, t := range inv.Tests {
 		known = append(known, t.Name)
-		if names(name, t.ID) {
+		if namesTest(name, t.ID) {
 			tests = append(tests, t)
 		}
 	}
 	var related []finding.Finding
 	for _, f := range inv.Findings {
-		if names(name, f.Test) {
+		if namesTest(name, f.Test) {
 			related = append(related, f)
 		}
 	}
 	if len(tests)+len(related) > 0 {
 		return report.Why(tests, related, inv, reuseNotes(request, collection.Reuse)), nil
 	}
+
 	hint := finding.Suggest(name, known)
 	if hint == "" && !inv.Admitted {
 		hint = "; the suite is refused, and `canonrun --collect-only --static` says why"
@@ -99,8 +107,8 @@ func lastRecord(p process, dir string) *traceability.Record {
 	return trace.Record
 }
 
-// reuseNotes tells, for a folder, what became of its package in the run that --reuse names, or else in the last,
-// and what that flag would do with it now.
+// reuseNotes returns a function that gives up to two notes for a package's folder: what became of the package
+// in the run that --reuse names (by default the last), and what --reuse would do with it now.
 func reuseNotes(request load.Request, plan *reuse.Plan) func(dir string) []string {
 	given, _ := flags.Read(request.Settings...) // The collection has checked them.
 	getenv := func(name string) string { return proc.Getenv(request.Environ, name) }
@@ -110,8 +118,8 @@ func reuseNotes(request load.Request, plan *reuse.Plan) func(dir string) []strin
 	}
 }
 
-// names reports whether the user's words name the id: all of it, or its end, or a subtest of it.
-func names(words, id string) bool {
+// namesTest reports whether the user's words name the id: all of it, or its end, or a subtest of it.
+func namesTest(words, id string) bool {
 	for {
 		if inventory.Names(words, id) {
 			return true

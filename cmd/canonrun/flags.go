@@ -16,74 +16,14 @@ import (
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 )
 
-// normalize lets go's spellings through: one dash or two, a test. prefix, and -args.
-// What go test would hand to the binary is moved behind --.
-func normalize(root *cobra.Command, args []string) []string {
-	own := []string{} // cobra takes nil for os.Args.
-	var words, passed []string
-	for i := 0; i < len(args); i++ {
-		arg := args[i]
-		spelled := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(arg, "-"), "-"), "test.")
-		name, _, hasValue := strings.Cut(spelled, "=")
-		gate := len(words) == 0 || !slices.Contains(commandNames(root), words[0]) && !strings.HasPrefix(words[0], cobra.ShellCompRequestCmd)
-		switch {
-		case !isFlag(arg) && len(passed) > 0:
-			return slices.Concat(own, []string{"--"}, passed, args[i:])
-		case !isFlag(arg):
-			own = append(own, arg)
-			words = append(words, arg)
-		case arg == "-h":
-			own = append(own, arg)
-		case spelled == "" || spelled == "args":
-			return slices.Concat(own, []string{"--"}, passed, args[i+1:])
-		case spelled == "version" && len(words) == 0:
-			own = append(own, spelled)
-			words = append(words, spelled)
-		case gate && root.Flags().Lookup(name) == nil && (len(words) > 0 || meantForTests(root, name, args[i:])):
-			passed = append(passed, arg)
-			if !hasValue && i+1 < len(args) && !isFlag(args[i+1]) {
-				i++ // As go does, take it for the flag's value, and read on.
-				passed = append(passed, args[i])
-			}
-		default:
-			own = append(own, "--"+spelled)
-			if takesValue(root, spelled) && i+1 < len(args) {
-				i++ // Its value may start with a dash.
-				own = append(own, args[i])
-			}
-		}
-	}
-	if len(passed) > 0 {
-		return slices.Concat(own, []string{"--"}, passed)
-	}
-	return own
-}
-
-func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
-
-func takesValue(root *cobra.Command, name string) bool {
-	return slices.ContainsFunc(append(root.Commands(), root), func(cmd *cobra.Command) bool {
-		flag := cmd.Flags().Lookup(name)
-		return flag != nil && flag.NoOptDefVal == ""
-	})
-}
-
-// meantForTests judges an unknown flag that no package precedes, as in `go test -update`; rest starts with it.
-// go would take a package that follows for an argument, and run other tests than were meant.
-func meantForTests(root *cobra.Command, name string, rest []string) bool {
-	return !strings.HasPrefix(rest[0], "--") && nearestFlag(root, name) == "" && !slices.ContainsFunc(rest, func(arg string) bool {
-		return arg == "." || strings.HasPrefix(arg, "./") || strings.HasSuffix(arg, "...") || slices.Contains(commandNames(root), arg)
-	})
-}
-
 func nearestFlag(cmd *cobra.Command, name string) string {
 	var names []string
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
 	return finding.Nearest(name, names)
 }
 
-// flagSlip returns the flag that one of the tests' arguments is most likely a slip for, if a binary has rejected it.
-func flagSlip(cmd *cobra.Command, args []string, findings []finding.Finding) string {
+// mistypedFlag looks for an argument that a test binary rejected and that resembles a flag of canonrun's. It returns that flag, or "".
+func mistypedFlag(cmd *cobra.Command, args []string, findings []finding.Finding) string {
 	for _, arg := range args {
 		name := flags.ParseWord(arg, "").Name
 		rejected := slices.ContainsFunc(findings, func(f finding.Finding) bool {
@@ -107,10 +47,16 @@ func flagError(cmd *cobra.Command, err error) error {
 	return flags.Usagef("%w%s; see `%s --help`", err, hint, cmd.CommandPath())
 }
 
-// everyday names the flags that the help shows first. It leaves go's others to go's help.
+// everyday names the flags that the help shows first. Of go's flags, it shows no others.
 var everyday = strings.Fields("run skip v race short count tags timeout bench cover json rerun watch allow-writes")
 
-func helpRank(f flags.Flag) int { return slices.Index(append(slices.Clip(everyday), f.Name), f.Name) }
+// helpRank orders the help: the everyday flags as they are listed, then all others.
+func helpRank(f flags.Flag) int {
+	if i := slices.Index(everyday, f.Name); i >= 0 {
+		return i
+	}
+	return len(everyday)
+}
 
 // A tableFlag is a row of the table of flags. It only collects what is given: package flags reads that.
 type tableFlag struct {
@@ -127,8 +73,8 @@ func (f tableFlag) String() string { return "" }
 
 func (f tableFlag) Type() string { return cmp.Or(f.Arg, "bool") }
 
-// requestFlags declares the named flags of the table, or with no name all of them. The function
-// that it returns makes a request once they are parsed, in which nothing is shown.
+// requestFlags declares the named flags of the table, or with no name all of them. Once they are parsed,
+// the function that it returns makes a request of them, with an observer that shows no progress.
 func requestFlags(cmd *cobra.Command, names ...string) func(process) load.Request {
 	var given []flags.Setting
 	table := flags.Table()
@@ -156,8 +102,8 @@ func dirFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("C", "", "work as if started in this `DIR`")
 }
 
-// from resolves a path of the command line against dir, the folder that -C names.
-func from(dir, path string) string {
+// resolvePath resolves a path of the command line against dir, the folder that -C names.
+func resolvePath(dir, path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}

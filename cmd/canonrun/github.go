@@ -15,8 +15,9 @@ import (
 
 // A step is canonrun's part in a GitHub Actions job. Elsewhere it does nothing.
 //
-// The runner has one switch for commands, and reads the two streams in no fixed order. So every command, the
-// switch included, goes to standard error, and tests' text on standard output is disarmed instead.
+// GitHub obeys workflow commands, such as ::error::, in whatever a job prints, and tests must not be able to give them.
+// One switch stops and resumes commands for both streams, but GitHub reads the two in no fixed order. So every command,
+// the switch included, goes to standard error, and tests' text on standard output is disarmed instead.
 type step struct {
 	process
 	// token is set while commands are stopped.
@@ -44,7 +45,7 @@ func (s *step) resume() {
 	s.token = ""
 }
 
-// disarmed is tests' text as standard output may carry it.
+// disarmed returns tests' text for standard output, changed so that GitHub finds no workflow command in it.
 func (p process) disarmed(text string) string {
 	if !p.onGitHub() {
 		return text

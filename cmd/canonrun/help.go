@@ -19,11 +19,12 @@ Exit status:
   3  canonrun could not finish
 `
 
-// oneLetter matches what the library makes of a flag such as -v.
+// oneLetter matches the lines of the help in which cobra prints a flag such as -v with two dashes.
 var oneLetter = regexp.MustCompile(`(?m)^ +--(\w) `)
 
 func printHelp(cmd *cobra.Command, _ []string) {
-	cmd.Printf("%s\n\n%s\nOne dash works as well as two.\n", cmd.Short, oneLetter.ReplaceAllString(cmd.UsageString(), "       -$1 "))
+	usage := oneLetter.ReplaceAllString(cmd.UsageString(), "       -$1 ")
+	cmd.Printf("%s\n\n%s\nOne dash works as well as two.\n", cmd.Short, usage)
 	if !cmd.HasParent() {
 		cmd.Print(statusHelp)
 	}

@@ -25,6 +25,7 @@ func initCommand(cmd *cobra.Command) action {
 		if err != nil {
 			return 0, err
 		}
+
 		if len(adopted.Waived) > 0 {
 			fmt.Fprintf(p.stderr, "\nThe manifest waives %s. Fixing one is better than keeping its waiver:\n%s",
 				finding.Count(len(adopted.Waived), "finding"), report.Findings(adopted.Waived, p.style(), manifest.FileName))
@@ -33,6 +34,7 @@ func initCommand(cmd *cobra.Command) action {
 		fmt.Fprintf(p.stderr, "\nWrote %s, %s and .gitattributes in %s; commit all three.\n  %s; roles: %s; profiles: %s\n",
 			manifest.FileName, manifest.LockName, report.SafeLine(adopted.Root), finding.Count(adopted.Tests, "test"),
 			strings.Join(m.RoleNames(), ", "), strings.Join(m.ProfileNames(), ", "))
+
 		if len(adopted.Remaining) > 0 {
 			const message = "init does not waive these, so the gate refuses the suite until they are fixed"
 			return 0, lock.Refusal{Findings: adopted.Remaining, Message: message}

@@ -23,6 +23,7 @@ func lockCommand(cmd *cobra.Command) action {
 	set.StringVar(&reasons.Reason, "reason", "", "record this `TEXT` as the reason for whatever weakens the suite")
 	set.StringArrayVar(&reasons.Renamed, "renamed", nil, "say that a test or package became another, as `OLD=NEW`; may be repeated")
 	set.StringSliceVar(&reasons.Reviewed, "reviewed", nil, "say that the links of this `ID` hold for its new text; may be repeated")
+
 	return func(ctx context.Context, _ []string, p process) (status, error) {
 		reasons.Reason = strings.Join(strings.Fields(reasons.Reason), " ")
 		locked, err := lock.Lock(ctx, newRequest(p), reasons)
@@ -34,6 +35,7 @@ func lockCommand(cmd *cobra.Command) action {
 			return 0, flags.Usagef("that weakens the suite, so the lock was not written: say why with --reason TEXT%s",
 				renameHint(locked.Update))
 		}
+
 		if locked.Written {
 			fmt.Fprint(p.stdout, report.Update(locked.Update))
 			fmt.Fprintln(p.stderr, "wrote", manifest.LockName)

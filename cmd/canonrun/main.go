@@ -70,12 +70,14 @@ func interruptible() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
-		if s != syscall.SIGHUP || !signal.Ignored(s) { // nohup means what it says.
+		underNohup := s == syscall.SIGHUP && signal.Ignored(s)
+		if !underNohup {
 			signal.Notify(signals, s)
 		}
 	}
 	// A closed pipe becomes a failed write. Ignoring the signal would be inherited by tests.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
 	go func() {
 		number, _ := (<-signals).(syscall.Signal)
 		cancel(gate.Interrupt{Signal: number})
@@ -83,27 +85,43 @@ func interruptible() context.Context {
 	return ctx
 }
 
+// run does what the arguments ask, prints any error, and returns the exit status.
 func run(ctx context.Context, args []string, p process) status {
 	result, err := dispatch(ctx, args, p)
-	if interrupt, ok := errors.AsType[gate.Interrupt](context.Cause(ctx)); ok && (err != nil || result == statusSignal) {
+
+	// A signal that came too late to cut anything short does not change the status.
+	cutShort := err != nil || result == statusSignal
+	if interrupt, ok := errors.AsType[gate.Interrupt](context.Cause(ctx)); ok && cutShort {
 		if err != nil {
 			fmt.Fprintln(p.stderr, "canonrun:", interrupt)
 		}
 		return statusSignal + status(interrupt.Signal)
 	}
-	if err == nil {
-		return result
+
+	if err != nil {
+		showError(p, err)
+		return errorStatus(err)
 	}
-	refusal, refused := errors.AsType[lock.Refusal](err)
-	if refused {
+	return result
+}
+
+func showError(p process, err error) {
+	if refusal, ok := errors.AsType[lock.Refusal](err); ok {
 		fmt.Fprintln(p.stderr, report.Findings(refusal.Findings, p.style(), "`canonrun --collect-only --static`"))
 	}
 	fmt.Fprintln(p.stderr, "canonrun:", report.Safe(err.Error()))
 	if errors.Is(err, syscall.ENOSPC) {
 		fmt.Fprintln(p.stderr, "Free some space there: `canonrun clean` and `go clean -cache` empty the two caches.")
 	}
-	_, unsound := errors.AsType[verify.Unsound](err)
-	if _, usage := errors.AsType[flags.UsageError](err); usage || refused || unsound || errors.Is(err, evidence.ErrTaken) {
+}
+
+// errorStatus tells input that canonrun refuses from a failure of its own.
+func errorStatus(err error) status {
+	switch {
+	case errors.As(err, new(flags.UsageError)),
+		errors.As(err, new(lock.Refusal)),
+		errors.As(err, new(verify.Unsound)),
+		errors.Is(err, evidence.ErrTaken):
 		return statusRefused
 	}
 	return statusBroken

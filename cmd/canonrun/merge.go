@@ -25,10 +25,16 @@ func mergeCommand(cmd *cobra.Command) action {
 		if *out == "" {
 			return 0, flags.Usagef("merge needs --out DIR")
 		}
-		request := merge.Request{Out: from(*dir, *out), Profiles: *profiles, Context: gate.NewContext(version(), load.NewRunID(), load.Now())}
+
+		request := merge.Request{
+			Out:      resolvePath(*dir, *out),
+			Profiles: *profiles,
+			Context:  gate.NewContext(version(), load.NewRunID(), load.Now()),
+		}
 		if *coverProfile != "" {
 			root := tree.FindRoot(tree.ResolveExisting(cmp.Or(*dir, ".")), p.getenv("GOWORK") != "off")
-			if name, inside := tree.Relative(root, tree.ResolveExisting(from(*dir, *coverProfile))); inside {
+			target := tree.ResolveExisting(resolvePath(*dir, *coverProfile))
+			if name, inside := tree.Relative(root, target); inside {
 				request.CoverProfile = name
 			}
 		}
@@ -39,6 +45,7 @@ func mergeCommand(cmd *cobra.Command) action {
 			}
 			request.Inputs = append(request.Inputs, folder)
 		}
+
 		merged, err := merge.Merge(ctx, request)
 		if err != nil {
 			return 0, err
@@ -46,10 +53,11 @@ func mergeCommand(cmd *cobra.Command) action {
 		step := p.beginStep()
 		showResult(p, merged.Record, merged.Folder, "")
 		step.finish(merged.Record)
+
 		if *coverProfile != "" && merged.Coverage == nil {
 			fmt.Fprintln(p.stderr, "canonrun: no run measured coverage, so --coverprofile wrote nothing")
 		} else if *coverProfile != "" {
-			err = os.WriteFile(from(*dir, *coverProfile), merged.Coverage, 0o666)
+			err = os.WriteFile(resolvePath(*dir, *coverProfile), merged.Coverage, 0o666)
 		}
 		return verdictStatus(merged.Record.Run.Verdict), err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-// A detail says how much of a run is shown while it happens. Each shows that a long wait goes on.
+// A detail says how much of a run is shown while it happens. All but silent show that a long wait goes on.
 type detail int
 
 const (
@@ -33,15 +33,18 @@ type progress struct {
 	process
 	detail detail
 	style  report.Style
-	live   bool
+	// live says that there is a terminal to draw the status line on.
+	live bool
 	// measures says that benchmarks or fuzzing run, one package at a time, and that their output is shown as it comes.
 	measures bool
 
-	mu          sync.Mutex
-	began       time.Time
+	mu    sync.Mutex
+	began time.Time
+	// stage names the work at hand, of which done of steps are finished.
 	stage       string
 	done, steps int
-	drawn       bool
+	// drawn says that the status line is on the screen.
+	drawn bool
 	// midLine says that test output has left the cursor in the middle of a line.
 	midLine bool
 	ticker  *time.Timer
@@ -54,13 +57,21 @@ type progress struct {
 const redrawEvery = 100 * time.Millisecond
 
 func newProgress(p process, d detail) *progress {
-	g := &progress{process: p, detail: d, style: p.style(), began: time.Now(), live: p.interactive() && d != silent, running: stopwatch{}}
+	g := &progress{
+		process: p,
+		detail:  d,
+		style:   p.style(),
+		live:    p.interactive() && d != silent,
+		began:   time.Now(),
+		running: stopwatch{},
+	}
 	if d != silent {
 		g.Stage("starting go", 0)
 	}
 	return g
 }
 
+// redraw runs on a timer. It names slow tests, and shows that the work goes on.
 func (g *progress) redraw() {
 	defer g.lock()()
 	if g.stopped {
@@ -81,7 +92,7 @@ func (g *progress) redraw() {
 	}
 }
 
-// doing is like "building 3/20".
+// doing describes the stage, as in "building 3/20".
 func (g *progress) doing() string {
 	if g.steps == 0 {
 		return g.stage
@@ -104,7 +115,7 @@ func (g *progress) drawStatus() {
 	g.drawn = true
 }
 
-// lock takes the screen, with the status line erased.
+// lock must be held to print. It erases the status line, which the next redraw brings back.
 func (g *progress) lock() (unlock func()) {
 	g.mu.Lock()
 	if g.drawn {
@@ -186,7 +197,10 @@ func (g *progress) Late(line []byte, e events.Event) {
 }
 
 func (g *progress) print(e events.Event) {
-	if e.Action == events.Output && e.Output != "" && (g.detail == allOutput || e.Measurement()) {
+	if e.Action != events.Output || e.Output == "" {
+		return
+	}
+	if g.detail == allOutput || e.Measurement() {
 		fmt.Fprint(g.stdout, g.disarmed(report.Safe(e.Output)))
 		g.midLine = !strings.HasSuffix(e.Output, "\n")
 	}
@@ -197,19 +211,29 @@ func (g *progress) Finished(x observation.Execution, log *events.Log, replay io.
 	g.running.forget(x.Package)
 	g.pulse = newPulse(time.Now())
 	g.done = min(g.done+1, g.steps)
-	if g.detail == allOutput && !g.streams() {
-		for reader := events.NewReader(replay); ; {
-			e, err := reader.Next()
-			if err != nil {
-				break
-			}
-			g.print(e)
+
+	switch {
+	case g.detail == allOutput && !g.streams():
+		g.printAll(replay)
+	case g.detail == packageLines:
+		g.printPackageLine(x, log)
+	}
+}
+
+// printAll prints the output in a stored stream of events.
+func (g *progress) printAll(stream io.Reader) {
+	reader := events.NewReader(stream)
+	for {
+		e, err := reader.Next()
+		if err != nil {
+			return
 		}
+		g.print(e)
 	}
-	if g.detail != packageLines {
-		return
-	}
-	// The verdict is the join's: this line says only how the binary itself ended.
+}
+
+// printPackageLine says how a binary ended. It says "done" and not "ok", as the verdict is reached only later.
+func (g *progress) printPackageLine(x observation.Execution, log *events.Log) {
 	word := g.style.Paint(report.Green, "done")
 	if x.Troubled {
 		word = g.style.Paint(report.Red, "FAIL")

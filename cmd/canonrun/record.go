@@ -28,6 +28,7 @@ func recordCommand(cmd *cobra.Command) action {
 		if err != nil {
 			return 0, err
 		}
+
 		s, problems := scenario.Parse(data)
 		if s == nil {
 			return 0, flags.Usagef("the scenario was not recorded:\n  %s", strings.Join(problems, "\n  "))
@@ -37,7 +38,8 @@ func recordCommand(cmd *cobra.Command) action {
 		if err != nil {
 			return 0, err
 		}
-		draft, err := evidence.Begin(from(*dir, *out))
+
+		draft, err := evidence.Begin(resolvePath(*dir, *out))
 		if err != nil {
 			return 0, err
 		}
@@ -55,6 +57,7 @@ func readPayload(ctx context.Context, p process, dir, name string) ([]byte, erro
 	if name == "-" && term.IsTerminal(int(p.stdin.Fd())) {
 		return nil, flags.Usagef("record reads a JSON payload: pipe it in, or name a file with --in")
 	}
+
 	var data []byte
 	done := make(chan error, 1)
 	go func() { // Opening or reading a pipe can wait for ever, and must not hold up an interrupt.
@@ -68,7 +71,8 @@ func readPayload(ctx context.Context, p process, dir, name string) ([]byte, erro
 	case err := <-done:
 		if err != nil {
 			return nil, flags.Usagef("cannot read the payload: %w", err)
-		} else if len(data) > scenario.MaxSize {
+		}
+		if len(data) > scenario.MaxSize {
 			return nil, flags.Usagef("the payload is larger than the limit of %d MiB: shorten its excerpts", scenario.MaxSize>>20)
 		}
 		return data, nil
@@ -79,7 +83,7 @@ func readLimited(stdin *os.File, dir, name string) ([]byte, error) {
 	if name == "-" {
 		return io.ReadAll(io.LimitReader(stdin, scenario.MaxSize+1))
 	}
-	file, err := os.Open(from(dir, name))
+	file, err := os.Open(resolvePath(dir, name))
 	if err != nil {
 		return nil, err
 	}

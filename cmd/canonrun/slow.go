@@ -15,7 +15,7 @@ const slowAfter = 10 * time.Second
 // pulseEvery is the longest that a log stays silent while go works.
 const pulseEvery = 30 * time.Second
 
-// A pulse says when a log is next told that a stage goes on.
+// A pulse times the lines such as "still building", which stand in for the status line where there is no terminal.
 type pulse struct{ next time.Time }
 
 func newPulse(now time.Time) pulse { return pulse{now.Add(slowAfter)} }
@@ -32,33 +32,43 @@ func (p *pulse) due(now time.Time) bool {
 type tally struct{ done, failed int }
 
 func (t *tally) see(e events.Event) {
-	switch {
-	case e.Test == "" || strings.Contains(e.Test, "/"):
-	case e.Action == events.Fail:
-		t.done = t.done + 1
-		t.failed = t.failed + 1
-	case e.Action == events.Pass || e.Action == events.Skip:
+	if !isTopLevel(e) {
+		return
+	}
+	switch e.Action {
+	case events.Fail:
+		t.done++
+		t.failed++
+	case events.Pass, events.Skip:
 		t.done++
 	}
 }
 
+// isTopLevel reports whether an event is about a test, and not about a subtest or the package.
+func isTopLevel(e events.Event) bool { return e.Test != "" && !strings.Contains(e.Test, "/") }
+
 // A stopwatch knows which top-level tests are running. It leaves out
 // subtests' names: they are data, and can hold a secret.
-type stopwatch map[[2]string]*running
+type stopwatch map[testKey]*running
+
+type testKey struct{ pkg, test string }
 
 type running struct {
 	id    string
 	since time.Time
-	next  time.Duration
+	// next is how long it must have run to be named next.
+	next time.Duration
 }
 
 func (w stopwatch) see(e events.Event, now time.Time) {
-	key := [2]string{e.Package, e.Test}
-	switch {
-	case e.Test == "" || e.Action == events.Output || strings.Contains(e.Test, "/"):
-	case e.Action == events.Run || e.Action == events.Cont:
-		w[key] = &running{e.Package + "." + e.Test, now, slowAfter}
-	case e.Action == events.Pause || e.Action == events.Pass || e.Action == events.Fail || e.Action == events.Skip:
+	if !isTopLevel(e) {
+		return
+	}
+	key := testKey{e.Package, e.Test}
+	switch e.Action {
+	case events.Run, events.Cont:
+		w[key] = &running{id: e.Package + "." + e.Test, since: now, next: slowAfter}
+	case events.Pause, events.Pass, events.Fail, events.Skip:
 		delete(w, key)
 	}
 }
@@ -66,7 +76,7 @@ func (w stopwatch) see(e events.Event, now time.Time) {
 // forget drops the tests of a binary that has ended.
 func (w stopwatch) forget(pkg string) {
 	for key := range w {
-		if key[0] == pkg {
+		if key.pkg == pkg {
 			delete(w, key)
 		}
 	}
@@ -82,7 +92,7 @@ func (w stopwatch) oldest() []*running {
 	return all
 }
 
-// due returns those that are to be named now.
+// due returns the tests that are to be named as slow now, and doubles the time at which each is named next.
 func (w stopwatch) due(now time.Time) []*running {
 	due := slices.DeleteFunc(w.oldest(), func(r *running) bool { return now.Sub(r.since) < r.next })
 	for _, r := range due {

@@ -20,12 +20,14 @@ func traceCommand(cmd *cobra.Command) action {
 	names := slices.Sorted(maps.Keys(formats))
 	format := cmd.Flags().String("format", "text", "print this `FORMAT`: "+strings.Join(names, ", "))
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+
 	return func(_ context.Context, args []string, p process) (status, error) {
 		render := formats[*format]
 		if render == nil {
 			suggestion := finding.Suggest(*format, names)
 			return 0, flags.Usagef("there is no format %q%s; there are: %s", *format, suggestion, strings.Join(names, ", "))
 		}
+
 		run, err := p.runFolder(*dir, args)
 		if err != nil {
 			return 0, err

@@ -25,12 +25,14 @@ func verifyCommand(cmd *cobra.Command) action {
 				return 0, flags.Usagef("--%s is empty", name)
 			}
 		}
+
 		v, err := verify.Verify(ctx, run, verify.Request{
-			Source: from(*dir, *source), AllowedSigners: from(*dir, *signers), Environ: p.environ, Streams: p.streams(),
+			Source: resolvePath(*dir, *source), AllowedSigners: resolvePath(*dir, *signers), Environ: p.environ, Streams: p.streams(),
 		})
 		if err != nil {
 			return 0, err
 		}
+
 		_, err = io.WriteString(p.stdout, v.Text())
 		switch {
 		case !v.Sound():

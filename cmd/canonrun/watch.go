@@ -26,11 +26,13 @@ func watchLoop(ctx context.Context, request load.Request, p process, runOnce fun
 	if err := project.Flags.CheckWatch(); err != nil {
 		return err
 	}
+
 	watcher, err := watch.Start(ctx, watchScope(project, p))
 	if err != nil {
 		return err
 	}
 	defer watcher.Close()
+
 	runs := watchedRuns{store: evidence.Store{Root: project.Root}}
 	for first := true; ; first = false {
 		result, err := runOnce(runs.reusing(request))
@@ -40,20 +42,22 @@ func watchLoop(ctx context.Context, request load.Request, p process, runOnce fun
 		switch _, usage := errors.AsType[flags.UsageError](err); {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case usage && first:
+		case usage && first: // No save can mend the command line.
 			return err
 		case err != nil:
 			fmt.Fprintln(p.stderr, "canonrun:", report.Safe(err.Error()))
 		}
+
 		fmt.Fprintln(p.stderr, "\nWatching for saves. Ctrl-C ends it.")
 		saved, err := watcher.Next(ctx)
 		if err != nil {
 			return err
 		}
+		changed := saved[0]
 		if len(saved) > 1 {
-			saved[0] += " and " + finding.Count(len(saved)-1, "other file")
+			changed += " and " + finding.Count(len(saved)-1, "other file")
 		}
-		fmt.Fprintf(p.stderr, "\nChanged: %s\n", report.SafeLine(saved[0]))
+		fmt.Fprintf(p.stderr, "\nChanged: %s\n", report.SafeLine(changed))
 	}
 }
 
@@ -75,25 +79,26 @@ func watchScope(project *load.Project, p process) watch.Scope {
 
 // watchedRuns holds the two folders that a watch keeps in the store: its newest run, and the one to reuse.
 type watchedRuns struct {
-	store          evidence.Store
-	newest, useful string
+	store            evidence.Store
+	newest, reusable string
 }
 
 func (w *watchedRuns) reusing(request load.Request) load.Request {
-	if w.useful != "" {
-		request.Settings = append(slices.Clip(request.Settings), flags.Setting{Name: "reuse", Value: w.useful})
+	if w.reusable != "" {
+		request.Settings = append(slices.Clip(request.Settings), flags.Setting{Name: "reuse", Value: w.reusable})
 	}
 	return request
 }
 
+// add notes a finished run, and removes the earlier ones that are no longer needed.
 func (w *watchedRuns) add(result gate.Result) {
-	older := []string{w.newest, w.useful}
+	older := []string{w.newest, w.reusable}
 	w.newest = result.Folder
 	if verdict := result.Record.Run.Verdict; verdict == traceability.Passed || verdict == traceability.Failed {
-		w.useful = result.Folder
+		w.reusable = result.Folder
 	}
 	for _, folder := range slices.Compact(older) {
-		if folder != "" && folder != w.useful {
+		if folder != "" && folder != w.reusable {
 			_ = w.store.Remove(folder) // What stays is pruned with the store's other runs.
 		}
 	}
