@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/robustio"
-	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/canonrun/canonrun/internal/gotool/flags"
@@ -83,7 +82,9 @@ func (b *Builder) buildUnit(ctx context.Context, u *Unit, pkgs []*Package) error
 		}
 		return nil
 	}
-	keys, err := u.keys(ctx, slices.DeleteFunc(slices.Clone(pkgs), func(p *Package) bool { return b.Cache.dir == "" || !u.keepable(p) }))
+
+	keepable := slices.DeleteFunc(slices.Clone(pkgs), func(p *Package) bool { return b.Cache.dir == "" || !u.keepable(p) })
+	keys, err := u.cacheKeys(ctx, keepable)
 	if err != nil {
 		return err
 	}
@@ -104,10 +105,10 @@ func (b *Builder) buildUnit(ctx context.Context, u *Unit, pkgs []*Package) error
 		return nil
 	}
 	// A source that changed since the keys were taken must not be kept under the old key.
-	after, err := u.keys(ctx, linked)
+	after, err := u.currentCacheKeys(ctx, linked)
 	for _, p := range linked {
 		if key := keys[p.Dir]; key == after[p.Dir] {
-			b.Cache.store(key, b.place(p))
+			b.Cache.store(key, b.binaryPath(p))
 		}
 	}
 	b.Cache.Trim(CacheLimit)
@@ -121,8 +122,8 @@ func (b *Builder) fetch(pkgs []*Package, keys map[string]string) ([]*Package, er
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, p := range pkgs {
 		group.Go(func() error {
-			err := os.MkdirAll(filepath.Dir(b.place(p)), 0o777)
-			found[i] = err == nil && keys[p.Dir] != "" && b.Cache.fetch(keys[p.Dir], b.place(p))
+			err := os.MkdirAll(filepath.Dir(b.binaryPath(p)), 0o777)
+			found[i] = err == nil && keys[p.Dir] != "" && b.Cache.fetch(keys[p.Dir], b.binaryPath(p))
 			return err
 		})
 	}
@@ -143,7 +144,7 @@ func (b *Builder) fetch(pkgs []*Package, keys map[string]string) ([]*Package, er
 func (b *Builder) takeKept(p *Package) {
 	b.step()
 	if len(p.TestFiles) > 0 {
-		b.built.Binaries[p.Dir] = b.place(p)
+		b.built.Binaries[p.Dir] = b.binaryPath(p)
 		b.built.Kept++
 	}
 }
@@ -155,9 +156,9 @@ func (b *Builder) step() {
 
 var majorVersion = regexp.MustCompile(`/v([2-9]|[1-9]\d+)$`)
 
-// place is where a package's binary lies during the run, under go's own name for
+// binaryPath is where a package's binary lies during the run, under go's own name for
 // it. For a package without tests, an empty file there records that it passed vet.
-func (b *Builder) place(p *Package) string {
+func (b *Builder) binaryPath(p *Package) string {
 	name := path.Base(majorVersion.ReplaceAllString(p.ImportPath, ""))
 	// Windows asks for elevation to start a program with such a name.
 	if runtime.GOOS == "windows" && slices.ContainsFunc([]string{"install", "patch", "setup", "update"},
@@ -167,35 +168,11 @@ func (b *Builder) place(p *Package) string {
 	return filepath.Join(slot(b.Cache.Work, p.Unit.abs(p.Dir)), name+".test"+p.Unit.Env["GOEXE"])
 }
 
-func slot(work, packageDir string) string {
-	return filepath.Join(work, fmt.Sprintf("%x", xxh3.HashString128(packageDir).Bytes()))
-}
-
-// HandOverCommand is the hidden command by which go test calls canonrun in
-// place of a test binary.
-const HandOverCommand = "hand-over"
-
-const (
-	workVariable = "CANONRUN_HAND_OVER"
-	handedOver   = "handed-over"
-)
-
-// HandOver moves a binary out of go's temporary folder. args is the command
-// that go test would have run, in the package's folder.
-func HandOver(environ, args []string) error {
-	work := proc.Getenv(environ, workVariable)
-	if work == "" || len(args) == 0 {
-		return errors.New("only canonrun itself calls " + HandOverCommand)
-	}
-	to := slot(work, proc.Getenv(environ, "PWD"))
-	return errors.Join(linkOrCopy(args[0], filepath.Join(to, handedOver)), handOverCoverMeta(environ, to))
-}
-
-// link returns the packages that built.
-func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Package, error) {
+// goTest returns the command that links the packages and hands their binaries over.
+func (b *Builder) goTest(u *Unit, pkgs []*Package) (proc.Command, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, err
+		return proc.Command{}, err
 	}
 	quote := `"` // go knows no escapes here.
 	if strings.Contains(self, quote) {
@@ -212,21 +189,32 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 	if u.Flags.WantsBinary() { // With -o, go keeps the symbols.
 		args = append(args, "-o="+filepath.Join(b.Cache.Work, "with-symbols.test"))
 	}
-	log := buildLog{builder: b, echo: u.Flags.Echoes(), subjects: map[string]*subject{}}
-	var stderr events.Excerpt
+
 	command := u.command(append(args, importPaths(pkgs)...)...)
 	command.Env = append(command.Env, workVariable+"="+b.Cache.Work)
 	if u.Flags.Get("work") == "" {
 		command.Env = append(command.Env, "GOTMPDIR="+b.Cache.Work)
 	}
-	command.Stdout = &events.Lines{Each: log.add}
-	command.Stderr = &stderr
 	command.Deadline = buildDeadline
 	command.Linger = 5 * time.Second
+	return command, nil
+}
+
+// link returns the packages that built.
+func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Package, error) {
+	command, err := b.goTest(u, pkgs)
+	if err != nil {
+		return nil, err
+	}
+	log := buildLog{builder: b, echo: u.Flags.Get("x")+u.Flags.Get("work") != "", reports: map[string]*buildReport{}}
+	var stderr events.Excerpt
+	command.Stdout = &events.Lines{Each: log.add}
+	command.Stderr = &stderr
 	exit, err := proc.Run(ctx, command)
 	if err := errors.Join(err, ctx.Err()); err != nil {
 		return nil, err
 	}
+
 	var linked []*Package
 	stopped := map[string][]*Package{}
 	for _, p := range pkgs {
@@ -242,6 +230,7 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 			stopped[end.FailedBuild] = append(stopped[end.FailedBuild], p)
 		}
 	}
+
 	for _, culprit := range slices.Sorted(maps.Keys(stopped)) {
 		output := cmp.Or(log.of(culprit).output.String(), stderr.String())
 		if exit.Code < 0 {
@@ -253,13 +242,13 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 }
 
 func (b *Builder) receive(p *Package) error {
-	place := b.place(p)
+	binary := b.binaryPath(p)
 	if len(p.TestFiles) == 0 {
-		return os.WriteFile(place, nil, 0o777)
+		return os.WriteFile(binary, nil, 0o777)
 	}
-	b.built.Binaries[p.Dir] = place
+	b.built.Binaries[p.Dir] = binary
 	b.built.Linked++
-	if err := robustio.Rename(filepath.Join(filepath.Dir(place), handedOver), place); err != nil {
+	if err := robustio.Rename(filepath.Join(filepath.Dir(binary), handedOver), binary); err != nil {
 		return fmt.Errorf("go linked no test binary for %s; did its test files change just now? %w", p.ImportPath, err)
 	}
 	return nil

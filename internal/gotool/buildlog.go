@@ -9,14 +9,14 @@ import (
 // A buildLog reads go test's events. It passes on only those about failures:
 // a pass here means that a binary was handed over, not that it ran.
 type buildLog struct {
-	builder  *Builder
-	subjects map[string]*subject
+	builder *Builder
+	reports map[string]*buildReport
 	// echo shows what -x and -work have go print.
 	echo bool
 }
 
-// A subject is what go said of one package, or of one build.
-type subject struct {
+// A buildReport is what go said of one package, or of one build.
+type buildReport struct {
 	lines  []byte
 	output events.Excerpt
 	end    events.Event
@@ -51,9 +51,9 @@ func (l *buildLog) add(line []byte) error {
 	return err
 }
 
-func (l *buildLog) of(name string) *subject {
-	if l.subjects[name] == nil {
-		l.subjects[name] = new(subject)
+func (l *buildLog) of(name string) *buildReport {
+	if l.reports[name] == nil {
+		l.reports[name] = new(buildReport)
 	}
-	return l.subjects[name]
+	return l.reports[name]
 }

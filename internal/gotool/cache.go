@@ -130,7 +130,7 @@ func (c *Cache) open(dir string) error {
 		key, sum, _ := strings.Cut(entry.Name(), ".")
 		c.entries[key] = sum
 	}
-	sweepWork(dir)
+	removeAbandonedWork(dir)
 	c.Work, err = newWork(filepath.Join(dir, workDir))
 	if err != nil {
 		return err
@@ -143,8 +143,8 @@ func (c *Cache) open(dir string) error {
 	return nil
 }
 
-// sweepWork removes the folders of killed runs: a live run holds its lock.
-func sweepWork(dir string) {
+// removeAbandonedWork removes the folders of killed runs. A live run holds the lock of its own.
+func removeAbandonedWork(dir string) {
 	entries, _ := os.ReadDir(filepath.Join(dir, workDir))
 	for _, entry := range entries {
 		work := filepath.Join(dir, workDir, entry.Name())
@@ -176,16 +176,26 @@ func (c *Cache) fetch(key, path string) bool {
 		return false
 	}
 	entry := c.entry(key, want)
-	if info, err := os.Lstat(entry); err == nil && info.Mode().IsRegular() && linkOrCopy(entry, path) == nil {
-		// Archives of CI caches can lose the permission to execute.
-		if got, err := tree.FileQuickSum(path); err == nil && got == want && (info.Mode()&0o100 != 0 || os.Chmod(path, 0o755) == nil) {
-			_ = os.Chtimes(entry, time.Time{}, time.Now()) // It only orders the trimming.
-			return true
-		}
+	if restore(entry, path, want) {
+		_ = os.Chtimes(entry, time.Time{}, time.Now()) // It only orders the trimming.
+		return true
 	}
 	_ = os.Remove(path)
 	_ = os.RemoveAll(entry)
 	return false
+}
+
+// restore puts an entry at path, and reports whether it has the wanted hash and can be started.
+func restore(entry, path, want string) bool {
+	info, err := os.Lstat(entry)
+	if err != nil || !info.Mode().IsRegular() || linkOrCopy(entry, path) != nil {
+		return false
+	}
+	if got, err := tree.FileQuickSum(path); err != nil || got != want {
+		return false
+	}
+	// Archives of CI caches can lose the permission to execute.
+	return info.Mode()&0o100 != 0 || os.Chmod(path, 0o755) == nil
 }
 
 // store keeps the file at path. A failure costs only a link in the next run.
@@ -224,7 +234,7 @@ func filesIn(dir string) (files []fs.FileInfo, total int64) {
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {
 			files = append(files, info)
-			total = total + cost(info)
+			total += cost(info)
 		}
 	}
 	return files, total
@@ -234,7 +244,7 @@ func filesIn(dir string) (files []fs.FileInfo, total int64) {
 // that are under way go on.
 func Clean(dir string) (int64, error) {
 	_, total := filesIn(filepath.Join(dir, binariesDir))
-	sweepWork(dir)
+	removeAbandonedWork(dir)
 	return total, errors.Join(os.RemoveAll(filepath.Join(dir, binariesDir)), os.RemoveAll(filepath.Join(dir, timingsDir)),
 		os.RemoveAll(SourcesFolder(dir)))
 }

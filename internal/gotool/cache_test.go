@@ -93,3 +93,15 @@ func TestCleanSparesARunUnderWay(t *testing.T) {
 		t.Error("the killed run's folder is still there")
 	}
 }
+
+func TestADamagedEntryIsRemoved(t *testing.T) {
+	dir := agedCache(t, "a")
+	cache := openCache(t, dir)
+	must(t, os.WriteFile(cache.entry("a", cache.entries["a"]), []byte("damaged"), 0o777))
+	if cache.fetch("a", filepath.Join(cache.Work, "binary")) {
+		t.Error("it was fetched")
+	}
+	if left := openCache(t, dir).entries; len(left) > 0 {
+		t.Errorf("left: %v", left)
+	}
+}

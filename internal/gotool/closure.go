@@ -49,7 +49,12 @@ func (u *Unit) isStandard(p *packages.Package) bool {
 
 // isDownloaded reports whether the module is compiled from the module cache, and not from a vendor folder or a replacement's.
 func (u *Unit) isDownloaded(m *packages.Module) bool {
-	if m == nil || m.Main || m.Dir == "" || m.Replace != nil && m.Replace.Version == "" {
+	if m == nil || m.Main {
+		return false
+	}
+	vendored := m.Dir == ""
+	replacedByFolder := m.Replace != nil && m.Replace.Version == ""
+	if vendored || replacedByFolder {
 		return false
 	}
 	_, cached := tree.Relative(u.Env["GOMODCACHE"], m.Dir)

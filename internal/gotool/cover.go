@@ -28,12 +28,12 @@ func (u *Unit) coverFlags() []string {
 	return []string{"-coverpkg=" + strings.Join(patterns, ","), "-work"}
 }
 
-// keepable reports whether a package's build says all that coverage needs: go itself writes the profile of a package without tests.
+// keepable is false for a package without tests under -cover: go writes its profile during the build, which must therefore happen.
 func (u *Unit) keepable(p *Package) bool { return !u.Flags.Cover || len(p.TestFiles) > 0 }
 
 // profile is where go writes the coverage of those of the packages that have no tests.
 func (b *Builder) profile(pkgs []*Package) string {
-	return filepath.Join(b.CoverDir, filepath.Base(filepath.Dir(b.place(pkgs[0])))+".out")
+	return filepath.Join(b.CoverDir, filepath.Base(filepath.Dir(b.binaryPath(pkgs[0])))+".out")
 }
 
 // CoverMetaFile is what a binary needs in its coverage folder under -coverpkg.

@@ -2,7 +2,6 @@ package gotool
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,13 +13,17 @@ import (
 // buildTogether builds under -coverpkg, where each binary depends on all packages of the go command. So all are kept, or none.
 func (b *Builder) buildTogether(ctx context.Context, u *Unit, pkgs []*Package) error {
 	for _, p := range pkgs {
-		if err := os.MkdirAll(filepath.Dir(b.place(p)), 0o777); err != nil {
+		if err := os.MkdirAll(filepath.Dir(b.binaryPath(p)), 0o777); err != nil {
 			return err
 		}
 	}
-	key, err := b.jointKey(ctx, u, pkgs)
-	if err != nil {
-		return err
+	var key string
+	if b.Cache.dir != "" {
+		keys, err := u.cacheKeys(ctx, pkgs)
+		if err != nil {
+			return err
+		}
+		key = u.jointKey(pkgs, keys)
 	}
 	if key != "" && b.fetchTogether(key, pkgs) {
 		return b.unpack(pkgs)
@@ -30,8 +33,8 @@ func (b *Builder) buildTogether(ctx context.Context, u *Unit, pkgs []*Package) e
 		return err
 	}
 	// A source that changed since the key was taken must not be kept under it.
-	after, err := b.jointKey(ctx, u, pkgs)
-	if after == key && b.pack(pkgs) == nil { // A failure costs only the links of the next run.
+	after, err := u.currentCacheKeys(ctx, pkgs)
+	if u.jointKey(pkgs, after) == key && b.pack(pkgs) == nil { // A failure costs only the links of the next run.
 		for i, file := range b.jointFiles(pkgs) {
 			b.Cache.store(fmt.Sprint(key, "-", i), file)
 		}
@@ -41,26 +44,21 @@ func (b *Builder) buildTogether(ctx context.Context, u *Unit, pkgs []*Package) e
 }
 
 // jointKey is empty unless each package has a key. go covers only what the tested packages import, so those keys hold all of it.
-func (b *Builder) jointKey(ctx context.Context, u *Unit, pkgs []*Package) (string, error) {
-	if b.Cache.dir == "" {
-		return "", nil
-	}
-	keys, err := u.keys(ctx, pkgs)
-	if err != nil || len(keys) < len(pkgs) {
-		return "", err
-	}
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q\n", u.coverFlags(), u.Flags.CoverMode)
+func (u *Unit) jointKey(pkgs []*Package, keys map[string]string) string {
+	words := append(u.coverFlags(), u.Flags.CoverMode)
 	for _, p := range pkgs {
-		fmt.Fprintf(hash, "%q %s\n", p.Dir, keys[p.Dir])
+		if keys[p.Dir] == "" {
+			return ""
+		}
+		words = append(words, p.Dir, keys[p.Dir])
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:20]), nil
+	return textSum(words...)[:40]
 }
 
 func (b *Builder) jointFiles(pkgs []*Package) []string {
 	files := []string{b.bundle(pkgs)}
 	for _, p := range pkgs {
-		files = append(files, b.place(p))
+		files = append(files, b.binaryPath(p))
 	}
 	return files
 }
@@ -91,7 +89,7 @@ type coverMeta struct{ ImportPaths, MetaFileFragments []string }
 func (b *Builder) bundle(pkgs []*Package) string { return b.beside(pkgs[0], "cover-bundle") }
 
 func (b *Builder) beside(p *Package, name string) string {
-	return filepath.Join(filepath.Dir(b.place(p)), name)
+	return filepath.Join(filepath.Dir(b.binaryPath(p)), name)
 }
 
 func (b *Builder) pack(pkgs []*Package) error {

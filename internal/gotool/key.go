@@ -1,212 +1,271 @@
 package gotool
 
 import (
-	"bytes"
-	"context"
+	"cmp"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
+	"os"
+	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/runner/proc"
+	"golang.org/x/mod/modfile"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// compiled is one entry of `go list -export`.
-type compiled struct {
-	ImportPath, Dir, BuildID, DefaultGODEBUG string
-	Standard                                 bool
-	Imports                                  []string
-	CgoFiles, CgoLDFLAGS, CgoPkgConfig       []string
-	IgnoredGoFiles, IgnoredOtherFiles        []string
+// Parts maps the name of each thing that goes into a binary to a digest of it. Neither holds an absolute path.
+type Parts map[string]string
+
+// Digest covers every name and value.
+func (p Parts) Digest() string {
+	hash := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(p)) {
+		fmt.Fprintf(hash, "%q %q\n", name, p[name])
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-const compiledFields = "ImportPath,Dir,BuildID,DefaultGODEBUG,Standard,Imports," +
-	"CgoFiles,CgoLDFLAGS,CgoPkgConfig,IgnoredGoFiles,IgnoredOtherFiles"
+// Contents gives each test binary a key: a digest of what it is made of, known with nothing compiled, and the same on every machine.
+// Reuse and the binary cache both go by it. It is not for concurrent use.
+type Contents struct {
+	// sums holds the hashes of the files that are watched for drift, by their path from the root.
+	sums map[string]string
+	// unwatched holds those of the other files that were read, by their absolute path.
+	unwatched map[string]string
+	nodes     map[*packages.Package]*node
+	units     map[*Unit]Parts
+}
 
-// keys returns, by folder, a digest of everything that goes into a package's
-// test binary and its vet checks. A package has no key if it does not compile,
-// or if its link reads files that go does not track.
-func (u *Unit) keys(ctx context.Context, pkgs []*Package) (map[string]string, error) {
-	if len(pkgs) == 0 {
-		return nil, nil
+// A node is one compiled package.
+type node struct {
+	own Parts
+	// digest covers all that it imports too.
+	digest string
+	// unseen says why no digest covers it, if none does.
+	unseen string
+}
+
+// NewContents takes the SHA-256 of the files under the root, by their path from there.
+func NewContents(sums map[string]string) *Contents {
+	return &Contents{sums: sums, unwatched: map[string]string{}, nodes: map[*packages.Package]*node{}, units: map[*Unit]Parts{}}
+}
+
+// Key digests all that the package's binary and its vet checks are made of, flags apart. If it cannot, unseen says why.
+func (c *Contents) Key(p *Package) (key, unseen string) {
+	parts := c.underTest(p)
+	for _, variant := range p.Variants {
+		n := c.node(p.Unit, variant)
+		parts["package "+variant.ID] = n.digest
+		unseen = cmp.Or(unseen, n.unseen)
 	}
-	keys := map[string]string{}
-	settings, err := u.settingsDigest()
-	if err != nil || u.Flags.Relinks() {
-		return keys, nil // Without keys every binary is linked afresh.
+	return parts.Digest(), unseen
+}
+
+// UnkeyedInput says what the flags put into every binary that no key covers, or returns "".
+func UnkeyedInput(f flags.Values) string {
+	if stamp := f.Get("buildvcs"); stamp == "true" || stamp == "1" {
+		return "--buildvcs stamps the commit into every binary"
 	}
-	args := slices.Concat([]string{"list", "-e", "-test", "-deps", "-export", "-json=" + compiledFields}, u.buildFlags())
-	// go list stamps the commit into a test's main package, which go test does only when told to.
-	if !u.Flags.StampsCommit() {
-		args = append(args, "-buildvcs=false")
+	if strings.Contains(strings.Join(f.BuildFlags, " "), "-extld") {
+		return "an external linker can read any file"
 	}
-	for _, batch := range batches(pkgs) {
-		command := u.command(slices.Concat(args, importPaths(batch))...)
-		command.Deadline = buildDeadline
-		out, err := proc.Output(ctx, command)
-		if _, failed := errors.AsType[*proc.Failure](err); failed {
-			continue // The build says why.
-		} else if err != nil {
-			return nil, err
+	return ""
+}
+
+// Parts names what the keys of the packages cover.
+func (c *Contents) Parts(pkgs ...*Package) Parts {
+	parts := Parts{}
+	seen := map[*packages.Package]bool{}
+	for _, p := range pkgs {
+		maps.Copy(parts, c.underTest(p))
+		packages.Visit(p.Variants, func(imported *packages.Package) bool {
+			first := !seen[imported]
+			if first {
+				seen[imported] = true
+				maps.Copy(parts, c.node(p.Unit, imported).own)
+			}
+			return first
+		}, nil)
+	}
+	return parts
+}
+
+// Changed reports whether a file that no rescan watches is other than it was when it went into a key.
+func (c *Contents) Changed() bool {
+	for file, sum := range c.unwatched {
+		if fileSum(file) != sum {
+			return true
 		}
-		g, err := u.readGraph(ctx, out)
-		if err != nil {
-			return nil, err
+	}
+	return false
+}
+
+// underTest returns the parts that count for a package only in its own test binary, and not where it is imported.
+func (c *Contents) underTest(p *Package) Parts {
+	u := p.Unit
+	if c.units[u] == nil {
+		c.units[u] = c.unitParts(p)
+	}
+	parts := maps.Clone(c.units[u])
+	for _, variant := range p.Variants {
+		// vet checks the constraints of the files that are not built.
+		c.addFiles(parts, u, variant, "", variant.IgnoredFiles)
+		if variant.Name == "main" && variant.PkgPath == p.ImportPath {
+			c.addFiles(parts, u, variant, "", []string{filepath.Join(variant.Dir, "default.pgo")})
 		}
-		for _, p := range batch {
-			if key := g.key(p, settings); key != "" {
-				keys[p.Dir] = key
+	}
+	return parts
+}
+
+// unitParts returns those that all packages of p's unit share.
+func (c *Contents) unitParts(p *Package) Parts {
+	u := p.Unit
+	var toolchain []string
+	for _, name := range toolchainSettings {
+		toolchain = append(toolchain, u.Env[name])
+	}
+	parts := Parts{
+		"the go and godebug lines of " + u.File: godebugLines(p.mainFile()),
+		"the toolchain of " + u.File:            textSum(toolchain...),
+	}
+	if file := u.Flags.Get("pgo"); filepath.IsAbs(file) {
+		parts["the profile of -pgo"] = c.sum(u, file)
+	}
+	return parts
+}
+
+// mainFile is the absolute path of the go.work or go.mod that governs the package. A go.mod may lie above the root.
+func (p *Package) mainFile() string {
+	if module := p.Variants[0].Module; module != nil && !p.Unit.isWorkspace() {
+		return module.GoMod
+	}
+	return p.Unit.abs(p.Unit.File)
+}
+
+// godebugLines digests the lines of a go.mod or go.work that set a binary's GODEBUG.
+func godebugLines(name string) string {
+	data, _ := os.ReadFile(name) // go has loaded it.
+	file, err := modfile.ParseLax(name, data, nil)
+	if err != nil {
+		return textSum(string(data))
+	}
+	var words []string
+	for _, statement := range file.Syntax.Stmt {
+		switch statement := statement.(type) {
+		case *modfile.Line:
+			if verb := statement.Token[0]; verb == "go" || verb == "godebug" {
+				words = append(words, statement.Token...)
+			}
+		case *modfile.LineBlock:
+			if statement.Token[0] == "godebug" {
+				for _, line := range statement.Line {
+					words = append(words, line.Token...)
+				}
 			}
 		}
 	}
-	return keys, nil
+	return textSum(words...)
 }
 
-// settingsDigest covers what the link and vet read besides compiled packages.
-func (u *Unit) settingsDigest() (string, error) {
-	hash := sha256.New()
-	for _, name := range linkSettings {
-		fmt.Fprintf(hash, "%s=%q\n", name, u.Env[name])
+func (c *Contents) node(u *Unit, p *packages.Package) *node {
+	if n := c.nodes[p]; n != nil {
+		return n
 	}
-	fmt.Fprintf(hash, "%q\n", u.Flags.Key())
-	for _, file := range []string{u.tool("link"), u.tool("vet")} {
-		sum, err := tree.FileQuickSum(file)
-		if err != nil {
-			return "", err
+	n := &node{own: Parts{}, unseen: p.PkgPath + " does not load"}
+	c.nodes[p] = n // An import cycle ends here.
+	if len(p.Errors) > 0 {
+		return n
+	}
+	n.unseen = c.describe(n.own, u, p)
+	all := maps.Clone(n.own)
+	for _, name := range slices.Sorted(maps.Keys(p.Imports)) {
+		imported := c.node(u, p.Imports[name])
+		all["import "+name] = imported.digest
+		n.unseen = cmp.Or(n.unseen, imported.unseen)
+	}
+	n.digest = all.Digest()
+	return n
+}
+
+// describe adds the parts of one package, without those of its imports.
+func (c *Contents) describe(parts Parts, u *Unit, p *packages.Package) (unseen string) {
+	if u.isStandard(p) {
+		return "" // The toolchain's version stands for it.
+	}
+	if m := p.Module; m != nil {
+		source := cmp.Or(m.Replace, m)
+		sum := downloadedSum(u, m)
+		name := "module " + m.Path
+		if m.Main {
+			name = "the go line of " + name
 		}
-		fmt.Fprintln(hash, sum)
-	}
-	return string(hash.Sum(nil)), nil
-}
-
-func (u *Unit) tool(name string) string {
-	if u.Env["GOHOSTOS"] == "windows" {
-		name += ".exe"
-	}
-	return filepath.Join(u.Env["GOTOOLDIR"], name)
-}
-
-// A graph holds the packages of one go list, by import path and by folder.
-type graph struct {
-	byPath  map[string]*compiled
-	byDir   map[string][]*compiled
-	digests map[*compiled]string
-	// foreignLibraries says that CGO_LDFLAGS names libraries of its own.
-	foreignLibraries bool
-}
-
-func (u *Unit) readGraph(ctx context.Context, out []byte) (*graph, error) {
-	g := &graph{byPath: map[string]*compiled{}, byDir: map[string][]*compiled{}, digests: map[*compiled]string{}}
-	usesCgo := false
-	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		c := new(compiled)
-		if err := decoder.Decode(c); err != nil {
-			return nil, fmt.Errorf("reading go list: %w", err)
-		}
-		// Of a real folder x.test and the main that go generates for x, only the first can be imported.
-		if g.byPath[c.ImportPath] == nil || strings.HasSuffix(c.Dir, ".test") {
-			g.byPath[c.ImportPath] = c
-		}
-		g.byDir[c.Dir] = append(g.byDir[c.Dir], c)
-		usesCgo = usesCgo || !c.Standard && len(c.CgoFiles) > 0
-	}
-	if usesCgo { // Asking starts the C compiler, so it waits for a need.
-		flags, err := proc.Output(ctx, u.command("env", "CGO_LDFLAGS"))
-		g.foreignLibraries = err != nil || namesLibraries(strings.Fields(string(flags)))
-	}
-	return g, nil
-}
-
-// systemFlag matches the linker flags that reach only the operating system's own libraries.
-var systemFlag = regexp.MustCompile(
-	`^(-O\d?|-g|-pthread|-l(m|c|dl|rt|pthread|resolv|util|stdc\+\+|c\+\+|objc)|-framework|[A-Z][A-Za-z]+)$`)
-
-// namesLibraries reports whether the flags may pull in an archive, which go
-// test reads again on every link although no build id covers it.
-func namesLibraries(flags []string) bool {
-	return slices.ContainsFunc(flags, func(flag string) bool { return !systemFlag.MatchString(flag) })
-}
-
-func (g *graph) key(p *Package, settings string) string {
-	want := []string{p.ImportPath}
-	if len(p.TestFiles) > 0 {
-		want = append(want, p.ImportPath+".test")
-	}
-	entries := g.byDir[p.Unit.abs(p.Dir)]
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q\n", settings)
-	for _, importPath := range want {
-		i := slices.IndexFunc(entries, func(c *compiled) bool { return c.ImportPath == importPath })
-		if i < 0 {
+		parts[name] = textSum(m.Version, m.GoVersion, source.Version, sum)
+		if sum != "" {
 			return ""
 		}
-		c := entries[i]
-		// A folder of test files alone has a package with nothing to compile.
-		if digest := g.digest(c); digest != "" {
-			fmt.Fprintf(hash, "%q\n", digest)
-		} else if importPath == want[len(want)-1] {
-			return ""
-		}
-		// vet also checks the constraints of the files that are not built.
-		for _, name := range slices.Concat(c.IgnoredGoFiles, c.IgnoredOtherFiles) {
-			sum, err := tree.FileQuickSum(filepath.Join(c.Dir, name))
-			fmt.Fprintf(hash, "%q %s %t\n", name, sum, err == nil)
-		}
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:20])
+	files := ownFiles(p, p.GoFiles, p.OtherFiles)
+	kind := "files"
+	if slices.ContainsFunc(files, func(file string) bool { return strings.HasSuffix(file, "_test.go") }) {
+		kind = "files and tests"
+	}
+	c.addFiles(parts, u, p, kind, slices.Concat(files, p.EmbedFiles))
+	if readsUnlistedFiles(p) {
+		return p.PkgPath + " has C or assembly, which can include files that go does not name"
+	}
+	return ""
 }
 
-// digest covers the build ids of a package's whole closure: a change to the
-// body of an indirect dependency need not change the package's own.
-func (g *graph) digest(c *compiled) string {
-	if digest, ok := g.digests[c]; ok {
-		return digest
-	}
-	g.digests[c] = "" // This also answers an import cycle.
-	foreign := len(c.CgoPkgConfig) > 0 || namesLibraries(c.CgoLDFLAGS) || g.foreignLibraries && len(c.CgoFiles) > 0
-	if c.BuildID == "" && c.ImportPath != "unsafe" || foreign && !c.Standard {
+// downloadedSum returns the checksum of a module that is compiled from the module cache, and otherwise "".
+func downloadedSum(u *Unit, m *packages.Module) string {
+	if !u.isDownloaded(m) {
 		return ""
 	}
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q %q\n", c.ImportPath, c.BuildID, c.DefaultGODEBUG)
-	for _, importPath := range c.Imports {
-		if importPath == "C" {
-			continue
-		}
-		dependency := g.byPath[importPath]
-		if dependency == nil || g.digest(dependency) == "" {
-			return ""
-		}
-		fmt.Fprint(hash, g.digest(dependency))
-	}
-	g.digests[c] = string(hash.Sum(nil))
-	return g.digests[c]
+	sum, _ := os.ReadFile(strings.TrimSuffix(cmp.Or(m.Replace, m).GoMod, ".mod") + ".ziphash") // Without it, the files are hashed.
+	return string(sum)
 }
 
-// batches splits packages to fit a command line; Windows allows 32 KiB.
-func batches(pkgs []*Package) [][]*Package {
-	const limit = 28 << 10
-	var all [][]*Package
-	size := limit
-	for _, p := range pkgs {
-		if size += len(p.ImportPath) + 1; size > limit {
-			all = append(all, nil)
-			size = len(p.ImportPath)
+// addFiles adds a part for each file. Unless kind is empty it adds the list of their names too, so that a removed file can be named.
+func (c *Contents) addFiles(parts Parts, u *Unit, p *packages.Package, kind string, files []string) {
+	var names []string
+	for _, file := range files {
+		name, inside := tree.Relative(u.Root, file)
+		if !inside {
+			below, _ := tree.Relative(p.Dir, file)
+			name = path.Join(p.PkgPath, below)
 		}
-		all[len(all)-1] = append(all[len(all)-1], p)
+		parts[name] = c.sum(u, file)
+		names = append(names, name)
 	}
-	return all
+	if len(names) > 0 && kind != "" {
+		parts["the list of "+p.PkgPath+"'s "+kind] = textSum(names...)
+	}
 }
 
-func importPaths(pkgs []*Package) []string {
-	paths := make([]string, len(pkgs))
-	for i, p := range pkgs {
-		paths[i] = p.ImportPath
+func (c *Contents) sum(u *Unit, file string) string {
+	if name, inside := tree.Relative(u.Root, file); inside && c.sums[name] != "" {
+		return c.sums[name]
 	}
-	return paths
+	if c.unwatched[file] == "" {
+		c.unwatched[file] = fileSum(file)
+	}
+	return c.unwatched[file]
+}
+
+// fileSum has one answer for all files that cannot be read: go builds with none of them.
+func fileSum(file string) string {
+	sum, err := tree.FileSHA256(file)
+	if err != nil {
+		return "unreadable"
+	}
+	return sum
+}
+
+func textSum(words ...string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", words)))
 }

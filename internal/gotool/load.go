@@ -56,10 +56,7 @@ func (u *Unit) Load(ctx context.Context) (Loaded, error) {
 		rel, _ := filepath.Rel(u.dir(), u.abs(module.Dir))
 		patterns = append(patterns, "./"+path.Join(filepath.ToSlash(rel), "..."))
 	}
-	roots, err := u.load(ctx, patterns)
-	if err != nil && strings.Contains(err.Error(), "conflicting information") {
-		roots, err = u.loadApart(ctx, patterns)
-	}
+	roots, err := u.list(ctx, patterns)
 	if ctx.Err() != nil {
 		return Loaded{}, ctx.Err()
 	}
@@ -70,7 +67,15 @@ func (u *Unit) Load(ctx context.Context) (Loaded, error) {
 	if err != nil {
 		return Loaded{Problem: loadProblem(err)}, nil
 	}
-	return u.digest(roots), nil
+
+	roots = u.withoutExcluded(roots)
+	loaded := Loaded{Packages: u.groupByFolder(roots), Inputs: u.inputs(roots)}
+	for _, root := range roots {
+		if root.Dir == "" && len(root.Errors) > 0 {
+			loaded.Problem = root.Errors[0].Msg
+		}
+	}
+	return loaded, nil
 }
 
 func loadProblem(err error) string {
@@ -84,7 +89,16 @@ func loadProblem(err error) string {
 	return strings.TrimSpace(message)
 }
 
-func (u *Unit) load(ctx context.Context, patterns []string) ([]*packages.Package, error) {
+// list returns the packages that match, with their test variants and all that they import.
+func (u *Unit) list(ctx context.Context, patterns []string) ([]*packages.Package, error) {
+	roots, err := u.listTogether(ctx, patterns)
+	if err != nil && strings.Contains(err.Error(), "conflicting information") {
+		return u.listApart(ctx, patterns)
+	}
+	return roots, err
+}
+
+func (u *Unit) listTogether(ctx context.Context, patterns []string) ([]*packages.Package, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryDeadline)
 	defer cancel()
 	return packages.Load(&packages.Config{
@@ -94,9 +108,9 @@ func (u *Unit) load(ctx context.Context, patterns []string) ([]*packages.Package
 	}, patterns...)
 }
 
-// loadApart serves a real folder x.test beside x, whose generated main package
+// listApart serves a real folder x.test beside x, whose generated main package
 // has the same id.
-func (u *Unit) loadApart(ctx context.Context, patterns []string) ([]*packages.Package, error) {
+func (u *Unit) listApart(ctx context.Context, patterns []string) ([]*packages.Package, error) {
 	out, err := proc.Output(ctx, u.command(slices.Concat([]string{"list", "-e", "-find"}, u.buildFlags(), patterns)...))
 	if err != nil {
 		return nil, err
@@ -104,7 +118,7 @@ func (u *Unit) loadApart(ctx context.Context, patterns []string) ([]*packages.Pa
 	var roots []*packages.Package
 	for _, clashing := range []bool{false, true} {
 		paths := slices.DeleteFunc(strings.Fields(string(out)), func(p string) bool { return strings.HasSuffix(p, ".test") != clashing })
-		some, err := u.load(ctx, paths)
+		some, err := u.listTogether(ctx, paths)
 		if err != nil {
 			return nil, err
 		}
@@ -113,16 +127,11 @@ func (u *Unit) loadApart(ctx context.Context, patterns []string) ([]*packages.Pa
 	return roots, nil
 }
 
-// digest folds a package, its test variants and its generated main, which share a folder.
-func (u *Unit) digest(roots []*packages.Package) Loaded {
-	roots = u.withoutExcluded(roots)
-	loaded := Loaded{Inputs: u.inputs(roots)}
+// groupByFolder makes one Package of a package, its test variants and its generated main. The result is sorted.
+func (u *Unit) groupByFolder(roots []*packages.Package) []*Package {
 	byDir := map[string]*Package{}
 	for _, root := range roots {
 		dir, inside := tree.Relative(u.Root, root.Dir)
-		if root.Dir == "" && len(root.Errors) > 0 {
-			loaded.Problem = root.Errors[0].Msg
-		}
 		if root.Dir == "" || !inside {
 			continue
 		}
@@ -146,10 +155,7 @@ func (u *Unit) digest(roots []*packages.Package) Loaded {
 			}
 		}
 	}
-	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
-		loaded.Packages = append(loaded.Packages, byDir[dir])
-	}
-	return loaded
+	return slices.SortedFunc(maps.Values(byDir), func(a, b *Package) int { return strings.Compare(a.Dir, b.Dir) })
 }
 
 // withoutExcluded drops the folders whose Go files are all excluded. They stay inputs where others import them.
@@ -158,7 +164,9 @@ func (u *Unit) withoutExcluded(roots []*packages.Package) []*packages.Package {
 	for _, root := range roots {
 		dir, _ := tree.Relative(u.Root, root.Dir)
 		// go names no file of a package that it cannot make sense of.
-		wanted[root.Dir] = wanted[root.Dir] || len(root.Errors) > 0 && !u.Excluded(path.Join(dir, "_.go"))
+		if len(root.Errors) > 0 && !u.Excluded(path.Join(dir, "_.go")) {
+			wanted[root.Dir] = true
+		}
 		for _, file := range root.GoFiles {
 			if name, _ := tree.Relative(u.Root, file); filepath.Dir(file) == root.Dir && !u.Excluded(name) {
 				wanted[root.Dir] = true
@@ -191,7 +199,7 @@ func (u *Unit) inputs(roots []*packages.Package) tree.Inputs {
 	return inputs
 }
 
-// isCached reports whether a path lies in one of go's caches, and those under the root.
+// isCached reports whether a path lies in one of go's caches, unless the root itself does.
 func (u *Unit) isCached(file string) bool {
 	return slices.ContainsFunc([]string{u.Env["GOCACHE"], u.Env["GOMODCACHE"]}, func(cache string) bool {
 		_, inCache := tree.Relative(cache, file)
@@ -203,14 +211,17 @@ func (u *Unit) isCached(file string) bool {
 // Relocate rewrites the positions in go's output, which are absolute or
 // relative to go's folder, to be relative to the root.
 func (u *Unit) Relocate(output string) string {
+	const rootMark = "\x00" // It stands where the root's path was.
 	var out strings.Builder
 	from, _ := tree.Relative(u.Root, u.dir())
-	for line := range strings.Lines(strings.ReplaceAll(output, u.Root+string(filepath.Separator), "\x00")) {
+	for line := range strings.Lines(strings.ReplaceAll(output, u.Root+string(filepath.Separator), rootMark)) {
 		file, rest, found := strings.Cut(line, ".go:")
-		if found && !strings.ContainsAny(file, "\x00\t:") && !filepath.IsAbs(file) && !strings.HasPrefix(file, "#") {
+		isPath := found && !strings.ContainsAny(file, "\t:") && !strings.HasPrefix(file, "#")
+		isAbsolute := strings.Contains(file, rootMark) || filepath.IsAbs(file)
+		if isPath && !isAbsolute {
 			line = path.Join(from, filepath.ToSlash(file)) + ".go:" + rest
 		}
-		out.WriteString(strings.ReplaceAll(line, "\x00", ""))
+		out.WriteString(strings.ReplaceAll(line, rootMark, ""))
 	}
 	return out.String()
 }

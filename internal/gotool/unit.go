@@ -1,13 +1,9 @@
-// Package gotool runs every go command, from one environment, and keeps the
-// test binaries that it links.
 package gotool
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"go/version"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,73 +15,6 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
 )
-
-const (
-	// oldestGo is the first release whose go test reports build failures as events.
-	oldestGo = "1.24"
-	// queryDeadline leaves room to download a toolchain or every module.
-	queryDeadline = 30 * time.Minute
-	buildDeadline = 6 * time.Hour
-)
-
-// Env holds values of `go env`.
-type Env map[string]string
-
-// linkSettings are the variables that can change a binary without changing any build id.
-var linkSettings = []string{
-	"GOVERSION", "GOROOT", "GOOS", "GOARCH", "GOEXPERIMENT", "GOFIPS140", "CGO_ENABLED", "CC", "CXX", "GO_EXTLINK_ENABLED",
-	"GO386", "GOAMD64", "GOARM", "GOARM64", "GOMIPS", "GOMIPS64", "GOPPC64", "GORISCV64", "GOWASM",
-}
-
-// Ambient returns go's effective settings outside any module. A variable that
-// is empty in the environment falls back to the `go env -w` file, so only go can say.
-func Ambient(ctx context.Context, environ []string) (Env, error) {
-	if _, err := exec.LookPath("go"); err != nil {
-		return nil, fmt.Errorf("no go command on PATH: install Go %s or later", oldestGo)
-	}
-	outside := filepath.VolumeName(os.TempDir()) + string(filepath.Separator)
-	return goEnv(ctx, outside, append(slices.Clip(environ), "GOWORK=off"))
-}
-
-// CheckVet returns go's complaint about a -vet list, which only go test reads.
-func CheckVet(ctx context.Context, environ []string, list string) error {
-	if list == "" || list == "off" || list == "all" {
-		return nil
-	}
-	_, err := proc.Output(ctx, proc.Command{
-		Args: []string{"go", "test", "-vet=" + list, "-h"}, Dir: os.TempDir(),
-		Env: append(slices.Clip(environ), "GOFLAGS= "), Deadline: queryDeadline,
-	})
-	if failure, ok := errors.AsType[*proc.Failure](err); ok && strings.HasPrefix(failure.Stderr, "invalid value") {
-		complaint, _, _ := strings.Cut(failure.Stderr, "\n")
-		return errors.New(complaint)
-	}
-	return nil
-}
-
-func goEnv(ctx context.Context, dir string, environ []string) (Env, error) {
-	args := append([]string{"go", "env", "-json", "GOFLAGS", "GO111MODULE", "GOTOOLCHAIN", "GOTOOLDIR", "GOHOSTOS", "GOHOSTARCH",
-		"GOCACHE", "GOCACHEPROG", "GOMODCACHE", "GOTELEMETRYDIR", "GOTMPDIR", "GOEXE"}, linkSettings...)
-	out, err := proc.Output(ctx, proc.Command{Args: args, Dir: dir, Env: environ, Deadline: queryDeadline})
-	if err != nil {
-		return nil, err
-	}
-	var env Env
-	if err := json.Unmarshal(out, &env); err != nil || env["GOVERSION"] == "" {
-		return nil, fmt.Errorf("the go command on PATH does not say its version: install Go %s or later", oldestGo)
-	}
-	return env, nil
-}
-
-// Release is the toolchain's language version, such as "go1.26".
-func (e Env) Release() string {
-	for word := range strings.FieldsSeq(e["GOVERSION"]) { // It may be "devel go1.27-abcdef ...".
-		if lang := version.Lang(word); lang != "" {
-			return lang
-		}
-	}
-	return ""
-}
 
 // Settings are the same for load, build, list and run.
 type Settings struct {
@@ -136,13 +65,15 @@ func Units(root string, modules []*tree.Module, settings Settings) []*Unit {
 
 func (u *Unit) abs(name string) string { return filepath.Join(u.Root, filepath.FromSlash(name)) }
 
+func (u *Unit) isWorkspace() bool { return filepath.Base(u.File) == "go.work" }
+
 // dir is the folder in which go is started.
 func (u *Unit) dir() string {
 	top := filepath.Dir(u.abs(u.File))
 	if _, inside := tree.Relative(top, u.Dir); !u.StartInDir || !inside {
 		return top
 	}
-	for dir := u.Dir; dir != top && filepath.Base(u.File) == "go.mod"; dir = filepath.Dir(dir) {
+	for dir := u.Dir; dir != top && !u.isWorkspace(); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			return top // From there go would see another module.
 		}
@@ -153,7 +84,7 @@ func (u *Unit) dir() string {
 // goEnviron is the environment of canonrun's own go commands.
 func (u *Unit) goEnviron() []string {
 	work := "off"
-	if filepath.Base(u.File) == "go.work" {
+	if u.isWorkspace() {
 		work = u.abs(u.File)
 	}
 	godebug := strings.TrimPrefix(proc.Getenv(u.Environ, "GODEBUG")+",gotestjsonbuildtext=0", ",")
@@ -236,4 +167,35 @@ func (u *Unit) Parses(ctx context.Context, name string) bool {
 	// Without a gofmt to ask, the build has the last word.
 	_, rejected := errors.AsType[*proc.Failure](err)
 	return !rejected
+}
+
+// tool is the path of one of the toolchain's programs.
+func (u *Unit) tool(name string) string {
+	if u.Env["GOHOSTOS"] == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(u.Env["GOTOOLDIR"], name)
+}
+
+// batches splits packages to fit a command line; Windows allows 32 KiB.
+func batches(pkgs []*Package) [][]*Package {
+	const limit = 28 << 10
+	var all [][]*Package
+	size := limit
+	for _, p := range pkgs {
+		if size += len(p.ImportPath) + 1; size > limit {
+			all = append(all, nil)
+			size = len(p.ImportPath)
+		}
+		all[len(all)-1] = append(all[len(all)-1], p)
+	}
+	return all
+}
+
+func importPaths(pkgs []*Package) []string {
+	paths := make([]string, len(pkgs))
+	for i, p := range pkgs {
+		paths[i] = p.ImportPath
+	}
+	return paths
 }
