@@ -2,14 +2,13 @@ package judge
 
 import (
 	"context"
-	"go/parser"
-	"go/token"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -72,9 +71,8 @@ func findUsedDirs(scanned load.Tree, suite *inventory.Suite) usedDirs {
 				continue
 			}
 			data, _ := scanned.Snapshot.Read(name) // One that has changed is itself drift.
-			file, _ := parser.ParseFile(token.NewFileSet(), name, string(data), parser.ImportsOnly)
-			for _, spec := range file.Imports {
-				queue = append(queue, dirs[strings.Trim(spec.Path.Value, "\"`")]...)
+			for _, imported := range syntax.ParseImports(data) {
+				queue = append(queue, dirs[imported.Path]...)
 			}
 		}
 	}
