@@ -7,27 +7,27 @@ import (
 	"strings"
 )
 
-// A Site is a piece of code.
-type Site struct {
+// A site is a piece of code.
+type site struct {
 	file *file
 	node ast.Node
 }
 
-func (s Site) offset(pos token.Pos) int {
+func (s site) offset(pos token.Pos) int {
 	return min(max(int(pos-s.file.syntax.FileStart), 0), len(s.file.data))
 }
 
-// Exists is false for the zero site.
-func (s Site) Exists() bool { return s.node != nil }
+// exists is false for the zero site.
+func (s site) exists() bool { return s.node != nil }
 
-// Path returns that of the code's file.
-func (s Site) Path() string { return s.file.path }
+// path returns the path of the code's file.
+func (s site) path() string { return s.file.path }
 
-// Line returns the one on which the code starts.
-func (s Site) Line() int { return 1 + bytes.Count(s.file.data[:s.offset(s.node.Pos())], []byte("\n")) }
+// line returns the line on which the code starts.
+func (s site) line() int { return 1 + bytes.Count(s.file.data[:s.offset(s.node.Pos())], []byte("\n")) }
 
-// Quote returns the start of the code, on one line.
-func (s Site) Quote() string {
+// quote returns the start of the code, on one line.
+func (s site) quote() string {
 	if s.node == nil {
 		return ""
 	}
@@ -40,32 +40,35 @@ func (s Site) Quote() string {
 	return string(text)
 }
 
-// Head quotes the condition of an if, and anything else whole.
-func (s Site) Head() string {
+// head quotes the condition of an if, and anything else whole.
+func (s site) head() string {
 	if stmt, ok := s.node.(*ast.IfStmt); ok {
 		s.node = stmt.Cond
 	}
-	return s.Quote()
+	return s.quote()
 }
 
-func sameCode(a, b Site) bool { return a.Quote() == b.Quote() && !strings.Contains(a.Quote(), "<-") }
+// sameCode reports whether two expressions are written alike. Two receives from a channel never count.
+func sameCode(a, b site) bool { return a.quote() == b.quote() && !strings.Contains(a.quote(), "<-") }
 
-// Precedes reports whether the code ends before the other begins, in one file.
-func (s Site) Precedes(other Site) bool {
-	return other.Exists() && s.file == other.file && s.node.End() <= other.node.Pos()
+// precedes reports whether the code ends before the other begins, in one file.
+func (s site) precedes(other site) bool {
+	return other.exists() && s.file == other.file && s.node.End() <= other.node.Pos()
 }
 
-// Adjoins reports whether only space lies between two pieces of code.
-func (s Site) Adjoins(other Site) bool {
+// adjoins reports whether only space lies between two pieces of code.
+func (s site) adjoins(other site) bool {
 	from := s.offset(min(s.node.End(), other.node.End()))
 	to := s.offset(max(s.node.Pos(), other.node.Pos()))
 	return s.file == other.file && from <= to && len(bytes.TrimSpace(s.file.data[from:to])) == 0
 }
 
-// Strings returns the first few string literals of the code that are not empty.
-func (s Site) Strings() (found []string) {
+// stringLiterals returns the first few string literals of the code that are not empty.
+func (s site) stringLiterals() (found []string) {
 	for n := range ast.Preorder(s.node) {
-		if lit, ok := n.(*ast.BasicLit); ok && lit.Kind == token.STRING && len(lit.Value) > 2 && len(found) < 20 {
+		lit, ok := n.(*ast.BasicLit)
+		isText := ok && lit.Kind == token.STRING && len(lit.Value) > len(`""`)
+		if isText && len(found) < 20 {
 			found = append(found, lit.Value)
 		}
 	}

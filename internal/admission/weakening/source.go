@@ -16,7 +16,7 @@ type Source interface {
 	// Below lists the paths of the files under a folder, at any depth.
 	Below(dir string) []string
 	Read(name string) ([]byte, error)
-	// Folder returns that of an import path, or "" if the package is not the repository's own.
+	// Folder returns the folder of an import path, or "" if the package is not the repository's own.
 	Folder(importPath string) string
 }
 
@@ -27,8 +27,8 @@ type Ref struct {
 	SpecLine int
 }
 
-// A Reader parses the folders of one side as they are needed.
-type Reader struct {
+// A reader parses the folders of one side as they are needed.
+type reader struct {
 	source  Source
 	fset    *token.FileSet
 	folders map[string]*folder
@@ -47,7 +47,7 @@ type file struct {
 	err     error
 	folder  *folder
 	imports map[string]string
-	// forTests is true of a test file, and of one that imports a testing library.
+	// forTests is true of a test file, and of a file that imports a testing library.
 	forTests bool
 }
 
@@ -58,12 +58,11 @@ type decl struct {
 	variable bool
 }
 
-// NewReader returns one that has parsed nothing yet.
-func NewReader(source Source) *Reader {
-	return &Reader{source: source, fset: token.NewFileSet(), folders: map[string]*folder{}}
+func newReader(source Source) *reader {
+	return &reader{source: source, fset: token.NewFileSet(), folders: map[string]*folder{}}
 }
 
-func (r *Reader) folder(dir string) *folder {
+func (r *reader) folder(dir string) *folder {
 	if r.folders[dir] == nil {
 		r.folders[dir] = &folder{files: map[string]*file{}, decls: map[string][]decl{}}
 		for _, name := range r.source.Below(dir) {
@@ -75,7 +74,7 @@ func (r *Reader) folder(dir string) *folder {
 	return r.folders[dir]
 }
 
-func (r *Reader) parse(name string, in *folder) *file {
+func (r *reader) parse(name string, in *folder) *file {
 	f := &file{path: name, folder: in, imports: map[string]string{}, forTests: strings.HasSuffix(name, "_test.go")}
 	if f.data, f.err = r.source.Read(name); f.err != nil {
 		return f
@@ -117,7 +116,7 @@ func (f *file) declare(n ast.Node) {
 	}
 }
 
-// find prefers, of several declarations of a name, that of the file which asks, and then that of its package.
+// find looks a name up. Of several declarations, it prefers the one in the file that asks, and then one in that file's package.
 func (in *folder) find(name string, from *file) decl {
 	all := in.decls[name]
 	if len(all) == 0 {
@@ -130,9 +129,9 @@ func (in *folder) find(name string, from *file) decl {
 	return all[max(own, 0)]
 }
 
-// ReturnsError reports whether the test's folder has a function or method of this name whose last result is an error.
-func (t *Test) ReturnsError(name string) bool {
-	in := t.At.file.folder
+// returnsError reports whether the test's folder has a function or method of this name whose last result is an error.
+func (t *test) returnsError(name string) bool {
+	in := t.at.file.folder
 	all := slices.Concat(in.decls[name], in.decls["."+name])
 	return len(all) > 0 && !slices.ContainsFunc(all, func(d decl) bool {
 		fn, ok := d.node.(*ast.FuncDecl)

@@ -1,19 +1,12 @@
 // Package weakening compares what tests check at the base and on a branch, and says what they lost.
+//
+// It works in three steps. A walker reads each test as if it ran, and records its checks (readtest.go). The checks of the two
+// sides are then paired (match.go). Last, each check of the base that has no partner, or a changed one, is judged (judge.go).
 package weakening
 
 import (
 	"fmt"
 	"path"
-)
-
-// These are what the comparison is made on.
-type (
-	test  = Test
-	check = Check
-	guard = Guard
-	row   = Row
-	value = Value
-	site  = Site
 )
 
 // A Pair is one test at the base and on the branch. A test that the branch adds has no Before.
@@ -37,20 +30,20 @@ type Change struct {
 // Give it all tests that a change can touch in one call, the added ones too: what moved from one test to another is no loss.
 // A file that does not parse gives a scanner.ErrorList, wrapped with its side.
 func Compare(base, branch Source, pairs []Pair) ([]Change, error) {
-	before := NewReader(base)
-	after := NewReader(branch)
+	before := newReader(base)
+	after := newReader(branch)
 	var all []*matching
 	gainedFiles := map[string]bool{}
 	for _, p := range pairs {
-		was, err := before.Read(p.Before)
+		was, err := before.readTest(p.Before)
 		if err != nil {
 			return nil, fmt.Errorf("at the base, %w", err)
 		}
-		is, err := after.Read(p.After)
+		is, err := after.readTest(p.After)
 		if err != nil {
 			return nil, fmt.Errorf("on the branch, %w", err)
 		}
-		if !is.At.Exists() {
+		if !is.at.exists() {
 			continue
 		}
 		m := &matching{
@@ -59,21 +52,24 @@ func Compare(base, branch Source, pairs []Pair) ([]Change, error) {
 		}
 		m.matchSame()
 		all = append(all, m)
-		had := was.CaseFiles()
-		for name := range is.CaseFiles() {
+		had := was.caseFiles()
+		for name := range is.caseFiles() {
 			if _, old := had[name]; !old {
 				gainedFiles[path.Base(name)] = true
 			}
 		}
 	}
-	takeOver(all)
-	takeOverRows(all)
+
+	findMovedChecks(all)
+	findMovedRows(all)
+
 	var changes []Change
 	shown := map[string]bool{}
 	for _, m := range all {
-		if m.before.At.Exists() {
+		if m.before.at.exists() {
 			m.matchChanged()
-			changes = append(append(changes, m.judge()...), m.judgeFiles(base, branch, gainedFiles, shown)...)
+			changes = append(changes, m.judge()...)
+			changes = append(changes, m.judgeFiles(base, branch, gainedFiles, shown)...)
 		}
 	}
 	return changes, nil

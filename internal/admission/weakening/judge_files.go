@@ -8,28 +8,35 @@ import (
 	"strings"
 )
 
-// judgeFiles compares the files of cases, and shows the files that are read and differ. shown holds those told of already.
+// judgeFiles reports the files of cases that a test lost, and the files that it reads and that changed.
+// gained holds the base names of the case files that any test gained, and shown the files that are reported already.
 func (m *matching) judgeFiles(base, branch Source, gained, shown map[string]bool) (changes []Change) {
-	before := m.before.CaseFiles()
-	after := m.after.CaseFiles()
+	before := m.before.caseFiles()
+	after := m.after.caseFiles()
 	had := stems(before)
 	has := stems(after)
-	inLoop := func(c *check) bool { return c.Repeated && (c.Kind != Succeeds || c.Row != nil) }
-	perFile := slices.ContainsFunc(m.before.Checks, inLoop) ||
-		!slices.ContainsFunc(m.before.Checks, func(c *check) bool { return c.Kind == Compares })
+
+	inLoop := func(c *check) bool { return c.repeated && (c.kind != succeeds || c.row != nil) }
+	perFile := slices.ContainsFunc(m.before.checks, inLoop) ||
+		!slices.ContainsFunc(m.before.checks, func(c *check) bool { return c.kind == compares })
 	fewer := len(had) > len(has) || len(had) == len(before) && len(before) > len(after)
+
 	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if _, kept := after[name]; kept || has[stem(name)] || gained[path.Base(name)] || path.Ext(name) == ".go" {
+		_, kept := after[name]
+		livesOn := kept || has[stem(name)] || gained[path.Base(name)]
+		if livesOn || path.Ext(name) == ".go" {
 			continue
 		}
 		has[stem(name)] = true
-		change := Change{Pair: m.pair, What: "lost a file of cases", File: m.after.At.Path(), Line: m.after.At.Line(), Before: name}
-		if change.Lost = fewer && (before[name] || perFile); !change.Lost {
+		change := Change{Pair: m.pair, What: "lost a file of cases", File: m.after.at.path(), Line: m.after.at.line(), Before: name}
+		change.Lost = fewer && (before[name] || perFile)
+		if !change.Lost {
 			change.What = "may have " + change.What
 		}
 		changes = append(changes, change)
 	}
-	maps.Copy(after, m.after.ReadFiles())
+
+	maps.Copy(after, m.after.readFiles())
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if !shown[name] && path.Ext(name) != ".go" && differs(base, branch, name) {
 			changes = append(changes, Change{Pair: m.pair, What: "reads a file that changed", File: name, After: name})
@@ -39,7 +46,7 @@ func (m *matching) judgeFiles(base, branch Source, gained, shown map[string]bool
 	return changes
 }
 
-// stems counts cases: an input and its golden file are one.
+// stems returns the files' paths without extensions, so that an input and its golden file count as one case.
 func stems(files map[string]bool) map[string]bool {
 	found := map[string]bool{}
 	for name := range files {
