@@ -36,24 +36,31 @@ func seal(draft *evidence.Draft) (*traceability.Record, error) {
 	return record, draft.SealWith(report.Derived(record))
 }
 
-// writeEvidence stores all that the replay reads.
+// writeEvidence stores all that the replay reads. It empties r.inspection.
 func writeEvidence(
-	ctx context.Context, p *load.Project, r results, o *observation.Observations, search *canary.Search, draft *evidence.Draft,
+	ctx context.Context, p *load.Project, r *results, o *observation.Observations, search *canary.Search, draft *evidence.Draft,
 ) error {
-	err := gather(p, r, o, search, draft)
+	err := gather(p, *r, o, search, draft)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("the evidence was removed during the run, by a test perhaps; name a folder outside the root with --out: %w", err)
 	}
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(gatherCoverage(p, r, draft), showHeld(o.Executions, draft, p.Observer)); err != nil {
+	if err := errors.Join(gatherCoverage(p, *r, draft), showHeld(o.Executions, draft, p.Observer)); err != nil {
 		return err
 	}
 
 	p.Observer.Stage("sealing", 0)
+	if err := writeInventory(p, *r, search, draft); err != nil {
+		return err
+	}
+
+	// Recording what the tests read parses their sources again, so a large suite is let go first.
+	r.inspection = Inspection{}
 	o.Grounds = r.reuse.Record(ctx, o, r.targets, r.binaries.Scratch.Cover, r.admitted)
-	return writeDocuments(p, r, o, search, draft)
+	o.FinishedAt = load.Now()
+	return evidence.WriteDocument(draft, observation.ObservationsFile, o)
 }
 
 // gather brings all that the run produced into the draft, with every canary masked.
@@ -117,8 +124,8 @@ func showHeld(executions []observation.Execution, draft *evidence.Draft, watcher
 	return runner.Release(executions, journal, watcher)
 }
 
-// writeDocuments stores the inventory, the observations, and copies of the lock and the files of requirements.
-func writeDocuments(p *load.Project, r results, o *observation.Observations, search *canary.Search, draft *evidence.Draft) (err error) {
+// writeInventory stores the inventory, and copies of the lock and the files of requirements.
+func writeInventory(p *load.Project, r results, search *canary.Search, draft *evidence.Draft) (err error) {
 	copies := map[string][]byte{observation.LockFile: p.Config.LockText}
 	for name, data := range r.inspection.Declared.Requirements.Files {
 		copies[observation.RequirementsFile(name)] = data
@@ -128,8 +135,5 @@ func writeDocuments(p *load.Project, r results, o *observation.Observations, sea
 			err = errors.Join(err, draft.Write(name, data))
 		}
 	}
-	inv := r.inventory(p, search)
-	o.FinishedAt = load.Now()
-	return errors.Join(err,
-		evidence.WriteDocument(draft, observation.InventoryFile, inv), evidence.WriteDocument(draft, observation.ObservationsFile, o))
+	return errors.Join(err, evidence.WriteDocument(draft, observation.InventoryFile, r.inventory(p, search)))
 }
