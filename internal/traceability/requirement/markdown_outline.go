@@ -26,7 +26,8 @@ var headingForms = []headingForm{
 	{pattern: regexp.MustCompile(`^Requirement: ?(?P<id>(?P<title>.*[\pL\p{Nd}].*))$`), spelled: slug},
 }
 
-// tracedID allows a ~ in the name, which OpenFastTrace does not, so that a slip loses no requirement.
+// tracedID matches an OpenFastTrace id, such as req~login~1. Unlike OpenFastTrace it allows a ~ in the name,
+// so that a typo does not lose a requirement.
 const tracedID = `[a-z]+~[\pL\p{Nd}_.~-]+~\d+`
 
 var (
@@ -45,6 +46,7 @@ func slug(name string) string {
 
 // A section is the text under a requirement's heading.
 type section struct {
+	// index is the requirement's place in the reader's found, and level that of its heading.
 	index, level int
 	text         []string
 	// criteria counts its acceptance criteria, if it hasCriteria.
@@ -52,8 +54,11 @@ type section struct {
 	criteria    int
 }
 
-// itemLevel is below that of any heading, so that each ends an OpenFastTrace item.
+// itemLevel is the level of an OpenFastTrace item. It is deeper than any heading's, so that every heading ends the item.
 const itemLevel = 7
+
+// criteriaLevel is that of Kiro's heading "#### Acceptance Criteria". Deeper headings do not end the criteria.
+const criteriaLevel = 4
 
 // An outline follows a Markdown document, block by block.
 type outline struct {
@@ -65,8 +70,11 @@ type outline struct {
 	// title is that of the last heading, until an item takes it.
 	title string
 	// removedAt is the level of the heading under which requirements are retired, or 0.
-	removedAt                 int
-	inCriteria, inCovers, off bool
+	removedAt int
+	// inCriteria is set under "Acceptance Criteria", and inCovers in the list after OpenFastTrace's "Covers:".
+	inCriteria, inCovers bool
+	// off is set between oft:off and oft:on.
+	off bool
 }
 
 func (o *outline) innermost() *section {
@@ -91,6 +99,7 @@ func (o *outline) define(n ast.Node, found inventory.Requirement) {
 	o.found = append(o.found, found)
 }
 
+// begin defines a requirement, and opens a section for its text.
 func (o *outline) begin(n ast.Node, level int, found inventory.Requirement) {
 	o.open = append(o.open, &section{index: len(o.found), level: level, text: []string{found.Title}})
 	o.define(n, found)
@@ -110,9 +119,11 @@ func (o *outline) withholdText() {
 	}
 }
 
+// close ends the open sections of this level and deeper, and gives their requirements their text.
 func (o *outline) close(level int) {
 	for s := o.innermost(); s != nil && s.level >= level; s = o.innermost() {
-		o.found[s.index].Text, o.open = normalSpace(strings.Join(s.text, " ")), o.open[:len(o.open)-1]
+		o.found[s.index].Text = normalSpace(strings.Join(s.text, " "))
+		o.open = o.open[:len(o.open)-1]
 	}
 }
 
@@ -130,6 +141,7 @@ func (o *outline) heading(n *ast.Heading) {
 	if n.Level <= o.removedAt {
 		o.removedAt = 0
 	}
+
 	if m := headingID.FindStringSubmatch(title); m != nil && !standardName.MatchString(title) {
 		o.inCriteria = false
 		o.begin(n, n.Level, inventory.Requirement{ID: m[1] + m[2], Title: m[3], Parents: o.enclosing()})
@@ -142,12 +154,17 @@ func (o *outline) heading(n *ast.Heading) {
 
 // namedHeading reports whether the heading has one of the headingForms, or starts the criteria of one.
 func (o *outline) namedHeading(n *ast.Heading, title string) bool {
-	if o.inCriteria = o.startsCriteria(title) || o.inCriteria && n.Level > 4; o.startsCriteria(title) {
+	if o.startsCriteria(title) {
+		o.inCriteria = true
 		return true
+	}
+	if n.Level <= criteriaLevel {
+		o.inCriteria = false
 	}
 	if removedLabel.MatchString(title) {
 		o.removedAt = n.Level
 	}
+
 	for _, form := range headingForms {
 		m := form.pattern.FindStringSubmatch(title)
 		if m == nil {
@@ -158,7 +175,8 @@ func (o *outline) namedHeading(n *ast.Heading, title string) bool {
 			id = form.spelled(id)
 		}
 		o.beginByConvention(n, n.Level, id, m[form.pattern.SubexpIndex("title")])
-		o.innermost().hasCriteria, o.inCriteria = form.criteria, false
+		o.innermost().hasCriteria = form.criteria
+		o.inCriteria = false
 		return true
 	}
 	return false
@@ -169,7 +187,7 @@ func (o *outline) startsCriteria(label string) bool {
 	return s != nil && s.hasCriteria && criteriaLabel.MatchString(label)
 }
 
-// paragraph reads one, or the text of a list's item.
+// paragraph reads a paragraph, or the text of a list item.
 func (o *outline) paragraph(n ast.Node) {
 	source := strings.TrimSpace(string(n.Lines().Value(o.data)))
 	first, _, _ := strings.Cut(source, "\n")
@@ -178,6 +196,7 @@ func (o *outline) paragraph(n ast.Node) {
 		o.inCriteria = true
 		return
 	}
+
 	if m := tracedItem.FindStringSubmatch(strings.TrimSpace(first)); m != nil && !inList {
 		o.close(itemLevel)
 		o.beginByConvention(n, itemLevel, m[1], o.title)
@@ -187,14 +206,24 @@ func (o *outline) paragraph(n ast.Node) {
 		o.listed(n, first)
 		o.addText(n)
 	}
+
 	if s := o.innermost(); s != nil && s.level == itemLevel {
-		item := &o.found[s.index]
-		item.Retired = item.Retired || tracedRejected.MatchString(source)
-		if parent := tracedParent.FindString(first); inList && o.inCovers && parent != "" {
-			item.Parents = append(item.Parents, parent)
-		}
-		o.inCovers = o.inCovers && inList || strings.HasSuffix(strings.TrimRight(source, "*_"), "Covers:")
+		o.itemKeywords(&o.found[s.index], source, inList)
 	}
+}
+
+// itemKeywords reads what a paragraph says of an OpenFastTrace item: "Status: rejected", or the parents listed after "Covers:".
+func (o *outline) itemKeywords(item *inventory.Requirement, source string, inList bool) {
+	if tracedRejected.MatchString(source) {
+		item.Retired = true
+	}
+
+	inCoversList := o.inCovers && inList
+	first, _, _ := strings.Cut(source, "\n")
+	if parent := tracedParent.FindString(first); inCoversList && parent != "" {
+		item.Parents = append(item.Parents, parent)
+	}
+	o.inCovers = inCoversList || strings.HasSuffix(strings.TrimRight(source, "*_"), "Covers:")
 }
 
 // switchedOff reports whether the block lies between oft:off and oft:on.

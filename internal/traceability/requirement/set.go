@@ -38,27 +38,22 @@ type Set struct {
 // Read reads the files that the manifest names. adjust may change the set before ids and parents are checked.
 func Read(source tree.Source, m *manifest.Manifest, adjust func(*Set)) (Set, error) {
 	set := Set{Files: map[string][]byte{}}
-	yields := map[string]bool{}
+	yields := map[string]bool{} // For each file that was read, whether it gave a requirement or a problem.
 	for _, pattern := range m.RequirementPaths() {
 		names := slices.DeleteFunc(source.Paths(), func(name string) bool { return !manifest.Globs{pattern}.Match(name) })
 		for _, name := range names {
 			if _, done := yields[name]; done {
 				continue
 			}
-			var err error
-			if yields[name], err = set.add(source, name, m.SpecificationOf(name)); err != nil {
+			yielded, err := set.add(source, name, m.SpecificationOf(name))
+			if err != nil {
 				return set, err
 			}
+			yields[name] = yielded
 		}
-		if names = slices.DeleteFunc(names, func(name string) bool { return !IsFile(name) }); len(names) == 0 {
-			message := fmt.Sprintf("requirements names %s, which is no Markdown, CSV, xlsx or ReqIF file in scope", pattern)
-			set.Problems = append(set.Problems, manifest.BadManifest.New(message).At(manifest.FileName, 0).
-				Fix("Correct the path. The file may be neither excluded nor ignored by git; save a spreadsheet as xlsx."))
-		} else if !slices.ContainsFunc(names, func(name string) bool { return yields[name] }) {
-			set.Problems = append(set.Problems, manifest.BadManifest.New("no requirement was found in "+pattern).At(names[0], 0).
-				Fix("Start a heading with an id, as in `## PAY-12 Refunds`, or give a table a column named id."))
-		}
+		set.checkPattern(pattern, names, yields)
 	}
+
 	adjust(&set)
 	set.checkIDs()
 	if len(set.Problems) > 0 {
@@ -69,7 +64,23 @@ func Read(source tree.Source, m *manifest.Manifest, adjust func(*Set)) (Set, err
 	return set, nil
 }
 
-// add reports whether the file yields a requirement or a problem.
+// checkPattern reports a pattern of the manifest whose files, names, hold no requirement at all.
+func (s *Set) checkPattern(pattern string, names []string, yields map[string]bool) {
+	readable := slices.DeleteFunc(names, func(name string) bool { return !IsFile(name) })
+	if len(readable) == 0 {
+		message := fmt.Sprintf("requirements names %s, which is no Markdown, CSV, xlsx or ReqIF file in scope", pattern)
+		s.Problems = append(s.Problems, manifest.BadManifest.New(message).At(manifest.FileName, 0).
+			Fix("Correct the path. The file may be neither excluded nor ignored by git; save a spreadsheet as xlsx."))
+		return
+	}
+
+	if !slices.ContainsFunc(readable, func(name string) bool { return yields[name] }) {
+		s.Problems = append(s.Problems, manifest.BadManifest.New("no requirement was found in "+pattern).At(readable[0], 0).
+			Fix("Start a heading with an id, as in `## PAY-12 Refunds`, or give a table a column named id."))
+	}
+}
+
+// add reads one file, and reports whether it yields a requirement or a problem.
 func (s *Set) add(source tree.Source, name string, spec manifest.Specification) (bool, error) {
 	if !IsFile(name) {
 		if !noDocument.MatchString(name) {
@@ -77,23 +88,29 @@ func (s *Set) add(source tree.Source, name string, spec manifest.Specification) 
 		}
 		return false, nil
 	}
+
 	data, err := source.Read(name)
 	if err != nil {
 		return false, err
 	}
 	found, problems := ParseWith(name, data, spec)
-	s.Files[name], s.All, s.Problems = data, append(s.All, found...), append(s.Problems, problems...)
+	s.Files[name] = data
+	s.All = append(s.All, found...)
+	s.Problems = append(s.Problems, problems...)
+
 	if len(found)+len(problems) == 0 {
 		s.Warnings = append(s.Warnings, UnreadDocument.New("no requirement was found in "+name).At(name, 0))
 	}
 	return len(found)+len(problems) > 0, nil
 }
 
-// checkIDs sorts the requirements, drops the mentions and reports the ids that are defined twice.
+// checkIDs sorts the requirements, and keeps the most formal definition of each id: a heading or a row wins over a bullet,
+// which then only mentions it. It reports an id that has two equally formal definitions.
 func (s *Set) checkIDs() {
 	slices.SortStableFunc(s.All, func(a, b inventory.Requirement) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Informality, b.Informality))
 	})
+
 	kept := s.All[:0]
 	for _, r := range s.All {
 		if len(kept) == 0 || kept[len(kept)-1].ID != r.ID {
@@ -110,13 +127,15 @@ func (s *Set) checkIDs() {
 	s.All = kept
 }
 
-// checkParents reports the unknown ones, and each cycle.
+// checkParents reports each parent that is no requirement, and each cycle of parents.
 func (s *Set) checkParents() {
 	byID := map[string]*inventory.Requirement{}
 	for i := range s.All {
 		byID[s.All[i].ID] = &s.All[i]
 	}
-	onPath := map[string]bool{} // False once all above a requirement has been seen.
+
+	// onPath is true for a requirement while its ancestors are being visited, and false afterwards.
+	onPath := map[string]bool{}
 	var climb func(r *inventory.Requirement)
 	climb = func(r *inventory.Requirement) {
 		if _, seen := onPath[r.ID]; seen {

@@ -12,13 +12,16 @@ import (
 
 // A header says what a table's columns are.
 type header struct {
-	names      []string
+	// names holds each column's columnName.
+	names []string
+	// id and tests are the indexes of those columns, or -1.
 	id, tests  int
 	convention *convention
-	// text says of each column whether it is text, and missing is one that the manifest wants as text in vain.
-	text    []bool
+	// text says of each column whether it is part of a requirement's text.
+	text []bool
+	// missing is a column that the manifest's text_columns names and the table lacks, if any.
 	missing string
-	// levels are the columns of a tree's titles, from the top, and above holds the last id at each.
+	// levels holds the indexes of the columns Title 1, Title 2 and so on, and above the id of the last row that filled each.
 	levels []int
 	above  []string
 	// byConvention is the Convention of each row.
@@ -34,6 +37,7 @@ var (
 	bookkeeping = regexp.MustCompile(`^(status|state|owner|assignee|priority)$`)
 )
 
+// columnName reduces a cell to its words in lower case, so that "Parent_ID" and "parent id" are equal.
 func columnName(cell string) string {
 	return strings.Join(word.FindAllString(strings.ToLower(cell[:min(len(cell), longestLine)]), -1), " ")
 }
@@ -46,6 +50,7 @@ func readHeader(cells []string) (header, bool) {
 		h.names = append(h.names, name)
 		h.text = append(h.text, !bookkeeping.MatchString(name))
 	}
+
 	h.id = slices.Index(h.names, "id")
 	if h.id < 0 {
 		h.id = slices.IndexFunc(h.names, idColumn.MatchString)
@@ -57,12 +62,13 @@ func readHeader(cells []string) (header, bool) {
 	return h, h.id >= 0
 }
 
-// looksLikeID also holds for a row that has another separator than its file, and so lies in one cell.
+// looksLikeID reports whether the cell starts with an id such as PAY-12. It looks only before a semicolon or a pipe,
+// since a row with another separator than the rest of its file is read as one cell.
 func looksLikeID(cell string) bool {
 	return headingID.MatchString(cell[:strings.IndexAny(cell+";", ";|")] + ":")
 }
 
-// row passes over empty rows, comments, captions and repeats of the header.
+// row reads one row of a table as a requirement. It ignores empty rows, comments, captions and repeats of the header.
 func (r *reader) row(h header, cells []string, line int) {
 	filled := 0
 	for i := range cells {
@@ -75,22 +81,32 @@ func (r *reader) row(h header, cells []string, line int) {
 	if h.id < len(cells) {
 		id = cells[h.id]
 	}
+
+	repeatsHeader := columnName(id) == h.names[h.id]
+	if filled == 0 || repeatsHeader {
+		return
+	}
+	// A row that has a valid id is no comment, even if its first cell is such as "# of retries".
+	isComment := strings.HasPrefix(cells[0], "# ") && (id == "" || strings.Contains(id, " "))
+	if isComment {
+		return
+	}
+
+	onlyIDFilled := filled == 1 && len(h.names) > 1 && id != ""
 	switch {
-	case filled == 0 || columnName(id) == h.names[h.id]:
-	// In another column than the id's, "# of retries" is no comment.
-	case strings.HasPrefix(cells[0], "# ") && (id == "" || strings.Contains(id, " ")):
 	case h.tests >= 0 && h.tests < len(cells) && len(cells[h.tests]) > 1<<20:
 		r.problem(line, "this row's list of tests is longer than 1 MiB", "Link the tests with //canonrun:covers instead.")
 	case strings.Join(cells[min(len(cells), len(h.names)):], "") != "":
 		r.problem(line, fmt.Sprintf("this row has more cells than the header's %d", len(h.names)),
 			"Put quotes around a cell that holds the separator.")
-	case filled == 1 && len(h.names) > 1 && id != "" && !looksLikeID(id):
+	case onlyIDFilled && !looksLikeID(id):
+		// A caption.
 	case id == "":
 		r.problem(line, "this row has no id", "Give it one, or empty the row.")
 	case strings.ContainsAny(id, " ,;"):
 		r.problem(line, fmt.Sprintf("%.60q is no id: it holds a space, comma or semicolon", id), "Give the row an id of one word.")
 	default:
-		parents, retired := r.kin(h, cells)
+		parents, retired := r.relations(h, cells)
 		found := h.requirement(cells, r.file, line)
 		found.Parents = parents
 		found.Retired = retired
@@ -103,22 +119,22 @@ func (h header) requirement(cells []string, file string, line int) inventory.Req
 	found := inventory.Requirement{ID: cells[h.id], File: file, Line: line}
 	var textColumns []int
 	for i, name := range h.names[:min(len(cells), len(h.names))] {
-		if h.convention.html && h.text[i] && i != h.id && name != "title" {
+		isText := h.text[i] && i != h.id
+		if isText && h.convention.html && name != "title" {
 			cells[i] = htmlText(cells[i])
 		}
 		switch {
 		case i == h.tests:
 			found.Tests = testNames(cells[i])
-		case i != h.id && cells[i] != "" && h.text[i]:
+		case isText && cells[i] != "":
 			textColumns = append(textColumns, i)
 		}
 	}
-	// Columns are sorted, the title first, so that reordering them changes no digest.
-	rank := func(i int) string {
-		name := h.names[i]
-		return fmt.Sprint(name != h.convention.title || name == "", !titleColumn.MatchString(name), name != "title", name)
-	}
-	slices.SortStableFunc(textColumns, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
+
+	// The columns are sorted, so that reordering them in the file changes no digest.
+	slices.SortStableFunc(textColumns, func(a, b int) int {
+		return cmp.Or(cmp.Compare(h.titleRank(a), h.titleRank(b)), cmp.Compare(h.names[a], h.names[b]))
+	})
 	var texts []string
 	for _, i := range textColumns {
 		// A cell such as "yes" means nothing without its column.
@@ -127,6 +143,7 @@ func (h header) requirement(cells []string, file string, line int) inventory.Req
 		}
 		texts = append(texts, cells[i])
 	}
+
 	found.Text = strings.Join(texts, " | ")
 	if len(texts) > 0 {
 		found.Title = texts[0]
@@ -134,6 +151,20 @@ func (h header) requirement(cells []string, file string, line int) inventory.Req
 	return found
 }
 
+// titleRank is lowest for the column that makes the best title.
+func (h header) titleRank(column int) int {
+	switch name := h.names[column]; {
+	case name != "" && name == h.convention.title:
+		return 0
+	case name == "title":
+		return 1
+	case titleColumn.MatchString(name):
+		return 2
+	}
+	return 3
+}
+
+// testNames splits a cell into names, and drops placeholders such as "n/a" and "TBD".
 func testNames(cell string) []string {
 	names := strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune(" ,;|`", r) })
 	return slices.DeleteFunc(names, func(name string) bool {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -46,7 +45,6 @@ var (
 	}
 	// levelColumn matches the titles of a tree, where a row with Title 2 is under the last row with Title 1.
 	levelColumn = regexp.MustCompile(`^title \d+$`)
-	inlineTags  = strings.Fields("a abbr b big cite code em font i ins kbd mark q samp small span strong tt u var")
 )
 
 // retires reports whether a cell says that its requirement is withdrawn.
@@ -55,7 +53,7 @@ func retires(column, cell string) bool {
 		slices.Contains([]string{"obsolete", "deleted", "rejected", "removed"}, strings.ToLower(cell))
 }
 
-// retires adds what only one tool means by a column.
+// retires is like the function of that name, and also knows Doorstop's and Jira's own ways to withdraw a requirement.
 func (c *convention) retires(column, cell string) bool {
 	switch {
 	case c.stamped && (column == "normative" || column == "active"):
@@ -72,26 +70,52 @@ func (r *reader) tableHeader(cells []string) (header, bool) {
 	if h.id < 0 {
 		h.byConvention = inventory.FoundByConvention
 	}
-	for i, c := range conventions {
-		// A table with an id column of its own only refers to a tracker.
-		if (h.id < 0 || c.marks[0] == "id") && !slices.ContainsFunc(c.marks, func(m string) bool { return !slices.Contains(h.names, m) }) {
-			h.convention = &conventions[i]
-			h.byConvention = max(h.byConvention, inventory.TextByConvention)
-			h.id = slices.Index(h.names, c.marks[0])
-			break
-		}
-	}
+	h.detectConvention()
 	if r.IDColumn != "" {
 		h.id = slices.Index(h.names, columnName(r.IDColumn))
 	} else if h.id < 0 {
 		h.id = slices.Index(h.names, "uid")
 	}
-	chosen := columnNames(r.TextColumns)
-	if i := slices.IndexFunc(chosen, func(name string) bool {
-		return !slices.Contains(h.names, name) && (name != "title" || !slices.ContainsFunc(h.names, levelColumn.MatchString))
-	}); i >= 0 {
-		h.missing = r.TextColumns[i]
+
+	h.chooseText(r.TextColumns)
+	h.findLevels()
+	return h, h.id >= 0
+}
+
+// detectConvention recognises a tool's export by its columns.
+func (h *header) detectConvention() {
+	for i, c := range conventions {
+		// A table that has an id column besides a tracker's key is the user's own, and only refers to the tracker.
+		hasOwnID := h.id >= 0 && c.marks[0] != "id"
+		if !hasOwnID && h.hasAll(c.marks) {
+			h.convention = &conventions[i]
+			h.id = slices.Index(h.names, c.marks[0])
+			return
+		}
 	}
+}
+
+func (h header) hasAll(names []string) bool {
+	for _, name := range names {
+		if !slices.Contains(h.names, name) {
+			return false
+		}
+	}
+	return true
+}
+
+// chooseText decides which columns are text: those that the manifest names, or else the convention's.
+// In the manifest, "title" also stands for Title 1, Title 2 and so on.
+func (h *header) chooseText(textColumns []string) {
+	chosen := columnNames(textColumns)
+	for i, name := range chosen {
+		meansLevels := name == "title" && slices.ContainsFunc(h.names, levelColumn.MatchString)
+		if !meansLevels && !slices.Contains(h.names, name) {
+			h.missing = textColumns[i]
+			break
+		}
+	}
+
 	for i, name := range h.names {
 		switch {
 		case len(chosen) > 0:
@@ -99,13 +123,18 @@ func (r *reader) tableHeader(cells []string) (header, bool) {
 		case h.convention.text != nil:
 			h.text[i] = h.convention.text.MatchString(name)
 		}
+	}
+}
+
+// findLevels notes the columns Title 1, Title 2 and so on of an Azure DevOps tree, and renames each to "title".
+func (h *header) findLevels() {
+	for i, name := range h.names {
 		if h.convention.html && levelColumn.MatchString(name) {
 			h.levels = append(h.levels, i)
 			h.names[i] = "title"
 		}
 	}
 	h.above = make([]string, len(h.levels))
-	return h, h.id >= 0
 }
 
 func (r *reader) noHeader() {
@@ -126,46 +155,74 @@ func (r *reader) hasTextColumns(h header, line int) bool {
 	return h.missing == ""
 }
 
-// kin returns a row's parents, and whether it is retired.
-func (r *reader) kin(h header, cells []string) (parents []string, retired bool) {
-	c := h.convention
-	id := cells[h.id]
-	cell := func(name string) string {
-		if i := slices.Index(h.names, name); name != "" && i >= 0 && i < len(cells) && i != h.id {
-			return cells[i]
-		}
-		return ""
-	}
-	for _, name := range c.parents {
-		if len(parents) == 0 {
-			parents = testNames(cell(name))
-		}
-	}
-	for i := range parents {
-		if c.stamped {
-			parents[i], _, _ = strings.Cut(parents[i], ":")
-		}
-	}
-	if level := slices.IndexFunc(h.levels, func(i int) bool { return i < len(cells) && cells[i] != "" }); level >= 0 {
-		clear(h.above[level:])
-		h.above[level] = id
-		if len(parents) == 0 && level > 0 && h.above[level-1] != "" {
-			parents = []string{h.above[level-1]}
-		}
-	}
-	if alias := cell(c.alias); alias != "" {
+// relations returns a row's parents, and whether it is retired. It also notes the row's alias, if it has one.
+func (r *reader) relations(h header, cells []string) (parents []string, retired bool) {
+	if alias := h.cell(cells, h.convention.alias); alias != "" {
 		if r.aliases == nil {
 			r.aliases = map[string]string{}
 		}
-		r.aliases[alias] = id
+		r.aliases[alias] = cells[h.id]
 	}
-	for i, name := range h.names[:min(len(cells), len(h.names))] {
-		retired = retired || c.retires(name, cells[i])
+
+	parents = h.namedParents(cells)
+	if above := h.placeInTree(cells); len(parents) == 0 && above != "" {
+		parents = []string{above}
 	}
-	return parents, retired
+	return parents, h.isRetired(cells)
 }
 
-// resolveAliases waits for the last row, since a parent may stand below its child.
+// cell returns a row's cell in the named column. It is empty if there is none, or if that is the column of the ids.
+func (h header) cell(cells []string, name string) string {
+	i := slices.Index(h.names, name)
+	inRow := i >= 0 && i < len(cells)
+	if name == "" || !inRow || i == h.id {
+		return ""
+	}
+	return cells[i]
+}
+
+// namedParents returns the ids in the first of the convention's parent columns that the row fills.
+func (h header) namedParents(cells []string) (parents []string) {
+	for _, name := range h.convention.parents {
+		parents = testNames(h.cell(cells, name))
+		if len(parents) > 0 {
+			break
+		}
+	}
+	if h.convention.stamped {
+		for i := range parents {
+			parents[i], _, _ = strings.Cut(parents[i], ":")
+		}
+	}
+	return parents
+}
+
+// placeInTree notes the row as the latest at its level of titles, and returns the id of the row above it in the tree, or "".
+func (h header) placeInTree(cells []string) (parent string) {
+	level := slices.IndexFunc(h.levels, func(i int) bool { return i < len(cells) && cells[i] != "" })
+	if level < 0 {
+		return ""
+	}
+
+	clear(h.above[level:])
+	h.above[level] = cells[h.id]
+	if level == 0 {
+		return ""
+	}
+	return h.above[level-1]
+}
+
+func (h header) isRetired(cells []string) bool {
+	for i, name := range h.names[:min(len(cells), len(h.names))] {
+		if h.convention.retires(name, cells[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// resolveAliases replaces each parent that is named by an alias with its id.
+// It is called after the last row, since a parent may stand below its child.
 func (r *reader) resolveAliases() {
 	for _, found := range r.found {
 		for i, parent := range found.Parents {
@@ -176,7 +233,8 @@ func (r *reader) resolveAliases() {
 	}
 }
 
-// spend counts text that a file may hold once and use many times, and reports whether it is within the limit.
+// spend counts bytes of text against the limit, and reports whether they are within it. A small workbook
+// or ReqIF file can yield a great deal of text, by referring to one string many times.
 func (r *reader) spend(size int) bool {
 	if r.spent <= mostUnpacked && r.spent+size > mostUnpacked {
 		r.problem(0, fmt.Sprintf("this file holds more than the limit of %d MiB of text", mostUnpacked>>20), "Split it.")
@@ -190,34 +248,4 @@ func columnNames(cells []string) (names []string) {
 		names = append(names, columnName(norm.NFC.String(cell)))
 	}
 	return names
-}
-
-// tagText is what a tag of HTML leaves in the text. Striking words out changes what is required; emphasis does not.
-func tagText(name string) string {
-	switch {
-	case name == "del" || name == "s" || name == "strike":
-		return "~~"
-	case slices.Contains(inlineTags, name):
-		return ""
-	}
-	return " "
-}
-
-// htmlText keeps what only looks like a tag, as in "List<Item>".
-func htmlText(cell string) string {
-	var text strings.Builder
-	for tokens := html.NewTokenizer(strings.NewReader(cell)); ; {
-		kind := tokens.Next()
-		raw := string(tokens.Raw())
-		switch token := tokens.Token(); {
-		case kind == html.ErrorToken:
-			return normalSpace(text.String() + raw)
-		case kind == html.TextToken:
-			text.WriteString(token.Data)
-		case token.DataAtom != 0:
-			text.WriteString(tagText(token.Data))
-		default:
-			text.WriteString(raw)
-		}
-	}
 }
