@@ -13,6 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
+// assemble builds the record from the settled rows and the conclusions drawn from them.
 func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Finding, requirements []Requirement) *Record {
 	others := map[string]int{}
 	reused := 0
@@ -29,6 +30,7 @@ func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Findi
 			}
 		}
 	}
+
 	return &Record{
 		Run: Run{
 			Schema: RunSchema, Verdict: verdict, Complete: complete, Counts: countOutcomes(j.rows), OtherProfiles: others,
@@ -43,7 +45,7 @@ func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Findi
 	}
 }
 
-// linkPredecessors follows each row's renames and moves back, and returns the removed tests.
+// linkPredecessors gives each row the tests that it was before it was renamed or moved. It returns the tests that have no successor.
 func (j *join) linkPredecessors() (removed []Predecessor) {
 	bySuccessor := map[string][]Predecessor{}
 	for _, d := range j.dispositions {
@@ -56,18 +58,25 @@ func (j *join) linkPredecessors() (removed []Predecessor) {
 			return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
 		})
 	}
+
 	for i := range j.rows {
-		row := &j.rows[i]
-		for ids, n := []string{row.ID}, 0; n < len(ids); n++ {
-			for _, p := range bySuccessor[ids[n]] {
-				row.Predecessors = append(row.Predecessors, p)
-				if !slices.Contains(ids, p.ID) {
-					ids = append(ids, p.ID)
-				}
+		j.rows[i].Predecessors = predecessorsOf(j.rows[i].ID, bySuccessor)
+	}
+	return bySuccessor[""]
+}
+
+// predecessorsOf follows a test's renames and moves back, the latest first. It visits each id once, since a test can be renamed back.
+func predecessorsOf(id string, bySuccessor map[string][]Predecessor) (all []Predecessor) {
+	queue := []string{id}
+	for i := 0; i < len(queue); i++ {
+		for _, p := range bySuccessor[queue[i]] {
+			all = append(all, p)
+			if !slices.Contains(queue, p.ID) {
+				queue = append(queue, p.ID)
 			}
 		}
 	}
-	return bySuccessor[""]
+	return all
 }
 
 func (j *join) tree() Tree {
@@ -80,7 +89,8 @@ func (j *join) tree() Tree {
 	return t
 }
 
-// copies names the files that the policy and the requirements were read from, where the scan hashed them.
+// copies lists the run's copies of the manifest, the lock and the requirements, each with the checksum of its source.
+// It leaves out a copy that cannot have that checksum: that of a link, or one in which a secret was masked.
 func (j *join) copies() []Copy {
 	names := map[string]string{observation.ManifestFile: manifest.FileName}
 	if j.inv.LockChecked {
@@ -89,9 +99,13 @@ func (j *join) copies() []Copy {
 	for _, r := range j.inv.Requirements {
 		names[observation.RequirementsFile(r.File)] = r.File
 	}
+
 	var copies []Copy
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if sum := j.inv.Sources[names[name]]; sum != "" && j.inv.Links[names[name]] == "" && !slices.Contains(j.observed.Masked, name) {
+		source := names[name]
+		sum := j.inv.Sources[source]
+		isLink := j.inv.Links[source] != ""
+		if sum != "" && !isLink && !slices.Contains(j.observed.Masked, name) {
 			copies = append(copies, Copy{name, sum})
 		}
 	}

@@ -1,7 +1,6 @@
 package traceability
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,22 +25,24 @@ type start struct {
 	log       *events.Log
 }
 
-// add takes one execution. Its tests are judged once all of its folder's are in, since a later one may run them again.
+// add records one execution of a binary. Its tests are judged only after the folder's last execution, which may run them again.
 func (j *join) add(x *observation.Execution, log *events.Log) {
 	pkg := j.folder(x.Dir)
 	if x.NestsRuns {
 		log.DropNested()
 	}
 	for _, t := range log.Tests {
-		// A parallel test that was still waiting its turn when the binary died has not had it.
+		// A parallel test that was still paused when an earlier binary died never really ran, so that start does not count.
 		earlier := slices.DeleteFunc(pkg.starts[t.Name], func(s start) bool { return s.execution != x && s.Waiting() })
-		pkg.starts[t.Name] = append(earlier, start{grow(nil, t, nil)[0], x, log})
+		pkg.starts[t.Name] = append(earlier, start{appendTree(nil, t, nil)[0], x, log})
 	}
+
 	if x.Attempt == 0 {
 		pkg.ended = howItEnded(*x, log)
 	}
 	pkg.raced = pkg.raced || log.Raced
 	pkg.failed = pkg.failed || log.AnyFailed
+
 	if x.Exit.Stopped {
 		return
 	}
@@ -51,18 +52,19 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 	j.reportSurvivors(x.Dir, x.Exit.Survivors)
 }
 
-// judgeFolder follows a folder's last execution. It keeps only the starts that reportUnmatched and changesAfterRun
-// ask for, since all of them are a third of a large run's memory.
+// judgeFolder judges a folder's tests, after its last execution. It then frees the starts that reportUnmatched and
+// changesAfterRun will not need: together, the starts are a third of a large run's memory.
 func (j *join) judgeFolder(dir string) {
 	pkg := j.folder(dir)
 	for _, name := range slices.Sorted(maps.Keys(pkg.starts)) {
 		first := pkg.starts[name][0]
 		if len(pkg.owed[name]) > 0 {
 			j.judgeTest(pkg, pkg.owed[name], pkg.starts[name])
-		} else if !pkg.nestsRuns || !first.log.Finished { // Else one of the package's tests ran it, and has judged it.
+		} else if !pkg.nestsRuns || !first.log.Finished { // Otherwise another test ran it with testing.RunTests, and judged it.
 			message := fmt.Sprintf("the binary of %s reported %s, which it was not to run", first.execution.Package, name)
 			j.report(j.explain(UnexpectedOutcome.New(message).At(dir, 0).About(first.execution.Package+"."+name), first, first.subtree))
 		}
+
 		pkg.firstIn[name] = first.execution
 		if !j.filtersSubtests && !j.filter.Measures(name) {
 			delete(pkg.starts, name)
@@ -70,65 +72,97 @@ func (j *join) judgeFolder(dir string) {
 	}
 }
 
-// judgeTest takes the starts of one name. rows has two where a package and its
-// external tests both declare it: they cannot be told apart, so each takes the worst.
+// judgeTest gives a top-level test its outcome, from all of its starts, and reports what went wrong in them. There are two
+// rows if a package and its external tests both declare the name. go's output does not tell them apart, so each takes the worst.
 func (j *join) judgeTest(pkg *folder, rows []*Row, starts []start) {
 	final := starts[len(starts)-1].execution.Attempt
-	last := where(starts, func(s start) bool { return s.execution.Attempt == final })
+	lastStarts := where(starts, func(s start) bool { return s.execution.Attempt == final })
 	times := j.filter.Starts(rows[0].Name)
-	repeated := mostInOneRound(last) > times*len(rows)
-	if repeated {
-		j.report(about(rows[0], UnexpectedOutcome, fmt.Sprintf("%s ran %d times", rows[0].Name, len(last))))
+	expected := times * len(rows)
+	if mostInOneRound(lastStarts) > expected {
+		j.report(about(rows[0], UnexpectedOutcome, fmt.Sprintf("%s ran %d times", rows[0].Name, len(lastStarts))))
 	}
-	outcome := inventory.Passed
-	if mostInOneRound(last) < times*len(rows) {
-		outcome = inventory.NotRun
-	}
-	whole := !repeated && outcome == inventory.Passed && !pkg.raced
-	for _, s := range starts {
-		outcome = inventory.Worse(outcome, s.outcome)
-		whole = whole && s.End != "" && !s.log.Crashed(s.Test)
-	}
-	failures := where(starts, start.failed)
-	standing, stands := standingFailure(starts)
-	flaky := whole && len(failures) > 0 && !stands
-	// The last attempt is shown, and with it an earlier one that explains the outcome if the last does not.
-	shown := final
-	if !flaky && !slices.ContainsFunc(last, start.failed) {
-		shown = explaining(starts, outcome, standing, stands)
-	}
-	troubled := slices.Clone(rows)
+	result := resultOf(starts, lastStarts, expected, pkg.raced)
+
+	flakyRows := slices.Clone(rows)
+	firstRepeat := len(starts) - len(lastStarts) + len(rows) // The index from which --count or --cpu repeats the test.
 	for i, s := range starts {
 		j.markCuts(s)
-		counted := len(pkg.methodStarts)
+
+		// Methods are counted in just one run of the test. Otherwise a method that ran twice would hide that
+		// another suite's method of the same name never ran.
+		methodsBefore := len(pkg.methodStarts)
 		j.assign(pkg, rows, s.node)
-		again := times > 1 && i >= len(starts)-len(last)+len(rows)
-		if again || s.execution.Attempt != final || s.Round != last[0].Round {
-			pkg.methodStarts = pkg.methodStarts[:counted] // A method that runs again must not count for its namesake.
+		isRepeat := times > 1 && i >= firstRepeat
+		if isRepeat || s.execution.Attempt != final || s.Round != lastStarts[0].Round {
+			pkg.methodStarts = pkg.methodStarts[:methodsBefore]
 		}
+
+		reported := s.execution.Attempt == final || s.execution.Attempt == result.explainingAttempt
 		for _, n := range s.subtree {
 			n.noteLinks()
-			if s.execution.Attempt == final || s.execution.Attempt == shown {
+			if reported {
 				j.judge(n, s)
 			}
 			if n == n.top && n.End == events.Fail {
-				troubled = append(troubled, n.row)
+				flakyRows = append(flakyRows, n.row)
 			}
 		}
+
 		for _, row := range rows {
-			row.Outcome = outcome
+			row.Outcome = result.outcome
 			row.take(s.node)
 		}
 	}
-	if flaky {
-		for _, row := range troubled {
+
+	if result.flaky {
+		for _, row := range flakyRows {
 			row.Outcome = inventory.Flaky
 		}
-		row := rows[len(rows)-1]
-		failure := failures[0]
-		message := fmt.Sprintf("%s failed, and passed only on attempt %d", row.Name, failures[len(failures)-1].execution.Attempt+2)
-		j.report(j.explain(about(row, FlakyTest, message), failure, failure.subtree))
+		j.reportFlaky(rows[len(rows)-1], starts)
 	}
+}
+
+// A testResult is what all the starts of a top-level test add up to.
+type testResult struct {
+	// outcome is the worst of any start, and at best not-run if the last attempt has too few.
+	outcome inventory.Outcome
+	// flaky says that something failed, that all that failed has passed since, and that nothing else went wrong.
+	flaky bool
+	// explainingAttempt is the attempt that shows why the test has its outcome. It is reported, as well as the last.
+	explainingAttempt int
+}
+
+// resultOf sums up a test's starts. lastStarts holds those of the last attempt, and expected is how many each call of m.Run owes.
+func resultOf(starts, lastStarts []start, expected int, raced bool) testResult {
+	result := testResult{outcome: inventory.Passed, explainingAttempt: lastStarts[0].execution.Attempt}
+	count := mostInOneRound(lastStarts)
+	if count < expected {
+		result.outcome = inventory.NotRun
+	}
+
+	ranCleanly := count == expected && !raced
+	for _, s := range starts {
+		result.outcome = inventory.Worse(result.outcome, s.outcome)
+		if s.End == "" || s.log.Crashed(s.Test) {
+			ranCleanly = false
+		}
+	}
+
+	failedAttempt, unresolved := lastUnresolvedFailure(starts)
+	result.flaky = ranCleanly && slices.ContainsFunc(starts, start.failed) && !unresolved
+	if !result.flaky && !slices.ContainsFunc(lastStarts, start.failed) {
+		result.explainingAttempt = attemptWithOutcome(starts, result.outcome, failedAttempt, unresolved)
+	}
+	return result
+}
+
+// reportFlaky shows the test's first failure.
+func (j *join) reportFlaky(row *Row, starts []start) {
+	failures := where(starts, start.failed)
+	passedOn := failures[len(failures)-1].execution.Attempt + 2 // The one after the last failure, counted from 1.
+	f := about(row, FlakyTest, fmt.Sprintf("%s failed, and passed only on attempt %d", row.Name, passedOn))
+	j.report(j.explain(f, failures[0], failures[0].subtree))
 }
 
 func (s start) failed() bool { return s.End == events.Fail }
@@ -144,21 +178,23 @@ func mostInOneRound(starts []start) int {
 	return most
 }
 
-// standingFailure returns the last attempt in which a test or subtest failed that has not passed since.
-// A pass counts only in the same call of m.Run, which may stand for a backend.
-func standingFailure(starts []start) (attempt int, found bool) {
+// lastUnresolvedFailure returns the last attempt in which a test or subtest failed that has not passed since.
+// A pass counts only in the same call of m.Run, since a TestMain may call that once for each backend.
+func lastUnresolvedFailure(starts []start) (attempt int, found bool) {
 	type place struct {
 		round int
 		name  string
 	}
 	failedIn := map[place]int{}
+	// passed says, for each attempt since the failure, whether all starts in it passed.
 	passed := map[place]map[int]bool{}
 	for _, s := range starts {
 		for _, n := range s.subtree {
 			at := place{s.Round, n.Name}
 			now := s.execution.Attempt
-			// A failure that did not reach its parent is that of a nested run.
-			if n.End == events.Fail && s.failed() && (n.parent == nil || n.parent.End == events.Fail) {
+			// A failure that did not reach its parent comes from a nested run, and does not count.
+			reachedParent := n.parent == nil || n.parent.End == events.Fail
+			if n.End == events.Fail && s.failed() && reachedParent {
 				failedIn[at] = now
 				passed[at] = map[int]bool{now: false}
 			} else if since := passed[at]; since != nil {
@@ -167,6 +203,7 @@ func standingFailure(starts []start) (attempt int, found bool) {
 			}
 		}
 	}
+
 	for at, failed := range failedIn {
 		if !slices.Contains(slices.Collect(maps.Values(passed[at])), true) {
 			attempt = max(attempt, failed)
@@ -176,35 +213,13 @@ func standingFailure(starts []start) (attempt int, found bool) {
 	return attempt, found
 }
 
-// explaining returns the attempt that shows why a test that is not flaky has its outcome.
-func explaining(starts []start, outcome inventory.Outcome, standing int, stands bool) int {
+// attemptWithOutcome returns the last attempt in which the test had the outcome, or else the first attempt.
+// If there is an unresolved failure, only its attempt is considered.
+func attemptWithOutcome(starts []start, outcome inventory.Outcome, failedAttempt int, unresolved bool) int {
 	for _, s := range slices.Backward(starts) {
-		if s.outcome == outcome && (!stands || s.execution.Attempt == standing) {
+		if s.outcome == outcome && (!unresolved || s.execution.Attempt == failedAttempt) {
 			return s.execution.Attempt
 		}
 	}
 	return 0
-}
-
-// markReused names, in each row that owes its outcome to carried events, the run that executed them.
-func (j *join) markReused() {
-	byDir := map[string]string{}
-	for _, x := range j.observed.Executions {
-		byDir[x.Dir] = cmp.Or(byDir[x.Dir], x.ReusedFrom)
-	}
-	for i := range j.rows {
-		row := &j.rows[i]
-		dir := row.declared.Dir()
-		if byDir[dir] == "" || !row.declared.Owed() && len(row.Attempts) == 0 {
-			continue
-		}
-		row.ReusedFrom = byDir[dir]
-		// The tests of one package can have run in several shards.
-		for _, name := range append([]string{row.Name}, row.declared.Runners...) {
-			if x := j.folder(dir).firstIn[name]; x != nil {
-				row.ReusedFrom = x.ReusedFrom
-				break
-			}
-		}
-	}
 }

@@ -10,18 +10,20 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/framework"
 )
 
-// rowsOfCase returns the rows that a framework's case belongs to. One that no source declares gets a row like its runner's.
+// rowsOfCase returns the rows that a framework's case belongs to. A case that no source declares gets a new row,
+// modelled on that of the test that ran it.
 func (j *join) rowsOfCase(pkg *folder, n *node, runner *Row) []*Row {
 	if rows := pkg.cases[n.Case.Name]; len(rows) > 0 {
 		return rows
 	}
+
 	from := runner.declared
 	t := &inventory.Test{
 		ID: from.Package + "." + n.Case.Name, Package: from.Package, Name: n.Case.Name, Kind: inventory.KindSpec, Role: from.Role,
 		File: from.File, Line: from.Line, Class: from.Class, Framework: cmp.Or(from.Framework, "unknown"), Runners: []string{from.Name},
 	}
 	if n.Case.File == "" {
-		t.Kind = inventory.KindMethod // Only a spec's report places it.
+		t.Kind = inventory.KindMethod // Only the report of a spec has a file.
 	}
 	row := j.newRow(t)
 	if sum := j.inv.Sources[n.Case.File]; sum != "" {
@@ -29,12 +31,13 @@ func (j *join) rowsOfCase(pkg *folder, n *node, runner *Row) []*Row {
 		row.Line = n.Case.Line
 		row.SHA256 = sum
 	}
+
 	pkg.cases[t.Name] = []*Row{&row}
 	j.undeclared = append(j.undeclared, &row)
 	return pkg.cases[t.Name]
 }
 
-// addUndeclared puts the cases that were first seen as they ran among the rows. Pointers to rows do not outlast it.
+// addUndeclared adds the rows of the cases that no source declares. It moves the rows, so pointers to them become stale.
 func (j *join) addUndeclared() {
 	if len(j.undeclared) == 0 {
 		return
@@ -47,16 +50,23 @@ func (j *join) addUndeclared() {
 
 // mayLeaveOut reports whether the command line explains why a case has no outcome.
 func (j *join) mayLeaveOut(row *Row) bool {
-	return framework.Filtered(j.observed.Flags.Args) ||
-		!slices.ContainsFunc(row.declared.Runners, func(runner string) bool { return framework.SelectsCase(j.filter, runner, row.Name) })
+	if framework.Filtered(j.observed.Flags.Args) {
+		return true
+	}
+	selects := func(runner string) bool { return framework.SelectsCase(j.filter, runner, row.Name) }
+	return !slices.ContainsFunc(row.declared.Runners, selects)
 }
 
 func (n *node) isFailedCase() bool { return n.Case != nil && n.outcome == inventory.Failed }
 
 // ranNoSpec reports whether the test started Ginkgo, which found nothing to run.
 func (n *node) ranNoSpec() bool {
-	return n.parent == nil && n.End == events.Pass && n.CasesLost == "" && n.row.declared.Framework == framework.Ginkgo.Name &&
-		!slices.ContainsFunc(n.Children, func(t *events.Test) bool { return t.Case == nil || !t.Case.LeftOut })
+	passedAtTop := n.parent == nil && n.End == events.Pass
+	if !passedAtTop || n.CasesLost != "" || n.row.declared.Framework != framework.Ginkgo.Name {
+		return false
+	}
+	ran := func(t *events.Test) bool { return t.Case == nil || !t.Case.LeftOut }
+	return !slices.ContainsFunc(n.Children, ran)
 }
 
 var NoCases = finding.Rule{
@@ -70,12 +80,16 @@ var NoCases = finding.Rule{
 func (j *join) checkCases(row *Row, top *node) {
 	for _, cases := range row.declared.CaseLoops {
 		for _, n := range top.subtree {
-			if n.Name != top.Name+cases.Under || n.End != events.Pass || len(n.Children) > 0 || n.cut && !cases.None {
+			passedEmpty := n.End == events.Pass && len(n.Children) == 0
+			excused := n.cut && !cases.None // A filter can explain it, unless the source shows that there is no case.
+			if !passedEmpty || excused || n.Name != top.Name+cases.Under {
 				continue
 			}
+
 			f := NoCases.New(row.Name + cases.Under + " passed, but the cases that hold its checks came to none")
 			f = f.At(row.File, cases.Line).About(row.ID + cases.Under)
-			if !slices.ContainsFunc(j.findings, func(other finding.Finding) bool { return other.Code == f.Code && other.Test == f.Test }) {
+			same := func(other finding.Finding) bool { return other.Code == f.Code && other.Test == f.Test }
+			if !slices.ContainsFunc(j.findings, same) {
 				j.report(f)
 			}
 		}

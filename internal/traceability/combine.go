@@ -7,7 +7,8 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 )
 
-// weight orders outcomes across places: trouble anywhere counts, and otherwise a pass anywhere does.
+// weight ranks the outcomes that one test had in the parts of a merge, and the highest wins.
+// Trouble in any part outranks a pass, and a pass in any part outranks a skip or being left out.
 func weight(outcome inventory.Outcome) int {
 	return slices.Index([]inventory.Outcome{
 		inventory.Excluded, inventory.NotSelected, inventory.CompileOnly, inventory.Skipped, inventory.Passed,
@@ -15,10 +16,11 @@ func weight(outcome inventory.Outcome) int {
 	}, outcome)
 }
 
-// combine gives each declaration one row: that of the place whose outcome weighs most.
+// combine merges the groups' rows into one row for each declared test. It overwrites the rows of the first group.
 func combine(groups []*join) []Row {
-	rows := groups[0].rows[:0] // The first group's are not needed again, and none is written before it is read.
-	index := make(map[[2]string]int, cap(rows))
+	// To save memory, the result reuses the first group's array. Each row of that is read before it is overwritten.
+	rows := groups[0].rows[:0]
+	index := make(map[declaration]int, cap(rows))
 	for _, group := range groups {
 		for _, row := range group.rows {
 			if len(row.Attempts) > 0 || row.declared.Owed() {
@@ -28,31 +30,17 @@ func combine(groups []*join) []Row {
 			if weight(row.Outcome) > weight(inventory.Passed) {
 				row.unprovenElsewhere = row.unproven()
 			}
-			i, known := index[[2]string{row.ID, row.File}]
-			if !known {
-				index[[2]string{row.ID, row.File}] = len(rows)
+
+			key := declaration{row.ID, row.File}
+			if i, known := index[key]; known {
+				rows[i] = combineRows(rows[i], row)
+			} else {
+				index[key] = len(rows)
 				rows = append(rows, row)
-				continue
 			}
-			kept := rows[i]
-			other := row
-			if weight(row.Outcome) > weight(kept.Outcome) {
-				kept, other = other, kept
-			}
-			kept.ReusedFrom = cmp.Or(kept.ReusedFrom, other.ReusedFrom)
-			kept.cut = kept.cut && (other.cut || other.Outcome != kept.Outcome)
-			kept.unprovenElsewhere = slices.Concat(kept.unprovenElsewhere, other.unprovenElsewhere)
-			kept.RanIn = slices.Concat(rows[i].RanIn, row.RanIn)
-			kept.Attempts = slices.Concat(rows[i].Attempts, row.Attempts)
-			kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests), func(s Subtest) (string, inventory.Outcome) {
-				return s.Name, provenOutcome(s.Outcome, s.Cut)
-			})
-			kept.links = weightiest(slices.Concat(kept.links, other.links), func(l attrLink) (string, inventory.Outcome) {
-				return l.Requirement + " " + l.Subtest, provenOutcome(l.Outcome, l.UnderCut)
-			})
-			rows[i] = kept
 		}
 	}
+
 	for i := range rows {
 		if row := &rows[i]; row.Outcome == inventory.Excluded || row.Outcome == inventory.NotSelected {
 			row.Reason = "ran nowhere: " + row.Reason
@@ -62,13 +50,38 @@ func combine(groups []*join) []Row {
 	return rows
 }
 
-// weightiest keeps one item of each name, sorted.
-func weightiest[T Subtest | attrLink](items []T, of func(T) (string, inventory.Outcome)) []T {
-	name := func(item T) string { name, _ := of(item); return name }
+// A declaration identifies a declared test. The id alone does not, since files for different platforms may declare the same one.
+type declaration struct{ id, file string }
+
+// combineRows returns the row whose outcome weighs more, with the attempts, subtests and links of both.
+func combineRows(first, second Row) Row {
+	kept := first
+	other := second
+	if weight(second.Outcome) > weight(first.Outcome) {
+		kept = second
+		other = first
+	}
+
+	otherRanWhole := !other.cut && other.Outcome == kept.Outcome
+	kept.cut = kept.cut && !otherRanWhole
+	kept.ReusedFrom = cmp.Or(kept.ReusedFrom, other.ReusedFrom)
+	kept.unprovenElsewhere = slices.Concat(kept.unprovenElsewhere, other.unprovenElsewhere)
+	kept.RanIn = slices.Concat(first.RanIn, second.RanIn)
+	kept.Attempts = slices.Concat(first.Attempts, second.Attempts)
+
+	kept.Subtests = weightiest(slices.Concat(kept.Subtests, other.Subtests),
+		func(s Subtest) string { return s.Name },
+		func(s Subtest) inventory.Outcome { return provenOutcome(s.Outcome, s.Cut) })
+	kept.links = weightiest(slices.Concat(kept.links, other.links),
+		func(l attrLink) string { return l.Requirement + " " + l.Subtest },
+		func(l attrLink) inventory.Outcome { return provenOutcome(l.Outcome, l.UnderCut) })
+	return kept
+}
+
+// weightiest sorts the items by name, and keeps of each name the one whose outcome weighs most.
+func weightiest[T Subtest | attrLink](items []T, name func(T) string, outcome func(T) inventory.Outcome) []T {
 	slices.SortStableFunc(items, func(a, b T) int {
-		_, first := of(a)
-		_, second := of(b)
-		return cmp.Or(cmp.Compare(name(a), name(b)), weight(second)-weight(first))
+		return cmp.Or(cmp.Compare(name(a), name(b)), weight(outcome(b))-weight(outcome(a)))
 	})
 	return slices.CompactFunc(items, func(a, b T) bool { return name(a) == name(b) })
 }

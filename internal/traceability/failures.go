@@ -8,15 +8,23 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-// explain gives a finding the failures among a test's nodes: the innermost first, and then the parents that said something.
+// explain attaches the output of the given nodes to a finding. The subtests where the trouble began come first,
+// and then the others that printed something.
 func (j *join) explain(f finding.Finding, s start, nodes []*node) finding.Finding {
-	innermost := func(n *node) bool {
-		return n.failedItself() || n.End == "" && n.Case == nil && n.isLastOpen()
-	}
-	nodes = where(nodes, func(n *node) bool { return n.End != events.Skip && (n.Output != "" || innermost(n)) })
+	nodes = where(nodes, func(n *node) bool { return n.End != events.Skip })
 	slices.SortStableFunc(nodes, naturally)
+
+	var origins, others []*node
+	for _, n := range nodes {
+		if n.failedItself() || n.isInnermostUnfinished() {
+			origins = append(origins, n)
+		} else if n.Output != "" {
+			others = append(others, n)
+		}
+	}
+
 	var failures []finding.Failure
-	for _, n := range slices.Concat(where(nodes, innermost), slices.DeleteFunc(nodes, innermost)) {
+	for _, n := range slices.Concat(origins, others) {
 		failures = append(failures, j.explainer(s).Failure(n.Name, n.Output))
 	}
 	return events.Showing(f, failures)
@@ -31,23 +39,31 @@ func naturally(a, b *node) int { return finding.Natural(a.Name, b.Name) }
 // failedItself reports whether the node failed although none of its subtests did.
 func (n *node) failedItself() bool { return n.End == events.Fail && !n.childFailed }
 
-// isLastOpen reports whether none of the node's subtests was at work when the binary ended.
-func (n *node) isLastOpen() bool {
-	return !slices.ContainsFunc(n.Children, func(t *events.Test) bool { return t.End == "" && !t.Waiting() })
+// isInnermostUnfinished reports whether the test never ended, and none of its subtests was running when the binary did.
+func (n *node) isInnermostUnfinished() bool {
+	if n.End != "" || n.Case != nil {
+		return false
+	}
+	running := func(t *events.Test) bool { return t.End == "" && !t.Waiting() }
+	return !slices.ContainsFunc(n.Children, running)
 }
 
-// reportFailure leaves the failures of a suite's methods to those.
+// reportFailure reports a failed test or suite method, at the line that failed. A suite's methods and a
+// framework's cases get findings of their own, so the test that only ran them gets none.
 func (j *join) reportFailure(root *node, s start) {
 	row := root.row
 	own := where(root.subtree, func(n *node) bool { return n.top == root })
 	leaves := where(own, (*node).failedItself)
 	if len(leaves) == 0 && (root.Output == "" || slices.ContainsFunc(root.subtree, (*node).isFailedCase)) {
 		return
-	} else if len(leaves) == 0 {
+	}
+	if len(leaves) == 0 {
 		leaves = []*node{root}
 	}
 	slices.SortStableFunc(leaves, naturally)
-	f := j.explain(about(row, TestFailed, names(leaves)+" failed"), s, own).RerunWith(j.rerun(row.Package, narrowest(root, leaves)))
+
+	f := j.explain(about(row, TestFailed, names(leaves)+" failed"), s, own)
+	f = f.RerunWith(j.rerun(row.Package, narrowest(root, leaves)))
 	for _, output := range []string{leaves[0].Output, root.Output} {
 		if file, line := j.explainer(s).FailingLine(output); line > 0 {
 			f = f.At(file, line)
@@ -57,7 +73,7 @@ func (j *join) reportFailure(root *node, s start) {
 	j.report(f)
 }
 
-// narrowest names the one test or subtest that holds all the nodes, which ran under root.
+// narrowest returns the name to run the nodes again by: that of the only node, or else that of root, under which they ran.
 func narrowest(root *node, nodes []*node) string {
 	if len(nodes) == 1 {
 		return nodes[0].Name
@@ -65,9 +81,9 @@ func narrowest(root *node, nodes []*node) string {
 	return root.Name
 }
 
-// hung returns the innermost tests that were at work when their binary ended.
+// hung returns the innermost tests that were running when their binary ended.
 func hung(nodes []*node) []*node {
-	return where(nodes, func(n *node) bool { return n.End == "" && n.Case == nil && !n.Waiting() && n.isLastOpen() })
+	return where(nodes, func(n *node) bool { return n.isInnermostUnfinished() && !n.Waiting() })
 }
 
 // reportTimeout says of a test that never ended whether it hung or only waited, and where.
@@ -82,6 +98,7 @@ func (j *join) reportTimeout(root *node, s start) {
 		j.report(f)
 		return
 	}
+
 	f.Message = fmt.Sprintf("%s hung: still running when the binary timed out after %s", names(stuck), limit)
 	f = j.explain(f, s, where(root.subtree, func(n *node) bool { return !n.Waiting() }))
 	stacks := events.Stacks(closingLine.ReplaceAllString(s.log.Dump(), ""), root.Name)
@@ -89,6 +106,7 @@ func (j *join) reportTimeout(root *node, s start) {
 		f.Message += fmt.Sprintf(", at %s:%d", file, line)
 		f = f.At(file, line)
 	}
+
 	if stacks != "" {
 		// The dump does not name subtests, so with several the stacks stand under their test.
 		i := slices.IndexFunc(f.Failures, func(failure finding.Failure) bool { return failure.Name == target })
@@ -101,7 +119,7 @@ func (j *join) reportTimeout(root *node, s start) {
 	j.report(events.Showing(f, f.Failures))
 }
 
-// timedOutIn names the tests that a timeout caught at work.
+// timedOutIn names the tests that were running when the binary timed out, as ", in TestA". It is empty if there are none.
 func timedOutIn(log *events.Log) string {
 	if !log.TimedOut {
 		return ""
@@ -109,7 +127,7 @@ func timedOutIn(log *events.Log) string {
 	var stuck []*node
 	for _, t := range log.Tests {
 		if t.End == "" {
-			stuck = append(stuck, hung(grow(nil, t, nil))...)
+			stuck = append(stuck, hung(appendTree(nil, t, nil))...)
 		}
 	}
 	if len(stuck) == 0 {

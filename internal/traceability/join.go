@@ -48,8 +48,10 @@ type join struct {
 // A folder holds what concerns one test binary.
 type folder struct {
 	// owed holds the top-level rows that need an outcome, by name. A name has two where a package and its external tests declare it.
-	owed    map[string][]*Row
+	owed map[string][]*Row
+	// leftOut holds the tests that need none, by name.
 	leftOut map[string]*inventory.Test
+	// starts holds each time that a top-level test began, by name, and firstIn the execution in which it first did.
 	starts  map[string][]start
 	firstIn map[string]*observation.Execution
 	// methods holds the suites' methods that are built, by the name of a runner.
@@ -58,9 +60,12 @@ type folder struct {
 	cases map[string][]*Row
 	// methodStarts holds, for each start of a method, the rows that it can belong to.
 	methodStarts [][]*Row
-	suiteRan     map[string]certainty
+	// suiteRan says how sure it is that a suite ran, by the name of its type.
+	suiteRan map[string]certainty
 	// nestsRuns says that a test runs others with testing.RunTests.
-	nestsRuns, raced, failed bool
+	nestsRuns bool
+	// raced says that the race detector reported a race, and failed that some test failed.
+	raced, failed bool
 	// ended says why the binary may not have reached its tests.
 	ended string
 }
@@ -81,31 +86,37 @@ func newJoin(inv *inventory.Inventory, observed *observation.Observations) *join
 		inv = inv.ForShard(observed.Plan, observed.Shard.Spec)
 	}
 	j := &join{inv: inv, observed: observed, rows: make([]Row, len(inv.Tests)), folders: map[string]*folder{}}
-	for i, t := range inv.Tests {
-		row := &j.rows[i]
-		pkg := j.folder(t.Dir())
-		*row = j.newRow(&inv.Tests[i])
-		if !t.Owed() {
-			row.Outcome = t.LeftOut.Outcome
-			row.Reason = t.LeftOut.Reason
-			pkg.leftOut[t.Name] = row.declared
-		} else if !t.Kind.Inner() {
-			pkg.owed[t.Name] = append(pkg.owed[t.Name], row)
-		}
-		pkg.nestsRuns = pkg.nestsRuns || t.NestsRuns
-		if t.IsCase() && row.Outcome != inventory.Excluded {
-			pkg.cases[t.Name] = append(pkg.cases[t.Name], row)
-		}
-		for _, runner := range t.Runners {
-			if row.Outcome != inventory.Excluded {
-				pkg.methods[runner] = append(pkg.methods[runner], row)
-			}
-		}
+	for i := range inv.Tests {
+		j.rows[i] = j.newRow(&inv.Tests[i])
+		j.folder(inv.Tests[i].Dir()).index(&j.rows[i])
 	}
+
 	j.filter, _ = inventory.NewFilter(observed.Flags.Run, observed.Flags.Skip) // The gate has checked them.
 	j.filter, _ = j.filter.Measuring(observed.Flags.Bench, observed.Flags.Fuzz, observed.Flags.Repeats())
 	j.filtersSubtests = j.filter.Deep() || framework.Filtered(observed.Flags.Args)
 	return j
+}
+
+// index enters a new row in the folder's maps. A test that is left out gets its outcome here.
+func (pkg *folder) index(row *Row) {
+	t := row.declared
+	if !t.Owed() {
+		row.Outcome = t.LeftOut.Outcome
+		row.Reason = t.LeftOut.Reason
+		pkg.leftOut[t.Name] = row.declared
+	} else if !t.Kind.Inner() {
+		pkg.owed[t.Name] = append(pkg.owed[t.Name], row)
+	}
+
+	pkg.nestsRuns = pkg.nestsRuns || t.NestsRuns
+	if t.IsCase() && row.Outcome != inventory.Excluded {
+		pkg.cases[t.Name] = append(pkg.cases[t.Name], row)
+	}
+	for _, runner := range t.Runners {
+		if row.Outcome != inventory.Excluded {
+			pkg.methods[runner] = append(pkg.methods[runner], row)
+		}
+	}
 }
 
 func (j *join) newRow(t *inventory.Test) Row {
@@ -126,33 +137,44 @@ func (j *join) reportSurvivors(dir string, names []string) {
 
 // reportNotRun names the owed tests that never started, unless the run was told to stop.
 func (j *join) reportNotRun() {
-	stoppedEarly := j.observed.Flags.FailFast && slices.ContainsFunc(j.findings, func(f finding.Finding) bool {
-		return f.Code == TestFailed.Code || f.Code == PackageFailed.Code
-	})
+	isFailure := func(f finding.Finding) bool { return f.Code == TestFailed.Code || f.Code == PackageFailed.Code }
+	stoppedEarly := j.observed.Flags.FailFast && slices.ContainsFunc(j.findings, isFailure)
 	if stoppedEarly || j.observed.Signal != "" {
 		return
 	}
+
 	j.findings = append(j.findings, j.missingSubtests...)
 	for i := range j.rows {
-		if row := &j.rows[i]; row.Outcome == inventory.NotRun && slices.Contains(j.missingShards, row.declared.Shard) {
-			row.Reason = fmt.Sprintf("shard %d is missing", row.declared.Shard)
-		} else if row.Outcome == inventory.NotRun {
-			why := "its binary was never started"
-			if ended := j.folder(row.declared.Dir()).ended; ended != "" {
-				why = cmp.Or(row.Reason, ended)
-			}
-			if owed := j.filter.Starts(row.Name); owed > 1 && len(row.Attempts) > 0 && !row.declared.IsCase() {
-				why = fmt.Sprintf("it started fewer than the %d times that --count and --cpu ask for", owed)
-			} else if j.filter.Measures(row.Name) && j.folder(row.declared.Dir()).failed {
-				why = "go measures nothing in a package after a failure"
-			}
-			f := about(row, MissingOutcome, fmt.Sprintf("%s did not run: %s", row.Name, why))
-			if why == timedOut {
-				f = f.Fix("Mend the test that hung, or raise --timeout.")
-			}
-			j.report(f)
+		row := &j.rows[i]
+		if row.Outcome != inventory.NotRun {
+			continue
 		}
+		if slices.Contains(j.missingShards, row.declared.Shard) {
+			row.Reason = fmt.Sprintf("shard %d is missing", row.declared.Shard)
+			continue
+		}
+
+		why := j.whyNotRun(row)
+		f := about(row, MissingOutcome, fmt.Sprintf("%s did not run: %s", row.Name, why))
+		if why == timedOut {
+			f = f.Fix("Mend the test that hung, or raise --timeout.")
+		}
+		j.report(f)
 	}
+}
+
+func (j *join) whyNotRun(row *Row) string {
+	pkg := j.folder(row.declared.Dir())
+	times := j.filter.Starts(row.Name)
+	switch {
+	case times > 1 && len(row.Attempts) > 0 && !row.declared.IsCase():
+		return fmt.Sprintf("it started fewer than the %d times that --count and --cpu ask for", times)
+	case j.filter.Measures(row.Name) && pkg.failed:
+		return "go measures nothing in a package after a failure"
+	case pkg.ended == "":
+		return "its binary was never started"
+	}
+	return cmp.Or(row.Reason, pkg.ended)
 }
 
 // settle gives every row its outcome.
@@ -163,12 +185,14 @@ func (j *join) settle() {
 	}
 	j.addUndeclared()
 	j.markReused()
+
 	if j.observed.Signal == "" {
 		for _, dir := range slices.Sorted(maps.Keys(j.observed.Strays)) {
 			j.reportSurvivors(dir, j.observed.Strays[dir])
 		}
 	}
 	j.reportUnmatched()
+
 	blocked := j.blocked()
 	for i := range j.rows {
 		if blocked && j.rows[i].Outcome == inventory.NotRun {
@@ -177,21 +201,26 @@ func (j *join) settle() {
 	}
 }
 
-// judged returns the findings of a settled run, and those that tracing added, as the policy leaves them.
+// judged returns all findings of a settled run, with waivers and severities applied. traced holds those about requirements.
 func (j *join) judged(traced []finding.Finding) []finding.Finding {
 	found := slices.Concat(j.findings, liveFindings(j.observed.Context), admission.Drift(j.changesAfterRun()), traced)
 	return finding.Sorted(slices.Concat(j.inv.Findings, j.applyPolicy(found)))
 }
 
-// single joins a run that is no merge.
+// single builds the record of a plain run, as merged does for a merge.
 func (j *join) single(reader *events.Reader) (*Record, error) {
 	if err := j.read(reader); err != nil {
 		return nil, err
 	}
 	j.settle()
-	requirements, traced := j.trace(nil, j.inv.Admitted && j.inv.Complete && j.observed.Signal == "")
+	requirements, traced := j.trace(nil, j.ranWhole())
 	findings := j.judged(traced)
 	return j.assemble(j.verdict(findings), j.inv.Complete, findings, requirements), nil
+}
+
+// ranWhole reports whether the suite was admitted, and run with nothing dropped and no interruption.
+func (j *join) ranWhole() bool {
+	return j.inv.Admitted && j.inv.Complete && j.observed.Signal == ""
 }
 
 func (j *join) blocked() bool {
@@ -212,7 +241,8 @@ func (j *join) verdict(findings []finding.Finding) Verdict {
 	return Passed
 }
 
-// changesAfterRun leaves out the input that go keeps when fuzzing fails: the failure names it.
+// changesAfterRun returns the files that changed while the tests ran. It leaves out the input that go saves
+// when fuzzing fails, since the failure already names it.
 func (j *join) changesAfterRun() []tree.Change {
 	corpus := ""
 	for dir, pkg := range j.folders {
@@ -222,6 +252,7 @@ func (j *join) changesAfterRun() []tree.Change {
 			}
 		}
 	}
+
 	return where(j.observed.Rescans.AfterRun, func(c tree.Change) bool {
 		return c.Verb != tree.Came || c.Class == tree.GoSource || path.Dir(c.Path) != corpus
 	})

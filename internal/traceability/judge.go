@@ -47,17 +47,19 @@ var SkippedTest = finding.Rule{
 	Remedy: "Give the test what it needs, or put it behind a build constraint.",
 }
 
+// about returns a finding about a row's test, placed at its declaration.
 func about(row *Row, code finding.Rule, message string) finding.Finding {
 	return code.New(message).At(row.File, row.Line).About(row.ID)
 }
 
-// judge reports what is wrong with one node of a start.
+// judge reports what is wrong with one test or subtest. root is the start of the top-level test that it ran under.
 func (j *join) judge(n *node, root start) {
 	report := func(rule finding.Rule, message string, shown ...*node) {
 		f := j.explain(about(n.row, rule, n.Name+message).About(n.row.ID+n.suffix()), root, shown)
 		f.Subjects = []string{n.row.Package + "." + n.Name}
 		j.report(f)
 	}
+
 	if n == n.top && n.End == events.Fail && root.End != events.Pass {
 		j.reportFailure(n, root)
 	}
@@ -67,25 +69,33 @@ func (j *join) judge(n *node, root start) {
 	if n.CasesLost != "" && n.End == events.Pass {
 		report(MissingOutcome, " passed, but its cases have no outcome: "+n.CasesLost)
 	}
+
+	parentDidNotFail := n.parent != nil && (n.parent.End == events.Pass || n.parent.End == events.Skip)
 	switch {
-	case n.parent != nil && root.End == events.Pass && n.row.declared.NestsRuns: // The test has judged them itself.
+	case n.parent != nil && root.End == events.Pass && n.row.declared.NestsRuns:
+		// The test ran this one with testing.RunTests, and has judged the result itself.
 	case n.Unstarted:
 		report(UnexpectedOutcome, " reported a result without having started")
 	case n.End == events.Skip:
 		report(SkippedTest, strings.TrimSuffix(" skipped: "+skipReason(n), ": "))
-	case n.End == events.Fail && n.parent != nil && (n.parent.End == events.Pass || n.parent.End == events.Skip):
+	case n.End == events.Fail && parentDidNotFail:
 		if !root.execution.NestsRuns { // A real subtest's failure always reaches its parent.
 			report(UnexpectedOutcome, " failed, although its parent did not", n)
 		}
 	case n.End != "" || root.execution.Exit.Stopped:
+		// It ended, or canonrun stopped the binary. The cases below are about tests that never ended.
 	case n.ResultLost:
 		report(MissingOutcome,
 			" has no result: go's converter loses the one that follows a multiple of 4,096 bytes of output with no newline")
 	case n.parent == nil && root.log.TimedOut && !root.execution.Exit.OK():
 		j.reportTimeout(n, root)
 	case n.parent == nil:
-		open := where(n.subtree[1:], func(sub *node) bool { return sub.End == "" && len(sub.Children) == 0 })
-		report(MissingOutcome, strings.TrimSuffix(" started and never ended, nor did "+names(open), ", nor did "), n.subtree...)
+		unfinished := where(n.subtree[1:], func(sub *node) bool { return sub.End == "" && len(sub.Children) == 0 })
+		message := " started and never ended"
+		if len(unfinished) > 0 {
+			message += ", nor did " + names(unfinished)
+		}
+		report(MissingOutcome, message, n.subtree...)
 	case n.parent.End != "" && root.End != events.Fail:
 		report(MissingOutcome, " started and never ended", n.subtree...)
 	}
@@ -131,13 +141,13 @@ func howItEnded(x observation.Execution, log *events.Log) string {
 	return "the binary finished without it; does TestMain set -test flags, or a test replace os.Stdout?"
 }
 
-// packageFailure trusts neither the exit status nor the events alone. A failed
-// test explains status 1, and the status 2 of its own panic.
+// packageFailure returns a finding, and true, if a binary ended badly in a way that no failed test explains.
+// It compares the exit status with the events, and trusts neither alone.
 func (j *join) packageFailure(x observation.Execution, log *events.Log) (finding.Finding, bool) {
 	owed := j.folder(x.Dir).owed
-	explained := slices.ContainsFunc(log.Tests, func(t *events.Test) bool {
-		return t.End == events.Fail && len(owed[t.Name]) > 0 && (log.Finished && x.Exit.Code <= 1 || log.Crashed(t))
-	})
+	explained := failedTestExplainsExit(x, log, owed)
+	statusOfFailedTest := explained && (x.Exit.Code == 1 || x.Exit.Code == 2)
+
 	var problem string
 	switch {
 	case x.Exit.HeldOutput:
@@ -147,15 +157,16 @@ func (j *join) packageFailure(x observation.Execution, log *events.Log) (finding
 		}
 	case log.TimedOut && !x.Exit.OK():
 		problem = "timed out after " + j.observed.Flags.Timeout + timedOutIn(log)
-	case !x.Exit.OK() && (!explained || x.Exit.Code != 1 && x.Exit.Code != 2):
+	case !x.Exit.OK() && !statusOfFailedTest:
 		problem = x.Exit.String()
-	case explained:
+	case explained: // The test has a finding of its own.
 	case log.End == events.Fail || log.RoundFailed:
 		problem = "reported a failure, although it exited with status 0"
 	case log.Muted() && !log.Raced: // Each test that it left unreported is still owed.
 	case log.End != events.Pass && len(owed) > 0:
 		problem = "exited with status 0 before it had finished"
 	}
+
 	output := closingLine.ReplaceAllString(log.Output.String(), "")
 	if timedOutIn(log) == "" { // Else the test's own finding has its goroutines.
 		output += x.Calls.Shorten(closingLine.ReplaceAllString(log.Dump(), ""), events.KeptOutput)
@@ -164,4 +175,18 @@ func (j *join) packageFailure(x observation.Execution, log *events.Log) (finding
 	return f.At(x.Dir, 0).Showing(output).RerunWith(j.rerun(x.Package, "")), problem != ""
 }
 
+// failedTestExplainsExit reports whether an owed test failed, and the binary either finished normally (status 1 at most)
+// or died of that test's panic (status 2).
+func failedTestExplainsExit(x observation.Execution, log *events.Log, owed map[string][]*Row) bool {
+	finishedNormally := log.Finished && x.Exit.Code <= 1
+	for _, t := range log.Tests {
+		failed := t.End == events.Fail && len(owed[t.Name]) > 0
+		if failed && (finishedNormally || log.Crashed(t)) {
+			return true
+		}
+	}
+	return false
+}
+
+// closingLine matches the PASS or FAIL with which a binary ends, and go's summary of a package.
 var closingLine = regexp.MustCompile(`(?m)^(PASS|FAIL|(ok  |FAIL)\t.*)\n`)

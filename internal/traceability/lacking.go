@@ -9,39 +9,29 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 )
 
-// lackingOf requires each of a profile's tests to be selected by a run that dropped none of its checks.
-// Package patterns do drop some: those of the packages that hold no test, or are gone.
+// lackingOf says what a merge lacks to cover a profile, or returns nil. Each of the profile's tests must have been
+// selected by a run that dropped none of the profile's checks. A run with package patterns does not count,
+// since it skips the checks of the packages that hold no test, or are gone.
 func lackingOf(profile string, groups []*join) []string {
-	selected := map[[2]string]bool{}
 	ran := false
 	var counted []*join
 	declared, _ := groups[0].manifest.Profile(profile)
 	for _, group := range groups {
 		flags := group.observed.Flags
-		if flags.Profile != profile || len(declared.Platforms) > 0 && !slices.Contains(declared.Platforms, group.place().Platform) {
+		onItsPlatform := len(declared.Platforms) == 0 || slices.Contains(declared.Platforms, group.place().Platform)
+		if flags.Profile != profile || !onItsPlatform {
 			continue
 		}
 		ran = true
 		kept := declared.KeptBy(flags)
-		if group.filtersSubtests || !kept || len(flags.Packages) > 0 && !group.inv.Complete {
-			continue
-		}
-		counted = append(counted, group)
-		for _, t := range group.inv.Tests {
-			if key := [2]string{t.ID, t.File}; t.Owed() || t.LeftOut.Outcome == inventory.CompileOnly {
-				selected[key] = true
-			} else if t.LeftOut.Outcome == inventory.NotSelected && !selected[key] {
-				selected[key] = false
-			}
+
+		somePackagesOnly := len(flags.Packages) > 0 && !group.inv.Complete
+		if kept && !group.filtersSubtests && !somePackagesOnly {
+			counted = append(counted, group)
 		}
 	}
-	var dropped []string
-	for key, is := range selected {
-		if !is {
-			dropped = append(dropped, key[0])
-		}
-	}
-	slices.Sort(dropped)
+
+	dropped := neverSelected(counted)
 	switch {
 	case !ran && len(declared.Platforms) > 0:
 		return []string{fmt.Sprintf("a run of profile %s on one of its platforms (%s)", profile, finding.Some(declared.Platforms))}
@@ -50,8 +40,9 @@ func lackingOf(profile string, groups []*join) []string {
 	case len(counted) == 0:
 		return []string{"a run of profile " + profile + " with its own tags, checks and subtests, and no package patterns"}
 	case len(dropped) > 0:
-		return []string{fmt.Sprintf("a run of profile %s that selects %s", profile, finding.Some(slices.Compact(dropped)))}
+		return []string{fmt.Sprintf("a run of profile %s that selects %s", profile, finding.Some(dropped))}
 	}
+
 	if split := splitMains(counted); len(split) > 0 {
 		return []string{fmt.Sprintf("a run of profile %s that takes the package in %s whole and unfiltered, since its TestMain may judge the run",
 			profile, finding.Some(split))}
@@ -59,22 +50,58 @@ func lackingOf(profile string, groups []*join) []string {
 	return nil
 }
 
-// splitMains returns the folders whose TestMain may judge the run, and that none of the runs took whole.
+// neverSelected returns the sorted ids of the tests that one of the runs did not select, and no other did.
+func neverSelected(runs []*join) []string {
+	selected := map[declaration]bool{}
+	var passedOver []declaration
+	for _, run := range runs {
+		for _, t := range run.inv.Tests {
+			switch key := (declaration{t.ID, t.File}); {
+			case t.Owed() || t.LeftOut.Outcome == inventory.CompileOnly:
+				selected[key] = true
+			case t.LeftOut.Outcome == inventory.NotSelected:
+				passedOver = append(passedOver, key)
+			}
+		}
+	}
+
+	var ids []string
+	for _, key := range passedOver {
+		if !selected[key] {
+			ids = append(ids, key.id)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// splitMains returns the folders whose TestMain may judge the run, for example by its coverage, and that no single run took whole.
 func splitMains(runs []*join) []string {
 	whole := map[string]bool{}
 	for _, run := range runs {
-		split := map[string]bool{}
-		filtered := run.observed.Flags.Run != "" || run.observed.Flags.Skip != ""
-		for _, t := range run.inv.Tests {
-			main := run.inv.Mains[t.Dir()]
-			leftOut := !t.Owed() && t.LeftOut.Outcome == inventory.NotSelected
-			if main.MayJudge() && t.Kind != inventory.KindBenchmark && !t.Inert && (t.Owed() || leftOut) {
-				split[t.Dir()] = split[t.Dir()] || leftOut || filtered && main == inventory.MainReadsFilter
-			}
-		}
-		for dir, is := range split {
-			whole[dir] = whole[dir] || !is
+		for dir, inPart := range run.judgingMains() {
+			whole[dir] = whole[dir] || !inPart
 		}
 	}
 	return where(slices.Sorted(maps.Keys(whole)), func(dir string) bool { return !whole[dir] })
+}
+
+// judgingMains has the folders whose TestMain may judge the run. It says of each whether this run took it only in part.
+func (j *join) judgingMains() (inPart map[string]bool) {
+	inPart = map[string]bool{}
+	filtered := j.observed.Flags.Run != "" || j.observed.Flags.Skip != ""
+	for _, t := range j.inv.Tests {
+		dir := t.Dir()
+		main := j.inv.Mains[dir]
+		if !main.MayJudge() || t.Kind == inventory.KindBenchmark || t.Inert {
+			continue
+		}
+
+		notSelected := !t.Owed() && t.LeftOut.Outcome == inventory.NotSelected
+		mainSeesFilter := filtered && main == inventory.MainReadsFilter
+		if t.Owed() || notSelected {
+			inPart[dir] = inPart[dir] || notSelected || mainSeesFilter
+		}
+	}
+	return inPart
 }

@@ -73,10 +73,12 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 	if len(merge.Groups) == 0 || slices.ContainsFunc(merge.Groups, func(g observation.Group) bool { return !g.Valid() }) {
 		return nil, errors.New(observation.ObservationsFile + ": the merge has a group without valid parts")
 	}
+
 	summary := &Merged{Profiles: merge.Profiles}
 	if len(summary.Profiles) == 0 {
 		summary.Profiles = slices.Sorted(slices.Values(j.manifest.ProfileNames()))
 	}
+
 	var groups []*join
 	var findings []finding.Finding
 	var review *inventory.Review
@@ -92,27 +94,32 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 		review = review.With(group.inv.Review)
 		j.observed.Executions = append(j.observed.Executions, group.observed.Executions...)
 	}
+
 	for _, profile := range summary.Profiles {
 		summary.Lacking = append(summary.Lacking, lackingOf(profile, groups)...)
 	}
+
 	j.rows = combine(groups)
 	for _, row := range j.rows {
 		if len(row.Attempts) == 0 && row.Outcome != inventory.CompileOnly && row.Outcome != inventory.Skipped {
 			summary.RanNowhere = append(summary.RanNowhere, row.ID)
 		}
 	}
+
 	scenarios, err := readScenarios(run, merge.Scenarios)
 	if err != nil {
 		return nil, err
 	}
 	requirements, traced := j.trace(scenarios, len(summary.Lacking) == 0)
 	findings = finding.Sorted(slices.Concat(findings, strictest(groups, j.observed.StartedAt, traced)))
+
 	verdict := Passed
 	if finding.AnyStops(findings) {
 		verdict = Failed
 	} else if len(summary.Lacking) > 0 {
 		verdict = Incomplete
 	}
+
 	record := j.assemble(verdict, len(summary.Lacking) == 0, findings, requirements)
 	record.Run.Merged = summary
 	record.Run.Review = review
@@ -120,22 +127,24 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 	return record, nil
 }
 
-// withoutEasing makes an error again of what a narrowed run let pass.
+// withoutEasing restores the errors that a partial run had turned into warnings.
 func withoutEasing(findings []finding.Finding) []finding.Finding {
 	for i, f := range findings {
 		if f.Eased {
-			findings[i].Severity, findings[i].Eased = finding.Error, false
+			findings[i].Severity = finding.Error
+			findings[i].Eased = false
 		}
 	}
 	return findings
 }
 
-// strictest judges each finding about the whole as the strictest of the parts' profiles does.
+// strictest applies the policy of each part's profile to findings about the whole merge, and keeps the strictest result.
 func strictest(groups []*join, now time.Time, findings []finding.Finding) (judged []finding.Finding) {
 	var policies []*manifest.Policy
 	for _, group := range groups {
 		policies = append(policies, manifest.NewPolicy(group.manifest, group.observed.Flags.Profile, now))
 	}
+
 	for _, f := range findings {
 		var kept []finding.Finding
 		for _, policy := range policies {
@@ -164,6 +173,7 @@ func (j *join) joinGroup(run fs.FS, g observation.Group, reader *events.Reader) 
 
 func (j *join) place() Place { return Place{j.observed.Flags.Profile, j.observed.Toolchain.Platform} }
 
+// describe adds a group's runs to Parts, and its missing shards or unfinished run to Lacking.
 func (m *Merged) describe(g observation.Group, group *join) {
 	place := group.place()
 	named := fmt.Sprintf("profile %s on %s", place.Profile, place.Platform)
@@ -175,6 +185,7 @@ func (m *Merged) describe(g observation.Group, group *join) {
 		}
 		m.Parts = append(m.Parts, described)
 	}
+
 	for _, index := range group.missingShards {
 		m.Lacking = append(m.Lacking, fmt.Sprintf("shard %d/%d of %s", index, g.Parts[0].Shard.Count, named))
 	}

@@ -3,7 +3,6 @@ package traceability
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,15 +10,17 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-// assign gives each node of a start its row, and the methods that ran their outcomes. rows holds the test's declarations.
+// assign gives each node under root the row that it belongs to, and records the outcomes of the suite methods and
+// cases among them. rows holds the declarations of root's own test.
 func (j *join) assign(pkg *folder, rows []*Row, root *node) {
-	root.row, root.top = rows[0], root
+	root.row = rows[0]
+	root.top = root
 	if len(rows) == 1 {
 		j.checkSubtests(rows[0], root)
 	}
+
 	methods := pkg.methods[root.Name]
 	findCandidates(root, where(methods, func(row *Row) bool { return !row.declared.IsCase() }))
-	var skip *node
 	for _, n := range root.subtree {
 		if n != root {
 			n.row = n.parent.row
@@ -29,17 +30,28 @@ func (j *join) assign(pkg *folder, rows []*Row, root *node) {
 		if n.Case != nil {
 			j.takeMethod(pkg, n, j.rowsOfCase(pkg, n, rows[0]))
 		} else if n != root {
-			// A method's own subtests are none of its suite's methods.
-			j.takeMethod(pkg, n, where(n.candidates, func(row *Row) bool {
-				return !slices.Contains(n.inSuites, suiteOf(row)) && !holdsSuite(n, row, methods)
-			}))
-		}
-		if n.End == events.Skip && len(n.inSuites) == 0 && (skip == nil || len(skip.Children) == 0 && len(n.Children) > 0) {
-			skip = n
+			j.takeMethod(pkg, n, n.possibleMethods(methods))
 		}
 	}
+
+	noteUnstarted(root, methods)
+}
+
+// possibleMethods returns the candidates that the subtest can really be. It is not a method of a suite that it
+// runs inside of, since a method's own subtest may share a name with another method.
+func (n *node) possibleMethods(methods []*Row) []*Row {
+	return where(n.candidates, func(row *Row) bool {
+		return !slices.Contains(n.inSuites, suiteOf(row)) && !holdsSuite(n, row, methods)
+	})
+}
+
+// noteUnstarted records in root's methods what may explain why they did not start. settleMethods decides later.
+func noteUnstarted(root *node, methods []*Row) {
+	skip := skipOutsideSuites(root)
 	for _, row := range methods {
-		row.skippedAbove = cmp.Or(row.skippedAbove, skip)
+		if row.skippedAbove == nil {
+			row.skippedAbove = skip
+		}
 		if len(row.Attempts) == 0 && row.Outcome == inventory.NotRun && root.End != "" {
 			row.Reason = root.Name + " ended without running it"
 			if row.declared.IsCase() {
@@ -49,21 +61,43 @@ func (j *join) assign(pkg *folder, rows []*Row, root *node) {
 	}
 }
 
+// skipOutsideSuites returns the first skipped node that is not in a suite's method, or nil. It prefers one that has subtests.
+func skipOutsideSuites(root *node) *node {
+	var first *node
+	for _, n := range root.subtree {
+		if n.End != events.Skip || len(n.inSuites) > 0 {
+			continue
+		}
+		if len(n.Children) > 0 {
+			return n
+		}
+		if first == nil {
+			first = n
+		}
+	}
+	return first
+}
+
 // takeMethod counts a subtest as a start of each method that it can be.
 func (j *join) takeMethod(pkg *folder, n *node, methods []*Row) {
 	if len(methods) == 0 {
 		return
 	}
-	n.row, n.top, pkg.methodStarts = methods[0], n, append(pkg.methodStarts, methods)
+
+	n.row = methods[0]
+	n.top = n
+	pkg.methodStarts = append(pkg.methodStarts, methods)
 	for _, row := range methods {
 		if len(row.Attempts) == 0 {
 			row.Outcome = inventory.Passed
 			row.Reason = ""
 		}
-		row.Outcome, n.inSuites = inventory.Worse(row.Outcome, n.outcome), append(n.inSuites, suiteOf(row))
+		row.Outcome = inventory.Worse(row.Outcome, n.outcome)
+		n.inSuites = append(n.inSuites, suiteOf(row))
 		row.take(n)
 		pkg.suiteRan[suiteOf(row)] = max(pkg.suiteRan[suiteOf(row)], perhaps)
 	}
+
 	if len(methods) == 1 {
 		pkg.suiteRan[suiteOf(n.row)] = surely
 		j.checkSubtests(n.row, n)
@@ -78,7 +112,7 @@ const (
 	surely
 )
 
-// holdsSuite reports whether a subtest only has a method's name: all the methods of that suite ran below it.
+// holdsSuite reports whether a subtest is named like a method, but is really the parent of that method's whole suite.
 func holdsSuite(n *node, method *Row, methods []*Row) bool {
 	below := map[*Row]bool{}
 	for _, sub := range n.subtree[1:] {
@@ -95,13 +129,14 @@ func suiteOf(method *Row) string {
 	return suite
 }
 
-// settleMethods explains the methods that never started, where something does.
+// settleMethods gives an outcome to each method that never started, if a filter, a skip or a left-out runner explains that.
 func (j *join) settleMethods() {
 	for _, pkg := range j.folders {
 		if !j.filtersSubtests {
 			pkg.countNamesakes()
 		}
 	}
+
 	for i := range j.rows {
 		row := &j.rows[i]
 		if !row.Kind.Inner() || row.Outcome != inventory.NotRun {
@@ -118,8 +153,7 @@ func (j *join) settleMethods() {
 		case j.filtersSubtests && j.mayLeaveOut(row):
 			row.Outcome = inventory.NotSelected
 			row.Reason = "--run, --skip or a filter of its framework leaves it out"
-		// A skip beside a suite that surely ran does not explain what the suite left out.
-		case skip != nil && (len(skip.Children) > 0 || len(row.Attempts) > 0 || pkg.suiteRan[suiteOf(row)] < surely):
+		case pkg.skipExplains(row):
 			row.Outcome = inventory.Skipped
 			row.Reason = strings.TrimSuffix(skip.Name+" skipped: "+skipReason(skip), ": ")
 		case absent != nil && pkg.suiteRan[suiteOf(row)] < perhaps:
@@ -129,8 +163,18 @@ func (j *join) settleMethods() {
 	}
 }
 
-// absentRunner returns a runner of the method that is left out, or nil.
-// Tests that share code can each seem to run the suites of all, so the method's suite may belong to that one alone.
+// skipExplains reports whether a skip can have kept the method from running.
+// A skipped subtest without children does not, if it merely stands beside a suite that surely ran.
+func (pkg *folder) skipExplains(method *Row) bool {
+	skip := method.skippedAbove
+	if skip == nil {
+		return false
+	}
+	return len(skip.Children) > 0 || len(method.Attempts) > 0 || pkg.suiteRan[suiteOf(method)] < surely
+}
+
+// absentRunner returns a test that runs the method and is left out of this run, or nil. Tests that share
+// a helper can each seem to run every suite, so the one that is left out may be the method's only real runner.
 func (pkg *folder) absentRunner(method *Row) *inventory.Test {
 	for _, name := range method.declared.Runners {
 		if pkg.leftOut[name] != nil && len(pkg.owed[name]) == 0 {
@@ -158,78 +202,13 @@ func (pkg *folder) countNamesakes() {
 			}
 		}
 	}
+
 	for name, rows := range namesakes {
 		for row, ambiguous := range rows {
 			if ambiguous && starts[name] < len(rows) && row.Outcome == inventory.Passed {
 				row.Outcome = inventory.NotRun
 				row.Reason = fmt.Sprintf("%d suites have a %s and only %d ran one, and go does not say which",
 					len(rows), name, starts[name])
-			}
-		}
-	}
-}
-
-var repeatMark = regexp.MustCompile(`(?:#\d\d+)+(/|$)`)
-
-// unnumbered takes off the numbers that go gives to repeated names.
-func unnumbered(name string) string {
-	if !strings.Contains(name, "#") {
-		return name
-	}
-	return repeatMark.ReplaceAllString(name, "$1")
-}
-
-func (n *node) ownName() string { return unnumbered(n.Name[len(n.parent.Name)+1:]) }
-
-// findCandidates gives each subtest the methods that its own name can stand for. Nearly all
-// runners end the name with the method's; only if no subtest is named so are looser forms tried.
-func findCandidates(root *node, methods []*Row) {
-	if len(methods) == 0 {
-		return
-	}
-	byName := map[string][]*Row{}
-	found := false
-	for _, row := range methods {
-		for _, name := range row.declared.RunsAs() {
-			byName[name] = append(byName[name], row)
-		}
-	}
-	for _, n := range root.subtree[1:] {
-		name := n.ownName()
-		n.candidates = byName[name[strings.LastIndexAny(name, "/.:")+1:]]
-		found = found || len(n.candidates) > 0
-	}
-	if !found {
-		findByWords(root, methods)
-	}
-}
-
-// word parts a name at separators, digits and capitals.
-var word = regexp.MustCompile(`\p{Lu}\p{Ll}+|\p{Ll}+|\pN+|\pL`)
-
-// findByWords finds the longest name of a reflection runner's method among a
-// subtest's words, in any letter case, as in get_user or memory-GetUser/v2.
-func findByWords(root *node, methods []*Row) {
-	folded := func(words []string) string { return strings.ToLower(strings.Join(words, "")) }
-	byName := map[string][]*Row{}
-	longest := 0
-	for _, row := range methods {
-		if names := row.declared.RunsAs(); row.declared.DropsPrefix {
-			name := folded(word.FindAllString(names[len(names)-1], -1))
-			byName[name] = append(byName[name], row)
-			longest = max(longest, len(name))
-		}
-	}
-	for _, n := range root.subtree[1:] {
-		words := word.FindAllString(n.ownName(), -1)
-		best := ""
-		for first := range words {
-			for name, i := "", first; i < len(words) && len(name) < longest; i++ {
-				name += folded(words[i : i+1])
-				if len(name) > len(best) && byName[name] != nil {
-					best = name
-					n.candidates = byName[name]
-				}
 			}
 		}
 	}

@@ -8,12 +8,14 @@ import (
 	"github.com/canonrun/canonrun/internal/manifest"
 )
 
-// applyPolicy judges the findings of the run itself.
+// applyPolicy applies the manifest's severities and waivers to the findings of the run itself.
+// After a complete run it also reports the waivers that nothing needed.
 func (j *join) applyPolicy(findings []finding.Finding) []finding.Finding {
 	policy := manifest.NewPolicy(j.manifest, j.observed.Flags.Profile, j.observed.StartedAt) // By the time of the run, not that of a replay.
-	if !j.inv.Admitted || !j.inv.Complete || j.observed.Signal != "" || j.otherProfilesRunDifferently() {
+	if !j.ranWhole() || j.otherProfilesRunDifferently() {
 		return policy.Apply(findings)
 	}
+
 	// A test that did not get to its end here may still need the waiver.
 	needed := policy.Reaching(func(yield func(id, file string) bool) {
 		for _, row := range j.rows {

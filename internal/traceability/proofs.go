@@ -7,7 +7,7 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 )
 
-// An attrLink is a link that a test or subtest made as it ran, with row.Attr.
+// An attrLink is a link that a test or subtest made as it ran, with t.Attr.
 type attrLink struct {
 	Requirement string
 	// Subtest is empty for the test itself, else a slash and the name.
@@ -17,6 +17,9 @@ type attrLink struct {
 	UnderCut bool
 }
 
+// A linkKey identifies an attrLink within one test.
+type linkKey struct{ requirement, subtest string }
+
 // provenOutcome is the outcome that counts as proof: a pass does not, if a part of the test can have been left out.
 func provenOutcome(outcome inventory.Outcome, cut bool) inventory.Outcome {
 	if cut && outcome == inventory.Passed {
@@ -25,10 +28,11 @@ func provenOutcome(outcome inventory.Outcome, cut bool) inventory.Outcome {
 	return outcome
 }
 
-// proofs returns, by requirement, what the test contributes. What started several times takes its worst outcome.
+// proofs returns, by requirement, what the test contributes.
+// A test or subtest that started several times counts with its worst outcome.
 func (row *Row) proofs() map[string][]Proof {
 	all := map[string][]Proof{}
-	places := map[[2]string]int{}
+	indexOf := map[linkKey]int{}
 	partMissing := slices.ContainsFunc(row.Subtests, func(s Subtest) bool { return s.Outcome == inventory.NotRun })
 	add := func(id, subtest string, outcome inventory.Outcome) {
 		switch {
@@ -37,22 +41,25 @@ func (row *Row) proofs() map[string][]Proof {
 		case outcome == inventory.Passed && subtest == "" && partMissing:
 			outcome = inventory.NotRun
 		}
-		if i, known := places[[2]string{id, subtest}]; known {
+
+		if i, known := indexOf[linkKey{id, subtest}]; known {
 			all[id][i].Outcome = inventory.Worse(all[id][i].Outcome, outcome)
 			return
 		}
-		places[[2]string{id, subtest}] = len(all[id])
+		indexOf[linkKey{id, subtest}] = len(all[id])
 		all[id] = append(all[id], Proof{
 			ID: row.declared.ID + subtest, Outcome: outcome, File: row.declared.File, Simulated: row.declared.Simulated,
 			ranInPart: subtest == "" && row.Outcome != inventory.NotRun,
 			elsewhere: outcome == inventory.Excluded && (row.declared.Owed() || !row.declared.LeftOut.Nowhere),
 		})
 	}
+
 	// A part that left no trace did not run, whatever became of the whole.
 	absent := row.Outcome
 	if len(row.Attempts) > 0 && absent != inventory.Skipped {
 		absent = inventory.NotRun
 	}
+
 	for _, id := range row.declared.Covers {
 		add(id, "", provenOutcome(row.Outcome, row.cut))
 	}
@@ -68,6 +75,7 @@ func (row *Row) proofs() map[string][]Proof {
 			add(link.Requirement, "/"+link.Subtest, absent)
 		}
 	}
+
 	for _, l := range slices.Concat(row.links, row.unprovenElsewhere, row.hiddenLinks()) {
 		add(l.Requirement, l.Subtest, l.Outcome)
 	}
@@ -79,30 +87,52 @@ func (row *Row) proofs() map[string][]Proof {
 	return all
 }
 
-// missedAttr reports whether a part of the test that links the requirement may not have been reached.
+// missedAttr reports whether some t.Attr call that links the requirement may not have been reached.
 func (row *Row) missedAttr(id string) bool {
-	calls := slices.DeleteFunc(slices.Clone(row.links), func(l attrLink) bool { return l.Requirement != id })
+	calls := where(row.links, func(l attrLink) bool { return l.Requirement == id })
 	if slices.ContainsFunc(calls, func(l attrLink) bool { return l.Subtest == "" }) {
 		return false // The whole test is linked, as by a directive.
 	}
 	if slices.ContainsFunc(calls, func(l attrLink) bool { return l.UnderCut }) {
 		return true
 	}
-	times := func(ids []string) int {
-		return len(slices.DeleteFunc(slices.Clone(ids), func(other string) bool { return other != id }))
-	}
-	sites := max(1+times(row.declared.RepeatedAttrs), times(row.declared.TableAttrs))
+
 	// Where everything passed, a call that was not made is one in a branch that was not taken.
-	notPassed := func(s Subtest) bool { return s.Outcome != inventory.Passed }
-	if sites == 1 || row.Outcome == inventory.Passed && !slices.ContainsFunc(row.Subtests, notPassed) {
+	inSource := max(1+occurrences(row.declared.RepeatedAttrs, id), occurrences(row.declared.TableAttrs, id))
+	if inSource == 1 || row.allPassed() {
 		return len(calls) == 0
 	}
+
+	// A call in a loop is made many times, so the count alone can hide one that was not.
+	return len(calls) < inSource || row.subtestNeverReached()
+}
+
+func occurrences(ids []string, id string) (count int) {
+	for _, other := range ids {
+		if other == id {
+			count++
+		}
+	}
+	return count
+}
+
+// allPassed reports whether the test and each of its subtests passed.
+func (row *Row) allPassed() bool {
+	notPassed := func(s Subtest) bool { return s.Outcome != inventory.Passed }
+	return row.Outcome == inventory.Passed && !slices.ContainsFunc(row.Subtests, notPassed)
+}
+
+// subtestNeverReached reports whether a declared subtest has no outcome, under a parent that has one other than a pass.
+func (row *Row) subtestNeverReached() bool {
 	outcomes := row.subtestOutcomes()
 	outcomes[""] = row.Outcome
-	// A call in a loop is made many times, so the count alone can hide one that was not.
-	return len(calls) < sites || slices.ContainsFunc(row.declared.Subtests, func(s inventory.Subtest) bool {
-		return outcomes[s.Name] == "" && outcomes[s.Parent] != "" && outcomes[s.Parent] != inventory.Passed
-	})
+	for _, s := range row.declared.Subtests {
+		parent := outcomes[s.Parent]
+		if outcomes[s.Name] == "" && parent != "" && parent != inventory.Passed {
+			return true
+		}
+	}
+	return false
 }
 
 // unproven returns what keeps the test from verifying each of its requirements.

@@ -32,12 +32,13 @@ func ReplayObserved(run fs.FS, inv *inventory.Inventory, observed *observation.O
 	return newJoin(inv, observed).replay(run, manifest.ParseDispositions(lock))
 }
 
-// ReplayOwn gives a shard's Run and Tree at the cost of its own tests. The rest of the record is left empty.
-// It also returns the part of the inventory that it read.
+// ReplayOwn is a cheaper replay, which for a shard looks only at that shard's tests. It fills in only the
+// record's Run and Tree. It also returns the part of the inventory that it used.
 func ReplayOwn(run fs.FS, inv *inventory.Inventory, observed *observation.Observations) (*Record, *inventory.Inventory, error) {
 	own := inv
-	// A complete run judges requirements and waivers by all rows.
-	if observed.Merge == nil && observed.Shard != nil && observed.Plan != nil && !inv.Complete {
+	isShard := observed.Merge == nil && observed.Shard != nil && observed.Plan != nil
+	// A complete run needs all rows, to judge requirements and waivers.
+	if isShard && !inv.Complete {
 		touched := map[string]bool{}
 		for _, x := range observed.Executions {
 			touched[x.Dir] = true
@@ -47,7 +48,8 @@ func ReplayOwn(run fs.FS, inv *inventory.Inventory, observed *observation.Observ
 		}
 		own = inv.Around(observed.Plan, observed.Shard.Index, touched)
 	}
-	record, err := newJoin(own, observed).replay(run, nil) // The lock bears on the rows alone.
+
+	record, err := newJoin(own, observed).replay(run, nil) // The lock's dispositions affect only the rows.
 	if err != nil {
 		return nil, nil, err
 	}
@@ -62,11 +64,13 @@ func (j *join) replay(run fs.FS, dispositions []manifest.Disposition) (*Record, 
 	}
 	j.manifest = cmp.Or(m, new(manifest.Manifest))
 	j.dispositions = dispositions
+
 	stream, err := run.Open(observation.EventsFile)
 	if err != nil {
 		return nil, err
 	}
 	defer stream.Close()
+
 	reader := events.NewReader(stream)
 	var record *Record
 	if j.observed.Merge != nil {
@@ -77,10 +81,12 @@ func (j *join) replay(run fs.FS, dispositions []manifest.Disposition) (*Record, 
 	if err != nil {
 		return nil, err
 	}
+
 	record.Run.Coverage, err = readCoverage(run)
 	return record, err
 }
 
+// read adds each execution with its events, and judges each folder after its last one.
 func (j *join) read(reader *events.Reader) error {
 	last := map[string]int{}
 	for i, x := range j.observed.Executions {
@@ -99,11 +105,12 @@ func (j *join) read(reader *events.Reader) error {
 	return nil
 }
 
-// fold reads on to the end of an execution's events.
+// fold reads the events of one execution into a log. It passes over the lines before them.
 func fold(reader *events.Reader, x observation.Execution, benchmarks bool) (*events.Log, error) {
 	if x.FirstEvent < reader.Count {
 		return nil, fmt.Errorf("the events of %s overlap those of another execution", x.Package)
 	}
+
 	log := &events.Log{Benchmarks: benchmarks, Calls: x.Calls}
 	for reader.Count < x.FirstEvent+x.Events {
 		e, err := reader.Next()

@@ -36,7 +36,7 @@ func States() []State {
 	return []State{Verified, RequirementFailed, Suspect, NotExecuted, Uncovered, Retired}
 }
 
-// A Requirement is what became of one.
+// A Requirement is a declared requirement with its state after a run.
 type Requirement struct {
 	ID    string `json:"id"`
 	State State  `json:"state"`
@@ -61,7 +61,7 @@ type Proof struct {
 
 	// Outside says that it is a scenario, which was recorded outside canonrun.
 	Outside bool `json:"recorded_outside,omitempty"`
-	// ranInPart says, of a proof that did not run, that it is a test which did, but not whole.
+	// ranInPart matters if the outcome is not-run. It says that the test itself ran, and only a part of it did not.
 	ranInPart bool
 	// elsewhere says that another profile or platform runs it.
 	elsewhere bool
@@ -79,13 +79,15 @@ func judgeRequirements(declared []inventory.Requirement, proofs map[string][]Pro
 	return judged
 }
 
-// distinctProofs also drops a test's declarations for other platforms, where one of them ran.
+// distinctProofs sorts the proofs and drops repeats. Where a test is declared for this platform, it also drops
+// the declarations of the same id for other platforms.
 func distinctProofs(proofs []Proof) []Proof {
 	here := map[string]bool{}
 	for _, p := range proofs {
 		here[p.ID] = here[p.ID] || !p.elsewhere
 	}
 	proofs = slices.DeleteFunc(proofs, func(p Proof) bool { return p.elsewhere && here[p.ID] })
+
 	order := func(a, b Proof) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File), cmp.Compare(a.Outcome, b.Outcome))
 	}
@@ -111,17 +113,23 @@ func (r *Requirement) judge(declared inventory.Requirement) {
 	default:
 		r.State = Verified
 	}
-	somePassed := some(inventory.Passed)
-	ran := slices.DeleteFunc(slices.Clone(r.Tests), func(p Proof) bool { return somePassed && p.Outcome != inventory.Passed })
-	r.OnlySimulated = len(ran) > 0 && !slices.ContainsFunc(ran, func(p Proof) bool { return len(p.Simulated) == 0 })
+
+	// If any test passed, only those that did count.
+	counted := r.Tests
+	if some(inventory.Passed) {
+		counted = where(r.Tests, func(p Proof) bool { return p.Outcome == inventory.Passed })
+	}
+	usesRealParts := func(p Proof) bool { return len(p.Simulated) == 0 }
+	r.OnlySimulated = len(counted) > 0 && !slices.ContainsFunc(counted, usesRealParts)
 }
 
+// lacking returns the requirement's tests that did not pass.
 func (r *Requirement) lacking() []Proof {
-	return slices.DeleteFunc(slices.Clone(r.Tests), func(p Proof) bool { return p.Outcome == inventory.Passed })
+	return where(r.Tests, func(p Proof) bool { return p.Outcome != inventory.Passed })
 }
 
 // reportUnverified reports the requirements that a complete run leaves unproven.
-// One may lack only the tests that this run could not have built.
+// A test that belongs to another profile or platform is not held against them.
 func reportUnverified(requirements []Requirement) []finding.Finding {
 	var found []finding.Finding
 	for _, r := range requirements {
@@ -133,6 +141,7 @@ func reportUnverified(requirements []Requirement) []finding.Finding {
 				lacking = append(lacking, fmt.Sprintf("%s is %s", p.ID, p.Outcome))
 			}
 		}
+
 		message := fmt.Sprintf("%s is not verified: %s", r.ID, finding.Some(lacking))
 		switch {
 		case r.RolledUp: // Its children answer for it.

@@ -10,7 +10,7 @@ import (
 	"github.com/canonrun/canonrun/internal/traceability/scenario"
 )
 
-// noteLinks gives the node's links to its test or method.
+// noteLinks adds the links that the node made with t.Attr to the row of its test or method.
 func (n *node) noteLinks() {
 	for _, list := range n.Covers {
 		underCut := false
@@ -33,6 +33,7 @@ func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []find
 			proofs[r.ID] = nil
 		}
 	}
+
 	var found []finding.Finding
 	unknown := requirement.Unknown(j.inv.Requirements)
 	for i := range j.rows {
@@ -48,6 +49,7 @@ func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []find
 			}
 		}
 	}
+
 	for _, s := range scenarios {
 		p := Proof{ID: "scenario:" + s.Name, Outcome: inventory.Passed, File: s.File, Outside: true}
 		if s.Result != scenario.Pass {

@@ -2,16 +2,16 @@ package traceability
 
 import "slices"
 
-// children returns, for each requirement, the places of those that name it as a parent.
+// children returns, for each requirement, the indexes of those that name it as a parent.
 func children(requirements []Requirement) [][]int {
-	place := make(map[string]int, len(requirements))
+	indexOf := make(map[string]int, len(requirements))
 	below := make([][]int, len(requirements))
 	for i := range requirements {
-		place[requirements[i].ID] = i
+		indexOf[requirements[i].ID] = i
 	}
 	for i := range requirements {
 		for _, id := range requirements[i].Parents {
-			if parent, ok := place[id]; ok {
+			if parent, ok := indexOf[id]; ok {
 				below[parent] = append(below[parent], i)
 			}
 		}
@@ -24,6 +24,7 @@ func rollUp(requirements []Requirement) {
 	bestFirst := []State{Verified, NotExecuted, Suspect, Uncovered, RequirementFailed}
 	below := children(requirements)
 	seen := make([]bool, len(requirements))
+
 	var settle func(i int)
 	settle = func(i int) {
 		r := &requirements[i]
@@ -31,6 +32,7 @@ func rollUp(requirements []Requirement) {
 			return
 		}
 		seen[i] = true
+
 		worst := -1
 		simulated := true
 		for _, c := range below[i] {
@@ -46,6 +48,7 @@ func rollUp(requirements []Requirement) {
 			r.OnlySimulated = simulated
 		}
 	}
+
 	for i := range requirements {
 		settle(i)
 	}
@@ -65,6 +68,7 @@ func Outline(requirements []Requirement) []Branch {
 	for _, c := range slices.Concat(below...) {
 		isChild[c] = true
 	}
+
 	outline := make([]Branch, 0, len(requirements))
 	var list func(i, depth int)
 	list = func(i, depth int) {
@@ -77,6 +81,7 @@ func Outline(requirements []Requirement) []Branch {
 			list(c, depth+1)
 		}
 	}
+
 	for i := range requirements {
 		if !isChild[i] {
 			list(i, 0)

@@ -18,21 +18,27 @@ func (r *Record) ToRerun() map[string]bool {
 	blamed := map[string]bool{}
 	blamedDirs := map[string]bool{}
 	for _, f := range r.Run.Findings {
-		if f.Stops() && f.Test == "" {
+		if !f.Stops() {
+			continue
+		}
+		if f.Test == "" {
 			blamedDirs[f.File] = true
 		}
-		for id := f.Test; f.Stops() && id != ""; id = id[:max(0, strings.LastIndexByte(id, '/'))] {
+		// A finding about a subtest blames the tests above it too.
+		for id := f.Test; id != ""; id = parentName(id) {
 			blamed[id] = true
 		}
 	}
-	open := []inventory.Outcome{inventory.Failed, inventory.Unfinished, inventory.NotRun, inventory.Blocked}
+
+	unresolved := []inventory.Outcome{inventory.Failed, inventory.Unfinished, inventory.NotRun, inventory.Blocked}
 	ids := map[string]bool{}
 	for _, row := range r.Traceability.Tests {
-		if slices.Contains(open, row.Outcome) || blamed[row.ID] && len(row.Attempts) > 0 {
+		if slices.Contains(unresolved, row.Outcome) || blamed[row.ID] && len(row.Attempts) > 0 {
 			ids[row.ID] = true
 			delete(blamedDirs, path.Dir(row.File))
 		}
 	}
+
 	for _, row := range r.Traceability.Tests {
 		if blamedDirs[path.Dir(row.File)] && len(row.Attempts) > 0 {
 			ids[row.ID] = true
@@ -49,8 +55,8 @@ func (j *join) rerun(pkg, name string) string {
 	if f.Profile != manifest.DefaultProfile {
 		words = append(words, "--profile="+f.Profile)
 	}
-	standing := append(flags.Split(j.observed.Environment["GOFLAGS"]), profile.BuildFlags...)
-	words = append(words, f.ToRerun(profile.Settings(), standing)...)
+	impliedFlags := append(flags.Split(j.observed.Environment["GOFLAGS"]), profile.BuildFlags...)
+	words = append(words, f.ToRerun(profile.Settings(), impliedFlags)...)
 
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 	if top, _, _ := strings.Cut(name, "/"); j.filter.Benchmarks(top) {
@@ -60,10 +66,13 @@ func (j *join) rerun(pkg, name string) string {
 	} else if f.Bench != "" {
 		words = append(words, "--bench", f.Bench)
 	}
+
 	words = append(words, pkg)
 	if len(f.Args) > 0 {
-		words = append(append(words, "--"), f.Args...)
+		words = append(words, "--")
+		words = append(words, f.Args...)
 	}
+
 	for i, word := range words {
 		words[i] = finding.ShellWord(word)
 	}

@@ -78,7 +78,7 @@ func readOptional[T any](run fs.FS, name string, parse func(data []byte) (*T, er
 	return parse(data)
 }
 
-// readManifest returns an empty one for a run that was refused for a bad one.
+// readManifest returns nil if the run had no manifest, and an empty one if the run was refused because its manifest was invalid.
 func readManifest(run fs.FS, inv *inventory.Inventory) (*manifest.Manifest, error) {
 	return readOptional(run, observation.ManifestFile, func(data []byte) (*manifest.Manifest, error) {
 		m, problems := manifest.Parse(data, nil)

@@ -24,23 +24,24 @@ type node struct {
 	// candidates holds the methods that its name can stand for, and inSuites the suites whose methods run at or above it.
 	candidates []*Row
 	inSuites   []string
-	// row is the nearest test or method at or above the node, and top is the start of that.
+	// row is the nearest declared test or suite method at or above the node, and top is the node at which that began.
 	row *Row
 	top *node
 }
 
-// grow appends the tree of a test to nodes.
-func grow(nodes []*node, t *events.Test, parent *node) []*node {
+// appendTree appends the nodes of a test and of all its subtests, each parent before its children.
+func appendTree(nodes []*node, t *events.Test, parent *node) []*node {
 	n := &node{Test: t, parent: parent, outcome: inventory.Unfinished}
 	first := len(nodes)
 	nodes = append(nodes, n)
 	allSkipped := len(t.Children) > 0
 	for _, child := range t.Children {
 		at := len(nodes)
-		nodes = grow(nodes, child, n)
+		nodes = appendTree(nodes, child, n)
 		allSkipped = allSkipped && nodes[at].outcome == inventory.Skipped
 		n.childFailed = n.childFailed || child.End == events.Fail
 	}
+
 	switch {
 	case t.Case != nil && t.End == "":
 		n.outcome = inventory.NotRun
@@ -55,16 +56,22 @@ func grow(nodes []*node, t *events.Test, parent *node) []*node {
 	return nodes
 }
 
-// markCuts knows four ways to keep subtests from running: a pattern for subtests, a crash, the test's own skip
-// or failure, and -test.failfast, under which t.Run does nothing after a failure, even in a parallel test that passes.
+// markCuts marks each node whose subtests may not all have run. There are four causes: a pattern for subtests,
+// the test's own skip or failure, a crash, and -test.failfast. Under that flag t.Run does nothing after a failure,
+// even in a parallel test that passes.
 func (j *join) markCuts(s start) {
 	failFast := j.observed.Flags.FailFast && s.execution.Attempt >= j.observed.Flags.Retries && s.log.AnyFailed
 	filtered := j.filtersSubtests && framework.Filtered(j.observed.Flags.Args)
 	parallel := slices.ContainsFunc(s.subtree, func(n *node) bool { return n.Parallel })
 	for _, n := range s.subtree {
-		endedItself := n.End != events.Pass && (n.End != events.Fail || !n.childFailed)
-		n.cut = j.filtersSubtests && (j.filter.Cuts(n.Name) || filtered && n.Case == nil) || endedItself || s.log.Crashed(n.Test) ||
-			failFast && (parallel || n.End == events.Fail)
+		byPattern := j.filtersSubtests && j.filter.Cuts(n.Name)
+		byFrameworkFilter := filtered && n.Case == nil
+		byFilter := byPattern || byFrameworkFilter
+		ranToItsEnd := n.End == events.Pass || n.End == events.Fail && n.childFailed
+		endedEarly := !ranToItsEnd || s.log.Crashed(n.Test)
+		byFailFast := failFast && (parallel || n.End == events.Fail)
+
+		n.cut = byFilter || endedEarly || byFailFast
 	}
 }
 
@@ -91,26 +98,16 @@ func (j *join) checkSubtests(row *Row, top *node) {
 	if j.filtersSubtests || j.filter.Measures(row.Name) || len(row.declared.Subtests) == 0 {
 		return
 	}
-	// A subtest whose name no source fixes can take a declared one's, and so shift the numbers of the parents.
-	ran := map[[2]string]bool{}
-	passed := map[string]bool{}
-	for _, n := range top.subtree {
-		name := strings.TrimPrefix(n.Name[len(top.Name):], "/")
-		passedBefore, repeated := passed[unnumbered(name)]
-		passed[unnumbered(name)] = n.End == events.Pass && (passedBefore || !repeated)
-		for i := range len(name) + 1 {
-			if i == 0 || name[i-1] == '/' {
-				ran[[2]string{unnumbered(name[:i]), name[i:]}] = true
-			}
-		}
-	}
+
+	ran, passed := indexSubtests(top)
 	for _, sub := range row.declared.Subtests {
 		above := sub.Parent
 		if above != "" {
 			above += "/"
 		}
 		own, isChild := strings.CutPrefix(sub.Name, above)
-		if isChild && sub.Owed && passed[unnumbered(sub.Parent)] && !ran[[2]string{unnumbered(above), own}] {
+		expected := isChild && sub.Owed && passed[unnumbered(sub.Parent)]
+		if expected && !ran[splitName{unnumbered(above), own}] {
 			row.Subtests = append(row.Subtests, Subtest{Name: sub.Name, Outcome: inventory.NotRun})
 			f := MissingOutcome.New(fmt.Sprintf("%s/%s did not run, although its parent passed", top.Name, sub.Name))
 			j.missingSubtests = append(j.missingSubtests, f.At(row.File, sub.Line).About(row.ID+"/"+sub.Name))
@@ -118,15 +115,40 @@ func (j *join) checkSubtests(row *Row, top *node) {
 	}
 }
 
+// A splitName is a subtest's name, split after a slash. above has none of the numbers that go adds to repeated names:
+// a subtest with a computed name can take a declared one's name, which shifts those numbers.
+type splitName struct{ above, own string }
+
+// indexSubtests returns the names that ran under top, and whether all starts of each unnumbered name passed.
+// A name is entered once for each way to split it, since a subtest's own name may hold slashes.
+func indexSubtests(top *node) (ran map[splitName]bool, passed map[string]bool) {
+	ran = map[splitName]bool{}
+	passed = map[string]bool{}
+	for _, n := range top.subtree {
+		name := strings.TrimPrefix(n.Name[len(top.Name):], "/")
+		passedBefore, repeated := passed[unnumbered(name)]
+		passed[unnumbered(name)] = n.End == events.Pass && (passedBefore || !repeated)
+
+		for i := range len(name) + 1 {
+			if i == 0 || name[i-1] == '/' {
+				ran[splitName{unnumbered(name[:i]), name[i:]}] = true
+			}
+		}
+	}
+	return ran, passed
+}
+
 // reportUnmatched reports a --run or --bench pattern for subtests that matched none, which go takes for a pass.
 func (j *join) reportUnmatched() {
 	if j.observed.Shard != nil {
 		return
 	}
+
 	// A subtest is reached if the pattern names it, or if it did not pass.
 	reached := func(s start, matches func(string) bool) bool {
 		return slices.ContainsFunc(s.subtree, func(n *node) bool { return n.End != events.Pass || matches(n.Name) })
 	}
+
 	noSubtest := j.filtersSubtests && j.observed.Flags.Run != "" && len(j.observed.Executions) > 0
 	benchmarked := false
 	measured := false
@@ -134,10 +156,12 @@ func (j *join) reportUnmatched() {
 		for name, starts := range pkg.starts {
 			noSubtest = noSubtest && !j.filter.Measures(name) && !reached(starts[0], j.filter.Reaches)
 			if j.filter.Benchmarks(name) {
-				benchmarked, measured = true, measured || reached(starts[0], j.filter.Bench().Reaches)
+				benchmarked = true
+				measured = measured || reached(starts[0], j.filter.Bench().Reaches)
 			}
 		}
 	}
+
 	if noSubtest {
 		j.report(admission.NoTests.New("--run matches no subtest of the tests that it selects"))
 	}

@@ -86,7 +86,8 @@ func countOutcomes(rows []Row) Counts {
 func packageTimes(executions []observation.Execution) []Package {
 	byDir := map[string]Package{}
 	for _, x := range executions {
-		byDir[x.Dir] = Package{x.Package, x.Dir, math.Round((byDir[x.Dir].Elapsed+x.Elapsed)*1000) / 1000}
+		seconds := byDir[x.Dir].Elapsed + x.Elapsed
+		byDir[x.Dir] = Package{Package: x.Package, Dir: x.Dir, Elapsed: math.Round(seconds*1000) / 1000}
 	}
 	return slices.SortedFunc(maps.Values(byDir), func(a, b Package) int {
 		return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Dir, b.Dir))
