@@ -38,11 +38,11 @@ func (b Base) newDispositions(lock *manifest.Lock) []manifest.Disposition {
 	if lock == nil {
 		return nil
 	}
-	old := b.spent()
+	old := b.dispositionSet()
 	return only(lock.Dispositions, func(d manifest.Disposition) bool { return !old[d] })
 }
 
-func (b Base) spent() map[manifest.Disposition]bool {
+func (b Base) dispositionSet() map[manifest.Disposition]bool {
 	return setOf(cmp.Or(b.Lock, new(manifest.Lock)).Dispositions)
 }
 
@@ -51,40 +51,63 @@ type Branch struct {
 	Base
 	state State
 	*Comparison
-	// changes holds those to tests, then their losses, then those to policy. shown holds the changed expectations.
-	changes, shown []Change
-	given          []manifest.Disposition
-	reasons        reasons
+	// changes holds the changes to tests, then the checks that they lost, then the changes to requirements and to policy.
+	changes []Change
+	// expectations holds the changes to checks that need no reason, and are only shown to the reviewer.
+	expectations []Change
+	// given holds the dispositions that the branch added to the lock.
+	given   []manifest.Disposition
+	reasons reasons
 }
 
 // Since compares the tree with a base. lock may be nil, and renamed holds further pairs of the form OLD=NEW.
 func (s State) Since(base Base, lock *manifest.Lock, rules finding.Rules, renamed ...string) (*Branch, error) {
 	b := &Branch{Base: base, state: s, Comparison: Compare(base.Tests, s.Tests), given: base.newDispositions(lock)}
 	b.reasons = reasonsOf(base.Trailers, b.given)
+
 	split := b.pairSplit(base.Tests, s.Tests)
-	removed := map[string]bool{}
-	for _, d := range b.given {
-		removed[d.ID] = removed[d.ID] || d.Fate == manifest.Removed
-		if d.Fate.Leaves() && d.To != "" && d.To != d.ID {
-			renamed = append(renamed, d.ID+"="+d.To)
-		}
-	}
-	for _, pair := range renamed {
-		_ = b.Declare(pair) // A pair that fits only the lock, and not the base, is no error here.
-	}
-	b.Recognise()
-	if base.Sources != nil {
-		b.pairAlike(base.Sources, func(t *inventory.Test) bool { return !removed[t.ID] })
-	}
-	b.changes = only(b.Changes(func(t *inventory.Test) bool { return base.Manifest != nil && base.Manifest.Pins(t.Role) }),
-		func(c Change) bool { return c.Fate != manifest.Reassigned || base.Manifest != nil }) // With no manifest it had no roles.
-	b.changes = only(b.changes, func(c Change) bool { return c.Fate != manifest.Constrained || !split[c.Old] })
+	b.pairRenamed(renamed)
+
+	b.compareTests(split)
 	if err := b.compareChecks(); err != nil {
 		return nil, err
 	}
 	b.compareRequirements()
 	b.comparePolicy(rules)
 	return b, nil
+}
+
+// pairRenamed pairs removed tests with added ones: first as the user and the lock say, then by equal code, and last by similar code.
+func (b *Branch) pairRenamed(renamed []string) {
+	removed := map[string]bool{}
+	for _, d := range b.given {
+		if d.Fate == manifest.Removed {
+			removed[d.ID] = true
+		}
+		if d.Fate.Leaves() && d.To != "" && d.To != d.ID {
+			renamed = append(renamed, d.ID+"="+d.To)
+		}
+	}
+
+	for _, pair := range renamed {
+		_ = b.Declare(pair) // A pair that fits only the lock, and not the base, is no error here.
+	}
+	b.Recognise()
+	if b.Sources != nil {
+		b.pairAlike(b.Sources, func(t *inventory.Test) bool { return !removed[t.ID] })
+	}
+}
+
+// compareTests lists the changes to the tests themselves. split holds the tests that pairSplit found.
+func (b *Branch) compareTests(split map[*inventory.Test]bool) {
+	pinned := func(t *inventory.Test) bool { return b.Manifest != nil && b.Manifest.Pins(t.Role) }
+	for _, c := range b.Changes(pinned) {
+		firstRole := c.Fate == manifest.Reassigned && b.Manifest == nil // With no manifest, the base had no roles.
+		stillAlwaysBuilt := c.Fate == manifest.Constrained && split[c.Old]
+		if !firstRole && !stillAlwaysBuilt {
+			b.changes = append(b.changes, c)
+		}
+	}
 }
 
 func (b *Branch) comparePolicy(rules finding.Rules) {
@@ -95,7 +118,8 @@ func (b *Branch) comparePolicy(rules finding.Rules) {
 	if b.Manifest != nil && b.state.NoManifest {
 		sentences = append(sentences, manifest.FileName+" is gone, so no lock is checked")
 	}
-	// The manifest stands where a test would, so that its changes take reasons as any other does.
+
+	// A Change is about a test, so the manifest poses as one. Its changes can then be given reasons like any other.
 	policy := &inventory.Test{ID: manifest.FileName, File: manifest.FileName}
 	for _, sentence := range sentences {
 		c := Change{Fate: manifest.Loosened, Pair: Pair{policy, policy}, Weakens: true}
@@ -104,15 +128,21 @@ func (b *Branch) comparePolicy(rules finding.Rules) {
 	}
 }
 
-// manifestForNewMajors is the base's, with waivers that also name their tests under a module's new major version.
+// manifestForNewMajors returns a copy of the base's manifest. Where a module has moved to a new major version,
+// its waivers also name their tests under the new import path, so that updating them does not count as a new waiver.
 func (b *Branch) manifestForNewMajors() *manifest.Manifest {
 	m := *cmp.Or(b.Manifest, new(manifest.Manifest))
 	m.Waivers = slices.Clone(m.Waivers)
 	for _, now := range b.state.Lock.Modules {
 		old := b.Modules.Of(now.Dir)
-		if old == nil || old.Dir != now.Dir || old.Path == now.Path || withoutMajor(old.Path) != withoutMajor(now.Path) {
+		if old == nil || old.Dir != now.Dir {
 			continue
 		}
+		newMajor := old.Path != now.Path && withoutMajor(old.Path) == withoutMajor(now.Path)
+		if !newMajor {
+			continue
+		}
+
 		for i, w := range m.Waivers {
 			for _, pattern := range w.Tests {
 				if rest, ok := strings.CutPrefix(pattern, old.Path); ok {
@@ -126,8 +156,14 @@ func (b *Branch) manifestForNewMajors() *manifest.Manifest {
 
 // within keeps the changes to policy and requirements, and those to the tests of the selected folders.
 func within(changes []Change, selected func(dir string) bool) []Change {
-	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
-		return c.Fate != manifest.Loosened && c.Fate != manifest.Dropped && !selected(c.Old.Dir()) &&
-			(c.Fate != manifest.Weakened || !selected(c.New.Dir()))
+	return only(changes, func(c Change) bool {
+		switch c.Fate {
+		case manifest.Loosened, manifest.Dropped:
+			return true
+		case manifest.Weakened:
+			return selected(c.Old.Dir()) || selected(c.New.Dir())
+		default:
+			return selected(c.Old.Dir())
+		}
 	})
 }

@@ -77,6 +77,19 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 	if !sameManifest {
 		found = append(found, ManifestDrift.New("the manifest no longer means what it did when it was locked").At(manifest.FileName, 0))
 	}
+	found = append(found, s.checkStructure(lock, selected)...)
+
+	c, _, unsettled := s.compare(lock)
+	found = append(found, only(unsettled, func(f finding.Finding) bool { return selected(path.Dir(f.File)) })...)
+	found = append(found, checkAdded(c, selected)...)
+	found = append(found, s.checkKept(c, sameManifest, selected)...)
+	found = append(found, s.checkLinks(c, selected)...)
+	found = append(found, s.checkChanges(lock, c, selected)...)
+	return found
+}
+
+// checkStructure reports the modules, packages, links and support files that differ from the lock.
+func (s State) checkStructure(lock *manifest.Lock, selected func(dir string) bool) (found []finding.Finding) {
 	for _, shift := range s.shifts(lock) {
 		code := PackageDrift
 		if shift.Role {
@@ -86,16 +99,24 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 			found = append(found, code.New(shift.Text).At(shift.Path, 0).FixWith(relock, lockCommand))
 		}
 	}
-	c, _, unsettled := s.compare(lock)
-	found = append(found, only(unsettled, func(f finding.Finding) bool { return selected(path.Dir(f.File)) })...)
+	return found
+}
+
+func checkAdded(c *Comparison, selected func(dir string) bool) (found []finding.Finding) {
 	for _, t := range c.Added {
 		if selected(t.Dir()) {
 			found = append(found, TestAdded.New(t.ID+" is not in the lock").At(t.File, t.Line).About(t.ID))
 		}
 	}
+	return found
+}
+
+// checkKept reports the tests that are in the lock, but without their fingerprint, or as tests that go never runs.
+func (s State) checkKept(c *Comparison, sameManifest bool, selected func(dir string) bool) (found []finding.Finding) {
 	for _, p := range c.Kept {
 		t := p.New
-		if sameManifest && s.Manifest.Pins(t.Role) && p.Old.Role == t.Role && p.Old.Fingerprint == "" && selected(t.Dir()) {
+		pinnedWhenLocked := sameManifest && s.Manifest.Pins(t.Role) && p.Old.Role == t.Role
+		if pinnedWhenLocked && p.Old.Fingerprint == "" && selected(t.Dir()) {
 			f := TestChanged.New(t.ID + " is pinned, but the lock has no fingerprint of it")
 			found = append(found, f.At(t.File, t.Line).About(t.ID).FixWith(relock, lockCommand))
 		}
@@ -104,16 +125,22 @@ func (s State) Check(lock *manifest.Lock, selected func(dir string) bool) []find
 			found = append(found, f.At(t.File, t.Line).About(t.ID))
 		}
 	}
-	found = append(found, s.checkLinks(c, selected)...)
+	return found
+}
+
+// checkChanges reports the locked tests and requirements that have changed or gone.
+func (s State) checkChanges(lock *manifest.Lock, c *Comparison, selected func(dir string) bool) (found []finding.Finding) {
 	changes := s.withRequirements(c.Changes(pinnedInLock), lockedTexts(lock), nil)
 	for i, change := range changes {
 		if change.Fate == manifest.Dropped {
 			found = append(found, change.finding("since the lock was written"))
 			continue
 		}
+
 		// A move that changed the role or the constraint is reported as that.
 		explained := change.Fate == manifest.Moved && i+1 < len(changes) && changes[i+1].Old == change.Old
-		if !explained && (selected(change.Old.Dir()) || change.New != nil && selected(change.New.Dir())) {
+		isSelected := selected(change.Old.Dir()) || change.New != nil && selected(change.New.Dir())
+		if isSelected && !explained {
 			found = append(found, change.finding("since the lock was written"))
 		}
 	}
@@ -127,6 +154,7 @@ const (
 	relock        = "Run `canonrun lock`, and commit the lock."
 )
 
+// finding reports the change. since says what it is compared with, as in "since the lock was written".
 func (c Change) finding(since string) finding.Finding {
 	code := TestRemoved
 	what := "was " + string(c.Fate)
@@ -151,6 +179,7 @@ func (c Change) finding(since string) finding.Finding {
 	case c.Fate == manifest.Moved && !c.Weakens:
 		code = PackageDrift
 	}
+
 	f := code.New(fmt.Sprintf("%s %s %s %s", c.Old.ID, what, c.Details(), since)).At(c.place()).About(c.Old.ID)
 	if !c.Weakens {
 		return f.FixWith(relock, lockCommand)

@@ -3,17 +3,12 @@
 package drift
 
 import (
-	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/canonrun/canonrun/internal/admission/weakening"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/manifest"
 )
 
 // A Pair is one test, before and after.
@@ -58,6 +53,7 @@ func (c *Comparison) pairAmong(eligible func(*inventory.Test) bool, key func(*in
 	paired := func(t *inventory.Test) bool {
 		return eligible(t) && len(removed[key(t)]) == 1 && len(added[key(t)]) == 1
 	}
+
 	for _, t := range c.Removed {
 		if paired(t) {
 			c.Kept = append(c.Kept, Pair{t, added[key(t)][0]})
@@ -65,40 +61,6 @@ func (c *Comparison) pairAmong(eligible func(*inventory.Test) bool, key func(*in
 	}
 	c.Removed = slices.DeleteFunc(c.Removed, paired)
 	c.Added = slices.DeleteFunc(c.Added, paired)
-}
-
-func pointers(tests []inventory.Test) (all []*inventory.Test) {
-	for i := range tests {
-		all = append(all, &tests[i])
-	}
-	return all
-}
-
-// only returns a new list of the items to keep.
-func only[T any](items []T, keep func(T) bool) (kept []T) {
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func setOfKeys[T any](items []T, key func(T) string) map[string]bool {
-	set := map[string]bool{}
-	for _, item := range items {
-		set[key(item)] = true
-	}
-	return set
-}
-
-// groupBy keeps the order within each group.
-func groupBy[T any](items []T, key func(T) string) map[string][]T {
-	groups := map[string][]T{}
-	for _, item := range items {
-		groups[key(item)] = append(groups[key(item)], item)
-	}
-	return groups
 }
 
 func testID(t *inventory.Test) string { return t.ID }
@@ -110,12 +72,14 @@ func (c *Comparison) Declare(renamed string) error {
 	if from == "" || to == "" {
 		return fmt.Errorf("--renamed %s: write OLD=NEW", renamed)
 	}
+
 	before := len(c.Kept)
 	inEitherPackage := func(t *inventory.Test) bool { return t.Package == from || t.Package == to }
 	c.pairAmong(inEitherPackage, func(t *inventory.Test) string { return t.Name + "\x00" + t.BuiltWhen() })
 	if len(c.Kept) > before {
 		return nil
 	}
+
 	oldID, err := oneID(c.Removed, from, "gone from the tree")
 	if err != nil {
 		return err
@@ -124,12 +88,14 @@ func (c *Comparison) Declare(renamed string) error {
 	if err != nil {
 		return err
 	}
+
 	named := func(t *inventory.Test) bool { return t.ID == oldID || t.ID == newID }
 	c.pairAmong(named, (*inventory.Test).BuiltWhen)
 	c.pairAmong(named, func(*inventory.Test) string { return "" }) // One declaration may be left on each side.
 	return nil
 }
 
+// oneID returns the id of the one test that words name. state says what the tests have in common, for the error.
 func oneID(tests []*inventory.Test, words, state string) (string, error) {
 	var ids []string
 	for _, t := range tests {
@@ -147,114 +113,4 @@ func oneID(tests []*inventory.Test, words, state string) (string, error) {
 		return ids[0], nil
 	}
 	return "", fmt.Errorf("--renamed: %s could be %s: write the whole id", words, strings.Join(ids, " or "))
-}
-
-// A Change is one thing that happened to a test that was there before.
-type Change struct {
-	Fate manifest.Fate
-	// New is nil for a removed test.
-	Pair
-	// Weakens says that it needs a reason.
-	Weakens bool
-	// Requirement is the one that an unlinked test no longer covers, or that was dropped.
-	Requirement string
-	// Loss is what a weakened test lost. Of loosened policy it holds only the words.
-	Loss weakening.Change
-}
-
-// majorVersion matches the element of an import path that only says which major version its module has.
-var majorVersion = regexp.MustCompile(`[/.]v[0-9]+(/|$)`)
-
-func withoutMajor(importPath string) string { return majorVersion.ReplaceAllString(importPath, "$1") }
-
-// newMajor reports whether a test has stayed in place while its module took another major version.
-func (p Pair) newMajor() bool {
-	return p.Old.Name == p.New.Name && p.Old.Dir() == p.New.Dir() && withoutMajor(p.Old.Package) == withoutMajor(p.New.Package)
-}
-
-// To is the value that the test has after the change.
-func (c Change) To() string {
-	switch c.Fate {
-	case manifest.Removed, manifest.Silenced, manifest.Dropped:
-		return ""
-	case manifest.Reassigned:
-		return c.New.Role
-	case manifest.Constrained:
-		return c.New.BuiltWhen()
-	case manifest.Edited:
-		return c.New.Fingerprint
-	case manifest.Unlinked:
-		return c.Requirement
-	case manifest.Weakened, manifest.Loosened:
-		return fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.Details())))
-	}
-	return c.New.ID
-}
-
-// Changes lists what differs, by the old id. pinned says of an old test whether an edit weakens the suite.
-func (c *Comparison) Changes(pinned func(*inventory.Test) bool) []Change {
-	var changes []Change
-	for _, t := range c.Removed {
-		changes = append(changes, Change{Fate: manifest.Removed, Pair: Pair{Old: t}, Weakens: true})
-	}
-	for _, p := range c.Kept {
-		note := func(fate manifest.Fate, happened, weakens bool) {
-			if happened {
-				changes = append(changes, Change{Fate: fate, Pair: p, Weakens: weakens})
-			}
-		}
-		renamed := p.Old.Name != p.New.Name
-		note(manifest.Renamed, renamed, true)
-		note(manifest.Moved, !renamed && (p.Old.ID != p.New.ID || p.Old.File != p.New.File), p.Old.ID != p.New.ID && !p.newMajor())
-		note(manifest.Reassigned, p.Old.Role != p.New.Role, true)
-		note(manifest.Constrained, p.Old.BuiltWhen() != p.New.BuiltWhen(), p.New.BuiltWhen() != "")
-		note(manifest.Silenced, !p.Old.Inert && p.New.Inert, true)
-		note(manifest.Edited, p.Old.Fingerprint != "" && p.Old.Fingerprint != p.New.Fingerprint, pinned(p.Old))
-		linked := setOf(p.New.Linked())
-		for _, id := range p.Old.Linked() {
-			if !linked[id] {
-				changes = append(changes, Change{Fate: manifest.Unlinked, Pair: p, Weakens: true, Requirement: id})
-			}
-		}
-	}
-	slices.SortStableFunc(changes, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(a.Old.ID, b.Old.ID), cmp.Compare(a.Old.File, b.Old.File))
-	})
-	return changes
-}
-
-// Details says how the test changed, to follow its old id.
-func (c Change) Details() string {
-	switch c.Fate {
-	case manifest.Removed:
-		return "from " + c.Old.File
-	case manifest.Reassigned:
-		return fmt.Sprintf("from role %s to %s", cmp.Or(c.Old.Role, "(none)"), cmp.Or(c.New.Role, "(none)"))
-	case manifest.Constrained:
-		return fmt.Sprintf("from %s to %s", cmp.Or(c.Old.BuiltWhen(), "always built"), cmp.Or(c.New.BuiltWhen(), "always built"))
-	case manifest.Edited:
-		return "in " + c.New.File
-	case manifest.Silenced:
-		return "in " + c.New.File + ", where go no longer runs it"
-	case manifest.Dropped:
-		return "as a requirement: it was " + c.Loss.What
-	case manifest.Unlinked:
-		return "from " + c.Requirement
-	case manifest.Weakened, manifest.Loosened:
-		return c.Loss.What + quote(c.Loss.Before, c.Loss.After)
-	}
-	if c.Old.ID == c.New.ID {
-		return fmt.Sprintf("from %s to %s", c.Old.File, c.New.File)
-	}
-	return "to " + c.New.ID
-}
-
-func quote(before, after string) string {
-	switch {
-	case before != "" && after != "":
-		return fmt.Sprintf(": `%s` became `%s`", before, after)
-	case before+after != "":
-		return ": `" + before + after + "`"
-	}
-	return ""
 }

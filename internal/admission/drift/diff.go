@@ -73,7 +73,7 @@ func (b *Branch) Diff() *Diff {
 			*lists[c.Fate] = append(*lists[c.Fate], c.entry(b.reasons.of(c)))
 		}
 	}
-	for _, c := range b.shown {
+	for _, c := range b.expectations {
 		diff.Expectations = append(diff.Expectations, c.entry(""))
 	}
 	return diff

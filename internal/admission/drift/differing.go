@@ -13,8 +13,8 @@ func (s State) compare(lock *manifest.Lock) (c *Comparison, locked []inventory.T
 	return Compare(locked, s.Tests), locked, unsettled
 }
 
-// differing returns the state and the lock without the tests of which both say just the same, so that
-// comparing them costs what has changed. The declarations of one id stay or go together.
+// differing returns the state and the lock without the tests on which they agree. Comparing the rest then takes time
+// in proportion to what has changed. All declarations of one id are kept or dropped together.
 func (s State) differing(lock *manifest.Lock) (State, *manifest.Lock) {
 	ids := setOfKeys(lock.Dispositions, func(d manifest.Disposition) string { return d.ID })
 	files := map[string]bool{}
@@ -27,12 +27,14 @@ func (s State) differing(lock *manifest.Lock) (State, *manifest.Lock) {
 			ids[t.ID] = true
 		}
 	}
+
 	narrow := func(l manifest.Lock) *manifest.Lock {
 		l.Tests = only(l.Tests, func(t manifest.Test) bool { return ids[t.ID] })
 		l.Covers = only(l.Covers, func(c manifest.Cover) bool { return ids[c.ID] })
 		return &l
 	}
-	s.Tests, s.Lock = only(s.Tests, func(t *inventory.Test) bool { return ids[t.ID] }), narrow(*s.Lock)
+	s.Tests = only(s.Tests, func(t *inventory.Test) bool { return ids[t.ID] })
+	s.Lock = narrow(*s.Lock)
 	return s, narrow(*lock)
 }
 
@@ -50,6 +52,7 @@ func eachUnmatched[T comparable](locked, now []T, visit func(T)) {
 			visit(fact)
 		}
 	}
+
 	for i, count := range matches {
 		if count != 1 {
 			visit(locked[i])

@@ -17,6 +17,12 @@ var SuspectLink = finding.Rule{
 	Command: "lock --reviewed ID",
 }
 
+// A link is a requirement's id with the id of a test that covers it.
+type link struct{ requirement, test string }
+
+// A testInFile is one declaration of a test.
+type testInFile struct{ id, file string }
+
 // digests maps each requirement to its digests, of which a merge can leave several.
 func digests(texts []manifest.Text) map[string][]string {
 	byID := map[string][]string{}
@@ -26,25 +32,27 @@ func digests(texts []manifest.Text) map[string][]string {
 	return byID
 }
 
-// reviews maps each requirement, and then each test that the lock links to it, to the digests that the link holds for.
-// It passes over the lines that a merge brought back for a link that has gone, but a renamed test inherits theirs.
+// reviews returns the digests of the texts that each link was reviewed for, by requirement and then by test.
+// A git merge can bring back the line of a link that has gone. Such a line is ignored, unless its test was
+// renamed: then it counts for the new name.
 func reviews(lock *manifest.Lock) map[string]map[string][]string {
-	successor := map[[2]string]string{}
-	unlinked := map[[2]string]bool{}
+	successor := map[testInFile]string{}
+	unlinked := map[link]bool{}
 	for _, d := range lock.Dispositions {
 		if d.Fate.Leaves() {
-			successor[[2]string{d.ID, d.File}] = d.To
+			successor[testInFile{d.ID, d.File}] = d.To
 		} else if d.Fate == manifest.Unlinked {
-			unlinked[[2]string{d.To, d.ID}] = true
+			unlinked[link{d.To, d.ID}] = true
 		}
 	}
+
 	all := map[string]map[string][]string{}
 	for _, c := range lock.Covers {
-		id, left := successor[[2]string{c.ID, c.File}]
+		id, left := successor[testInFile{c.ID, c.File}]
 		if !left {
 			id = c.ID
 		}
-		if c.Digest == "" || id == "" || unlinked[[2]string{c.Requirement, id}] {
+		if c.Digest == "" || id == "" || unlinked[link{c.Requirement, id}] {
 			continue
 		}
 		if all[c.Requirement] == nil {
@@ -55,7 +63,7 @@ func reviews(lock *manifest.Lock) map[string]map[string][]string {
 	return all
 }
 
-// outdated returns the digests of the links that do not hold for the current one.
+// outdated returns the digests of the links that were not reviewed for the text whose digest is current.
 func outdated(byTest map[string][]string, current string) (old []string) {
 	for _, held := range byTest {
 		if !slices.Contains(held, current) {
@@ -75,7 +83,8 @@ func (s State) MarkSuspects(lock *manifest.Lock) {
 	for i, r := range s.Requirements {
 		digest := r.Digest()
 		holds := slices.Contains(reviewed[r.ID], digest) && len(outdated(links[r.ID], digest)) == 0
-		s.Requirements[i].Suspect = !r.Retired && linked[r.ID] && oldLinks[r.ID] && !holds
+		needsReview := !r.Retired && linked[r.ID] && oldLinks[r.ID]
+		s.Requirements[i].Suspect = needsReview && !holds
 	}
 }
 
@@ -87,7 +96,8 @@ func gainedLinks(p Pair) []string {
 	return slices.DeleteFunc(p.New.Linked(), func(id string) bool { return old[id] })
 }
 
-// checkLinks must run after MarkSuspects. A link that is not locked could be dropped unnoticed, so it is refused too.
+// checkLinks reports the suspect requirements, so MarkSuspects must have run. It also reports each link that
+// is not in the lock, since that could later be dropped unnoticed.
 func (s State) checkLinks(c *Comparison, selected func(dir string) bool) []finding.Finding {
 	var found []finding.Finding
 	isSelected := map[string]bool{}
@@ -103,6 +113,7 @@ func (s State) checkLinks(c *Comparison, selected func(dir string) bool) []findi
 				FixWith("Check its tests against the new text, then run `canonrun "+command+"`.", command))
 		}
 	}
+
 	known := digests(s.Lock.Texts)
 	for _, p := range c.Kept {
 		// An unknown id is reported as that.
@@ -115,7 +126,7 @@ func (s State) checkLinks(c *Comparison, selected func(dir string) bool) []findi
 	return found
 }
 
-// lockTexts keeps the old digest of every suspect requirement that was not reviewed.
+// lockTexts writes the requirements' digests into lock. A suspect requirement keeps its old digest until it is reviewed.
 func (u *Update) lockTexts(s State, old, lock *manifest.Lock, reviewed []string) error {
 	s.MarkSuspects(old)
 	linked := setOfKeys(s.Lock.Covers, covering)
@@ -127,6 +138,7 @@ func (u *Update) lockTexts(s State, old, lock *manifest.Lock, reviewed []string)
 			return fmt.Errorf("--reviewed %s: no test is linked to a requirement of that id%s", id, hint)
 		}
 	}
+
 	lock.Texts = nil
 	for _, r := range s.Requirements {
 		keep := now[r.ID]
@@ -150,6 +162,7 @@ func keepUnreviewed(covers []manifest.Cover, old *manifest.Lock, suspect map[str
 	if len(suspect) == 0 {
 		return covers
 	}
+
 	links := reviews(old)
 	texts := digests(old.Texts)
 	waiting := map[string][]string{}
@@ -158,12 +171,13 @@ func keepUnreviewed(covers []manifest.Cover, old *manifest.Lock, suspect map[str
 			kept = append(kept, c)
 			continue
 		}
+
 		if waiting[c.Requirement] == nil {
 			waiting[c.Requirement] = slices.Concat(outdated(links[c.Requirement], c.Digest), texts[c.Requirement], []string{""})
 		}
 		held := links[c.Requirement][c.ID]
 		if !slices.Contains(held, c.Digest) {
-			c.Digest = slices.Concat(held, waiting[c.Requirement])[0]
+			c.Digest = slices.Concat(held, waiting[c.Requirement])[0] // Its own old digest, or else one of its requirement's.
 		}
 		kept = append(kept, c)
 	}

@@ -1,10 +1,6 @@
 package drift
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"path"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/finding"
@@ -31,6 +27,7 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 	for _, module := range modules {
 		lock.Modules = append(lock.Modules, manifest.Module{Dir: module.Dir, Path: module.Path})
 	}
+
 	for _, p := range suite.Packages {
 		if len(p.Files) > 0 {
 			hasMain := slices.ContainsFunc(p.Files, func(f *inventory.File) bool { return f.Main != "" })
@@ -40,10 +37,12 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 			lock.Files = append(lock.Files, manifest.File{Path: f.Path, Role: f.Role, Constraint: f.Constraint, Support: len(f.Tests) == 0})
 		}
 	}
+
 	digestOf := map[string]string{}
 	for _, r := range requirements {
 		digestOf[r.ID] = r.Digest()
 	}
+
 	tests := suite.InOrder()
 	lock.Tests = slices.Grow(lock.Tests, len(tests))
 	for _, t := range tests {
@@ -59,6 +58,7 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 			lock.Covers = append(lock.Covers, manifest.Cover{Requirement: id, ID: t.ID, File: t.File, Digest: digestOf[id]})
 		}
 	}
+
 	lock.Texts = textsOf(requirements)
 	for _, e := range links {
 		if e.Kind == tree.Link && !e.Document {
@@ -68,8 +68,8 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 	return State{Manifest: m, Lock: lock, Tests: tests, Requirements: requirements}
 }
 
-// indexBoth indexes the facts of one kind, as locked and as they are now. Of two
-// locked versions that a merge left, it takes the one that is true now.
+// indexBoth indexes one kind of entry by key, as it is in the lock and as it is now. If a git merge left two
+// entries of one key in the lock, it prefers the one that is true now.
 func indexBoth[T comparable](locked, now []T, key func(T) string) (before, after map[string]T) {
 	before = make(map[string]T, len(locked))
 	after = make(map[string]T, len(now))
@@ -88,82 +88,3 @@ func moduleDir(m manifest.Module) string   { return m.Dir }
 func packageDir(p manifest.Package) string { return p.Dir }
 func linkPath(l manifest.Link) string      { return l.Path }
 func filePath(f manifest.File) string      { return f.Path }
-
-// A Shift is a change to the suite's structure, which needs no reason.
-type Shift struct {
-	// Path is the file or folder, and Dir the package that it concerns, or empty for all.
-	Path, Dir string
-	Text      string
-	// Role says that a support file changed its role.
-	Role bool
-}
-
-// shifts compares everything but tests.
-func (s State) shifts(lock *manifest.Lock) []Shift {
-	var shifts []Shift
-	eachDifference(lock.Modules, s.Lock.Modules, moduleDir, func(dir, verb string, old, now manifest.Module) {
-		text := fmt.Sprintf("module %s %s", cmp.Or(now.Path, old.Path), verb)
-		if verb == "" {
-			text = fmt.Sprintf("module %s is now %s", old.Path, now.Path)
-		}
-		shifts = append(shifts, Shift{Path: path.Join(dir, "go.mod"), Dir: dir, Text: text})
-	})
-	eachDifference(lock.Packages, s.Lock.Packages, packageDir, func(dir, verb string, _, now manifest.Package) {
-		// The disposition of its tests says so already, and a merge can have brought its line back.
-		leftHere := func(d manifest.Disposition) bool { return d.Fate.Leaves() && path.Dir(d.File) == dir }
-		if verb == isGone && slices.ContainsFunc(lock.Dispositions, leftHere) {
-			return
-		}
-		text := fmt.Sprintf("the package of tests in %s %s", dir, verb)
-		if verb == "" {
-			text = fmt.Sprintf("the TestMain in %s %s", dir, map[bool]string{true: isNew, false: isGone}[now.HasMain])
-		}
-		shifts = append(shifts, Shift{Path: dir, Dir: dir, Text: text})
-	})
-	eachDifference(lock.Links, s.Lock.Links, linkPath, func(name, verb string, old, now manifest.Link) {
-		if verb == "" {
-			verb = fmt.Sprintf("leads to %s, no longer to %s", now.Target, old.Target)
-		}
-		shifts = append(shifts, Shift{Path: name, Text: fmt.Sprintf("link %s %s", name, verb)})
-	})
-	eachDifference(lock.Files, s.Lock.Files, filePath, func(name, verb string, old, now manifest.File) {
-		shift := Shift{Path: name, Dir: path.Dir(name)}
-		switch {
-		case verb != "" && (old.Support || now.Support):
-		case !old.Support || !now.Support:
-			return // A file with tests is reported through them.
-		case old.Role != now.Role:
-			verb = fmt.Sprintf("went from role %s to %s", old.Role, now.Role)
-			shift.Role = true
-		default:
-			verb = fmt.Sprintf("changed its build constraint from %q to %q", old.Constraint, now.Constraint)
-		}
-		shift.Text = fmt.Sprintf("support file %s %s", name, verb)
-		shifts = append(shifts, shift)
-	})
-	return shifts
-}
-
-const (
-	isNew  = "is new"
-	isGone = "is gone"
-)
-
-// eachDifference visits the keys whose facts differ, in order. verb is empty for a fact that changed.
-func eachDifference[T comparable](locked, current []T, keyOf func(T) string, visit func(key, verb string, old, now T)) {
-	before, after := indexBoth(locked, current, keyOf)
-	all := maps.Clone(before)
-	maps.Copy(all, after)
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		old, was := before[key]
-		now, is := after[key]
-		switch {
-		case !was:
-			visit(key, isNew, old, now)
-		case !is:
-			visit(key, isGone, old, now)
-		case old != now:
-			visit(key, "", old, now)
-		}
-	}
-}

@@ -18,28 +18,31 @@ func testKey(t manifest.Test) string { return t.ID + "\x00" + t.File }
 
 // lockedTests returns the lock's tests in the form that Compare takes.
 //
-// A merge brings back a deleted line if the other branch changed the line beside
-// it, so a lock can hold facts that a later one has overtaken. They are dropped here.
+// A git merge brings back a deleted line if the other branch changed the line beside
+// it, so a lock can hold entries that are out of date. They are dropped here.
 // Where nothing tells which of two versions is the later, unsettled has a finding.
 func (s State) lockedTests(lock *manifest.Lock) (tests []inventory.Test, unsettled []finding.Finding) {
 	files, filesNow := indexBoth(lock.Files, s.Lock.Files, filePath)
 	locked, now := indexBoth(lock.Tests, s.Lock.Tests, testKey)
 	inert := setOf(lock.Inert)
-	unlinked := map[[2]string]bool{}
+	unlinked := map[link]bool{}
 	for _, d := range lock.Dispositions {
 		if d.Fate.Leaves() { // A test that is back must be locked anew, or it could leave again unnoticed.
 			delete(locked, testKey(manifest.Test{ID: d.ID, File: d.File}))
 		} else if d.Fate == manifest.Unlinked {
-			unlinked[[2]string{d.To, d.ID}] = true
+			unlinked[link{d.To, d.ID}] = true
 		}
 	}
 	unsettled = slices.Concat(settleFiles(lock, files, filesNow), settleTests(lock, locked, now))
+
 	covers := map[string][]string{}
 	for _, c := range lock.Covers {
-		if key := testKey(manifest.Test{ID: c.ID, File: c.File}); !unlinked[[2]string{c.Requirement, c.ID}] {
+		if !unlinked[link{c.Requirement, c.ID}] {
+			key := testKey(manifest.Test{ID: c.ID, File: c.File})
 			covers[key] = append(covers[key], c.Requirement)
 		}
 	}
+
 	byID := map[string]*inventory.Test{}
 	for _, t := range s.Tests {
 		byID[t.ID] = t
@@ -60,6 +63,7 @@ func (s State) lockedTests(lock *manifest.Lock) (tests []inventory.Test, unsettl
 			Inert: inert[manifest.Inert{ID: t.ID, File: t.File}],
 		})
 	}
+
 	if !slices.Contains(lock.Digests, s.Manifest.Digest()) || s.Manifest.Mentions(admission.DuplicateTest.Code) {
 		return tests, unsettled
 	}
@@ -67,17 +71,9 @@ func (s State) lockedTests(lock *manifest.Lock) (tests []inventory.Test, unsettl
 	return withoutOldPlaces(tests, exists), unsettled
 }
 
-func setOf[T comparable](items []T) map[T]bool {
-	set := make(map[T]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}
-
-// withoutOldPlaces drops the old line of a test that moved within its package. Where
-// duplicates are refused, two declarations of one id that are built together cannot both have been there.
-// Methods can: a package and its external tests may each have a suite of one name.
+// withoutOldPlaces drops the line that a git merge brought back for a test that has moved to another file of its package.
+// It assumes that duplicate tests are refused: then two declarations of one id that are built together cannot both
+// be real. Suite methods are exempt, since a package and its external tests may each have a suite of the same name.
 func withoutOldPlaces(tests []inventory.Test, exists func(*inventory.Test) bool) []inventory.Test {
 	type declaration struct {
 		id, dir, builtWhen string
@@ -88,7 +84,11 @@ func withoutOldPlaces(tests []inventory.Test, exists func(*inventory.Test) bool)
 	for _, t := range pointers(tests) {
 		present[of(t)] = present[of(t)] || exists(t)
 	}
-	return slices.DeleteFunc(tests, func(t inventory.Test) bool { return !exists(&t) && present[of(&t)] && !strings.Contains(t.Name, ".") })
+
+	return slices.DeleteFunc(tests, func(t inventory.Test) bool {
+		isMethod := strings.Contains(t.Name, ".")
+		return !isMethod && !exists(&t) && present[of(&t)]
+	})
 }
 
 // testName takes the import path off an id. A dot alone does not show where that ends.

@@ -15,6 +15,7 @@ func loosened(old, now *manifest.Manifest, rules finding.Rules) []string {
 	old = cmp.Or(old, new(manifest.Manifest))
 	var found []string
 	note := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
+
 	for _, pattern := range notCovered(now.Exclude, old.Exclude) {
 		note("exclude now covers %s", pattern)
 	}
@@ -28,6 +29,7 @@ func loosened(old, now *manifest.Manifest, rules finding.Rules) []string {
 			note("support_files now covers %s", pattern)
 		}
 	}
+
 	for _, role := range old.Roles {
 		if role.Pinned && !now.Pins(role.Name) {
 			note("role %s is no longer pinned", role.Name)
@@ -40,6 +42,7 @@ func loosened(old, now *manifest.Manifest, rules finding.Rules) []string {
 			note("profile %s is gone", p.Name)
 		}
 	}
+
 	found = slices.Concat(found, loweredRules(old, now, rules), widerWaivers(old, now))
 	slices.Sort(found)
 	return slices.Compact(found)
@@ -53,6 +56,7 @@ func profileLosses(old, now manifest.Profile) (found []string) {
 	if !old.Short && now.Short {
 		found = append(found, "profile "+old.Name+" now turns short on")
 	}
+
 	lost := func(words string, before, after []string) {
 		for _, item := range only(before, func(item string) bool { return !slices.Contains(after, item) }) {
 			found = append(found, fmt.Sprintf("profile %s no longer %s %s", old.Name, words, item))
@@ -64,6 +68,7 @@ func profileLosses(old, now manifest.Profile) (found []string) {
 	lost("sets", slices.Collect(maps.Keys(old.Env)), slices.Collect(maps.Keys(now.Env)))
 	lost("boots", old.Services, now.Services)
 	lost("requires", cmp.Or(old.Requires, new(manifest.Requires)).Env, cmp.Or(now.Requires, new(manifest.Requires)).Env)
+
 	before := cmp.Or(old.Canary, new(manifest.Canary))
 	after := cmp.Or(now.Canary, new(manifest.Canary))
 	lost("searches for", before.Env, after.Env)
@@ -89,10 +94,13 @@ func loweredRules(old, now *manifest.Manifest, rules finding.Rules) []string {
 		compare := func(where, role, profile string) {
 			was := old.Severity(rule, role, profile)
 			is := now.Severity(rule, role, profile)
-			if rank[is] < rank[was] && (where == "" || was != wasEverywhere || is != isEverywhere) {
+			// A role or profile that only follows the general severity is not listed again.
+			repeatsGeneral := where != "" && was == wasEverywhere && is == isEverywhere
+			if rank[is] < rank[was] && !repeatsGeneral {
 				found = append(found, fmt.Sprintf("%s went from %s to %s%s", rule.Code, was, is, where))
 			}
 		}
+
 		compare("", "", "")
 		for _, role := range now.RoleNames() {
 			compare(" for role "+role, role, "")
@@ -104,27 +112,45 @@ func loweredRules(old, now *manifest.Manifest, rules finding.Rules) []string {
 	return found
 }
 
+// widerWaivers lists what the waivers now excuse that the old ones did not, or not for as long.
 func widerWaivers(old, now *manifest.Manifest) []string {
 	var found []string
 	for _, w := range now.Waivers {
-		// known reports whether an old waiver of the code lasted as long and named the same.
-		known := func(names func(manifest.Waiver) bool) bool {
-			return slices.ContainsFunc(old.Waivers, func(o manifest.Waiver) bool {
-				asLong := o.Expires == "" || w.Expires != "" && w.Expires <= o.Expires
-				return o.Rule == w.Rule && asLong && (len(o.Tests)+len(o.Paths) == 0 || names(o))
-			})
-		}
-		uncovered := slices.Concat(
-			only(w.Tests, func(test string) bool { return !known(func(o manifest.Waiver) bool { return o.NamesTest(test) }) }),
-			only(w.Paths, func(pattern string) bool {
-				return !known(func(o manifest.Waiver) bool { return covered(pattern, o.Paths) })
-			}))
-		if len(w.Tests)+len(w.Paths) == 0 && !known(func(manifest.Waiver) bool { return false }) {
-			uncovered = []string{"everything"}
-		}
-		for _, name := range uncovered {
+		earlier := only(old.Waivers, func(o manifest.Waiver) bool { return o.Rule == w.Rule && lastsAsLong(o, w) })
+		for _, name := range newlyWaived(w, earlier) {
 			found = append(found, fmt.Sprintf("a new or longer waiver of %s covers %s: %s", w.Rule, name, w.Reason))
 		}
 	}
 	return found
+}
+
+func lastsAsLong(old, now manifest.Waiver) bool {
+	if old.Expires == "" {
+		return true
+	}
+	return now.Expires != "" && now.Expires <= old.Expires
+}
+
+func waivesEverything(w manifest.Waiver) bool { return len(w.Tests)+len(w.Paths) == 0 }
+
+// newlyWaived returns the tests and paths of w that none of the earlier waivers names.
+func newlyWaived(w manifest.Waiver, earlier []manifest.Waiver) (names []string) {
+	if slices.ContainsFunc(earlier, waivesEverything) {
+		return nil
+	}
+	if waivesEverything(w) {
+		return []string{"everything"}
+	}
+
+	for _, test := range w.Tests {
+		if !slices.ContainsFunc(earlier, func(o manifest.Waiver) bool { return o.NamesTest(test) }) {
+			names = append(names, test)
+		}
+	}
+	for _, pattern := range w.Paths {
+		if !slices.ContainsFunc(earlier, func(o manifest.Waiver) bool { return covered(pattern, o.Paths) }) {
+			names = append(names, pattern)
+		}
+	}
+	return names
 }

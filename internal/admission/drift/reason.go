@@ -14,7 +14,7 @@ import (
 
 const trailerKey = "Canonrun-Reason"
 
-// A squash indents the messages that it joins, or makes them a list.
+// trailerLine allows a margin before the key, since a squash indents the messages that it joins, or makes them a list.
 var trailerLine = regexp.MustCompile(`(?i)^([\s*-]*)` + trailerKey + `\s*:(.*)`)
 
 var word = regexp.MustCompile(`\S*[\pL\pN]\S*`)
@@ -50,9 +50,11 @@ func ReadTrailers(messages []tree.Message) (reasons []inventory.Reason, malforme
 	return reasons, malformed
 }
 
+// continuation joins the lines that continue a trailer: those before the first that is blank, not indented further, or a new trailer.
 func continuation(lines []string, indent int) string {
 	end := slices.IndexFunc(lines, func(line string) bool {
-		return strings.TrimSpace(line) == "" || len(line)-len(strings.TrimLeft(line, " \t")) <= indent || trailerLine.MatchString(line)
+		ownIndent := len(line) - len(strings.TrimLeft(line, " \t"))
+		return strings.TrimSpace(line) == "" || ownIndent <= indent || trailerLine.MatchString(line)
 	})
 	if end >= 0 {
 		lines = lines[:end]
@@ -63,19 +65,33 @@ func continuation(lines []string, indent int) string {
 // namedBy reports whether the WHAT of a trailer names the change.
 func (c Change) namedBy(what string) bool {
 	paths := manifest.Globs{path.Clean(what)}
-	if c.Fate == manifest.Loosened {
+	switch {
+	case c.Fate == manifest.Loosened:
 		return paths[0] == manifest.FileName
+	case c.Fate == manifest.Dropped:
+		pattern := manifest.Waiver{Tests: []string{what}}
+		return pattern.NamesTest(c.Requirement) || paths.Match(c.Old.File)
+	case c.Fate == manifest.Unlinked && what == c.Requirement:
+		return true
+	case c.Loss.File != "" && paths.Match(c.Loss.File):
+		return true
 	}
-	if c.Fate == manifest.Dropped {
-		return (&manifest.Waiver{Tests: []string{what}}).NamesTest(c.Requirement) || paths.Match(c.Old.File)
+	return namesTest(what, c.Old) || namesTest(what, c.New)
+}
+
+// namesTest reports whether the WHAT of a trailer is the test's name, a pattern for it, or its path. t may be nil.
+func namesTest(what string, t *inventory.Test) bool {
+	if t == nil {
+		return false
 	}
+	paths := manifest.Globs{path.Clean(what)}
+	if inventory.Names(what, t.ID) || paths.Match(t.File) {
+		return true
+	}
+
 	// A pattern may leave out the package, as a name may.
 	pattern := manifest.Waiver{Tests: []string{what, "*." + what}}
-	namesTest := func(t *inventory.Test) bool {
-		return t != nil && (inventory.Names(what, t.ID) || strings.Contains(what, "*") && pattern.NamesTest(t.ID) || paths.Match(t.File))
-	}
-	return namesTest(c.Old) || namesTest(c.New) ||
-		c.Fate == manifest.Unlinked && what == c.Requirement || c.Loss.File != "" && paths.Match(c.Loss.File)
+	return strings.Contains(what, "*") && pattern.NamesTest(t.ID)
 }
 
 // reasons holds those that a branch gives: its trailers, and the dispositions that the base's lock did not have.
@@ -103,12 +119,17 @@ func (r reasons) of(c Change) string {
 	return ""
 }
 
+// explainedBy reports whether a disposition in the lock is about this change.
 func (c Change) explainedBy(d manifest.Disposition) bool {
 	switch {
 	case c.Fate.Loses():
-		// The reason for this very edit of a pinned test covers what the edit took.
+		// A reason that was given for this very edit of a pinned test also covers the checks that the edit removed.
 		pinned := d.Fate == manifest.Edited && d.To == c.New.Fingerprint && c.Loss.File == c.New.File
-		return pinned || d.Fate == c.Fate && strings.TrimRight(d.To, again) == c.To() && saysEnough(d.Reason)
+		if pinned {
+			return true
+		}
+		sameLoss := d.Fate == c.Fate && strings.TrimRight(d.To, repeatMark) == c.To()
+		return sameLoss && saysEnough(d.Reason)
 	case c.Fate.Leaves() && c.New != nil && c.newMajor():
 		return d.Fate.Leaves()
 	case c.New == nil || c.Old.ID != c.New.ID && !c.newMajor():
@@ -117,13 +138,14 @@ func (c Change) explainedBy(d manifest.Disposition) bool {
 	return d.Fate == c.Fate && d.To == c.To()
 }
 
-// again marks the disposition of a loss that would otherwise be the very line that an earlier branch has spent.
-const again = "+"
+// repeatMark is appended to the To of a disposition that would equal one in the base's lock. Only a new line
+// excuses a change, so without it a test could not be weakened twice in the same way.
+const repeatMark = "+"
 
 // missing returns the changes that weaken the suite and have no reason.
 func (r reasons) missing(changes []Change) []Change {
 	return only(changes, func(c Change) bool {
-		// While `lock` still lacks its reason, a disposition has none.
+		// A disposition counts even with an empty reason, which it has while `canonrun lock` is still finding out what needs one.
 		return c.Weakens && r.of(c) == "" && !slices.ContainsFunc(r.byID[c.Old.ID], c.explainedBy)
 	})
 }

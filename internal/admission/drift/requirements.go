@@ -2,10 +2,10 @@ package drift
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -30,7 +30,7 @@ func textsOf(requirements []inventory.Requirement) (texts []manifest.Text) {
 	return texts
 }
 
-// lockedTexts passes over the lines that a merge brought back for a requirement that has gone.
+// lockedTexts returns the lock's requirements, without the lines that a git merge brought back for one that was dropped.
 func lockedTexts(lock *manifest.Lock) []manifest.Text {
 	dropped := map[string]bool{}
 	for _, d := range lock.Dispositions {
@@ -42,35 +42,38 @@ func lockedTexts(lock *manifest.Lock) []manifest.Text {
 // revision matches the end of an OpenFastTrace id.
 var revision = regexp.MustCompile(`~\d+$`)
 
-// successors maps each old requirement that is still in force to its id: the same one, another revision,
-// or that of the same text under another prefix.
+// successors maps the id of each old requirement that is still in force to its id now. That is the same id, another
+// revision of it, or the same id and text under another prefix. before holds the old requirements' digests.
 func (s State) successors(before map[string][]string) map[string]string {
+	type idAndText struct{ bareID, digest string }
 	next := map[string]string{}
-	arrived := map[[2]string][]string{}
+	newByText := map[idAndText][]string{}
+	newRevisions := map[string][]string{}
 	for _, r := range s.Requirements {
-		switch {
-		case r.Retired:
-		case before[r.ID] != nil:
+		if r.Retired {
+			continue
+		}
+		if before[r.ID] != nil {
 			next[r.ID] = r.ID
-		default:
-			keys := [][2]string{{r.BareID(), r.Digest()}}
-			if revision.MatchString(r.ID) {
-				keys = append(keys, [2]string{revision.ReplaceAllString(r.ID, "~"), ""})
-			}
-			for _, key := range keys {
-				arrived[key] = append(arrived[key], r.ID)
-			}
+			continue
+		}
+		key := idAndText{r.BareID(), r.Digest()}
+		newByText[key] = append(newByText[key], r.ID)
+		if revision.MatchString(r.ID) {
+			name := withoutRevision(r.ID)
+			newRevisions[name] = append(newRevisions[name], r.ID)
 		}
 	}
+
 	taken := map[string]bool{}
 	for _, id := range slices.Sorted(maps.Keys(before)) {
 		if next[id] != "" {
 			continue
 		}
-		candidates := slices.Clone(arrived[[2]string{revision.ReplaceAllString(id, "~"), ""}])
+		candidates := slices.Clone(newRevisions[withoutRevision(id)])
 		for _, digest := range before[id] {
 			for start := range id { // A lock does not say where the old prefix ended.
-				candidates = append(candidates, arrived[[2]string{id[start:], digest}]...)
+				candidates = append(candidates, newByText[idAndText{id[start:], digest}]...)
 			}
 		}
 		if i := slices.IndexFunc(candidates, func(id string) bool { return !taken[id] }); i >= 0 {
@@ -81,7 +84,9 @@ func (s State) successors(before map[string][]string) map[string]string {
 	return next
 }
 
-// withRequirements adds to the changes of tests the old requirements that have gone, each standing where a test would.
+func withoutRevision(id string) string { return revision.ReplaceAllString(id, "~") }
+
+// withRequirements adds a change for each old requirement that has gone. A Change is about a test, so the requirement poses as one.
 // A link that followed its requirement to a new id needs no reason. files says where the old ones were, if that is known.
 func (s State) withRequirements(changes []Change, old []manifest.Text, files map[string]string) []Change {
 	before := digests(old)
@@ -91,6 +96,7 @@ func (s State) withRequirements(changes []Change, old []manifest.Text, files map
 			changes[i].Weakens = false
 		}
 	}
+
 	retired := map[string]inventory.Requirement{}
 	for _, r := range only(s.Requirements, func(r inventory.Requirement) bool { return r.Retired }) {
 		retired[r.ID] = r
@@ -102,7 +108,10 @@ func (s State) withRequirements(changes []Change, old []manifest.Text, files map
 		r, isRetired := retired[id]
 		place := &inventory.Test{ID: id, File: cmp.Or(r.File, files[id], manifest.LockName), Line: r.Line}
 		c := Change{Fate: manifest.Dropped, Pair: Pair{place, place}, Weakens: true, Requirement: id}
-		c.Loss.What = map[bool]string{false: "deleted", true: "retired"}[isRetired]
+		c.Loss.What = "deleted"
+		if isRetired {
+			c.Loss.What = "retired"
+		}
 		changes = append(changes, c)
 	}
 	return changes
@@ -117,7 +126,7 @@ func (b *Branch) compareRequirements() {
 }
 
 func (c Change) droppedFinding(since string) finding.Finding {
-	f := RequirementRemoved.New(strings.Join([]string{"requirement", c.Requirement, "was", c.Loss.What, since}, " ")).At(c.place())
+	f := RequirementRemoved.New(fmt.Sprintf("requirement %s was %s %s", c.Requirement, c.Loss.What, since)).At(c.place())
 	f.Subjects = []string{c.Requirement}
 	return f
 }

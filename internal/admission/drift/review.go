@@ -30,19 +30,21 @@ var PolicyLoosened = finding.Rule{
 // Check refuses what has weakened the suite with no reason, in the folders that are selected.
 func (b *Branch) Check(selected func(dir string) bool) (found []finding.Finding) {
 	missing := b.reasons.missing(within(b.changes, selected))
-	if b.Manifest == nil && b.state.NoManifest { // No record goes by a test's name, and its checks were compared.
+	if b.Manifest == nil && b.state.NoManifest {
+		// Without a manifest nothing refers to a test by its name, so a rename loses nothing. Its checks are still compared.
 		missing = only(missing, func(c Change) bool { return c.Fate != manifest.Renamed && c.Fate != manifest.Moved })
 	}
 	if len(missing) == 0 {
 		return nil
 	}
+
 	short := shortNames(slices.Concat(pointers(b.Tests), b.state.Tests))
 	for _, group := range byPlace(missing) {
 		c := group[0]
 		f := c.finding("since " + b.Name)
 		what := short(cmp.Or(c.New, c.Old))
 		if len(group) > 1 {
-			f.Message = f.Message + alsoIn(group)
+			f.Message += alsoIn(group)
 			what = c.Loss.File
 		}
 		remedy := fmt.Sprintf(giveReason, what)
@@ -67,7 +69,7 @@ func (b *Branch) Idle() (notes []string) {
 	return notes
 }
 
-// shortNames gives a test's name where that names no test of another package, and else its id.
+// shortNames returns a function that gives a test's bare name, or its id if another package has a test of that name.
 func shortNames(tests []*inventory.Test) func(*inventory.Test) string {
 	byName := groupBy(tests, func(t *inventory.Test) string { return t.Name })
 	return func(t *inventory.Test) string {
@@ -78,7 +80,7 @@ func shortNames(tests []*inventory.Test) func(*inventory.Test) string {
 	}
 }
 
-// byPlace groups the losses that several tests suffer by one edit, as of a helper. Any other change stands alone.
+// byPlace groups the losses that one edit causes in several tests, as an edit of a helper does. Any other change is a group of its own.
 func byPlace(changes []Change) (groups [][]Change) {
 	index := map[string]int{}
 	for _, c := range changes {
@@ -93,6 +95,7 @@ func byPlace(changes []Change) (groups [][]Change) {
 	return groups
 }
 
+// alsoIn names the tests of a group after the first, as the end of a sentence about the first.
 func alsoIn(group []Change) string {
 	var names []string
 	for _, c := range group[1:] {
@@ -110,6 +113,7 @@ func (b *Branch) Review(selected func(dir string) bool) *inventory.Review {
 	for _, t := range only(b.Added, func(t *inventory.Test) bool { return selected(t.Dir()) }) {
 		r.Added = append(r.Added, inventory.Remark{Test: t.ID, File: t.File, Line: t.Line})
 	}
+
 	for _, c := range only(within(b.changes, selected), func(c Change) bool { return c.Weakens }) {
 		list := &r.Weakened
 		switch c.Fate {
@@ -125,11 +129,13 @@ func (b *Branch) Review(selected func(dir string) bool) *inventory.Review {
 		}
 		*list = append(*list, c.remark(b.reasons.of(c)))
 	}
-	for _, group := range byPlace(within(b.shown, selected)) {
+
+	for _, group := range byPlace(within(b.expectations, selected)) {
 		remark := group[0].remark("")
 		remark.Details += alsoIn(group)
 		r.Expectations = append(r.Expectations, remark)
 	}
+
 	seen := map[inventory.Reason]bool{}
 	for _, d := range b.given {
 		if reason := (inventory.Reason{What: d.ID, Text: d.Reason}); !seen[reason] {

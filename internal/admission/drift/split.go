@@ -14,11 +14,18 @@ func (c *Comparison) pairSplit(before []inventory.Test, after []*inventory.Test)
 	split := map[*inventory.Test]bool{}
 	var pairs []Pair
 	for _, old := range pointers(before) {
-		if two := halves[old.ID]; old.BuiltWhen() == "" && len(two) == 2 && (opposes(two[0], two[1]) || opposes(two[1], two[0])) {
+		two := halves[old.ID]
+		if old.BuiltWhen() != "" || len(two) != 2 {
+			continue
+		}
+		if opposes(two[0], two[1]) || opposes(two[1], two[0]) {
 			pairs = append(pairs, Pair{old, two[0]}, Pair{old, two[1]})
-			split[old], split[two[0]], split[two[1]] = true, true, true
+			split[old] = true
+			split[two[0]] = true
+			split[two[1]] = true
 		}
 	}
+
 	isSplit := func(t *inventory.Test) bool { return split[t] }
 	c.Removed = slices.DeleteFunc(c.Removed, isSplit)
 	c.Added = slices.DeleteFunc(c.Added, isSplit)

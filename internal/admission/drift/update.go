@@ -47,14 +47,16 @@ func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
 	if len(c.Removed) > 0 && len(c.Added) > 0 {
 		c.recogniseWith(request.History())
 	}
+
 	u := Update{
 		ManifestChanged: !slices.Contains(old.Digests, s.Manifest.Digest()),
 		Shifts:          s.shifts(old), Added: c.Added, Changes: c.Changes(pinnedInLock),
 	}
 	u.Changes = s.withRequirements(u.Changes, lockedTexts(old), nil)
 	if request.Branch != nil {
-		request.Branch.spareOwn(u.Changes)
+		request.Branch.excuseOwnTests(u.Changes)
 	}
+
 	lock := *s.Lock
 	for _, p := range c.Kept {
 		if p.Old.Inert && !p.New.Inert {
@@ -67,7 +69,24 @@ func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
 	if err := u.lockTexts(s, old, &lock, request.Reviewed); err != nil {
 		return Update{}, err
 	}
+
 	lock.Dispositions = s.stillTrue(old.Dispositions, locked)
+	u.recordChanges(&lock, request)
+	if request.Branch != nil {
+		if err := u.recordBranch(&lock, request.Branch, request.Reason); err != nil {
+			return Update{}, err
+		}
+	}
+
+	if len(u.Unexplained) == 0 || request.Reason != "" {
+		u.Lock = &lock
+	}
+	return u, nil
+}
+
+// recordChanges adds a disposition to the lock for each change that needs a reason and has none yet.
+// It takes the reason from a trailer if one names the change. The other changes are Unexplained, and get the request's.
+func (u *Update) recordChanges(lock *manifest.Lock, request Request) {
 	// That one declaration of an id left earlier does not explain why another does now.
 	inPlace := only(lock.Dispositions, func(d manifest.Disposition) bool { return !d.Fate.Leaves() })
 	u.Unexplained = reasonsOf(nil, inPlace).missing(u.Changes)
@@ -75,27 +94,30 @@ func (s State) Update(old *manifest.Lock, request Request) (Update, error) {
 		lock.Dispositions, u.Unexplained = request.Branch.recordTrailers(lock.Dispositions, u.Unexplained)
 	}
 	lock.Dispositions = record(lock.Dispositions, u.Unexplained, request.Reason)
+
+	// A harmless move needs no reason, but one that is given is kept.
 	if request.Reason != "" {
 		moves := only(u.Changes, func(c Change) bool { return c.Fate == manifest.Moved && !c.Weakens })
 		lock.Dispositions = record(lock.Dispositions, moves, request.Reason)
 	}
-	if b := request.Branch; b != nil {
-		more := reasonsOf(b.Trailers, b.newDispositions(&lock)).missing(b.changes)
-		if request.Reason != "" && !saysEnough(request.Reason) && slices.ContainsFunc(more, func(c Change) bool { return c.Fate.Loses() }) {
-			return Update{}, errors.New("--reason needs three words at least for a weakened test or loosened policy")
-		}
-		u.Changes = append(u.Changes, more...)
-		u.Unexplained = append(u.Unexplained, more...)
-		lock.Dispositions = append(lock.Dispositions, b.unspent(record(nil, more, request.Reason))...)
-	}
-	if len(u.Unexplained) == 0 || request.Reason != "" {
-		u.Lock = &lock
-	}
-	return u, nil
 }
 
-// spareOwn lifts the need for a reason from the changes to tests that the branch itself added.
-func (b *Branch) spareOwn(changes []Change) {
+// recordBranch adds a disposition for each weakening since the base that still has no reason, such as a lost check.
+func (u *Update) recordBranch(lock *manifest.Lock, b *Branch, reason string) error {
+	more := reasonsOf(b.Trailers, b.newDispositions(lock)).missing(b.changes)
+	hasLoss := slices.ContainsFunc(more, func(c Change) bool { return c.Fate.Loses() })
+	if hasLoss && reason != "" && !saysEnough(reason) {
+		return errors.New("--reason needs three words at least for a weakened test or loosened policy")
+	}
+
+	u.Changes = append(u.Changes, more...)
+	u.Unexplained = append(u.Unexplained, more...)
+	lock.Dispositions = append(lock.Dispositions, b.markRepeats(record(nil, more, reason))...)
+	return nil
+}
+
+// excuseOwnTests marks the changes to tests that the branch itself added as needing no reason.
+func (b *Branch) excuseOwnTests(changes []Change) {
 	inherited := map[string]bool{}
 	for _, t := range b.Tests {
 		inherited[t.ID] = true
@@ -109,6 +131,7 @@ func (b *Branch) spareOwn(changes []Change) {
 	for _, p := range b.Kept {
 		inherited[p.New.ID] = true
 	}
+
 	for i, c := range changes {
 		changes[i].Weakens = c.Weakens && inherited[c.Old.ID]
 	}
@@ -126,12 +149,13 @@ func (b *Branch) recordTrailers(dispositions []manifest.Disposition, changes []C
 	return dispositions, rest
 }
 
-// unspent tells the dispositions of losses from those that the base has.
-func (b *Branch) unspent(dispositions []manifest.Disposition) []manifest.Disposition {
-	spent := b.spent()
+// markRepeats appends repeatMark to each disposition of a loss, until it differs from all those in the base's lock.
+func (b *Branch) markRepeats(dispositions []manifest.Disposition) []manifest.Disposition {
+	inBase := b.dispositionSet()
 	for i := range dispositions {
-		for d := &dispositions[i]; d.Fate.Loses() && spent[*d]; {
-			d.To += again
+		d := &dispositions[i]
+		for d.Fate.Loses() && inBase[*d] {
+			d.To += repeatMark
 		}
 	}
 	return dispositions
@@ -139,13 +163,14 @@ func (b *Branch) unspent(dispositions []manifest.Disposition) []manifest.Disposi
 
 // recogniseWith is Recognise with fingerprints borrowed from history, since a lock holds only those of pinned tests.
 func (c *Comparison) recogniseWith(history []inventory.Test) {
-	known := map[[2]string]string{}
+	known := map[testInFile]string{}
 	for _, t := range slices.Backward(history) {
-		known[[2]string{t.ID, t.File}] = t.Fingerprint
+		known[testInFile{t.ID, t.File}] = t.Fingerprint
 	}
+
 	borrowers := only(c.Removed, func(t *inventory.Test) bool { return t.Fingerprint == "" })
 	for _, t := range borrowers {
-		t.Fingerprint = known[[2]string{t.ID, t.File}]
+		t.Fingerprint = known[testInFile{t.ID, t.File}]
 	}
 	c.Recognise()
 	for _, t := range borrowers {
@@ -159,6 +184,7 @@ func (s State) stillTrue(dispositions []manifest.Disposition, locked []inventory
 	lockedByID := groupBy(pointers(locked), testID)
 	byID := groupBy(only(s.Tests, func(t *inventory.Test) bool { return disposed[t.ID] }), testID)
 	inForce := digests(s.Lock.Texts)
+
 	return slices.DeleteFunc(slices.Clone(dispositions), func(d manifest.Disposition) bool {
 		some := func(is func(*inventory.Test) bool) bool { return slices.ContainsFunc(byID[d.ID], is) }
 		switch {
@@ -179,9 +205,12 @@ func (s State) stillTrue(dispositions []manifest.Disposition, locked []inventory
 	})
 }
 
+// record appends a disposition with the given reason for each change.
 func record(dispositions []manifest.Disposition, changes []Change, reason string) []manifest.Disposition {
 	for _, c := range changes {
-		if c.Fate.Leaves() || c.Fate.Loses() || c.Old.ID == c.New.ID || c.newMajor() {
+		// When a test takes a new id, the disposition for that also covers its new role, constraint and code.
+		alwaysRecorded := c.Fate.Leaves() || c.Fate.Loses()
+		if alwaysRecorded || c.Old.ID == c.New.ID || c.newMajor() {
 			d := manifest.Disposition{Fate: c.Fate, ID: c.Old.ID, File: c.Old.File, To: c.To(), Reason: reason}
 			dispositions = append(dispositions, d)
 		}

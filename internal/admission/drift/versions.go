@@ -9,15 +9,16 @@ import (
 	"github.com/canonrun/canonrun/internal/manifest"
 )
 
-// settle picks, of the versions of a fact that a merge left, the one to hold the tree to. One that stands for a reason
-// has overtaken the others, and an empty one that is true now hides nothing. open says that another stands just as well.
-func settle(versions []string, now string, stands func(string) bool) (version string, open bool) {
+// settle chooses among the versions of one value that a git merge left in the lock. The tree, whose value is now, is
+// compared with the result. Versions for which the lock records a reason win over the others. If the value is empty
+// both now and in one version, that version wins. ambiguous says that now is one of several equally good versions.
+func settle(versions []string, now string, hasReason func(string) bool) (version string, ambiguous bool) {
 	versions = slices.Compact(slices.Sorted(slices.Values(versions)))
 	if now == "" && versions[0] == "" {
 		return "", false
 	}
-	if standing := only(versions, stands); len(standing) > 0 {
-		versions = standing
+	if withReason := only(versions, hasReason); len(withReason) > 0 {
+		versions = withReason
 	}
 	if !slices.Contains(versions, now) {
 		return versions[len(versions)-1], false
@@ -36,20 +37,22 @@ func settleTests(lock *manifest.Lock, locked, now map[string]manifest.Test) (uns
 	for _, d := range only(lock.Dispositions, func(d manifest.Disposition) bool { return d.Fate == manifest.Edited }) {
 		edited[manifest.Test{ID: d.ID, File: d.File, Fingerprint: d.To}] = true
 	}
+
 	for key, lines := range groupBy(lock.Tests, testKey) {
 		t, stays := locked[key]
 		if !stays || len(lines) == 1 {
 			continue
 		}
+
 		var versions []string
 		for _, line := range lines {
 			versions = append(versions, line.Fingerprint)
 		}
-		version, open := settle(versions, now[key].Fingerprint, func(v string) bool {
+		version, ambiguous := settle(versions, now[key].Fingerprint, func(v string) bool {
 			return edited[manifest.Test{ID: t.ID, File: t.File, Fingerprint: v}]
 		})
 		locked[key] = manifest.Test{ID: t.ID, File: t.File, Fingerprint: version}
-		if open {
+		if ambiguous {
 			unsettled = append(unsettled, twoVersions(TestChanged, "fingerprint", t.ID, t.File).About(t.ID))
 		}
 	}
@@ -65,27 +68,30 @@ func settleFiles(lock *manifest.Lock, locked, now map[string]manifest.File) (uns
 			recorded[manifest.Disposition{Fate: d.Fate, File: t.File, To: d.To}] = true
 		}
 	}
+
 	for name, lines := range groupBy(only(lock.Files, func(f manifest.File) bool { return !f.Support }), filePath) {
 		if len(lines) == 1 {
 			continue
 		}
+
 		var roles, constraints []string
 		for _, line := range lines {
 			roles = append(roles, line.Role)
 			constraints = append(constraints, line.Constraint)
 		}
-		role, roleOpen := settle(roles, now[name].Role, func(v string) bool {
+		role, roleAmbiguous := settle(roles, now[name].Role, func(v string) bool {
 			return recorded[manifest.Disposition{Fate: manifest.Reassigned, File: name, To: v}]
 		})
-		constraint, constraintOpen := settle(constraints, now[name].Constraint, func(v string) bool {
+		constraint, constraintAmbiguous := settle(constraints, now[name].Constraint, func(v string) bool {
 			builtWhen := (&inventory.Test{File: name, Constraint: v}).BuiltWhen()
 			return v == "" || recorded[manifest.Disposition{Fate: manifest.Constrained, File: name, To: builtWhen}]
 		})
+
 		locked[name] = manifest.File{Path: name, Role: role, Constraint: constraint}
-		if roleOpen {
+		if roleAmbiguous {
 			unsettled = append(unsettled, twoVersions(RoleDrift, "role", name, name))
 		}
-		if constraintOpen {
+		if constraintAmbiguous {
 			unsettled = append(unsettled, twoVersions(PackageDrift, "build constraint", name, name))
 		}
 	}
