@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -19,6 +18,7 @@ func checkIntact(ctx context.Context, inputs []*input) error {
 	if err := inputs[0].checkIntact(nil); err != nil {
 		return err
 	}
+
 	errs := make([]error, len(inputs))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -30,9 +30,19 @@ func checkIntact(ctx context.Context, inputs []*input) error {
 			return ctx.Err()
 		})
 	}
-	return cmp.Or(group.Wait(), cmp.Or(errs...))
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
+// checkIntact checks the input against its checksums. A file that equals one of intact, which may be nil, is not hashed again.
 func (in *input) checkIntact(intact *evidence.Sealed) error {
 	added, _ := in.Added()
 	damaged := in.Damaged(func(name string) bool { return intact == nil || !in.Repeats(intact, name) })

@@ -2,17 +2,10 @@
 package merge
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"math"
-	"net/url"
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -22,9 +15,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/gotool/coverage"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -56,11 +47,15 @@ func Merge(ctx context.Context, request Request) (Merged, error) {
 	if err := m.open(request.Inputs); err != nil {
 		return Merged{}, err
 	}
-	// Checksums are half of the work, so they are checked beside the rest. Damage explains whatever else goes wrong.
+
+	// Checking the checksums is half of the work, so it runs concurrently with the rest.
 	intact := sync.OnceValue(func() error { return checkIntact(ctx, m.inputs) })
 	go intact() //nolint:errcheck // It is asked again below.
 	merged, err := m.merge(ctx, request, intact)
-	return merged, cmp.Or(intact(), err)
+	if damage := intact(); damage != nil {
+		return merged, damage // It is the likely cause of any other error.
+	}
+	return merged, err
 }
 
 // merge seals nothing unless intact succeeds.
@@ -71,27 +66,38 @@ func (m *merger) merge(ctx context.Context, request Request, intact func() error
 	if err := m.check(request.Profiles); err != nil {
 		return Merged{}, err
 	}
+
 	draft, err := evidence.Begin(request.Out)
 	if err != nil {
 		return Merged{}, err
 	}
 	defer draft.Discard()
+
 	merged := Merged{Folder: draft.Target}
 	merged.Coverage, err = m.write(draft, request)
 	if err != nil {
 		return merged, err
 	}
+
 	m.groups = nil // The replay reads the inventories anew.
 	merged.Record, err = traceability.Replay(os.DirFS(draft.Dir))
 	if err != nil {
 		return merged, verify.Unsoundf("%w", err)
 	}
-	if err := cmp.Or(draft.Add(report.Derived(merged.Record)...), intact(), ctx.Err()); err != nil {
+	if err := draft.Add(report.Derived(merged.Record)...); err != nil {
+		return merged, err
+	}
+
+	if err := intact(); err != nil {
+		return merged, err
+	}
+	if err := ctx.Err(); err != nil {
 		return merged, err
 	}
 	return merged, draft.SealWith(nil)
 }
 
+// write writes the merge's observations into the draft. It returns the joined coverage profile, or nil.
 func (m *merger) write(draft *evidence.Draft, request Request) ([]byte, error) {
 	m.sort()
 	observed := observation.Observations{
@@ -101,6 +107,28 @@ func (m *merger) write(draft *evidence.Draft, request Request) ([]byte, error) {
 	if err := m.writeEvents(draft); err != nil {
 		return nil, err
 	}
+	if err := m.writeGroups(draft, &observed); err != nil {
+		return nil, err
+	}
+	if err := m.writeScenarios(draft, observed.Merge); err != nil {
+		return nil, err
+	}
+	profile, err := m.copyRaw(draft)
+	if err != nil {
+		return nil, err
+	}
+
+	// The joined profile is recorded as a file that the run wrote. If it overwrites a source, it is not: verify must see that change.
+	isSource := m.sources[request.CoverProfile] != "" && !slices.Contains(observed.Scan.Incidental, request.CoverProfile)
+	if request.CoverProfile != "" && profile != nil && !isSource {
+		observed.Streams = append(observed.Streams, request.CoverProfile)
+	}
+	observed.FinishedAt = time.Now().UTC().Truncate(time.Millisecond)
+	return profile, evidence.WriteDocument(draft, observation.ObservationsFile, &observed)
+}
+
+// writeGroups writes each group's inventory, and adds the group to observed.
+func (m *merger) writeGroups(draft *evidence.Draft, observed *observation.Observations) error {
 	for i, g := range m.groups {
 		group := observation.Group{Inventory: observation.InventoryFile, Verdicts: map[string]string{}}
 		if i > 0 {
@@ -112,25 +140,23 @@ func (m *merger) write(draft *evidence.Draft, request Request) ([]byte, error) {
 			observed.Streams = slices.Compact(slices.Sorted(slices.Values(slices.Concat(observed.Streams, p.Streams))))
 		}
 		if err := evidence.WriteDocument(draft, group.Inventory, g.inv); err != nil {
-			return nil, err
+			return err
 		}
 		observed.Merge.Groups = append(observed.Merge.Groups, group)
 	}
+	return nil
+}
+
+// writeScenarios writes each scenario, and adds its file to merge.
+func (m *merger) writeScenarios(draft *evidence.Draft, merge *observation.Merge) error {
 	for i, s := range m.scenarios {
 		name := fmt.Sprintf("raw/scenarios/%d-%s.json", i+1, s.Name[:min(len(s.Name), 100)])
 		if err := evidence.WriteDocument(draft, name, s.Scenario); err != nil {
-			return nil, err
+			return err
 		}
-		observed.Merge.Scenarios = append(observed.Merge.Scenarios, name)
+		merge.Scenarios = append(merge.Scenarios, name)
 	}
-	profile, err := m.copyRaw(draft)
-	// A source that the profile replaces must still be found to differ.
-	isSource := m.sources[request.CoverProfile] != "" && !slices.Contains(observed.Scan.Incidental, request.CoverProfile)
-	if request.CoverProfile != "" && profile != nil && !isSource {
-		observed.Streams = append(observed.Streams, request.CoverProfile)
-	}
-	observed.FinishedAt = time.Now().UTC().Truncate(time.Millisecond)
-	return profile, cmp.Or(err, evidence.WriteDocument(draft, observation.ObservationsFile, &observed))
+	return nil
 }
 
 // sort makes the result the same in whatever order the runs were named.
@@ -140,12 +166,13 @@ func (m *merger) sort() {
 		// Only shards share a group.
 		slices.SortStableFunc(g.parts, func(a, b part) int { return a.Shard.Index - b.Shard.Index })
 	}
-	slices.SortStableFunc(m.scenarios, func(a, b recorded) int {
+	slices.SortStableFunc(m.scenarios, func(a, b inputScenario) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), a.StartedAt.Compare(b.StartedAt))
 	})
 	m.first = m.groups[0].parts[0].from
 }
 
+// context describes the merge as a run: it takes what the parts have in common from the first.
 func (m *merger) context(request Request) observation.Context {
 	c := request.Context
 	first := m.groups[0].parts[0]
@@ -155,6 +182,7 @@ func (m *merger) context(request Request) observation.Context {
 	c.Edition = report.Edition
 	c.Rules = finding.CurrentRules
 	c.Flags.Profile = first.Flags.Profile
+
 	for _, g := range m.groups {
 		for _, p := range g.parts {
 			c.Dirty = append(slices.Clip(c.Dirty), p.Dirty...)
@@ -166,108 +194,4 @@ func (m *merger) context(request Request) observation.Context {
 	}
 	c.Dirty = slices.Compact(slices.Sorted(slices.Values(c.Dirty)))
 	return c
-}
-
-// writeEvents copies each part's events, and moves its executions' offsets along.
-func (m *merger) writeEvents(draft *evidence.Draft) error {
-	file, err := draft.Create(observation.EventsFile)
-	if err != nil {
-		return err
-	}
-	written := 0
-	for _, g := range m.groups {
-		for i := range g.parts {
-			p := &g.parts[i]
-			first, end := p.eventRange()
-			count, copyErr := copyEvents(file, p.from, first, end)
-			for x := range p.Executions {
-				p.Executions[x].FirstEvent += written - first
-			}
-			written = written + count
-			err = errors.Join(err, copyErr)
-		}
-	}
-	return errors.Join(err, file.Close())
-}
-
-// eventRange returns the lines that are the part's own. In a run that is no merge those are all, its build's too.
-func (p part) eventRange() (first, end int) {
-	if p.from.observed.Merge == nil {
-		return 0, math.MaxInt
-	} else if len(p.Executions) == 0 {
-		return 0, 0
-	}
-	last := p.Executions[len(p.Executions)-1]
-	return p.Executions[0].FirstEvent, last.FirstEvent + last.Events
-}
-
-func copyEvents(to io.Writer, in *input, first, end int) (int, error) {
-	source, err := in.Open(observation.EventsFile)
-	if err != nil {
-		return 0, err
-	}
-	defer source.Close()
-	buffered := bufio.NewWriter(to)
-	count := 0
-	for reader := events.NewReader(source); reader.Count < end; {
-		if _, err := reader.Next(); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return 0, verify.Unsoundf("%s: %s: %w", in.Dir, observation.EventsFile, err)
-		}
-		if reader.Count > first {
-			count++
-			_, _ = buffered.Write(append(reader.Line(), '\n')) // Flush reports it.
-		}
-	}
-	return count, buffered.Flush()
-}
-
-// copyRaw takes manifest, lock and requirements from one run, and logs and artifacts from each.
-func (m *merger) copyRaw(draft *evidence.Draft) (joined []byte, err error) {
-	var profile *coverage.Profile
-	for _, in := range m.inputs {
-		if in.scenario != nil {
-			continue
-		}
-		for _, name := range in.Names() {
-			switch top, _, _ := strings.Cut(strings.TrimPrefix(name, "raw/"), "/"); {
-			case name == observation.CoverageFile:
-				profile = cmp.Or(profile, new(coverage.Profile))
-				data, readErr := in.ReadFile(name)
-				err = cmp.Or(readErr, profile.Add(bytes.NewReader(data)))
-			case name == observation.ManifestFile || name == observation.LockFile || top == "requirements":
-				if in == m.first {
-					err = copyFile(draft, in, name, name)
-				}
-			case top == "parts":
-				err = copyFile(draft, in, name, name)
-			case top == "services" || top == "artifacts":
-				folder := "raw/parts/run-" + url.PathEscape(in.observed.RunID)
-				err = copyFile(draft, in, name, path.Join(folder, strings.TrimPrefix(name, "raw/")))
-			}
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", in.Dir, err)
-			}
-		}
-	}
-	if profile == nil {
-		return nil, nil
-	}
-	joined = profile.Bytes("set")
-	return joined, draft.Write(observation.CoverageFile, joined)
-}
-
-func copyFile(draft *evidence.Draft, in *input, name, to string) error {
-	source, err := in.Open(name)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := draft.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
 }

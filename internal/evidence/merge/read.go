@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -55,8 +54,11 @@ func (m *merger) addAll(ctx context.Context) error {
 		}
 		wait.Wait()
 		for i, in := range batch {
-			if err := cmp.Or(ctx.Err(), errs[i]); err != nil {
+			if err := ctx.Err(); err != nil {
 				return err
+			}
+			if errs[i] != nil {
+				return errs[i]
 			}
 			if err := m.add(in, invs[i]); err != nil {
 				return err
@@ -66,7 +68,8 @@ func (m *merger) addAll(ctx context.Context) error {
 	return nil
 }
 
-// read requires an input to be sound, if it is intact. The inventory of a run may be another's too, so it must not be changed.
+// read checks that the input's conclusions follow from its observations, and returns its inventory, or nil for a scenario.
+// Other inputs may share that inventory, so the caller must not change it.
 func (in *input) read(shared *inventories) (*inventory.Inventory, error) {
 	if verify.IsScenario(in.Sealed) {
 		s, check := verify.ReproduceScenario(in.Sealed)
@@ -76,6 +79,7 @@ func (in *input) read(shared *inventories) (*inventory.Inventory, error) {
 		in.scenario = s
 		return nil, nil
 	}
+
 	inv, record, err := in.replay(shared)
 	if err != nil {
 		return nil, verify.Unsoundf("%s is not sound: %w", in.Dir, err)
@@ -91,17 +95,24 @@ func (in *input) read(shared *inventories) (*inventory.Inventory, error) {
 
 // replay requires the run's verdict to be the one that its observations give.
 func (in *input) replay(shared *inventories) (*inventory.Inventory, *traceability.Record, error) {
-	inv, inventoryErr := shared.of(in.Sealed)
+	inv, err := shared.of(in.Sealed)
+	if err != nil {
+		return nil, nil, err
+	}
 	observed, err := traceability.ReadObservations(in)
-	if err := cmp.Or(inventoryErr, err); err != nil {
+	if err != nil {
 		return nil, nil, err
 	}
 	in.observed = observed
+
 	record, own, err := traceability.ReplayOwn(in, inv, new(*observed))
 	if err != nil {
 		return nil, nil, err
 	}
-	return inv, record, cmp.Or(verify.CheckConclusion(in.Sealed, record), verify.CheckListings(in.Sealed, own, observed, record.Tree.Manifest))
+	if err := verify.CheckConclusion(in.Sealed, record); err != nil {
+		return nil, nil, err
+	}
+	return inv, record, verify.CheckListings(in.Sealed, own, observed, record.Tree.Manifest)
 }
 
 // inventories decodes the inventory that the shards of a run share only once. It keeps only the latest, to bound memory.
@@ -111,11 +122,12 @@ type inventories struct {
 	decode func() (*inventory.Inventory, error)
 }
 
-// of trusts the run's checksums, which checkIntact holds it to.
+// of returns the run's inventory. It takes the checksum in the run's own list on trust, since checkIntact verifies that.
 func (c *inventories) of(run *evidence.Sealed) (*inventory.Inventory, error) {
 	c.mu.Lock()
 	if sum := run.Sum(observation.InventoryFile); c.decode == nil || sum != c.sum {
-		c.sum, c.decode = sum, sync.OnceValues(func() (*inventory.Inventory, error) {
+		c.sum = sum
+		c.decode = sync.OnceValues(func() (*inventory.Inventory, error) {
 			return traceability.ReadInventory(run, observation.InventoryFile)
 		})
 	}
