@@ -27,12 +27,7 @@ var ListingMismatch = finding.Rule{
 // Listed compares a binary's listing with what its package declares.
 func Listed(p *inventory.Package, listing observation.Listing) []finding.Finding {
 	declared := p.Listing()
-	missing, extra := difference(declared, listing.Names)
-	// A TestMain that calls m.Run several times lists each test as often.
-	extra = slices.DeleteFunc(extra, func(name string) bool {
-		_, isDeclared := slices.BinarySearch(declared, name)
-		return isDeclared
-	})
+	missing, extra := CompareListing(declared, listing.Names)
 	matches := len(missing) == 0 && len(extra) == 0
 
 	// A check that TestMain makes after m.Run may fail because no test ran. If there is a test to run, the run decides.
@@ -88,6 +83,18 @@ func likelyCause(p *inventory.Package) (string, inventory.Suspect) {
 		}
 	}
 	return p.Dir, inventory.Suspect{}
+}
+
+// CompareListing returns the declared names that a binary does not list, and the listed ones that are not declared.
+// A name that is declared twice must be listed twice. It may be listed more often, since a TestMain can call m.Run several times.
+func CompareListing(declared, listed []string) (missing, extra []string) {
+	declared = slices.Sorted(slices.Values(declared))
+	missing, extra = difference(declared, slices.Sorted(slices.Values(listed)))
+	extra = slices.DeleteFunc(extra, func(name string) bool {
+		_, isDeclared := slices.BinarySearch(declared, name)
+		return isDeclared
+	})
+	return missing, extra
 }
 
 // difference compares two sorted lists. A name counts as often as it is there.

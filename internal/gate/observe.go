@@ -60,6 +60,9 @@ func (r results) inventory(p *load.Project, search *canary.Search) *inventory.In
 	inv.ListingChecked = r.listed.Checked
 	inv.Profile = p.Profile.Name
 	inv.Requirements = in.Declared.Requirements.All
+	if in.Drift.LockChecked {
+		inv.Requirements = in.Drift.Requirements
+	}
 	inv.Review = in.Drift.Review
 	inv.Findings = finding.Sorted(p.Policy.Apply(r.findings))
 	if snapshot := in.Tree.Snapshot; snapshot != nil {

@@ -79,11 +79,13 @@ func (l listings) check(run *observation.Observations) error {
 		for _, t := range l.declared[listing.Dir] {
 			want = append(want, t.Name)
 		}
-		if missing := without(want, listing.Names); len(missing) > 0 {
+		slices.Sort(want)
+		missing, extra := admission.CompareListing(slices.Compact(want), listing.Names)
+		if len(missing) > 0 {
 			return fmt.Errorf("the listing of %s lacks %s, which the inventory holds", listing.Package, finding.Some(missing))
 		}
 		extrasUnknown := listing.MayHoldExcluded && len(l.manifest.Exclude) > 0
-		if extra := without(listing.Names, want); len(extra) > 0 && !extrasUnknown {
+		if len(extra) > 0 && !extrasUnknown {
 			return fmt.Errorf("the listing of %s holds %s, which the inventory lacks", listing.Package, finding.Some(extra))
 		}
 	}
@@ -93,13 +95,4 @@ func (l listings) check(run *observation.Observations) error {
 		}
 	}
 	return nil
-}
-
-// without ignores repeats, since a TestMain may call m.Run several times.
-func without(names, others []string) []string {
-	others = slices.Sorted(slices.Values(others))
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, found := slices.BinarySearch(others, name)
-		return found
-	})
 }

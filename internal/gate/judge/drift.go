@@ -19,6 +19,8 @@ import (
 type Drifted struct {
 	Findings    []finding.Finding
 	LockChecked bool
+	// Requirements is a copy of the declared ones, with the suspect ones marked. It is nil unless the lock was checked.
+	Requirements []inventory.Requirement
 	// Review is nil without --base.
 	Review *inventory.Review
 }
@@ -40,11 +42,13 @@ func Drift(ctx context.Context, p *load.Project, scanned load.Tree, declared loa
 			d.Findings = append(d.Findings, problem.Finding)
 		}
 	case config.Lock() != nil:
+		state.Requirements = slices.Clone(state.Requirements)
 		lock, filledIn := state.ConvertOldLock(config.Lock())
 		d.Findings = filledIn
 		state.MarkSuspects(lock)
 		fromLock = state.Check(lock, selectedDirs(p.Selection, scanned.Modules, suite, refused, lock))
 		d.LockChecked = true
+		d.Requirements = state.Requirements
 	case config.HasManifest():
 		d.Findings = append(d.Findings, manifest.BadLock.New("there is a manifest but no lock").At(manifest.LockName, 0).
 			Fix("Restore canonrun.lock from git, or write a new one with `canonrun lock`."))

@@ -27,7 +27,8 @@ func (p *Project) checkValues(ctx context.Context) error {
 		}
 	}
 	// A relative path is read from each package's folder.
-	if words := flags.Split(p.Flags.Get("exec")); len(words) > 0 && (filepath.IsAbs(words[0]) || filepath.Base(words[0]) == words[0]) {
+	words := flags.Split(p.Flags.Get("exec"))
+	if len(words) > 0 && (filepath.IsAbs(words[0]) || filepath.Base(words[0]) == words[0]) {
 		if _, err := exec.LookPath(words[0]); err != nil {
 			return fmt.Errorf("--exec: %w", err)
 		}
