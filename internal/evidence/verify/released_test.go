@@ -46,7 +46,8 @@ func TestReleasedRunsVerifyAndTrace(t *testing.T) {
 				if !v.Sound() || len(v.Derivation.Differences) > 0 || v.Record.Run.Verdict != verdict {
 					t.Fatalf("want a sound and confirmed run that is %s:\n%s", verdict, v.Text())
 				}
-				for _, f := range v.Record.Run.Findings {
+				stated := must(os.ReadFile(filepath.Join(dir, traceability.RunFile)))
+				for _, f := range must(evidence.Decode[traceability.Run](stated, traceability.RunSchema)).Findings {
 					codes[f.Code] = true
 				}
 				trace := must(Rebuild(dir))

@@ -25,7 +25,7 @@ func TestAnEditedListingIsNotSound(t *testing.T) {
 		for _, change := range [][2]string{
 			{`"names": [`, `"names": ["TestHidden",`}, {`"names": [`, `"gone": [`}, {`"listings": [`, `"gone": [`},
 		} {
-			dir := copyOfReleased(t, run)
+			dir := copyOfReleased(t, "v1/"+run)
 			text := string(must(os.ReadFile(filepath.Join(dir, observation.ObservationsFile))))
 			rewrite(t, dir, observation.ObservationsFile, []byte(strings.ReplaceAll(text, change[0], change[1])))
 			if v := must(Verify(t.Context(), dir, Request{})); len(v.Derivation.Problems) != 1 || len(v.Files.Problems) > 0 {
