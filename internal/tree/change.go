@@ -3,7 +3,7 @@ package tree
 // A Class says how much a changed file matters.
 type Class string
 
-// The classes, from the most weighty.
+// The classes, from the most serious.
 const (
 	GoSource   Class = "go-source"
 	BuildInput Class = "build-input"
@@ -22,7 +22,7 @@ const (
 	Changed Verb = "changed"
 )
 
-// A Change is one difference between the scan and a rescan.
+// A Change is one difference between two walks of the tree.
 type Change struct {
 	Path  string `json:"path"`
 	Verb  Verb   `json:"change"`
@@ -31,3 +31,8 @@ type Change struct {
 	Allowed   bool `json:"allowed,omitempty"`
 	Unrelated bool `json:"unrelated,omitempty"`
 }
+
+// A ChangedError says that a file is no longer the one that was hashed.
+type ChangedError struct{ Change }
+
+func (e *ChangedError) Error() string { return e.Path + " changed while it was being read" }

@@ -27,11 +27,6 @@ type Source interface {
 	Read(name string) ([]byte, error)
 }
 
-// A ChangedError says that a file is no longer the one that was hashed.
-type ChangedError struct{ Path string }
-
-func (e *ChangedError) Error() string { return e.Path + " changed while it was being read" }
-
 type digest struct {
 	quick xxh3.Uint128
 	// sha256 is empty in a rescan.
@@ -121,7 +116,8 @@ func (s *Snapshot) Read(name string) ([]byte, error) {
 	}
 	data, err := ReadRegular(s.abs(name), MaxSource)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && xxh3.Hash128(data) != e.digest.quick {
-		return nil, &ChangedError{Path: name}
+		// Whatever the file, canonrun was parsing it, so it weighs as much as Go source.
+		return nil, &ChangedError{Change{Path: name, Verb: Changed, Class: GoSource}}
 	}
 	return data, err
 }

@@ -16,9 +16,9 @@ func (s *Snapshot) describeLink(e *Entry) {
 	if err != nil {
 		return
 	}
-	e.endless = !info.Mode().IsRegular() && !info.IsDir()
+	e.endsAtSpecial = !info.Mode().IsRegular() && !info.IsDir()
 	end, err := filepath.EvalSymlinks(s.abs(e.Path))
-	if rel, inside := Relative(s.Root, end); err == nil && inside && !e.endless {
+	if rel, inside := Relative(s.Root, end); err == nil && inside && !e.endsAtSpecial {
 		e.Inside = true
 		e.end = rel
 		e.toFile = !info.IsDir()
@@ -36,8 +36,8 @@ func (s *Snapshot) isEditorLock(name string, mode os.FileMode) bool {
 	return err != nil
 }
 
-// placeLinks tells the links that lie apart from the tests from the others, by what is known so far.
-func (s *Snapshot) placeLinks() {
+// markLinksApart sets Apart on each link that no build, test or rule can depend on. It is called again once go has named its inputs.
+func (s *Snapshot) markLinksApart() {
 	var links []*Entry
 	for _, e := range s.entries {
 		if e.Kind == Link && !e.Document {
@@ -63,15 +63,25 @@ func (s *Snapshot) placeLinks() {
 	}
 	for _, e := range links {
 		name := e.Path
-		built := compiled[name] || isGoInput(name) || isOtherSource(name) && s.inputs.Dirs[path.Dir(name)]
-		toGo := goSource[e.end] || e.toFile && strings.HasSuffix(e.end, ".go")
+		otherSourceInPackage := isOtherSource(name) && s.inputs.Dirs[path.Dir(name)]
+		built := compiled[name] || isGoInput(name) || otherSourceInPackage
+		leadsToGo := goSource[e.end] || e.toFile && strings.HasSuffix(e.end, ".go")
 		amongTests := IsFixture(name+"/") || testDirs[path.Dir(name)]
-		policy := name == ManifestName || name == LockName || s.Reads != nil && s.Reads(name)
-		e.Apart = !built && !toGo && !amongTests && !policy
-		if e.readable = e.toFile && !e.Apart; !e.readable {
+		mattersToGo := built || leadsToGo || amongTests
+
+		e.Apart = !mattersToGo && !s.isReadByCanonrun(name)
+		e.readable = e.toFile && !e.Apart
+		if !e.readable {
 			e.digest = nil
 		}
 	}
+}
+
+func (s *Snapshot) isReadByCanonrun(name string) bool {
+	if name == ManifestName || name == LockName {
+		return true
+	}
+	return s.Reads != nil && s.Reads(name)
 }
 
 func markWithParents(set map[string]bool, name string) {
@@ -83,8 +93,14 @@ func markWithParents(set map[string]bool, name string) {
 // Unloadable reports whether go cannot be asked about the tree: it would wait on a pipe or device, or read a module from elsewhere.
 func (s *Snapshot) Unloadable() bool {
 	for name, e := range s.entries {
-		endless := (e.Kind == Special || e.endless) && (isGoInput(name) || isOtherSource(name))
-		if endless || e.Kind == Link && !e.Inside && isGoInput(name) && !strings.HasSuffix(name, ".go") {
+		blocksReading := e.Kind == Special || e.endsAtSpecial
+		readByGo := isGoInput(name) || isOtherSource(name)
+		if blocksReading && readByGo {
+			return true
+		}
+		leavesRoot := e.Kind == Link && !e.Inside
+		isModuleFile := isGoInput(name) && !strings.HasSuffix(name, ".go")
+		if leavesRoot && isModuleFile {
 			return true
 		}
 	}

@@ -36,7 +36,8 @@ func ReadModules(root string, source Source) (Modules, error) {
 	works := map[string][]byte{}
 	for _, name := range source.Paths() {
 		base := path.Base(name)
-		if base != "go.mod" && base != "go.work" || IsFixture(name) || IsVendored(name) {
+		isModuleFile := base == "go.mod" || base == "go.work"
+		if !isModuleFile || IsFixture(name) || IsVendored(name) {
 			continue
 		}
 		data, err := source.Read(name)
@@ -156,8 +157,7 @@ func (s *Snapshot) IgnoresTestsOf(m *Module, modules Modules) bool {
 				return nil
 			}
 			base := entry.Name()
-			passedOver := IsHiddenName(base) || base == "testdata" || base == "vendor"
-			if entry.IsDir() && (found || passedOver || exists(filepath.Join(name, "go.mod"))) {
+			if entry.IsDir() && (found || patternsSkip(name)) {
 				return fs.SkipDir
 			}
 			found = found || strings.HasSuffix(base, "_test.go")
@@ -165,4 +165,11 @@ func (s *Snapshot) IgnoresTestsOf(m *Module, modules Modules) bool {
 		})
 	}
 	return found
+}
+
+// patternsSkip reports whether ./... leaves out the folder at an absolute path.
+func patternsSkip(dir string) bool {
+	base := filepath.Base(dir)
+	skippedByName := IsHiddenName(base) || base == "testdata" || base == "vendor"
+	return skippedByName || exists(filepath.Join(dir, "go.mod"))
 }

@@ -24,9 +24,9 @@ const (
 // IsDraft reports whether a file or folder of this name is still being written, or was abandoned.
 func IsDraft(name string) bool { return strings.HasPrefix(name, DraftPrefix) }
 
-// IsOutput reports whether a folder with this name and these entries is one
+// isOutput reports whether a folder with this name and these entries is one
 // that canonrun wrote: a store or a sealed run or scenario.
-func IsOutput(name string, entries []os.DirEntry) bool {
+func isOutput(name string, entries []os.DirEntry) bool {
 	marks := []string{"SHA256SUMS", "run.json", "traceability.json", "scenario.json", "scenario.md"}
 	found := 0
 	for _, entry := range entries {

@@ -32,7 +32,7 @@ type pastFile struct {
 	// checkout has the file, under the name object.
 	checkout *Git
 	object   string
-	// differs says that git does not vouch for the file on disk.
+	// differs says that the file on disk may not be the commit's.
 	differs bool
 }
 
@@ -97,12 +97,17 @@ func (p *Past) Differing() []string {
 // Comparable reports whether the scan has the commit's file too, or the file is gone. Others are only out of scope.
 func (p *Past) Comparable(name string) bool {
 	e := p.now.entries[name]
-	return e != nil && e.readable || p.files[name].differs && !exists(p.now.abs(name))
+	if e != nil && e.readable {
+		return true
+	}
+	return p.files[name].differs && !exists(p.now.abs(name))
 }
 
+// onDisk reports whether the snapshot has the file just as the commit had it.
 func (p *Past) onDisk(name string) bool {
 	e := p.now.entries[name]
-	return p.Has(name) && !p.files[name].differs && e != nil && e.digest != nil
+	hashed := e != nil && e.digest != nil
+	return hashed && p.Has(name) && !p.files[name].differs
 }
 
 // Read implements Source. A link that leads to no file reads as empty.
@@ -119,7 +124,7 @@ func (p *Past) Read(name string) ([]byte, error) {
 	return p.fetched[name], err
 }
 
-// Fetch readies files for Read with one git command, where each would take its own.
+// Fetch takes many files from git with one command. Without it, each Read starts its own.
 func (p *Past) Fetch(names []string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()

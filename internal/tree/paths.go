@@ -9,7 +9,10 @@ import (
 // Under reports whether name is dir or lies below it. Both are slash paths
 // relative to the root, which is ".".
 func Under(name, dir string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir) && name[len(dir)] == '/'
+	if dir == "." || name == dir {
+		return true
+	}
+	return strings.HasPrefix(name, dir) && name[len(dir)] == '/'
 }
 
 // IsFixture reports whether the file lies in a testdata folder.
@@ -37,8 +40,9 @@ func IsHiddenPath(name string) bool {
 // isGoInput reports whether go could read the file, going by its path alone.
 func isGoInput(name string) bool {
 	base := path.Base(name)
-	return !IsFixture(name) && (base == "go.mod" || base == "go.sum" || base == "go.work" ||
-		strings.HasSuffix(base, ".go") && !IsHiddenName(base))
+	isModuleFile := base == "go.mod" || base == "go.sum" || base == "go.work"
+	isSource := strings.HasSuffix(base, ".go") && !IsHiddenName(base)
+	return (isModuleFile || isSource) && !IsFixture(name)
 }
 
 // isOtherSource reports whether go would compile or link the file if it lay in a package.

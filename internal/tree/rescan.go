@@ -35,7 +35,7 @@ func (s *Snapshot) Settle(inputs Inputs) {
 		}
 	}
 	s.addAdopted(s.entries)
-	s.placeLinks()
+	s.markLinksApart()
 }
 
 // addAdopted also adds the linked folders through which go reaches those files.
@@ -87,10 +87,13 @@ func (s *Snapshot) Rescan(ctx context.Context) ([]Change, error) {
 }
 
 func (e *Entry) same(other *Entry) bool {
-	return e.Kind == other.Kind && e.Target == other.Target && e.readable == other.readable &&
-		(!e.readable || e.digest.quick == other.digest.quick)
+	if e.Kind != other.Kind || e.Target != other.Target || e.readable != other.readable {
+		return false
+	}
+	return !e.readable || e.digest.quick == other.digest.quick
 }
 
+// dropOutOfScope removes the new files that git ignores, unless go would compile them.
 func (s *Snapshot) dropOutOfScope(ctx context.Context, came map[string]Verb) {
 	maps.DeleteFunc(came, func(name string, _ Verb) bool { return s.uncompiled[name] })
 	if !s.hasGit || len(came) == 0 {

@@ -50,8 +50,10 @@ func FindRoot(dir string, workspaces bool) string {
 		return root
 	}
 	module := nearest(above, "go.mod")
-	if work := nearest(above, "go.work"); workspaces && work != "" && (module == "" || usesModule(work, module)) {
-		return work
+	if work := nearest(above, "go.work"); workspaces && work != "" {
+		if module == "" || usesModule(work, module) {
+			return work
+		}
 	}
 	return cmp.Or(module, nearest(above, ".git"), dir)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"maps"
 	"os"
 	"path"
@@ -21,10 +22,12 @@ type Scope struct {
 	Own []string
 	// Excluded says whether the manifest takes a file, or a folder with all below it, out of scope.
 	Excluded func(name string, isDir bool) bool
-	// Reads, if set, says whether the manifest has canonrun read a file.
+	// Reads, if set, says whether canonrun itself reads a file, as it does a document of requirements.
 	Reads func(name string) bool
 	// Streams holds the files that canonrun's own output is redirected to.
 	Streams []fs.FileInfo
+	// Enter, if set, is given each folder's absolute path before it is read. fs.SkipDir leaves the folder out.
+	Enter func(dir string) error
 }
 
 // A Kind is the type of an entry.
@@ -55,8 +58,8 @@ type Entry struct {
 	// end is the path at which a link ends, if it is Inside, and toFile says that a file is there.
 	end    string
 	toFile bool
-	// endless says that a link ends at a special file.
-	endless bool
+	// endsAtSpecial says that a link ends at a special file.
+	endsAtSpecial bool
 	// readable says that there is content to hash: a file, or a link to one inside.
 	readable bool
 	// ignored marks a file that git ignores, but that go may compile.
@@ -78,10 +81,11 @@ type Snapshot struct {
 	streams map[string]bool
 	// outputs holds the folders that canonrun wrote.
 	outputs []string
-	// uncompiled holds ignored sources that go turned out not to compile, and
-	// adopted what go compiles although the walk leaves it out.
-	uncompiled, adopted map[string]bool
-	inputs              Inputs
+	// uncompiled holds the ignored sources that go turned out not to compile.
+	uncompiled map[string]bool
+	// adopted holds what go compiles although the walk leaves it out.
+	adopted map[string]bool
+	inputs  Inputs
 }
 
 // Walk lists the tree. It reads no file but the root's go.work.
@@ -105,7 +109,7 @@ func Walk(ctx context.Context, scope Scope) (*Snapshot, error) {
 	if err := s.walk(ctx, ".", s.entries, true); err != nil {
 		return nil, err
 	}
-	s.placeLinks()
+	s.markLinksApart()
 	s.Checkout.Dirty = slices.DeleteFunc(s.Checkout.Dirty, func(name string) bool {
 		return s.streams[name] || s.isOwn(name) || slices.ContainsFunc(s.outputs, func(dir string) bool { return Under(name, dir) })
 	})
@@ -130,7 +134,7 @@ func (s *Snapshot) readGitStatus(ctx context.Context, dir string) status {
 	for i, name := range state.Dirty {
 		state.Dirty[i] = path.Join(dir, name)
 	}
-	state.Dirty = append(state.Dirty, s.hiddenDirt(ctx, dir, state)...)
+	state.Dirty = append(state.Dirty, s.dirtyBeyondStatus(ctx, dir, state)...)
 	return state
 }
 
@@ -141,10 +145,19 @@ func (s *Snapshot) isOwn(name string) bool {
 	})
 }
 
+// walk adds what lies below dir. Only the first walk asks git about the checkouts that it meets.
 func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry, first bool) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if s.Enter != nil {
+		if err := s.Enter(s.abs(dir)); errors.Is(err, fs.SkipDir) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+
 	children, err := os.ReadDir(s.abs(dir))
 	if dir != "." && errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -152,14 +165,17 @@ func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry,
 		return unreadable(err)
 	}
 	// A sealed run among the fixtures is a fixture.
-	if dir != "." && IsOutput(path.Base(dir), children) && (!IsFixture(dir) || IsHiddenName(path.Base(dir))) {
+	isFixture := IsFixture(dir) && !IsHiddenName(path.Base(dir))
+	if dir != "." && !isFixture && isOutput(path.Base(dir), children) {
 		s.outputs = append(s.outputs, dir)
 		return nil
 	}
+
 	_, asked := s.GitProblems[dir]
 	if first && !asked && slices.ContainsFunc(children, func(c fs.DirEntry) bool { return c.Name() == ".git" }) {
 		s.readGitStatus(ctx, dir)
 	}
+
 	for _, child := range children {
 		name := path.Join(dir, child.Name())
 		switch {
@@ -173,13 +189,16 @@ func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry,
 			if err := s.walk(ctx, name, into, first); err != nil {
 				return err
 			}
-		case s.ignored[name] && !isGoInput(name), s.isStream(name, child), slices.Contains(s.Own, s.abs(name)):
+		case s.Ignores(name), s.isStream(name, child), slices.Contains(s.Own, s.abs(name)):
 		default:
 			into[name] = s.entry(name, child.Type())
 		}
 	}
 	return nil
 }
+
+// Ignores reports whether the walk left a path out because git ignores it. go compiles generated code whatever git thinks of it.
+func (s *Snapshot) Ignores(name string) bool { return s.ignored[name] && !isGoInput(name) }
 
 func unreadable(err error) error {
 	return fmt.Errorf("cannot scan the tree: %w; make it readable, have git ignore it, or exclude it in canonrun.toml", err)
@@ -232,6 +251,9 @@ func (s *Snapshot) Links() map[string]string {
 	}
 	return links
 }
+
+// Names returns every entry's path, in no order.
+func (s *Snapshot) Names() iter.Seq[string] { return maps.Keys(s.entries) }
 
 // StreamPaths returns where under the root canonrun's own output is redirected to, sorted.
 func (s *Snapshot) StreamPaths() []string { return slices.Sorted(maps.Keys(s.streams)) }

@@ -1,9 +1,6 @@
 package observation
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // A Merge is what a merged run observed: the observations of other runs.
 type Merge struct {
@@ -63,7 +60,13 @@ func (g Group) MissingShards() (missing []int) {
 
 // Valid reports whether the group is one run, or only shards that can exist.
 func (g Group) Valid() bool {
-	return len(g.Parts) > 0 && !slices.ContainsFunc(g.Parts, func(part Observations) bool {
-		return part.Shard != nil && !part.Shard.Valid() || len(g.Parts) > 1 && part.Shard == nil
-	})
+	for _, part := range g.Parts {
+		if part.Shard == nil {
+			return len(g.Parts) == 1
+		}
+		if !part.Shard.Valid() {
+			return false
+		}
+	}
+	return len(g.Parts) > 0
 }

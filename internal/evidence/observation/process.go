@@ -41,7 +41,7 @@ type Execution struct {
 	Troubled bool `json:"-"`
 	// Reads is its test log, which lasts as long as the run's work folder.
 	Reads TestLog `json:"-"`
-	// Held counts its last events, which the watcher has not seen.
+	// Held counts the events at its end that have not been shown to the user yet.
 	Held int `json:"-"`
 }
 

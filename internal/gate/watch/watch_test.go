@@ -78,10 +78,10 @@ func TestASaveInANewFolderWakesIt(t *testing.T) {
 func TestWhatEveryRunWritesStartsNone(t *testing.T) {
 	t.Parallel()
 	w := start(t)
-	for run := 1; run <= echoRuns; run++ {
+	for run := 1; run <= repeatLimit; run++ {
 		drawn := fmt.Sprint("a/out", run)
 		write(t, w, drawn, "a/a.go", "a/testdata/golden", drawn)
-		if run < echoRuns {
+		if run < repeatLimit {
 			expect(t, w, "a/a.go", drawn, "a/testdata/golden")
 		} else {
 			expect(t, w, "a/a.go")

@@ -67,30 +67,30 @@ func (g Git) hiddenChanges(ctx context.Context, prefix string, index []indexEntr
 	return splitNUL(string(out)), err
 }
 
-// hiddenDirt returns what differs from the commit of the checkout at dir although its status is silent, relative to the root.
-func (s *Snapshot) hiddenDirt(ctx context.Context, dir string, state status) (dirty []string) {
+// dirtyBeyondStatus returns, relative to the root, the changed paths that `git status` in dir does not show.
+func (s *Snapshot) dirtyBeyondStatus(ctx context.Context, dir string, state status) (dirty []string) {
 	for _, name := range state.hiddenChanges {
 		if name = path.Join(dir, name); exists(s.abs(name)) {
 			dirty = append(dirty, name)
 		} else if !s.isOutOfScope(name, false) {
-			dirty = append(dirty, s.topAbsent(name))
+			dirty = append(dirty, s.topmostMissing(name))
 		}
 	}
 	for _, e := range state.index {
 		if e.isSubmodule() {
-			dirty = append(dirty, s.submoduleDirt(ctx, path.Join(dir, e.name), e.id)...)
+			dirty = append(dirty, s.dirtyInSubmodule(ctx, path.Join(dir, e.name), e.id)...)
 		}
 	}
 	return dirty
 }
 
-// submoduleDirt asks the submodule itself, since settings at any depth can keep its changes from the status above.
-func (s *Snapshot) submoduleDirt(ctx context.Context, dir, commit string) []string {
+// dirtyInSubmodule runs git in the submodule itself, since its `ignore` setting can hide changes from the checkout around it.
+func (s *Snapshot) dirtyInSubmodule(ctx context.Context, dir, commit string) []string {
 	if !exists(s.abs(dir + "/.git")) {
 		if s.isOutOfScope(dir, true) {
 			return nil
 		}
-		return []string{s.topAbsent(dir)}
+		return []string{s.topmostMissing(dir)}
 	}
 	inner := s.readGitStatus(ctx, dir)
 	if inner.Commit != commit {
@@ -104,8 +104,8 @@ func (s *Snapshot) isOutOfScope(name string, isDir bool) bool {
 	return name != "." && (s.Excluded(name, isDir) || s.isOutOfScope(path.Dir(name), true))
 }
 
-// topAbsent lets one missing folder stand for all that it would hold.
-func (s *Snapshot) topAbsent(name string) string {
+// topmostMissing returns the highest missing folder above a missing path, so that a folder is reported once and not file by file.
+func (s *Snapshot) topmostMissing(name string) string {
 	for dir := path.Dir(name); dir != "." && !exists(s.abs(dir)); dir = path.Dir(dir) {
 		name = dir
 	}

@@ -1,4 +1,4 @@
-// Package watch waits for saves under a root. The system's events only wake it: a scan of the tree says what
+// Package watch waits for saves under a root. The system's events only wake it: a walk of the tree says what
 // changed, so that a rename, a new folder and a lost event need no handling of their own.
 package watch
 
@@ -17,10 +17,11 @@ import (
 )
 
 const (
-	// A burst of events ends after quiet without one, or after longestBurst.
-	quiet, longestBurst = 100 * time.Millisecond, 2 * time.Second
-	// echoRuns is the number of runs in a row during which a file must change to be taken for their own work.
-	echoRuns = 3
+	// A burst of events ends once there has been none for quiet, or at the latest after longestBurst.
+	quiet        = 100 * time.Millisecond
+	longestBurst = 2 * time.Second
+	// repeatLimit is the number of runs in a row during which a file must change to be taken for the runs' own output.
+	repeatLimit = 3
 )
 
 // A Scope says what is watched.
@@ -36,11 +37,12 @@ type Scope struct {
 // A Watcher follows one root.
 type Watcher struct {
 	Scope
-	events  *fsnotify.Watcher
-	files   map[string]file
-	ignored map[string]bool
-	// echoes counts, for a file, the latest runs in a row during which it changed.
-	echoes map[string]int
+	events *fsnotify.Watcher
+	// snapshot and files are those of the last walk.
+	snapshot *tree.Snapshot
+	files    map[string]fileState
+	// repeats counts, for a file, the latest runs in a row during which it changed.
+	repeats map[string]int
 }
 
 // Start begins to watch.
@@ -50,7 +52,7 @@ func Start(ctx context.Context, scope Scope) (*Watcher, error) {
 		return nil, fmt.Errorf("cannot watch files: %w", err)
 	}
 	w := &Watcher{Scope: scope, events: events}
-	if _, err := w.scan(ctx); err != nil {
+	if _, err := w.changes(ctx); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
@@ -62,20 +64,20 @@ func (w *Watcher) Close() error { return w.events.Close() }
 // Next is called after each run. It returns the files saved since that run began, and waits until there is one.
 func (w *Watcher) Next(ctx context.Context) ([]string, error) {
 	for duringRun := true; ; duringRun = false {
-		if err := w.settle(ctx, duringRun); err != nil {
+		if err := w.awaitQuiet(ctx, duringRun); err != nil {
 			return nil, err
 		}
-		changes, err := w.scan(ctx)
+		changes, err := w.changes(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if duringRun {
-			w.countEchoes(changes)
+			w.countRepeats(changes)
 		}
 		var saved []string
 		for _, c := range changes {
-			if w.echoes[c.echoKey()] < echoRuns {
-				saved = append(saved, c.name)
+			if w.repeats[repeatKey(c)] < repeatLimit {
+				saved = append(saved, c.Path)
 			}
 		}
 		if len(saved) > 0 {
@@ -85,37 +87,39 @@ func (w *Watcher) Next(ctx context.Context) ([]string, error) {
 	}
 }
 
-// echoKey is the name under which a change is counted, or "" for an edit of Go code, which always starts a run.
+// repeatKey is the name under which a change is counted, or "" for an edit of Go code, which always starts a run.
 // New files count under their folder, since a test may draw a new name each time.
-func (c change) echoKey() string {
+func repeatKey(c tree.Change) string {
 	switch {
-	case c.edited && isGo(c.name):
+	case c.Class == tree.GoSource:
 		return ""
-	case c.added:
-		return path.Join(path.Dir(c.name), "*")
+	case c.Verb == tree.Came:
+		return path.Join(path.Dir(c.Path), "*")
 	}
-	return c.name
+	return c.Path
 }
 
-// countEchoes keeps a test that writes into the tree, or a pipe to tee, from starting runs for ever.
-func (w *Watcher) countEchoes(changes []change) {
-	echoes := map[string]int{}
+// countRepeats keeps a test that writes into the tree, or a pipe to tee, from starting runs for ever.
+func (w *Watcher) countRepeats(changes []tree.Change) {
+	repeats := map[string]int{}
 	for _, c := range changes {
-		if key := c.echoKey(); key != "" && echoes[key] == 0 {
-			if echoes[key] = w.echoes[key] + 1; echoes[key] == echoRuns {
+		if key := repeatKey(c); key != "" && repeats[key] == 0 {
+			repeats[key] = w.repeats[key] + 1
+			if repeats[key] == repeatLimit {
 				w.Notef("%s changes during every run, so it starts none while that lasts", key)
 			}
 		}
 	}
-	w.echoes = echoes
+	w.repeats = repeats
 }
 
-// settle returns at the end of a burst of events. Unless one has begun, it waits for one.
-func (w *Watcher) settle(ctx context.Context, begun bool) error {
+// awaitQuiet returns at the end of a burst of events. Unless one has begun, it waits for one.
+func (w *Watcher) awaitQuiet(ctx context.Context, begun bool) error {
 	var calm, limit <-chan time.Time
-	for stirred := begun; ; {
-		if stirred {
-			if calm = time.After(quiet); limit == nil {
+	for sawEvent := begun; ; {
+		if sawEvent {
+			calm = time.After(quiet)
+			if limit == nil {
 				limit = time.After(longestBurst)
 			}
 		}
@@ -126,11 +130,11 @@ func (w *Watcher) settle(ctx context.Context, begun bool) error {
 			return nil
 		case <-limit:
 			return nil
-		case <-w.events.Errors: //nolint:errcheck // Events were lost, and the scan makes up for them.
-			stirred = true
+		case <-w.events.Errors: //nolint:errcheck // Events were lost, and the walk makes up for them.
+			sawEvent = true
 		case event := <-w.events.Events:
 			name, _ := tree.Relative(w.Git.Dir, event.Name)
-			stirred = !w.passesOver(name)
+			sawEvent = !w.ignores(name)
 		}
 	}
 }
