@@ -35,8 +35,7 @@ func Inspect(ctx context.Context, p *load.Project) (Inspection, error) {
 	}
 	in, err := staticStages(ctx, p)
 	if changed, ok := errors.AsType[*tree.ChangedError](err); ok {
-		change := tree.Change{Path: changed.Path, Verb: tree.Changed, Class: tree.GoSource}
-		in.Findings = append(in.Findings, admission.Drift([]tree.Change{change})...)
+		in.Findings = append(in.Findings, admission.Drift([]tree.Change{changed.Change})...)
 		return in, nil
 	}
 	return in, cmp.Or(context.Cause(ctx), err)

@@ -206,7 +206,7 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 	if err != nil {
 		return nil, err
 	}
-	log := buildLog{builder: b, echo: u.Flags.Get("x")+u.Flags.Get("work") != "", reports: map[string]*buildReport{}}
+	log := buildLog{builder: b, echo: u.Flags.Echoes(), reports: map[string]*buildReport{}}
 	var stderr events.Excerpt
 	command.Stdout = &events.Lines{Each: log.add}
 	command.Stderr = &stderr

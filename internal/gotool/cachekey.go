@@ -62,7 +62,7 @@ func (u *Unit) currentCacheKeys(ctx context.Context, pkgs []*Package) (map[strin
 
 // flagsAllowKeeping is false if a flag has the build read something that no key covers.
 func (u *Unit) flagsAllowKeeping() bool {
-	return !u.Flags.Relinks() && u.Flags.Get("compiler") != "gccgo" && UnkeyedInput(u.Flags) == ""
+	return !u.Flags.Relinks() && !u.Flags.StampsCommit() && u.Flags.Get("compiler") != "gccgo"
 }
 
 // compilerVariables change what the Go or C compiler makes. `go env` does not have the first, and starts the C compiler for the second.

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/tools/go/packages"
 
-	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -64,17 +63,6 @@ func (c *Contents) Key(p *Package) (key, unseen string) {
 		unseen = cmp.Or(unseen, n.unseen)
 	}
 	return parts.Digest(), unseen
-}
-
-// UnkeyedInput says what the flags put into every binary that no key covers, or returns "".
-func UnkeyedInput(f flags.Values) string {
-	if stamp := f.Get("buildvcs"); stamp == "true" || stamp == "1" {
-		return "--buildvcs stamps the commit into every binary"
-	}
-	if strings.Contains(strings.Join(f.BuildFlags, " "), "-extld") {
-		return "an external linker can read any file"
-	}
-	return ""
 }
 
 // Parts names what the keys of the packages cover.
@@ -133,8 +121,8 @@ func (c *Contents) unitParts(p *Package) Parts {
 		"the go and godebug lines of " + u.File: godebugLines(p.mainFile()),
 		"the toolchain of " + u.File:            textSum(toolchain...),
 	}
-	if file := u.Flags.Get("pgo"); filepath.IsAbs(file) {
-		parts["the profile of -pgo"] = c.sum(u, file)
+	for _, file := range u.Flags.KeyFiles() {
+		parts["the profile of -"+file.Name] = c.sum(u, file.Value)
 	}
 	return parts
 }
