@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"internal/admission/drift", "internal/runner/framework"},
 	{"internal/admission"},
 	{"internal/inventory/discover", "internal/admission/weakening", "internal/runner/service"},
-	{"internal/inventory/syntax", "internal/gotool", "internal/traceability/requirement", "internal/traceability/scenario"},
+	{"internal/gotool", "internal/traceability/requirement", "internal/traceability/scenario"},
 	{"internal/evidence/observation"},
 	{"internal/inventory/buildtags", "internal/runner/events"},
 	{"internal/inventory"},
@@ -34,7 +34,7 @@ var layers = [][]string{
 	{"internal/gotool/flags"},
 	{"internal/inventory/shard", "internal/gotool/coverage"},
 	{"internal/tree"},
-	{"internal/finding", "internal/runner/proc"},
+	{"internal/finding", "internal/inventory/syntax", "internal/runner/proc"},
 }
 
 // apart measures canonrun from outside: it imports none of the layers, and none imports it.

@@ -10,12 +10,14 @@ import (
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// A File is one whose functions are read.
+// A File is a parsed file whose function bodies are read.
 type File struct {
 	*syntax.File
 	Path string
 	// Tree holds the files that a test may take its cases from.
 	Tree tree.Source
+	// linkers holds what each of the package's functions links with t.Attr, by name. It is filled when first needed.
+	linkers map[string]linker
 }
 
 // Read returns what a function says of a test. t names what it starts subtests on, if anything.
@@ -38,13 +40,13 @@ func (f File) finding(rule finding.Rule, at ast.Node, message, remedy string) fi
 // skipsAnyT finds a skip on any receiver, so that a suite's T and a subtest's count too.
 func skipsAnyT(n ast.Node) bool { return syntax.EffectOf(n) == syntax.Skips }
 
-// A body is that of a function, with the name that the T has in it.
+// A body is the block of a function, with the name that the T has in it.
 type body struct {
 	*ast.BlockStmt
 	t string
 }
 
-// bodyOf returns that of a function literal, or of one of the package's functions, whose parameter at an index is the T.
+// bodyOf returns the body of a function literal, or of one of the package's functions. Its parameter at the index is the T.
 func (f File) bodyOf(fn ast.Expr, index int) (body, bool) {
 	if literal, ok := fn.(*ast.FuncLit); ok {
 		return body{literal.Body, parameter(literal.Type, index)}, true
@@ -76,7 +78,7 @@ func (f File) helperOf(n ast.Node, t string) (body, bool) {
 	return body{}, false
 }
 
-// subtestBody returns that of the function literal which a call of Run is given.
+// subtestBody returns the body of the function literal which a call of Run is given.
 func subtestBody(run *ast.CallExpr) (body, bool) {
 	if run != nil {
 		if literal, ok := run.Args[1].(*ast.FuncLit); ok {

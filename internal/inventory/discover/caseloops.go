@@ -16,7 +16,8 @@ const deepestHelper = 3
 // caseRunners start a subtest for each file in a folder.
 var caseRunners = []string{"testscript.Run", "datadriven.Walk", "scripttest.Test"}
 
-// casesOf finds where a test, or a subtest with a written name, leaves all its checks to cases that can come to none.
+// casesOf finds the loops that hold all the checks of a test, or of a subtest with a constant name.
+// Such a test passes without checking anything if the loop has no cases.
 func (f File) casesOf(b body, under string) (found []inventory.CaseLoop) {
 	if b.BlockStmt == nil || b.t == "" {
 		return nil
@@ -35,10 +36,11 @@ func (f File) casesOf(b body, under string) (found []inventory.CaseLoop) {
 	return found
 }
 
-// onlyCases returns the first statement that runs cases, if the function has no check but theirs and those of finding them.
-// none says that the source shows them to be none; otherwise each is a subtest.
+// onlyCases returns the first statement that runs cases, provided that the function checks nothing else but errors in finding them.
+// none says that the source shows that there are no cases. Otherwise each case is a subtest.
 func (f File) onlyCases(b body, depth int) (at ast.Stmt, none bool) {
-	// feeds holds the variables that the cases come from. pending says that an error is checked, and its source is not yet met.
+	// The statements are read backwards. feeds holds the variables that the cases come from.
+	// pending says that an error is checked, and the statement that returns it has not been reached.
 	feeds := map[string]bool{}
 	pending := false
 	none = true
@@ -64,7 +66,7 @@ func (f File) onlyCases(b body, depth int) (at ast.Stmt, none bool) {
 	return at, none
 }
 
-// findsCases is for a statement that bears on the cases: it does more than assert something of them.
+// findsCases reports whether a statement that names the cases helps to find them, and is no assertion about them.
 func findsCases(stmt ast.Stmt, t string) bool {
 	return syntax.Is[*ast.AssignStmt](stmt) || wantsNoError(stmt) || !mayFail(stmt, t)
 }
@@ -83,8 +85,11 @@ func returnsEarly(stmt ast.Stmt) bool {
 // variablesIn lists the local variables in some code, short of errors and the T.
 func (f File) variablesIn(code ast.Node, t string) (names []string) {
 	for n := range ast.Preorder(code) {
-		if id, ok := n.(*ast.Ident); ok && id.Name != t && id.Name != "_" &&
-			!syntax.IsErrorName(id.Name) && syntax.IsLocal(f.Object(id)) {
+		id, ok := n.(*ast.Ident)
+		if !ok || !syntax.IsLocal(f.Object(id)) {
+			continue
+		}
+		if id.Name != t && id.Name != "_" && !syntax.IsErrorName(id.Name) {
 			names = append(names, id.Name)
 		}
 	}
@@ -103,8 +108,10 @@ func (f File) runsCases(stmt ast.Stmt, b body, before []ast.Stmt, depth int) (so
 			}
 			return loop.X, false
 		}
-		// A loop that fails on whatever it finds is a check that there is nothing.
-		if depth == 0 && !anyEnds(loop.Body.List, b.t) && mayFail(loop.Body, b.t) && f.isEmpty(loop.X, before) {
+		if depth > 0 || anyEnds(loop.Body.List, b.t) {
+			return nil, false // A loop that fails on whatever it finds is a check that there is nothing.
+		}
+		if mayFail(loop.Body, b.t) && f.isEmpty(loop.X, before) {
 			return loop.X, true
 		}
 		return nil, false
@@ -161,7 +168,7 @@ func (f File) subtestsIn(code ast.Node, t string, depth int) (starts, own bool) 
 	return starts, own
 }
 
-// isEmpty knows a table with no row, and a written pattern that matches nothing in the tree.
+// isEmpty reports whether a list is a table with no row, or comes from a constant pattern that matches nothing in the tree.
 func (f File) isEmpty(list ast.Expr, before []ast.Stmt) bool {
 	if name := syntax.NameOf(list); name != "" {
 		before = slices.DeleteFunc(slices.Clone(before), func(s ast.Stmt) bool { return syntax.Mentions(s, name) == 0 })
@@ -187,7 +194,8 @@ func (f File) matchesNothing(arg ast.Expr) bool {
 	}
 	for _, part := range parts {
 		text, written := f.Constant(part)
-		if pattern = path.Join(pattern, text); !written || path.IsAbs(text) || strings.HasPrefix(pattern, "..") {
+		pattern = path.Join(pattern, text)
+		if !written || path.IsAbs(text) || strings.HasPrefix(pattern, "..") {
 			return false
 		}
 	}

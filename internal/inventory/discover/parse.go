@@ -49,6 +49,8 @@ type typedSyntax struct {
 	source tree.Source
 	files  []*sourceFile
 	typed  *syntax.Package
+	// linkers is shared by the package's files. See File.
+	linkers map[string]linker
 	// mentioned counts the identifiers that stand for each top-level declaration.
 	mentioned map[ref]int
 	// occurrences holds the identifiers of each variable, each after its two nearest ancestors.
@@ -73,6 +75,7 @@ func (r *sourcePackage) read(source tree.Source, m *manifest.Manifest) error {
 	r.decls = graph{}
 	r.calledByName = map[string]bool{}
 	r.typedSyntax = &typedSyntax{source: source, typed: syntax.NewPackage(r.ImportPath), mentioned: map[ref]int{}}
+	r.linkers = map[string]linker{}
 	for _, name := range r.GoFiles {
 		data, err := source.Read(name)
 		if err != nil {
@@ -107,7 +110,9 @@ func (r *sourcePackage) add(f *sourceFile, m *manifest.Manifest) {
 	if f.code.Syntax.Name.Name == "" && strings.HasPrefix(path.Base(f.Path), ".") {
 		return // No Go at all, such as the ._ file that macOS puts beside a real one.
 	}
-	f.pkg, f.scope, f.Hidden = r, f.code.Scope, r.hidden(f)
+	f.pkg = r
+	f.scope = f.code.Scope
+	f.Hidden = r.hidden(f)
 	r.files = append(r.files, f)
 	if !inventory.IsTestFile(f.Path) {
 		return
@@ -167,7 +172,7 @@ func buildConstraint(file *ast.File) string {
 	return legacy.String()
 }
 
-// hasDirective looks for one such as //go:debug or //go:generate. A lone
+// hasDirective looks for a directive such as //go:debug or //go:generate. A lone
 // //go:build can keep a package alive, unless it heads tests that are commented out.
 func hasDirective(file *ast.File) bool {
 	constrained := false

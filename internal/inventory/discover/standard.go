@@ -109,7 +109,7 @@ func (f *sourceFile) readBody(fn *ast.FuncDecl, t ast.Expr) draft {
 }
 
 func (f *sourceFile) bodies() File {
-	return File{File: f.code, Path: f.Path, Tree: f.pkg.source}
+	return File{File: f.code, Path: f.Path, Tree: f.pkg.source, linkers: f.pkg.linkers}
 }
 
 // reportOn reports what was found in a body, once the test has its name.

@@ -39,14 +39,19 @@ func wantsNoError(stmt ast.Stmt) bool {
 	switch s := stmt.(type) {
 	case *ast.IfStmt:
 		cond, ok := s.Cond.(*ast.BinaryExpr)
-		return ok && s.Else == nil && cond.Op == token.NEQ && syntax.NameOf(cond.Y) == "nil" && syntax.IsErrorName(syntax.NameOf(cond.X))
+		if !ok || s.Else != nil || cond.Op != token.NEQ {
+			return false
+		}
+		return syntax.IsErrorName(syntax.NameOf(cond.X)) && syntax.NameOf(cond.Y) == "nil"
 	case *ast.ExprStmt:
 		call, ok := s.X.(*ast.CallExpr)
 		if !ok {
 			return false
 		}
-		return syntax.HasAnyPrefix(syntax.LastName(call.Fun), "NoErr", "NilError") || len(call.Args) == 2 &&
-			syntax.IsErrorName(syntax.NameOf(call.Args[1])) && !syntax.HasAnyPrefix(syntax.LastName(call.Fun), "Err", "Not")
+		name := syntax.LastName(call.Fun)
+		takesError := len(call.Args) == 2 && syntax.IsErrorName(syntax.NameOf(call.Args[1]))
+		wantsError := syntax.HasAnyPrefix(name, "Err", "Not")
+		return syntax.HasAnyPrefix(name, "NoErr", "NilError") || takesError && !wantsError
 	}
 	return false
 }

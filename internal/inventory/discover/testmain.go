@@ -11,8 +11,8 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
 
-// TestMain says what one may do, and which places could explain it, should the binary not list or run its tests.
-// What it cannot see through, such as a helper that is handed m, may judge the run.
+// TestMain says what a TestMain function may do, and which lines could be the cause if the binary does not list or run its tests.
+// One that hands m to a helper is taken to be able to change the run's result.
 func (f File) TestMain(fn *ast.FuncDecl) (inventory.Main, []inventory.Suspect) {
 	if fn.Body == nil {
 		return inventory.MainJudges, nil
@@ -91,7 +91,9 @@ func (f File) finalRuns(body *ast.BlockStmt, m types.Object) (count int) {
 		parent := stack[len(stack)-1]
 		next := following(stack)
 		inLiteral := slices.ContainsFunc(stack, syntax.Is[*ast.FuncLit])
-		ends := !defers && !inLiteral && (syntax.Is[*ast.ReturnStmt](next) || parent == body.List[len(body.List)-1])
+		returnsNext := syntax.Is[*ast.ReturnStmt](next) || parent == body.List[len(body.List)-1]
+		ends := returnsNext && !defers && !inLiteral
+
 		final := false
 		switch parent := parent.(type) {
 		case *ast.CallExpr:
@@ -123,13 +125,17 @@ func following(stack []ast.Node) ast.Stmt {
 	return nil
 }
 
+// exitsWith reports whether a statement is os.Exit(status).
 func (f File) exitsWith(stmt ast.Stmt, status ast.Expr) bool {
 	expr, ok := stmt.(*ast.ExprStmt)
 	if !ok {
 		return false
 	}
 	call, ok := expr.X.(*ast.CallExpr)
-	return ok && f.isExit(call) && len(call.Args) == 1 && syntax.NameOf(status) != "" && syntax.NameOf(call.Args[0]) == syntax.NameOf(status)
+	if !ok || !f.isExit(call) || len(call.Args) != 1 {
+		return false
+	}
+	return syntax.NameOf(status) != "" && syntax.NameOf(call.Args[0]) == syntax.NameOf(status)
 }
 
 var filterFlag = regexp.MustCompile(`\btest\.(run|skip)\b|^"-*test\."$`)

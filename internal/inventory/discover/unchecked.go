@@ -42,13 +42,15 @@ func (f File) Warnings(fn *ast.FuncDecl, t string, unseeded bool) []finding.Find
 	return slices.Concat(f.silentReturn(fn, t), f.lostSkips(fn), f.droppedRows(body{fn.Body, t}))
 }
 
-// lacksSeeds is false as soon as f goes to any code that could add some.
+// lacksSeeds reports whether a fuzz target adds no seed. It is false if f is handed to any code that could add one.
 func lacksSeeds(body *ast.BlockStmt, f string) bool {
-	return syntax.CallsOn(body, f, "Fuzz") > 0 && syntax.CallsOn(body, f, "Add") == 0 && syntax.CallsOn(body, f, "") == syntax.Mentions(body, f)
+	handedOn := syntax.Mentions(body, f) != syntax.CallsOn(body, f, "")
+	return syntax.CallsOn(body, f, "Fuzz") > 0 && syntax.CallsOn(body, f, "Add") == 0 && !handedOn
 }
 
 // silentReturn looks for a guard that returns before the test has checked anything.
 func (f File) silentReturn(fn *ast.FuncDecl, t string) []finding.Finding {
+	// derived holds the variables that were set from testing.Short or from the environment, each with that call.
 	derived := map[string]*ast.CallExpr{}
 	source := func(root ast.Node) *ast.CallExpr {
 		for n := range ast.Preorder(root) {
@@ -71,6 +73,7 @@ func (f File) silentReturn(fn *ast.FuncDecl, t string) []finding.Finding {
 			}
 		}
 	}
+
 	for _, stmt := range fn.Body.List[:len(fn.Body.List)-1] {
 		note(stmt)
 		if guard, ok := stmt.(*ast.IfStmt); ok && guard.Else == nil && onlyReturns(guard.Body) {
@@ -91,7 +94,7 @@ func (f File) readsVariable(call *ast.CallExpr) bool {
 	return (name == "Getenv" || name == "LookupEnv") && len(call.Args) == 1
 }
 
-// onlyReturns allows the block to say why.
+// onlyReturns reports whether a block returns, and at most logs before that.
 func onlyReturns(block *ast.BlockStmt) bool {
 	for i, stmt := range block.List {
 		if syntax.Is[*ast.ReturnStmt](stmt) {
@@ -131,9 +134,10 @@ func startsItself(p *syntax.Package, test, variable, constant string) bool {
 			switch n := n.(type) {
 			case *ast.BasicLit:
 				text, _ := strconv.Unquote(n.Value)
-				return variable != "" && strings.HasPrefix(text, variable+"=") ||
-					strings.Contains(text, "test.run") && strings.Contains(text, test) ||
-					strings.Trim(text, "^$") == test && f.ImportsNamed("exec")
+				setsVariable := variable != "" && strings.HasPrefix(text, variable+"=")
+				selectsTest := strings.Contains(text, "test.run") && strings.Contains(text, test)
+				namesTest := strings.Trim(text, "^$") == test && f.ImportsNamed("exec")
+				return setsVariable || selectsTest || namesTest
 			case *ast.BinaryExpr:
 				return constant != "" && syntax.NameOf(n.X) == constant && n.Op == token.ADD
 			case *ast.CallExpr:

@@ -22,7 +22,7 @@ type Package struct {
 	Fset  *token.FileSet
 	Info  *types.Info
 	Files []*File
-	// Declarations holds each top-level one but the methods, once for every platform that has it.
+	// Declarations holds each top-level declaration but the methods, once for every platform that has it.
 	Declarations map[Ref][]ast.Node
 	importPath   string
 	// definitions holds the expression that a constant, variable or type is declared with. It is nil for one that differs by platform.
@@ -30,15 +30,13 @@ type Package struct {
 	// named counts the identifiers by what they stand for, and unresolved the others by name.
 	named      map[types.Object]int
 	unresolved map[string]int
-	// linkers holds what each function links with t.Attr, by name. It is filled when first needed.
-	linkers map[string]linker
 }
 
 // A File is one file of a Package.
 type File struct {
 	Syntax  *ast.File
 	Package *Package
-	// Scope is that of its declarations, and External says that it is an external test package's.
+	// Scope is the scope of its declarations, as in a Ref, and External says that it is an external test package's.
 	Scope    string
 	External bool
 	// Imports holds the import paths.
@@ -46,7 +44,7 @@ type File struct {
 	dotImports []string
 }
 
-// NewPackage returns one with no files. Parse adds them, and Resolve follows.
+// NewPackage returns a package with no files. Add them with Parse, and then call Resolve.
 func NewPackage(importPath string) *Package {
 	return &Package{
 		Declarations: map[Ref][]ast.Node{}, importPath: importPath,
@@ -100,7 +98,7 @@ func (p *Package) Resolve() {
 	}
 }
 
-// hideConstants keeps go/types from working out their values: forty constants that each double a string fill any memory.
+// hideConstants keeps go/types from working out the values of constants: forty constants that each double a string fill any memory.
 func hideConstants(files []*ast.File) (restore func()) {
 	hidden := map[*ast.Expr]ast.Expr{}
 	for _, file := range files {
@@ -165,10 +163,13 @@ func (f *File) Object(expr ast.Expr) types.Object {
 
 // IsLocal reports whether an object is an import, or a name that a function declares.
 func IsLocal(o types.Object) bool {
-	return o != nil && o.Pkg() != nil && o.Parent() != nil && o.Parent() != o.Pkg().Scope()
+	if o == nil || o.Pkg() == nil {
+		return false
+	}
+	return o.Parent() != nil && o.Parent() != o.Pkg().Scope()
 }
 
-// ImportPath returns that of the package that an identifier names, or "".
+// ImportPath returns the path of the package that an identifier names, or "".
 func (f *File) ImportPath(expr ast.Expr) string {
 	if name, ok := f.Object(expr).(*types.PkgName); ok {
 		return name.Imported().Path()
@@ -192,5 +193,5 @@ func (f *File) ImportsNamed(name string) bool {
 	return slices.ContainsFunc(f.Imports, func(importPath string) bool { return strings.HasSuffix("/"+importPath, "/"+name) })
 }
 
-// Line disregards //line directives: a finding must point into the real file.
+// Line returns the line of a position. It disregards //line directives: a finding must point into the real file.
 func (f *File) Line(pos token.Pos) int { return f.Package.Fset.PositionFor(pos, false).Line }

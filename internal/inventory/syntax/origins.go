@@ -6,7 +6,7 @@ import (
 	"go/types"
 )
 
-// origins traces the variables of one function back to the expressions that they can hold, in any turn of any loop.
+// origins traces the variables of one function back to the expressions that they can hold, in any round of any loop.
 type origins struct {
 	*File
 	loops map[types.Object]*ast.RangeStmt
@@ -14,12 +14,25 @@ type origins struct {
 	assigned map[types.Object]bool
 }
 
+// PossibleValues returns all that some expressions of a function's body can stand for, in any round of any loop.
+// A value that cannot be traced is nil.
+func (f *File) PossibleValues(body *ast.BlockStmt, exprs []ast.Expr) (values []ast.Expr) {
+	o := f.originsIn(body)
+	for _, expr := range exprs {
+		for _, b := range o.of(expr, 0) {
+			values = append(values, b.value)
+		}
+	}
+	return values
+}
+
 func (f *File) originsIn(body *ast.BlockStmt) origins {
 	o := origins{f, map[types.Object]*ast.RangeStmt{}, map[types.Object]bool{}}
 	for n := range ast.Preorder(body) {
 		switch n := n.(type) {
 		case *ast.RangeStmt:
-			o.loops[f.Object(n.Key)], o.loops[f.Object(n.Value)] = n, n
+			o.loops[f.Object(n.Key)] = n
+			o.loops[f.Object(n.Value)] = n
 		case *ast.AssignStmt:
 			for _, name := range n.Lhs {
 				target := f.Object(rootOf(name))
@@ -48,19 +61,19 @@ func (o origins) of(expr ast.Expr, depth int) (all []binding) {
 			all = append(all, binding{})
 		}
 		if loop := o.loops[variable]; loop != nil {
-			return append(all, o.turns(loop, variable == o.Object(loop.Key), depth)...)
+			return append(all, o.rounds(loop, variable == o.Object(loop.Key), depth)...)
 		}
-		return append(all, o.of(o.definition(expr), depth+1)...)
+		return append(all, o.of(o.Definition(expr), depth+1)...)
 	}
 	return []binding{{value: expr}}
 }
 
-// turns returns the keys or the values of a loop.
-func (o origins) turns(loop *ast.RangeStmt, keys bool, depth int) (all []binding) {
+// rounds returns the keys or the values of a loop.
+func (o origins) rounds(loop *ast.RangeStmt, keys bool, depth int) (all []binding) {
 	for _, table := range o.of(loop.X, depth+1) {
-		rows, _, ok := (&subtestWalk{File: o.File}).table(table.value)
+		rows, _, ok := o.NewBindings().Table(table.value)
 		if !ok {
-			rows = []row{{}}
+			rows = []Row{{}}
 		}
 		for _, r := range rows {
 			if keys {

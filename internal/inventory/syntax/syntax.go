@@ -123,14 +123,14 @@ func LastName(x ast.Expr) string {
 	return NameOf(x)
 }
 
-// A Field is one of a struct, or a parameter. One that has no name goes by that of its type.
+// A Field is a struct's field or a function's parameter. If it has no name, it goes by the name of its type.
 type Field struct {
 	Name     string
 	Type     ast.Expr
 	Embedded bool
 }
 
-// Fields lists those of a struct or a signature, one for each name.
+// Fields lists the fields of a struct or a signature, one for each name.
 func Fields(list *ast.FieldList) (fields []Field) {
 	for _, f := range cmp.Or(list, new(ast.FieldList)).List {
 		if len(f.Names) == 0 {
@@ -149,7 +149,7 @@ func Is[T, N ast.Node](n N) bool {
 	return is
 }
 
-// CommentsIn returns those inside a body, which may be nil.
+// CommentsIn returns the comments inside a body, which may be nil.
 func CommentsIn(file *ast.File, body *ast.BlockStmt) []*ast.CommentGroup {
 	if body == nil {
 		return nil

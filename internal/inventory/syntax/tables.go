@@ -89,11 +89,11 @@ func fieldOf(row binding, name string) ast.Expr {
 	return nil
 }
 
-// A row is one round of a loop over a table.
-type row struct{ key, value binding }
+// A Row is one round of a loop over a table.
+type Row struct{ key, value binding }
 
 // rowsOf returns the rows of a slice, array or map literal. ok is false for any other expression.
-func (f *File) rowsOf(table ast.Expr) (rows []row, ok bool) {
+func (f *File) rowsOf(table ast.Expr) (rows []Row, ok bool) {
 	literal, ok := table.(*ast.CompositeLit)
 	if !ok {
 		return nil, false
@@ -104,9 +104,9 @@ func (f *File) rowsOf(table ast.Expr) (rows []row, ok bool) {
 	}
 
 	rowType := Bare(layout.Element)
-	rowLayout := LayoutOf(cmp.Or(f.definition(rowType), rowType))
+	rowLayout := LayoutOf(cmp.Or(f.Definition(rowType), rowType))
 	for _, item := range layout.Items(literal) {
-		r := row{value: binding{value: item.Value, layout: rowLayout}}
+		r := Row{value: binding{value: item.Value, layout: rowLayout}}
 		if layout.isMap {
 			r.key = binding{value: item.Key}
 		}
@@ -128,7 +128,7 @@ func literalOf(expr ast.Expr) *ast.CompositeLit {
 func (f *File) Literal(expr ast.Expr) *ast.CompositeLit {
 	literal, ok := ast.Unparen(expr).(*ast.CompositeLit)
 	if !ok {
-		literal, _ = f.definition(expr).(*ast.CompositeLit)
+		literal, _ = f.Definition(expr).(*ast.CompositeLit)
 	}
 	return literal
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 )
 
-// A binding is what the source fixes of a name. It is empty for one of which nothing is known.
+// A binding is what the source shows of a variable. It is empty if nothing is known.
 type binding struct {
 	// value is a constant expression, a table or a row.
 	value ast.Expr
@@ -52,91 +52,62 @@ func ValueAt(values []ast.Expr, i, names int) ast.Expr {
 	return values[i]
 }
 
-// definition returns the expression that a name is declared with. One that differs by platform is not known.
-func (f *File) definition(name ast.Expr) ast.Expr { return f.Package.definitions[f.Object(name)] }
+// Definition returns the expression that a name is declared with. It is nil if that differs by platform.
+func (f *File) Definition(name ast.Expr) ast.Expr { return f.Package.definitions[f.Object(name)] }
 
-// resolve returns what is known of a variable at this point of the walk.
-func (w *subtestWalk) resolve(name ast.Expr) binding {
-	o := w.Object(name)
-	definition := w.definition(name)
-	b := w.rows[o]
-	if _, isTable := definition.(*ast.CompositeLit); isTable {
-		b = binding{value: definition, doubtful: w.timesNamed(name) > 2} // Once to declare it, and once here.
-	} else if IsLocal(o) && w.isCopy(name) {
-		b = w.resolve(definition)
-	}
-	b.doubtful = b.doubtful || w.changed[o]
-	return b
-}
-
-// isCopy recognises the x of x := x.
-func (f *File) isCopy(name ast.Expr) bool {
-	original := f.Object(f.definition(name))
+// IsCopy recognises the x of x := x.
+func (f *File) IsCopy(name ast.Expr) bool {
+	original := f.Object(f.Definition(name))
 	return original != nil && original.Name() == NameOf(name) && original != f.Object(name)
-}
-
-func (w *subtestWalk) timesNamed(name ast.Expr) int {
-	o := w.Object(name)
-	if o.Exported() && !IsLocal(o) { // The external tests see only a stub of the package.
-		return w.Package.named[o] + w.Package.unresolved[o.Name()]
-	}
-	return w.Package.named[o]
 }
 
 // Constant returns the text of a constant expression.
 func (f *File) Constant(expr ast.Expr) (string, bool) {
 	v := f.evaluate(expr, func(ast.Expr) binding { return binding{} }, 0)
-	return v.text, v.known
+	return v.Value, v.Known
 }
 
-type value struct {
-	text            string
-	known, doubtful bool
+// A Text is a string as far as the source shows it.
+type Text struct {
+	Value string
+	Known bool
+	// Doubtful says that a variable in it may have changed by the time it is used.
+	Doubtful bool
 }
 
-// deepest and Longest end the evaluation of constants that refer to themselves, or double and double again.
+// deepest and Longest bound the evaluation of constants, which can refer to themselves or double in length at each step.
 const (
 	deepest = 12
 	Longest = 1000
 )
 
-// evaluate works out a string.
-func (f *File) evaluate(expr ast.Expr, variable func(ast.Expr) binding, depth int) value {
+// evaluate works out a string. variable returns what is known of a name that is no constant.
+func (f *File) evaluate(expr ast.Expr, variable func(ast.Expr) binding, depth int) Text {
 	if depth > deepest {
-		return value{}
+		return Text{}
 	}
 	switch expr := ast.Unparen(expr).(type) {
 	case *ast.BasicLit:
 		text, err := strconv.Unquote(expr.Value)
-		return value{text: text, known: err == nil && expr.Kind == token.STRING && len(text) < Longest}
+		return Text{Value: text, Known: err == nil && expr.Kind == token.STRING && len(text) < Longest}
 	case *ast.BinaryExpr:
-		if x := f.evaluate(expr.X, variable, depth+1); x.known && expr.Op == token.ADD {
+		if x := f.evaluate(expr.X, variable, depth+1); x.Known && expr.Op == token.ADD {
 			y := f.evaluate(expr.Y, variable, depth+1)
-			return value{x.text + y.text, y.known && len(x.text)+len(y.text) < Longest, x.doubtful || y.doubtful}
+			return Text{x.Value + y.Value, y.Known && len(x.Value)+len(y.Value) < Longest, x.Doubtful || y.Doubtful}
 		}
 	case *ast.Ident:
 		if _, ok := f.Object(expr).(*types.Const); ok {
-			return f.evaluate(f.definition(expr), variable, depth+1)
+			return f.evaluate(f.Definition(expr), variable, depth+1)
 		}
 		b := variable(expr)
 		v := f.evaluate(b.value, variable, depth+1)
-		return value{v.text, v.known, v.doubtful || b.doubtful}
+		return Text{v.Value, v.Known, v.Doubtful || b.doubtful}
 	case *ast.SelectorExpr:
 		if IsLocal(f.Object(expr.X)) {
 			row := variable(expr.X)
 			v := f.evaluate(fieldOf(row, expr.Sel.Name), variable, depth+1)
-			return value{v.text, v.known, v.doubtful || row.doubtful}
+			return Text{v.Value, v.Known, v.Doubtful || row.doubtful}
 		}
 	}
-	return value{}
-}
-
-// table returns the rows that a loop ranges over, and whether they may have changed since they were written.
-func (w *subtestWalk) table(expr ast.Expr) (rows []row, doubtful, ok bool) {
-	table := binding{value: ast.Unparen(expr)}
-	if NameOf(table.value) != "" {
-		table = w.resolve(table.value)
-	}
-	rows, ok = w.rowsOf(table.value)
-	return rows, table.doubtful, ok
+	return Text{}
 }

@@ -1,15 +1,15 @@
-package syntax
+package discover
 
 import (
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
 
 // mostSteps bounds the statements that are followed in one test: loops over tables multiply.
@@ -17,14 +17,12 @@ const mostSteps = 200_000
 
 // A subtestWalk follows a test's statements in order.
 type subtestWalk struct {
-	*File
+	File
 	found  []inventory.Subtest
 	names  map[string]nameUse
 	hasRun map[ast.Node]bool
 	steps  int
-	// rows binds the variables of the loops over tables, and changed marks those that may have changed by now.
-	rows    map[types.Object]binding
-	changed map[types.Object]bool
+	vars   *syntax.Bindings
 }
 
 // A nameUse is what the walk has seen of one full name of a subtest.
@@ -44,11 +42,11 @@ type parent struct {
 	body *ast.BlockStmt
 }
 
-// Subtests finds those of a test whose *testing.T, or suite, is named t.
-func (f *File) Subtests(body *ast.BlockStmt, t ast.Expr) []inventory.Subtest {
+// Subtests finds the subtests of a test whose *testing.T, or suite, is named t.
+func (f File) Subtests(body *ast.BlockStmt, t ast.Expr) []inventory.Subtest {
 	w := &subtestWalk{
 		File: f, names: map[string]nameUse{}, hasRun: map[ast.Node]bool{},
-		rows: map[types.Object]binding{}, changed: map[types.Object]bool{},
+		vars: f.NewBindings(),
 	}
 	if body == nil || t == nil || !w.startsSubtests(body) {
 		return nil
@@ -61,19 +59,19 @@ func (f *File) Subtests(body *ast.BlockStmt, t ast.Expr) []inventory.Subtest {
 func (w *subtestWalk) startsSubtests(node ast.Node) bool {
 	has, known := w.hasRun[node]
 	if !known {
-		has = Contains(node, func(n ast.Node) bool { _, name, _ := MethodCall(n); return name == "Run" })
+		has = syntax.Contains(node, func(n ast.Node) bool { _, name, _ := syntax.MethodCall(n); return name == "Run" })
 		w.hasRun[node] = has
 	}
 	return has
 }
 
-// function owes nothing in a body that recovers: it can pass after any statement.
+// function walks a body. owed says that its subtests are sure to start, which none is if the body recovers from a panic.
 func (w *subtestWalk) function(in parent, owed bool) {
 	if !w.startsSubtests(in.body) {
 		return
 	}
 	recovers := slices.ContainsFunc(in.body.List, func(stmt ast.Stmt) bool {
-		return Is[*ast.DeferStmt](stmt) && Mentions(stmt, "recover") > 0
+		return syntax.Is[*ast.DeferStmt](stmt) && syntax.Mentions(stmt, "recover") > 0
 	})
 	w.block(in.body.List, in, owed && !recovers)
 }
@@ -87,7 +85,7 @@ func (w *subtestWalk) block(stmts []ast.Stmt, in parent, owed bool) {
 		if w.startsSubtests(stmt) {
 			w.statement(stmt, in, owed)
 		}
-		w.noteChanges(stmt)
+		w.vars.NoteChanges(stmt)
 		owed = owed && !leaves(stmt, true)
 	}
 }
@@ -129,16 +127,15 @@ func (w *subtestWalk) statement(stmt ast.Stmt, in parent, owed bool) {
 }
 
 func (w *subtestWalk) loop(loop *ast.RangeStmt, in parent, owed bool) {
-	rows, doubtful, isTable := w.table(loop.X)
+	rows, doubtful, isTable := w.vars.Table(loop.X)
 	if !isTable {
-		rows = []row{{}}
+		rows = []syntax.Row{{}}
 	}
-	owed = owed && isTable && !doubtful && loop.Tok != token.ASSIGN && !leaves(loop.Body, false)
-	w.noteChanges(loop.Body) // What one turn changes, the next one sees.
+	rowsCertain := isTable && !doubtful && loop.Tok != token.ASSIGN
+	owed = owed && rowsCertain && !leaves(loop.Body, false)
+	w.vars.NoteChanges(loop.Body) // What one round changes, the next one sees.
 	for _, r := range rows {
-		maps.DeleteFunc(w.changed, func(o types.Object, _ bool) bool { return declaredIn(o, loop) })
-		w.rows[w.Object(loop.Key)], w.rows[w.Object(loop.Value)] = r.key, r.value
-		delete(w.rows, nil)
+		w.vars.StartRound(loop, r)
 		w.block(loop.Body.List, in, owed)
 	}
 }
@@ -148,20 +145,20 @@ func (w *subtestWalk) expression(expr ast.Expr, in parent, owed bool) {
 	if not, ok := expr.(*ast.UnaryExpr); ok {
 		expr = not.X
 	}
-	x, call := RunCall(expr)
+	x, call := syntax.RunCall(expr)
 	if call == nil {
 		return
 	}
 	isParent, changed := w.standsFor(x, in)
-	v := w.evaluate(call.Args[0], w.resolve, 0)
-	if !isParent || !v.known {
+	v := w.vars.Text(call.Args[0])
+	if !isParent || !v.Known {
 		return
 	}
-	sub := w.add(in.name, v.text, w.Line(call.Pos()), owed && !v.doubtful && !changed)
+	sub := w.add(in.name, v.Value, w.Line(call.Pos()), owed && !v.Doubtful && !changed)
 	w.found[len(w.found)-1].Attrs = w.attrsOf(call.Args[1])
 	if fn, ok := call.Args[1].(*ast.FuncLit); ok {
 		if fn.Type.Params.NumFields() > 0 {
-			in.t = w.Object(FirstName(fn.Type.Params))
+			in.t = w.Object(syntax.FirstName(fn.Type.Params))
 		}
 		w.function(parent{sub.Name, in.t, fn.Body}, sub.Owed)
 	}
@@ -169,17 +166,17 @@ func (w *subtestWalk) expression(expr ast.Expr, in parent, owed bool) {
 
 // standsFor reports whether x is the parent's t, its s.T() or a variable for one of them, and whether it may have changed.
 func (w *subtestWalk) standsFor(x ast.Expr, in parent) (is, changed bool) {
-	if suite, accessor, _ := MethodCall(x); accessor == "T" {
+	if suite, accessor, _ := syntax.MethodCall(x); accessor == "T" {
 		x = suite
 	}
 	o := w.Object(x)
-	if o == nil || o == in.t || !declaredIn(o, in.body) {
-		return o != nil && o == in.t, w.changed[o]
+	if o == nil || o == in.t || !syntax.DeclaredIn(o, in.body) {
+		return o != nil && o == in.t, w.vars.Changed(o)
 	}
-	if _, accessor, _ := MethodCall(w.definition(x)); accessor == "T" || w.isCopy(x) {
-		is, changed = w.standsFor(w.definition(x), in)
+	if _, accessor, _ := syntax.MethodCall(w.Definition(x)); accessor == "T" || w.IsCopy(x) {
+		is, changed = w.standsFor(w.Definition(x), in)
 	}
-	return is, changed || w.changed[o]
+	return is, changed || w.vars.Changed(o)
 }
 
 // add numbers repeated and empty names as package testing does.
@@ -190,7 +187,7 @@ func (w *subtestWalk) add(parent, name string, line int, owed bool) inventory.Su
 	}
 	asked := w.names[full]
 	asked.unsure = asked.unsure || !owed
-	sub := inventory.Subtest{Name: full, Parent: parent, Line: line, Owed: !asked.unsure && len(full) < Longest}
+	sub := inventory.Subtest{Name: full, Parent: parent, Line: line, Owed: !asked.unsure && len(full) < syntax.Longest}
 	for taken := true; taken; asked.started++ {
 		if asked.started > 0 || name == "" {
 			sub.Name = fmt.Sprintf("%s#%02d", full, asked.started)
@@ -204,4 +201,38 @@ func (w *subtestWalk) add(parent, name string, line int, owed bool) inventory.Su
 	w.names[sub.Name] = given
 	w.found = append(w.found, sub)
 	return sub
+}
+
+// leaves reports whether control can jump out of a statement.
+// byContinue is false for the body of a loop, where a plain continue leaves out no later row.
+func leaves(stmt ast.Stmt, byContinue bool) bool {
+	found := false
+	ast.PreorderStack(stmt, nil, func(n ast.Node, stack []ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.ReturnStmt:
+			found = true
+		case *ast.BranchStmt:
+			caught := slices.ContainsFunc(stack, func(outer ast.Node) bool { return catches(outer, n) })
+			exempt := !byContinue && n.Tok == token.CONTINUE && n.Label == nil
+			stays := caught || exempt || n.Tok == token.FALLTHROUGH
+			found = found || !stays
+		}
+		return !found
+	})
+	return found
+}
+
+// catches reports whether a break or continue ends at the outer statement.
+func catches(outer ast.Node, branch *ast.BranchStmt) bool {
+	switch outer := outer.(type) {
+	case *ast.LabeledStmt:
+		return branch.Label != nil && branch.Label.Name == outer.Label.Name
+	case *ast.ForStmt, *ast.RangeStmt:
+		return branch.Label == nil
+	case *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+		return branch.Label == nil && branch.Tok == token.BREAK
+	}
+	return false
 }

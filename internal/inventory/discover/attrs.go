@@ -1,4 +1,4 @@
-package syntax
+package discover
 
 import (
 	"go/ast"
@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
 
 // coversValue returns the x of t.Attr("covers", x), or nil.
-func (f *File) coversValue(n ast.Node) ast.Expr {
-	if _, name, call := MethodCall(n); name == "Attr" && len(call.Args) == 2 {
+func (f File) coversValue(n ast.Node) ast.Expr {
+	if _, name, call := syntax.MethodCall(n); name == "Attr" && len(call.Args) == 2 {
 		if key, _ := f.Constant(call.Args[0]); key == "covers" {
 			return call.Args[1]
 		}
@@ -19,7 +20,7 @@ func (f *File) coversValue(n ast.Node) ast.Expr {
 }
 
 // ReadAttrs finds the requirements that a test's own body links with t.Attr.
-func (f *File) ReadAttrs(t *inventory.Test, body *ast.BlockStmt) {
+func (f File) ReadAttrs(t *inventory.Test, body *ast.BlockStmt) {
 	var computed []ast.Expr
 	spelt := map[string]bool{}
 	byLocal := false
@@ -33,14 +34,14 @@ func (f *File) ReadAttrs(t *inventory.Test, body *ast.BlockStmt) {
 			computed = append(computed, value)
 			continue
 		}
-		for _, id := range SortedSet(inventory.SplitIDs(text)) {
+		for _, id := range syntax.SortedSet(inventory.SplitIDs(text)) {
 			if spelt[id] {
 				t.RepeatedAttrs = append(t.RepeatedAttrs, id)
 			}
 			t.Attrs = append(t.Attrs, id)
 			spelt[id] = true
 		}
-		if Contains(n, f.isLocalConstant) { // Rules 1 did not resolve these, and took the value for a computed one.
+		if syntax.Contains(n, f.isLocalConstant) { // Rules 1 did not resolve these, and took the value for a computed one.
 			t.DisputedAttrs = append(t.DisputedAttrs, inventory.SplitIDs(text)...)
 			byLocal = true
 		}
@@ -55,31 +56,29 @@ func (f *File) ReadAttrs(t *inventory.Test, body *ast.BlockStmt) {
 		t.DisputedAttrs = append(t.DisputedAttrs, slices.DeleteFunc(f.words(body, true), func(id string) bool { return spelt[id] })...)
 	}
 	slices.Sort(t.RepeatedAttrs)
-	t.Attrs = SortedSet(t.Attrs)
-	t.DisputedAttrs = SortedSet(t.DisputedAttrs)
+	t.Attrs = syntax.SortedSet(t.Attrs)
+	t.DisputedAttrs = syntax.SortedSet(t.DisputedAttrs)
 }
 
-func (f *File) isLocalConstant(n ast.Node) bool {
+func (f File) isLocalConstant(n ast.Node) bool {
 	id, _ := n.(*ast.Ident)
 	constant, ok := f.Package.Info.Uses[id].(*types.Const)
-	return ok && IsLocal(constant)
+	return ok && syntax.IsLocal(constant)
 }
 
 // computedAttrs returns the words that tables give the values, and all that the values could hold. Only words that the
 // body spells out count: of a table that tests share, each may take only some rows.
-func (f *File) computedAttrs(values []ast.Expr, body *ast.BlockStmt) (inTables, possible []string) {
-	origins := f.originsIn(body)
+func (f File) computedAttrs(values []ast.Expr, body *ast.BlockStmt) (inTables, possible []string) {
 	own := map[string]bool{}
 	lost := false
 	for _, word := range f.words(body, true) {
 		own[word] = true
 	}
-	for _, value := range values {
-		for _, b := range origins.of(value, 0) {
-			text, known := f.Constant(b.value)
-			lost = lost || !known
-			inTables = append(inTables, slices.DeleteFunc(SortedSet(inventory.SplitIDs(text)), func(id string) bool { return !own[id] })...)
-		}
+	for _, value := range f.PossibleValues(body, values) {
+		text, known := f.Constant(value)
+		lost = lost || !known
+		ids := syntax.SortedSet(inventory.SplitIDs(text))
+		inTables = append(inTables, slices.DeleteFunc(ids, func(id string) bool { return !own[id] })...)
 	}
 	if lost {
 		possible = f.words(body, false)
@@ -87,18 +86,23 @@ func (f *File) computedAttrs(values []ast.Expr, body *ast.BlockStmt) (inTables, 
 	return inTables, append(possible, inTables...)
 }
 
-// words returns those of the string literals under a node, with or without the ones in messages.
-func (f *File) words(root ast.Node, inMessages bool) (words []string) {
+// words returns the words of the string literals under a node, with or without the ones in messages.
+func (f File) words(root ast.Node, inMessages bool) (words []string) {
 	ast.Inspect(root, func(n ast.Node) bool {
 		if literal, ok := n.(*ast.BasicLit); ok {
 			text, _ := f.Constant(literal)
 			words = append(words, inventory.SplitIDs(text)...)
 		}
-		x, name, call := MethodCall(n)
-		return inMessages || call == nil || !slices.Contains([]string{"assert", "require", "errors", "log", "slog"}, NameOf(x)) &&
-			!HasAnyPrefix(name, "Log", "Error", "Fatal", "Skip", "Print", "Fprint")
+		return inMessages || !takesMessage(n)
 	})
 	return words
+}
+
+// takesMessage reports whether a node is a call whose strings are meant for a reader.
+func takesMessage(n ast.Node) bool {
+	x, name, _ := syntax.MethodCall(n)
+	return slices.Contains([]string{"assert", "require", "errors", "log", "slog"}, syntax.NameOf(x)) ||
+		syntax.HasAnyPrefix(name, "Log", "Error", "Fatal", "Skip", "Print", "Fprint")
 }
 
 // A linker is a helper that calls t.Attr.
@@ -108,7 +112,7 @@ type linker struct {
 	takesIDs bool
 }
 
-func (f *File) linkerOf(fn ast.Node) (l linker) {
+func (f File) linkerOf(fn ast.Node) (l linker) {
 	for n := range ast.Preorder(fn) {
 		if value := f.coversValue(n); value != nil {
 			text, known := f.Constant(value)
@@ -120,29 +124,28 @@ func (f *File) linkerOf(fn ast.Node) (l linker) {
 }
 
 // linker returns what the function of this name, in the package or in a variable, links.
-func (f *File) linker(name ast.Expr) linker {
-	if fn, ok := f.definition(name).(*ast.FuncLit); ok {
+func (f File) linker(name ast.Expr) linker {
+	if fn, ok := f.Definition(name).(*ast.FuncLit); ok {
 		return f.linkerOf(fn)
 	}
-	p := f.Package
-	if p.linkers == nil {
-		p.linkers = map[string]linker{}
-		for _, file := range p.Files {
+	if len(f.linkers) == 0 {
+		f.linkers[""] = linker{} // This marks the map as filled, even in a package that has only methods.
+		for _, file := range f.Package.Files {
 			for _, decl := range file.Syntax.Decls {
 				if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil {
-					p.linkers[fn.Name.Name] = file.linkerOf(fn)
+					f.linkers[fn.Name.Name] = File{File: file}.linkerOf(fn)
 				}
 			}
 		}
 	}
-	return p.linkers[NameOf(name)]
+	return f.linkers[syntax.NameOf(name)]
 }
 
 // attrsOf returns the words that a subtest's function links at this point of the walk. Those of its own subtests are left out.
 func (w *subtestWalk) attrsOf(fn ast.Expr) []string {
 	literal, ok := fn.(*ast.FuncLit)
 	if !ok {
-		return SortedSet(w.linker(fn).ids)
+		return syntax.SortedSet(w.linker(fn).ids)
 	}
 	var ids []string
 	ast.Inspect(literal.Body, func(n ast.Node) bool {
@@ -157,12 +160,12 @@ func (w *subtestWalk) attrsOf(fn ast.Expr) []string {
 		}
 		ids = append(ids, helper.ids...)
 		for _, value := range values {
-			if v := w.evaluate(value, w.resolve, 0); v.known {
-				ids = append(ids, inventory.SplitIDs(v.text)...)
+			if v := w.vars.Text(value); v.Known {
+				ids = append(ids, inventory.SplitIDs(v.Value)...)
 			}
 		}
-		_, method, _ := MethodCall(call)
+		_, method, _ := syntax.MethodCall(call)
 		return method != "Run"
 	})
-	return SortedSet(ids)
+	return syntax.SortedSet(ids)
 }
