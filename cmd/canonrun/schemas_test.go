@@ -57,8 +57,8 @@ func closedSets(t reflect.Type) *generator.Schema {
 		return oneOf(rulebook.All.Names()...)
 	case reflect.TypeFor[finding.Severity]():
 		return oneOf(finding.Error, finding.Warn)
-	case reflect.TypeFor[traceability.State]():
-		return oneOf(traceability.States()...)
+	case reflect.TypeFor[traceability.RequirementState]():
+		return oneOf(traceability.RequirementStates()...)
 	case reflect.TypeFor[traceability.Verdict]():
 		return oneOf(traceability.Passed, traceability.Failed, traceability.Refused,
 			traceability.Blocked, traceability.Interrupted, traceability.Incomplete)

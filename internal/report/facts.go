@@ -134,18 +134,18 @@ func requirementCounts(requirements []traceability.Requirement) string {
 	if len(requirements) == 0 {
 		return ""
 	}
-	counts := map[traceability.State]int{}
+	counts := map[traceability.RequirementState]int{}
 	simulated := 0
 	for _, r := range requirements {
 		counts[r.State]++
-		if r.OnlySimulated && r.State == traceability.Verified {
+		if r.OnlySimulated && r.State == traceability.StateVerified {
 			simulated++
 		}
 	}
 
 	var parts []string
-	for _, state := range traceability.States() {
-		if state == traceability.Verified && simulated > 0 {
+	for _, state := range traceability.RequirementStates() {
+		if state == traceability.StateVerified && simulated > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s (%d only with simulated parts)", counts[state], state, simulated))
 		} else {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))

@@ -15,10 +15,10 @@ import (
 // A cell is a number, a row of another table (-1 for none), or an index into
 // Texts. The top of html/data.js names the columns.
 type pageData struct {
-	Texts    []string             `json:"texts"`
-	Outcomes []inventory.Outcome  `json:"outcomes"`
-	States   []traceability.State `json:"states"`
-	Tables   map[string]table     `json:"tables"`
+	Texts    []string                        `json:"texts"`
+	Outcomes []inventory.Outcome             `json:"outcomes"`
+	States   []traceability.RequirementState `json:"states"`
+	Tables   map[string]table                `json:"tables"`
 
 	// textIndex finds a text's place in Texts.
 	textIndex map[string]int
@@ -61,7 +61,7 @@ func tabulate(record *traceability.Record) *pageData {
 	d := &pageData{
 		Texts:     []string{},
 		Outcomes:  inventory.Outcomes(),
-		States:    traceability.States(),
+		States:    traceability.RequirementStates(),
 		Tables:    map[string]table{},
 		textIndex: make(map[string]int, len(trace.Tests)),
 	}
@@ -91,7 +91,7 @@ func tabulate(record *traceability.Record) *pageData {
 	return d
 }
 
-func (d *pageData) addRequirement(i int, r traceability.Branch, rowOf rowLookup) {
+func (d *pageData) addRequirement(i int, r traceability.OutlineEntry, rowOf rowLookup) {
 	t := d.text
 	d.add("requirements", t(r.ID), t(string(r.State)), t(r.Title), t(r.Text), t(r.File), r.Line, zeroOrOne(r.OnlySimulated),
 		indentOf(r), t(strings.Join(r.Parents, ", ")), zeroOrOne(r.RolledUp))

@@ -41,7 +41,7 @@ func pageRecord(n int) *traceability.Record {
 		})
 		return &trace.Tests[len(trace.Tests)-1]
 	}
-	ledger := traceability.Requirement{ID: "LEDGER-1", State: traceability.Verified, OnlySimulated: true}
+	ledger := traceability.Requirement{ID: "LEDGER-1", State: traceability.StateVerified, OnlySimulated: true}
 	for i := range n {
 		row := add(fmt.Sprintf("TestEntry%05d", i), "unit", inventory.Passed)
 		row.Simulated = []string{"clock"}
@@ -56,7 +56,7 @@ func pageRecord(n int) *traceability.Record {
 	refund.Subtests = []traceability.Subtest{{Name: "twice", Outcome: inventory.Failed}}
 	refund.Predecessors = []traceability.Predecessor{{ID: "example.com/shop.TestGiveBack", Disposition: "renamed"}}
 	trace.Requirements = []traceability.Requirement{ledger, {
-		ID: "PAY-2", State: traceability.RequirementFailed, Title: "Refunds stop at the charge",
+		ID: "PAY-2", State: traceability.StateFailed, Title: "Refunds stop at the charge",
 		Tests: []traceability.Proof{{ID: refund.ID + "/twice", File: refund.File, Outcome: inventory.Failed}},
 	}}
 	failure := traceability.TestFailed.New("it failed").About(refund.ID + "/twice").Showing("got 1200, want 600").RerunWith(pageRerun)

@@ -10,13 +10,13 @@ import (
 // deepestIndent limits indentation. Without it, the size of a report would grow with the square of a long chain of parents.
 const deepestIndent = 8
 
-func indentOf(b traceability.Branch) int { return min(b.Depth, deepestIndent) }
+func indentOf(b traceability.OutlineEntry) int { return min(b.Depth, deepestIndent) }
 
 // unprovenFirst returns the outline of the requirements. Trees that hold an unproven requirement come before the others.
-func unprovenFirst(requirements []traceability.Requirement) []traceability.Branch {
-	var unproven, settled []traceability.Branch
-	isUnproven := func(b traceability.Branch) bool {
-		return b.State != traceability.Verified && b.State != traceability.Retired
+func unprovenFirst(requirements []traceability.Requirement) []traceability.OutlineEntry {
+	var unproven, settled []traceability.OutlineEntry
+	isUnproven := func(b traceability.OutlineEntry) bool {
+		return b.State != traceability.StateVerified && b.State != traceability.StateRetired
 	}
 
 	for rest := traceability.Outline(requirements); len(rest) > 0; {
@@ -46,7 +46,7 @@ func basisNote(r traceability.Requirement) (note string) {
 }
 
 // pageOutline returns the requirements in the order of the HTML page.
-func pageOutline(requirements []traceability.Requirement) []traceability.Branch {
+func pageOutline(requirements []traceability.Requirement) []traceability.OutlineEntry {
 	byID := func(a, b traceability.Requirement) int { return finding.Natural(a.ID, b.ID) }
 	return unprovenFirst(slices.SortedStableFunc(slices.Values(requirements), byID))
 }

@@ -16,34 +16,34 @@ var UnverifiedRequirement = finding.Rule{
 	Remedy: "Make its tests pass, link one with //canonrun:covers if it has none, or waive the requirement by its id.",
 }
 
-// A State is how far a requirement is proven.
-type State string
+// A RequirementState is how far a requirement is proven.
+type RequirementState string
 
 // The states.
 const (
-	// Verified: it has tests, and all of them passed.
-	Verified          State = "verified"
-	RequirementFailed State = "failed"
-	Suspect           State = "suspect"
-	NotExecuted       State = "not-executed"
-	Uncovered         State = "uncovered"
-	// Retired: its document has withdrawn it, and it is owed nothing.
-	Retired State = "retired"
+	// StateVerified: it has tests, and all of them passed.
+	StateVerified    RequirementState = "verified"
+	StateFailed      RequirementState = "failed"
+	StateSuspect     RequirementState = "suspect"
+	StateNotExecuted RequirementState = "not-executed"
+	StateUncovered   RequirementState = "uncovered"
+	// StateRetired: its document has withdrawn it, and it is owed nothing.
+	StateRetired RequirementState = "retired"
 )
 
-// States returns every state, in the order in which reports show them.
-func States() []State {
-	return []State{Verified, RequirementFailed, Suspect, NotExecuted, Uncovered, Retired}
+// RequirementStates returns every state, in the order in which reports show them.
+func RequirementStates() []RequirementState {
+	return []RequirementState{StateVerified, StateFailed, StateSuspect, StateNotExecuted, StateUncovered, StateRetired}
 }
 
 // A Requirement is a declared requirement with its state after a run.
 type Requirement struct {
-	ID    string `json:"id"`
-	State State  `json:"state"`
-	Title string `json:"title"`
-	Text  string `json:"text"`
-	File  string `json:"file"`
-	Line  int    `json:"line"`
+	ID    string           `json:"id"`
+	State RequirementState `json:"state"`
+	Title string           `json:"title"`
+	Text  string           `json:"text"`
+	File  string           `json:"file"`
+	Line  int              `json:"line"`
 	// OnlySimulated says that each of its tests stands in for some part.
 	OnlySimulated bool     `json:"only_simulated"`
 	Tests         []Proof  `json:"tests"`
@@ -101,17 +101,17 @@ func (r *Requirement) judge(declared inventory.Requirement) {
 	}
 	switch {
 	case declared.Retired:
-		r.State = Retired
+		r.State = StateRetired
 	case len(r.Tests) == 0:
-		r.State = Uncovered
+		r.State = StateUncovered
 	case some(inventory.Failed, inventory.Unfinished, inventory.Flaky):
-		r.State = RequirementFailed
+		r.State = StateFailed
 	case declared.Suspect:
-		r.State = Suspect
+		r.State = StateSuspect
 	case len(r.lacking()) > 0:
-		r.State = NotExecuted
+		r.State = StateNotExecuted
 	default:
-		r.State = Verified
+		r.State = StateVerified
 	}
 
 	// If any test passed, only those that did count.
@@ -146,9 +146,9 @@ func reportUnverified(requirements []Requirement) []finding.Finding {
 		switch {
 		case r.RolledUp: // Its children answer for it.
 			continue
-		case r.State == Uncovered:
+		case r.State == StateUncovered:
 			message = r.ID + " is not verified: no test covers it"
-		case r.State == Suspect && len(lacking) == 0:
+		case r.State == StateSuspect && len(lacking) == 0:
 			message = r.ID + " is not verified: its text has changed since its links were reviewed"
 		case len(lacking) == 0:
 			continue

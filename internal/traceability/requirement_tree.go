@@ -21,14 +21,14 @@ func children(requirements []Requirement) [][]int {
 
 // rollUp gives each requirement that has children and no test the worst of their states. Retired ones do not count.
 func rollUp(requirements []Requirement) {
-	bestFirst := []State{Verified, NotExecuted, Suspect, Uncovered, RequirementFailed}
+	bestFirst := []RequirementState{StateVerified, StateNotExecuted, StateSuspect, StateUncovered, StateFailed}
 	below := children(requirements)
 	seen := make([]bool, len(requirements))
 
 	var settle func(i int)
 	settle = func(i int) {
 		r := &requirements[i]
-		if seen[i] || r.State != Uncovered {
+		if seen[i] || r.State != StateUncovered {
 			return
 		}
 		seen[i] = true
@@ -37,7 +37,7 @@ func rollUp(requirements []Requirement) {
 		simulated := true
 		for _, c := range below[i] {
 			settle(c)
-			if child := &requirements[c]; child.State != Retired {
+			if child := &requirements[c]; child.State != StateRetired {
 				worst = max(worst, slices.Index(bestFirst, child.State))
 				simulated = simulated && child.OnlySimulated
 			}
@@ -54,14 +54,14 @@ func rollUp(requirements []Requirement) {
 	}
 }
 
-// A Branch is a requirement at its place in the tree.
-type Branch struct {
+// An OutlineEntry is a requirement at its place in the tree.
+type OutlineEntry struct {
 	*Requirement
 	Depth int
 }
 
 // Outline lists each requirement once, before its children. One with several parents stands under the first that is listed.
-func Outline(requirements []Requirement) []Branch {
+func Outline(requirements []Requirement) []OutlineEntry {
 	below := children(requirements)
 	seen := make([]bool, len(requirements))
 	isChild := make([]bool, len(requirements))
@@ -69,14 +69,14 @@ func Outline(requirements []Requirement) []Branch {
 		isChild[c] = true
 	}
 
-	outline := make([]Branch, 0, len(requirements))
+	outline := make([]OutlineEntry, 0, len(requirements))
 	var list func(i, depth int)
 	list = func(i, depth int) {
 		if seen[i] {
 			return
 		}
 		seen[i] = true
-		outline = append(outline, Branch{&requirements[i], depth})
+		outline = append(outline, OutlineEntry{&requirements[i], depth})
 		for _, c := range below[i] {
 			list(c, depth+1)
 		}

@@ -24,7 +24,7 @@ func TestHierarchy(t *testing.T) {
 		for word := range strings.FieldsSeq(given) {
 			parts := strings.Split(word, "<")
 			id, state, _ := strings.Cut(parts[0], "=")
-			all = append(all, Requirement{ID: id, State: State(state), Parents: parts[1:]})
+			all = append(all, Requirement{ID: id, State: RequirementState(state), Parents: parts[1:]})
 		}
 		rollUp(all)
 		var got []string

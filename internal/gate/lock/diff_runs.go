@@ -124,11 +124,11 @@ func compareRequirement(old, r traceability.Requirement) (changes []drift.RunCha
 	}
 	switch states := fmt.Sprintf("from %s to %s", old.State, r.State); {
 	case old.State == r.State:
-	case r.State == traceability.Retired:
+	case r.State == traceability.StateRetired:
 		add("retired", states)
-	case old.State == traceability.Retired:
+	case old.State == traceability.StateRetired:
 		add("restored", states)
-	case r.State == traceability.Verified:
+	case r.State == traceability.StateVerified:
 		add("proven", states)
 	default:
 		add("unproven", states)

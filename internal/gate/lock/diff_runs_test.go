@@ -8,7 +8,7 @@ import (
 )
 
 func TestRequirementChanges(t *testing.T) {
-	r := func(id, text string, state traceability.State) traceability.Requirement {
+	r := func(id, text string, state traceability.RequirementState) traceability.Requirement {
 		return traceability.Requirement{ID: id, Text: text, State: state}
 	}
 	var got []string
