@@ -6,9 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,6 +14,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
@@ -44,10 +42,8 @@ func importsC(file string) bool {
 	if !bytes.Contains(data, []byte(`"C"`)) && !bytes.Contains(data, []byte("`C`")) {
 		return false
 	}
-	parsed, err := parser.ParseFile(token.NewFileSet(), file, data, parser.ImportsOnly)
-	return err != nil || slices.ContainsFunc(parsed.Imports, func(spec *ast.ImportSpec) bool {
-		return strings.Trim(spec.Path.Value, "\"`") == "C"
-	})
+	imports, err := syntax.ParseImports(data)
+	return err != nil || slices.ContainsFunc(imports, func(imported syntax.Import) bool { return imported.Path == "C" })
 }
 
 var includes = regexp.MustCompile(`#\s*include\s*"([^"]*)"`)

@@ -72,7 +72,8 @@ func readUsers(now Tree) (users, error) {
 		if u.forTests(name) && bytes.Contains(data, []byte(`"..`)) {
 			u.climbing[name] = data
 		}
-		for _, imported := range syntax.ParseImports(data) {
+		imports, _ := syntax.ParseImports(data) // A file that does not parse still imports what could be read.
+		for _, imported := range imports {
 			if dir := now.Folder(imported.Path); dir != "" {
 				u.importers[dir] = append(u.importers[dir], name)
 			}

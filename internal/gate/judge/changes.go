@@ -70,8 +70,9 @@ func findUsedDirs(scanned load.Tree, suite *inventory.Suite) usedDirs {
 			if !used.tested[dir] && strings.HasSuffix(name, "_test.go") {
 				continue
 			}
-			data, _ := scanned.Snapshot.Read(name) // One that has changed is itself drift.
-			for _, imported := range syntax.ParseImports(data) {
+			data, _ := scanned.Snapshot.Read(name)  // One that has changed is itself drift.
+			imports, _ := syntax.ParseImports(data) // A file that does not parse still imports what could be read.
+			for _, imported := range imports {
 				queue = append(queue, dirs[imported.Path]...)
 			}
 		}

@@ -17,10 +17,10 @@ func Parse(fset *token.FileSet, name string, data []byte) (*ast.File, error) {
 	return parser.ParseFile(fset, name, data, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
 }
 
-// ParseImports parses a file only as far as its imports, and returns those that could be read.
-func ParseImports(data []byte) []Import {
-	file, _ := parser.ParseFile(token.NewFileSet(), "", data, parser.ImportsOnly|parser.SkipObjectResolution)
-	return Imports(file)
+// ParseImports parses a file only as far as its imports. Along with a syntax error it returns those that could be read.
+func ParseImports(data []byte) ([]Import, error) {
+	file, err := parser.ParseFile(token.NewFileSet(), "", data, parser.ImportsOnly|parser.SkipObjectResolution)
+	return Imports(file), err
 }
 
 // An Import is one import of a file.

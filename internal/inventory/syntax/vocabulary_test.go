@@ -24,10 +24,10 @@ func TestEffectDependsOnTheReceiver(t *testing.T) {
 }
 
 func TestImportsHaveTheirLocalNames(t *testing.T) {
-	got := ParseImports([]byte("package p; import (`os`; . \"a/b\"; c \"a/d\"; \"a/e/v2\"); func broken("))
+	got, err := ParseImports([]byte("package p; import (`os`; . \"a/b\"; c \"a/d\"; \"a/e/v2\"); func broken("))
 	want := []Import{{"os", "os"}, {".", "a/b"}, {"c", "a/d"}, {"e", "a/e/v2"}}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v, want %v", got, err, want)
 	}
 }
 
