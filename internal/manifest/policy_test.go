@@ -17,7 +17,8 @@ func withWaivers(waivers ...manifest.Waiver) *manifest.Policy {
 	for i := range waivers {
 		waivers[i].Rule, waivers[i].Line = rule.Code, i+1
 	}
-	return manifest.NewPolicy(&manifest.Manifest{Waivers: waivers}, "default", time.Date(2030, 1, 3, 1, 0, 0, 0, time.FixedZone("east", 5*3600)))
+	now := time.Date(2030, 1, 3, 1, 0, 0, 0, time.FixedZone("east", 5*3600))
+	return manifest.NewPolicy(&manifest.Manifest{Waivers: waivers}, "default", now)
 }
 
 func tests(patterns ...string) manifest.Waiver { return manifest.Waiver{Tests: patterns} }

@@ -261,8 +261,8 @@ func execute(ran string, observed *obs) (stream []byte) {
 			e.Test = strings.Join(open, "/")
 			line, _ := json.Marshal(e) // It has only strings and a zero.
 			stream = append(append(stream, line...), '\n')
-			lines = lines + 1
-			x.Events = x.Events + 1
+			lines++
+			x.Events++
 		}
 		say := func(text string) { emit(events.Event{Action: events.Output, Output: text + "\n"}) }
 		end := func(mark byte) {

@@ -198,7 +198,10 @@ func TestUnloggedReads(t *testing.T) {
 			w := newWorld(t)
 			w.change(`a_test.go=package a; import ("os"; "os/exec"; "path/filepath"; "syscall"; "x/go-lib"); ` + c.test)
 			w.change(`lib.go=package lib; import "os"; ` + c.module)
-			closure := []Source{{Path: "m/a", Files: []string{w.path("a_test.go")}}, {"x/go-lib", []string{w.path("lib.go")}, true}}
+			closure := []Source{
+				{Path: "m/a", Files: []string{w.path("a_test.go")}},
+				{Path: "x/go-lib", Files: []string{w.path("lib.go")}, Fixed: true},
+			}
 			scanned := w.record(header, "", closure...)
 			w.change("lib.go") // The second time, only the kept summary can tell.
 			kept := w.record(header, "", closure...)
@@ -246,6 +249,6 @@ func TestAHarmlessCallExcusesNoOther(t *testing.T) {
 	} {
 		w := newWorld(t)
 		w.change(`lib.go=package klog; import "os"; func init() { create() }; func create() { ` + c.body + ` }`)
-		w.expect(w.record(header+"open @/tmp/new7654321/f\n", "", Source{c.module, []string{w.path("lib.go")}, true}), c.want)
+		w.expect(w.record(header+"open @/tmp/new7654321/f\n", "", Source{Path: c.module, Files: []string{w.path("lib.go")}, Fixed: true}), c.want)
 	}
 }
