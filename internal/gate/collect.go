@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/gate/binaries"
+	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/reuse"
@@ -45,7 +45,7 @@ func Collect(ctx context.Context, request load.Request, version string) (Collect
 		r.reuse.Take(r.share.packages)
 	}
 
-	search := newCanarySearch(p, binaries.Scratch{})
+	search := newCanarySearch(p, build.Scratch{})
 	if !refused && !p.Flags.Static {
 		r.listed, search, err = BuildAndList(ctx, p, in, r.share.packages)
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
-	"github.com/canonrun/canonrun/internal/gate/binaries"
+	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/runner"
@@ -21,7 +21,7 @@ type ran struct {
 
 // execute runs the very binaries that were listed, the slowest first.
 func execute(
-	ctx context.Context, p *load.Project, b binaries.Set, targets []runner.Target, packages []*gotool.Package, journal *runner.Journal,
+	ctx context.Context, p *load.Project, b build.Set, targets []runner.Target, packages []*gotool.Package, journal *runner.Journal,
 ) (r ran, err error) {
 	if len(targets) == 0 {
 		return r, nil
@@ -41,7 +41,7 @@ func execute(
 		info, err := os.Stat(b.Scratch.CanaryFile)
 		return p.Profile.Canary != nil || err == nil && info.Size() > 0
 	}
-	run := binaries.NewRunner(p, b.Scratch.Cover)
+	run := build.NewRunner(p, b.Scratch.Cover)
 	if run.Bench {
 		run.Jobs = 1 // Another binary would disturb the measurements.
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/gate/binaries"
-	"github.com/canonrun/canonrun/internal/gate/judge"
+	"github.com/canonrun/canonrun/internal/gate/admit"
+	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/reuse"
 	"github.com/canonrun/canonrun/internal/runner"
@@ -23,7 +23,7 @@ import (
 type Inspection struct {
 	Tree     load.Tree
 	Declared load.Declared
-	Drift    judge.Drifted
+	Drift    admit.Drifted
 	// Findings holds those of all these stages.
 	Findings []finding.Finding
 }
@@ -49,7 +49,7 @@ func staticStages(ctx context.Context, p *load.Project) (in Inspection, err erro
 	if in.Tree, err = load.Scan(ctx, p); err != nil {
 		return in, err
 	}
-	add(judge.Tree(p, in.Tree))
+	add(admit.Tree(p, in.Tree))
 	if len(in.Tree.Unreadable) > 0 {
 		return in, nil
 	}
@@ -58,21 +58,21 @@ func staticStages(ctx context.Context, p *load.Project) (in Inspection, err erro
 		return in, err
 	}
 	suite := in.Declared.Suite
-	add(judge.Suite(p, in.Tree, in.Declared))
+	add(admit.Suite(p, in.Tree, in.Declared))
 
-	in.Drift, err = judge.Drift(ctx, p, in.Tree, in.Declared, p.Refuses(in.Findings))
+	in.Drift, err = admit.Drift(ctx, p, in.Tree, in.Declared, p.Refuses(in.Findings))
 	add(in.Drift.Findings)
 	if err != nil {
 		return in, err
 	}
 
-	add(judge.Waivers(p, suite, in.Findings))
-	add(judge.Rerun(p, suite))
+	add(admit.Waivers(p, suite, in.Findings))
+	add(admit.Rerun(p, suite))
 	if !p.InventoryOnly {
 		in.Findings = drift.SpareOldLock(p.Config.Lock(), suite, p.Policy, in.Findings)
 	}
 	if !p.Refuses(in.Findings) {
-		add(judge.Owed(p, suite))
+		add(admit.Owed(p, suite))
 	}
 	return in, nil
 }
@@ -82,7 +82,7 @@ type results struct {
 	inspection Inspection
 	reuse      *reuse.Plan
 	share      share
-	binaries   binaries.Set
+	binaries   build.Set
 	services   *service.Group
 	// targets holds the binaries as they are started: with this shard's tests, and the services' variables.
 	targets []runner.Target
@@ -115,7 +115,7 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 		return r, err
 	}
 
-	r.binaries, err = binaries.Build(ctx, p, in.Declared.Suite, r.reuse.Take(r.share.packages), journal)
+	r.binaries, err = build.Build(ctx, p, in.Declared.Suite, r.reuse.Take(r.share.packages), journal)
 	if stop(r.binaries.Findings) {
 		return r, err
 	}
@@ -128,7 +128,7 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 	}
 
 	r.targets = r.share.narrow(r.binaries.Targets, r.services.Exports())
-	listings, err := binaries.List(ctx, p, r.targets, scratch.Cover)
+	listings, err := build.List(ctx, p, r.targets, scratch.Cover)
 	if err != nil {
 		return r, err
 	}
@@ -153,6 +153,6 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 		r.changes = r.listed.Changes
 		return r, nil
 	}
-	r.changes, err = judge.Changes(ctx, p, in.Tree, in.Declared.Suite)
+	r.changes, err = admit.Changes(ctx, p, in.Tree, in.Declared.Suite)
 	return r, err
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/gate/binaries"
-	"github.com/canonrun/canonrun/internal/gate/judge"
+	"github.com/canonrun/canonrun/internal/gate/admit"
+	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool"
-	"github.com/canonrun/canonrun/internal/runner/canary"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -31,22 +31,22 @@ type Listed struct {
 // booted says that the profile's services are up.
 func checkListings(ctx context.Context, p *load.Project, in Inspection, listings []observation.Listing, booted bool) (Listed, error) {
 	slices.SortStableFunc(listings, func(a, b observation.Listing) int { return strings.Compare(a.Dir, b.Dir) })
-	found, checked := judge.Listings(p, in.Declared.Suite, listings, booted)
-	changes, err := judge.Changes(ctx, p, in.Tree, in.Declared.Suite)
+	found, checked := admit.Listings(p, in.Declared.Suite, listings, booted)
+	changes, err := admit.Changes(ctx, p, in.Tree, in.Declared.Suite)
 	return Listed{Listings: listings, Checked: checked, Changes: changes, Findings: append(found, admission.Drift(changes)...)}, err
 }
 
 // BuildAndList takes admission as far as it goes with no service started and no test run.
 // The search masks the canaries that the binaries handed over.
-func BuildAndList(ctx context.Context, p *load.Project, in Inspection, packages []*gotool.Package) (Listed, *canary.Search, error) {
-	built, err := binaries.Build(ctx, p, in.Declared.Suite, packages, io.Discard)
+func BuildAndList(ctx context.Context, p *load.Project, in Inspection, packages []*gotool.Package) (Listed, *secrets.Search, error) {
+	built, err := build.Build(ctx, p, in.Declared.Suite, packages, io.Discard)
 	defer built.Close() //nolint:staticcheck // A failed build has a folder to remove too.
 	if err != nil || p.Refuses(built.Findings) {
 		return Listed{Findings: built.Findings}, newCanarySearch(p, built.Scratch), err
 	}
 
 	var listed Listed
-	listings, err := binaries.List(ctx, p, built.Targets, built.Scratch.Cover)
+	listings, err := build.List(ctx, p, built.Targets, built.Scratch.Cover)
 	if err == nil {
 		listed, err = checkListings(ctx, p, in, listings, false)
 	}

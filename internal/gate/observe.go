@@ -10,8 +10,8 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/runner/canary"
 	"github.com/canonrun/canonrun/internal/runner/proc"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -51,7 +51,7 @@ func (r results) observations(p *load.Project, version string) *observation.Obse
 }
 
 // inventory puts together what admission found, with the canaries masked.
-func (r results) inventory(p *load.Project, search *canary.Search) *inventory.Inventory {
+func (r results) inventory(p *load.Project, search *secrets.Search) *inventory.Inventory {
 	in := r.inspection
 	inv := inventory.New(in.Declared.Suite)
 	inv.Admitted = r.admitted

@@ -10,12 +10,12 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/gate/binaries"
+	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/reuse"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/runner/canary"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -97,8 +97,8 @@ func observe(
 }
 
 // newCanarySearch gathers the canaries that are known by now.
-func newCanarySearch(p *load.Project, scratch binaries.Scratch) *canary.Search {
-	return canary.New(p.Profile.Canary, p.ProfileEnviron(), scratch.CanaryFile)
+func newCanarySearch(p *load.Project, scratch build.Scratch) *secrets.Search {
+	return secrets.New(p.Profile.Canary, p.ProfileEnviron(), scratch.CanaryFile)
 }
 
 // open also checks the flags that only the gate acts on.

@@ -16,7 +16,7 @@ import (
 	"github.com/canonrun/canonrun/internal/gotool/coverage"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/runner/canary"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -38,7 +38,7 @@ func seal(draft *evidence.Draft) (*traceability.Record, error) {
 
 // writeEvidence stores all that the replay reads. It empties r.inspection.
 func writeEvidence(
-	ctx context.Context, p *load.Project, r *results, o *observation.Observations, search *canary.Search, draft *evidence.Draft,
+	ctx context.Context, p *load.Project, r *results, o *observation.Observations, search *secrets.Search, draft *evidence.Draft,
 ) error {
 	err := gather(p, *r, o, search, draft)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -64,7 +64,7 @@ func writeEvidence(
 }
 
 // gather brings all that the run produced into the draft, with every canary masked.
-func gather(p *load.Project, r results, o *observation.Observations, search *canary.Search, draft *evidence.Draft) error {
+func gather(p *load.Project, r results, o *observation.Observations, search *secrets.Search, draft *evidence.Draft) error {
 	logs := map[string]string{}
 	for _, service := range o.Services {
 		logs[service.Name] = r.services.LogFile(service.Name)
@@ -125,7 +125,7 @@ func showHeld(executions []observation.Execution, draft *evidence.Draft, watcher
 }
 
 // writeInventory stores the inventory, and copies of the lock and the files of requirements.
-func writeInventory(p *load.Project, r results, search *canary.Search, draft *evidence.Draft) (err error) {
+func writeInventory(p *load.Project, r results, search *secrets.Search, draft *evidence.Draft) (err error) {
 	copies := map[string][]byte{observation.LockFile: p.Config.LockText}
 	for name, data := range r.inspection.Declared.Requirements.Files {
 		copies[observation.RequirementsFile(name)] = data

@@ -7,14 +7,14 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/gate/binaries"
+	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/runner/canary"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 	"github.com/canonrun/canonrun/internal/runner/service"
 )
 
-func newServices(p *load.Project, commit string, scratch binaries.Scratch) *service.Group {
+func newServices(p *load.Project, commit string, scratch build.Scratch) *service.Group {
 	return &service.Group{
 		Root: p.Root, Environ: slices.Concat(p.TestEnviron(commit), scratch.Environ()), Logs: scratch.ServiceLogs, Mark: p.Mark(),
 		Timeout: p.Flags.BootTimeout,
@@ -46,7 +46,7 @@ func boot(ctx context.Context, p *load.Project, services *service.Group) ([]find
 
 // teardown stops the services, if any were started. It searches the profile's paths both before and
 // after: a service can take its files with it as it stops, or write the last of them.
-func teardown(ctx context.Context, p *load.Project, services *service.Group, search *canary.Search) []observation.Service {
+func teardown(ctx context.Context, p *load.Project, services *service.Group, search *secrets.Search) []observation.Service {
 	if services == nil {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
-	"github.com/canonrun/canonrun/internal/gate/binaries"
+	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/runner"
@@ -50,7 +50,7 @@ func (p *Plan) Record(
 		if e.Unfit == "" && len(e.pkg.TestFiles) > 0 {
 			run := p.runOf(e.pkg, executions[e.Dir])
 			run.Trace = func() ([]proc.Access, error) {
-				return binaries.NewRunner(p.project, coverDir).Trace(ctx, targets[e.Dir])
+				return build.NewRunner(p.project, coverDir).Trace(ctx, targets[e.Dir])
 			}
 			group.Go(func() error { e.Reads = []inputs.Set{p.recorder.Record(run)}; return nil })
 		}

@@ -1,6 +1,6 @@
 // Package load holds the stages that read a project. Open settles the root, the manifest and the flags, Scan finds
 // the files and asks go about them, and Declare finds the tests and requirements in those files.
-// Package judge applies the rules to what they return. An error means that canonrun itself cannot go on.
+// Package admit applies the rules to what they return. An error means that canonrun itself cannot go on.
 package load
 
 import (

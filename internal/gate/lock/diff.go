@@ -10,7 +10,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding/rulebook"
 	"github.com/canonrun/canonrun/internal/gate"
-	"github.com/canonrun/canonrun/internal/gate/judge"
+	"github.com/canonrun/canonrun/internal/gate/admit"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -30,7 +30,7 @@ func Diff(ctx context.Context, request load.Request, since string) (*drift.Diff,
 }
 
 func branchSince(ctx context.Context, p *load.Project, in gate.Inspection, name string) (*drift.Branch, error) {
-	state := judge.State(p, in.Tree, in.Declared, p.Manifest)
+	state := admit.State(p, in.Tree, in.Declared, p.Manifest)
 	folder, err := verify.Locate(name, p.Dir, p.Getenv)
 	if err != nil {
 		return nil, err
@@ -55,5 +55,5 @@ func branchSince(ctx context.Context, p *load.Project, in gate.Inspection, name 
 	if err != nil {
 		return nil, err
 	}
-	return judge.Branch(ctx, p, state, base)
+	return admit.Branch(ctx, p, state, base)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/finding/rulebook"
 	"github.com/canonrun/canonrun/internal/gate"
-	"github.com/canonrun/canonrun/internal/gate/judge"
+	"github.com/canonrun/canonrun/internal/gate/admit"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/manifest"
@@ -76,7 +76,7 @@ func Init(ctx context.Context, request load.Request, static bool) (Adopted, erro
 	if m == nil {
 		return Adopted{}, fmt.Errorf("cannot describe this tree in a manifest: %s", problems[0].Message)
 	}
-	state := judge.State(p, in.Tree, in.Declared, m)
+	state := admit.State(p, in.Tree, in.Declared, m)
 	adopted.Manifest = m
 	adopted.Tests = len(state.Tests)
 	return adopted, writeAdoption(p.Root, text, state.Lock.Bytes())

@@ -11,7 +11,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate"
-	"github.com/canonrun/canonrun/internal/gate/judge"
+	"github.com/canonrun/canonrun/internal/gate/admit"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -51,13 +51,13 @@ func Lock(ctx context.Context, request load.Request, reasons drift.Request) (Loc
 	}
 
 	reasons.History = func() []inventory.Test { return history(ctx, p, in) }
-	state := judge.State(p, in.Tree, in.Declared, p.Manifest)
+	state := admit.State(p, in.Tree, in.Declared, p.Manifest)
 	if p.Flags.Base != "" {
 		base, err := load.MergeBase(ctx, p, in.Tree, in.Declared.Suite)
 		if err != nil {
 			return Locked{}, err
 		}
-		if reasons.Branch, err = judge.Branch(ctx, p, state, base, reasons.Renamed...); err != nil {
+		if reasons.Branch, err = admit.Branch(ctx, p, state, base, reasons.Renamed...); err != nil {
 			return Locked{}, err
 		}
 	}

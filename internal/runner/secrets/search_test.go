@@ -1,4 +1,4 @@
-package canary_test
+package secrets_test
 
 import (
 	"errors"
@@ -14,7 +14,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
-	"github.com/canonrun/canonrun/internal/runner/canary"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -22,8 +22,8 @@ const secret = "correct-horse-battery-staple"
 
 var masked = strings.Repeat("*", len(secret))
 
-func newSearch() *canary.Search {
-	return canary.New(&manifest.Canary{Env: []string{"TOKEN"}}, []string{"TOKEN=" + secret}, "")
+func newSearch() *secrets.Search {
+	return secrets.New(&manifest.Canary{Env: []string{"TOKEN"}}, []string{"TOKEN=" + secret}, "")
 }
 
 func folder(t *testing.T, files map[string]string) string {
@@ -39,7 +39,7 @@ func folder(t *testing.T, files map[string]string) string {
 }
 
 // expectHits compares the surfaces, each with its test, on which a canary was found.
-func expectHits(t *testing.T, s *canary.Search, want ...string) *observation.Canaries {
+func expectHits(t *testing.T, s *secrets.Search, want ...string) *observation.Canaries {
 	t.Helper()
 	result, err := s.Result()
 	if err != nil {
@@ -57,12 +57,12 @@ func expectHits(t *testing.T, s *canary.Search, want ...string) *observation.Can
 
 func TestCanariesComeFromVariablesAndTheFile(t *testing.T) {
 	dir := folder(t, map[string]string{"canaries": "first-value-of-the-file\r\n \r\nsecond-value-of-the-file"})
-	s := canary.New(&manifest.Canary{Env: []string{"TOKEN", "UNSET"}}, []string{"TOKEN=" + secret}, filepath.Join(dir, "canaries"))
+	s := secrets.New(&manifest.Canary{Env: []string{"TOKEN", "UNSET"}}, []string{"TOKEN=" + secret}, filepath.Join(dir, "canaries"))
 	want := []string{"CANONRUN_CANARY_FILE:1", "CANONRUN_CANARY_FILE:3", "TOKEN"}
 	if got := expectHits(t, s); !slices.Equal(got.Labels, want) || len(got.Problems) > 0 || len(got.Proven) == 0 {
 		t.Errorf("got %+v", got)
 	}
-	s = canary.New(nil, []string{"TOKEN=" + secret}, filepath.Join(dir, "gone"))
+	s = secrets.New(nil, []string{"TOKEN=" + secret}, filepath.Join(dir, "gone"))
 	if got := expectHits(t, s); !s.Empty() || len(got.Problems) != 1 {
 		t.Errorf("with the file gone, got %+v", got)
 	}
@@ -158,7 +158,7 @@ func TestAManifestIsMaskedOrNamed(t *testing.T) {
 
 func TestAConfinedValueCountsOnlyInItsPlaces(t *testing.T) {
 	confined := manifest.Confined{Env: []string{"NAME"}, Scan: manifest.Globs{"relay.db"}, Services: []string{"relay"}}
-	s := canary.New(&manifest.Canary{Confined: []manifest.Confined{confined}}, []string{"NAME=" + secret}, "")
+	s := secrets.New(&manifest.Canary{Confined: []manifest.Confined{confined}}, []string{"NAME=" + secret}, "")
 	dir := folder(t, map[string]string{"relay.db-wal": secret, "shop.db": secret, "log": secret, "output/dump": secret})
 	draft := &evidence.Draft{Dir: folder(t, map[string]string{observation.EventsFile: `{"Action":"output","Output":"` + secret + `"}`})}
 	s.ScanPaths(dir, manifest.Globs{"shop.db"})
@@ -174,7 +174,7 @@ func TestAConfinedValueCountsOnlyInItsPlaces(t *testing.T) {
 func TestAnArtifactIsSealedOrNamed(t *testing.T) {
 	draft := &evidence.Draft{Dir: folder(t, map[string]string{observation.EventsFile: ""})}
 	dir := folder(t, map[string]string{"closed/file": "dump"})
-	s := canary.New(nil, nil, "")
+	s := secrets.New(nil, nil, "")
 	err := errors.Join(os.Chmod(filepath.Join(dir, "closed/file"), 0o200), os.Chmod(filepath.Join(dir, "closed"), 0o300),
 		os.Symlink("closed", filepath.Join(dir, "link")), s.Gather(draft, nil, dir))
 	if err != nil {

@@ -1,4 +1,4 @@
-package judge_test
+package admit_test
 
 import (
 	"errors"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/gate/judge"
+	"github.com/canonrun/canonrun/internal/gate/admit"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/runner/proc"
@@ -86,7 +86,7 @@ func TestSuiteJudgesOnlyTheSelectedPackages(t *testing.T) {
 	project := files{"b/b_test.go": testFile("TestB"), "b/_lost_test.go": testFile("TestLost")}
 	for line, want := range map[string]string{"": "error unreachable-test", "./b": "error unreachable-test", ".": ""} {
 		p, scanned, declared := loaded(t, request(t, project, line))
-		if got := summary(p, judge.Suite(p, scanned, declared)); got != want {
+		if got := summary(p, admit.Suite(p, scanned, declared)); got != want {
 			t.Errorf("%q: got %q, want %q", line, got, want)
 		}
 	}
@@ -98,7 +98,7 @@ func TestAHiddenFolderIsAnErrorOnlyUnderAManifest(t *testing.T) {
 		"error unreachable-test": {"_old/b_test.go": testFile("TestB"), "canonrun.toml": "version = 1\n"},
 	} {
 		p, scanned, declared := loaded(t, request(t, project, ""))
-		if got := summary(p, judge.Suite(p, scanned, declared)); got != want {
+		if got := summary(p, admit.Suite(p, scanned, declared)); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -107,12 +107,12 @@ func TestAHiddenFolderIsAnErrorOnlyUnderAManifest(t *testing.T) {
 func TestDrift(t *testing.T) {
 	project := files{"canonrun.toml": "version = 1\n"}
 	p, scanned, declared := loaded(t, request(t, project, ""))
-	got, err := judge.Drift(t.Context(), p, scanned, declared, false)
+	got, err := admit.Drift(t.Context(), p, scanned, declared, false)
 	if err != nil || got.LockChecked || summary(p, got.Findings) != "error bad-lock" {
 		t.Fatalf("without a lock: got %+v, %v", got, err)
 	}
 
-	project["canonrun.lock"] = string(judge.State(p, scanned, declared, p.Manifest).Lock.Bytes())
+	project["canonrun.lock"] = string(admit.State(p, scanned, declared, p.Manifest).Lock.Bytes())
 	project["a_test.go"] = testFile("TestA") + "func TestB(t *testing.T) { t.Fail() }\n"
 	for line, want := range map[string]string{
 		"":                      "error test-added",
@@ -120,7 +120,7 @@ func TestDrift(t *testing.T) {
 		"-run=TestA -shard=1/2": "error test-added",
 	} {
 		p, scanned, declared := loaded(t, request(t, project, line))
-		got, err := judge.Drift(t.Context(), p, scanned, declared, false)
+		got, err := admit.Drift(t.Context(), p, scanned, declared, false)
 		if found := summary(p, got.Findings); err != nil || !got.LockChecked || found != want {
 			t.Errorf("%q: got %q, want %q; lock checked %t, %v", line, found, want, got.LockChecked, err)
 		}
@@ -135,7 +135,7 @@ func TestRerunOfATestThatIsNotBuilt(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := summary(p, judge.Rerun(p, declared.Suite)); got != want {
+		if got := summary(p, admit.Rerun(p, declared.Suite)); got != want {
 			t.Errorf("%s: got %q, want %q", id, got, want)
 		}
 	}
@@ -155,7 +155,7 @@ func TestListings(t *testing.T) {
 		{"", 1, "error listing-failed", false},
 	} {
 		listing := observation.Listing{Dir: ".", Names: strings.Fields(c.names), Exit: proc.Exit{Code: c.status}}
-		found, checked := judge.Listings(p, declared.Suite, []observation.Listing{listing}, true)
+		found, checked := admit.Listings(p, declared.Suite, []observation.Listing{listing}, true)
 		if got := summary(p, found); got != c.want || checked != c.checked {
 			t.Errorf("%q with status %d: got %q, checked %t", c.names, c.status, got, checked)
 		}
@@ -171,7 +171,7 @@ func TestChangesOutsideANarrowedRunAreUnrelated(t *testing.T) {
 		}
 	}
 
-	changes, err := judge.Changes(t.Context(), p, scanned, declared.Suite)
+	changes, err := admit.Changes(t.Context(), p, scanned, declared.Suite)
 	unrelated := map[string]bool{}
 	for _, c := range changes {
 		unrelated[c.Path] = c.Unrelated

@@ -1,4 +1,4 @@
-package canary
+package secrets
 
 import (
 	"bytes"

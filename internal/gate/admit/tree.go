@@ -1,7 +1,7 @@
-// Package judge holds the stages that turn what was loaded into findings. The rules themselves are in package admission:
+// Package admit holds the stages that turn what was loaded into findings. The rules themselves are in package admission:
 // this one decides which of them apply to a run, and to which packages. Findings are returned as their checks made them,
 // before any severity or waiver of the manifest is applied.
-package judge
+package admit
 
 import (
 	"slices"

@@ -1,6 +1,6 @@
-// Package canary searches all that a run leaves behind for values that must not appear there, and masks them.
+// Package secrets searches all that a run leaves behind for values that must not appear there, and masks them.
 // It knows the encodings in which such values usually leak.
-package canary
+package secrets
 
 import (
 	"cmp"

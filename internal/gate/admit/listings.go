@@ -1,4 +1,4 @@
-package judge
+package admit
 
 import (
 	"github.com/canonrun/canonrun/internal/admission"

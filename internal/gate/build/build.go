@@ -1,5 +1,5 @@
-// Package binaries holds the stages that build the test binaries and ask them for their tests.
-package binaries
+// Package build holds the stages that build the test binaries and ask them for their tests.
+package build
 
 import (
 	"context"
@@ -21,8 +21,8 @@ import (
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/runner/canary"
 	"github.com/canonrun/canonrun/internal/runner/framework"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 )
 
 // A Set holds the test binaries of a run, in a folder of its own that Close removes.
@@ -42,7 +42,7 @@ type Scratch struct {
 }
 
 // Environ holds the variables that point into the folder.
-func (s Scratch) Environ() []string { return []string{canary.CanaryVariable + "=" + s.CanaryFile} }
+func (s Scratch) Environ() []string { return []string{secrets.CanaryVariable + "=" + s.CanaryFile} }
 
 func newScratch(dir string, cover bool) (Scratch, error) {
 	s := Scratch{CanaryFile: filepath.Join(dir, "canaries"), Artifacts: filepath.Join(dir, "output"), ServiceLogs: filepath.Join(dir, "logs")}
