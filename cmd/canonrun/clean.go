@@ -8,7 +8,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/report"
 )
 
@@ -21,12 +21,12 @@ func cleanCommand(cmd *cobra.Command) action {
 				return 0, err
 			}
 		}
-		dir := gotool.CacheDir(p.environ)
+		dir := bincache.Dir(p.environ)
 		if dir == "" {
 			fmt.Fprintln(p.stderr, "there is no cache folder")
 			return statusPassed, nil
 		}
-		freed, err := gotool.Clean(dir)
+		freed, err := bincache.Clean(dir)
 		if err == nil {
 			fmt.Fprintf(p.stderr, "removed %.1f MiB of test binaries from %s\n", float64(freed)/(1<<20), report.SafeLine(dir))
 		}

@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"internal/admission"},
 	{"internal/inventory/discover", "internal/admission/weakening", "internal/runner/service"},
 	{"internal/gotool", "internal/traceability/requirement", "internal/traceability/scenario"},
-	{"internal/evidence/observation"},
+	{"internal/evidence/observation", "internal/gotool/bincache"},
 	{"internal/inventory/buildtags", "internal/runner/events"},
 	{"internal/inventory"},
 	{"internal/manifest", "internal/evidence"},

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/rogpeppe/go-internal/robustio"
 	"golang.org/x/sync/errgroup"
 
@@ -45,7 +46,7 @@ type BuildFailure struct {
 // A Builder builds test binaries exactly as go test does, by having go test
 // hand them over in place of running them.
 type Builder struct {
-	Cache *Cache
+	Cache *bincache.Cache
 	// Events receives go's events about what failed to build.
 	Events io.Writer
 	// CoverDir takes the profiles that go writes of packages without tests.
@@ -83,7 +84,7 @@ func (b *Builder) buildUnit(ctx context.Context, u *Unit, pkgs []*Package) error
 		return nil
 	}
 
-	keepable := slices.DeleteFunc(slices.Clone(pkgs), func(p *Package) bool { return b.Cache.dir == "" || !u.keepable(p) })
+	keepable := slices.DeleteFunc(slices.Clone(pkgs), func(p *Package) bool { return !b.Cache.Keeps() || !u.keepable(p) })
 	keys, err := u.cacheKeys(ctx, keepable)
 	if err != nil {
 		return err
@@ -108,10 +109,10 @@ func (b *Builder) buildUnit(ctx context.Context, u *Unit, pkgs []*Package) error
 	after, err := u.currentCacheKeys(ctx, linked)
 	for _, p := range linked {
 		if key := keys[p.Dir]; key == after[p.Dir] {
-			b.Cache.store(key, b.binaryPath(p))
+			b.Cache.Store(key, b.binaryPath(p))
 		}
 	}
-	b.Cache.Trim(CacheLimit)
+	b.Cache.Trim(bincache.Limit)
 	return err
 }
 
@@ -123,7 +124,7 @@ func (b *Builder) fetch(pkgs []*Package, keys map[string]string) ([]*Package, er
 	for i, p := range pkgs {
 		group.Go(func() error {
 			err := os.MkdirAll(filepath.Dir(b.binaryPath(p)), 0o777)
-			found[i] = err == nil && keys[p.Dir] != "" && b.Cache.fetch(keys[p.Dir], b.binaryPath(p))
+			found[i] = err == nil && keys[p.Dir] != "" && b.Cache.Fetch(keys[p.Dir], b.binaryPath(p))
 			return err
 		})
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 )
 
 func mustBuild(t *testing.T, cacheDir string, pkgs []*Package) Built {
@@ -78,4 +80,14 @@ func TestBatchesFitACommandLine(t *testing.T) {
 	if count != len(pkgs) {
 		t.Errorf("the batches hold %d packages", count)
 	}
+}
+
+func openCache(t *testing.T, dir string) *bincache.Cache {
+	t.Helper()
+	c, err := bincache.Open(dir, "")
+	if err != nil || c.Problem != nil {
+		t.Fatal(err, c.Problem)
+	}
+	t.Cleanup(c.Close)
+	return c
 }

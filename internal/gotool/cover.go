@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
@@ -45,5 +46,5 @@ func handOverCoverMeta(environ []string, to string) error {
 	if _, err := os.Stat(filepath.Join(dir, CoverMetaFile)); dir == "" || err != nil {
 		return nil
 	}
-	return linkOrCopy(filepath.Join(dir, CoverMetaFile), filepath.Join(to, CoverMetaFile))
+	return bincache.LinkOrCopy(filepath.Join(dir, CoverMetaFile), filepath.Join(to, CoverMetaFile))
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 )
 
 // buildTogether builds under -coverpkg, where each binary depends on all packages of the go command. So all are kept, or none.
@@ -18,7 +20,7 @@ func (b *Builder) buildTogether(ctx context.Context, u *Unit, pkgs []*Package) e
 		}
 	}
 	var key string
-	if b.Cache.dir != "" {
+	if b.Cache.Keeps() {
 		keys, err := u.cacheKeys(ctx, pkgs)
 		if err != nil {
 			return err
@@ -36,9 +38,9 @@ func (b *Builder) buildTogether(ctx context.Context, u *Unit, pkgs []*Package) e
 	after, err := u.currentCacheKeys(ctx, pkgs)
 	if u.jointKey(pkgs, after) == key && b.pack(pkgs) == nil { // A failure costs only the links of the next run.
 		for i, file := range b.jointFiles(pkgs) {
-			b.Cache.store(fmt.Sprint(key, "-", i), file)
+			b.Cache.Store(fmt.Sprint(key, "-", i), file)
 		}
-		b.Cache.Trim(CacheLimit)
+		b.Cache.Trim(bincache.Limit)
 	}
 	return err
 }
@@ -66,7 +68,7 @@ func (b *Builder) jointFiles(pkgs []*Package) []string {
 func (b *Builder) fetchTogether(key string, pkgs []*Package) bool {
 	files := b.jointFiles(pkgs)
 	for i, file := range files {
-		if !b.Cache.fetch(fmt.Sprint(key, "-", i), file) {
+		if !b.Cache.Fetch(fmt.Sprint(key, "-", i), file) {
 			for _, fetched := range files[:i] {
 				_ = os.Remove(fetched) // It is a link to an entry, which must not be written through.
 			}

@@ -1,5 +1,4 @@
-// Package gotool runs every go command, from one environment, and keeps the
-// test binaries that it links.
+// Package gotool runs every go command, from one environment, and computes the key of each test binary.
 package gotool
 
 import (

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/zeebo/xxh3"
 
 	"github.com/canonrun/canonrun/internal/runner/proc"
@@ -27,7 +28,7 @@ func HandOver(environ, args []string) error {
 		return errors.New("only canonrun itself calls " + HandOverCommand)
 	}
 	to := slot(work, proc.Getenv(environ, "PWD"))
-	return errors.Join(linkOrCopy(args[0], filepath.Join(to, handedOver)), handOverCoverMeta(environ, to))
+	return errors.Join(bincache.LinkOrCopy(args[0], filepath.Join(to, handedOver)), handOverCoverMeta(environ, to))
 }
 
 // slot is the folder in which the builder and HandOver both expect the binary of a package.

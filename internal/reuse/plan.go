@@ -14,6 +14,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -170,11 +171,11 @@ func (p *Plan) Take(packages []*gotool.Package) []*gotool.Package {
 		}
 	}
 	_ = group.Wait() // None fails.
-	cache := gotool.CacheDir(p.project.Environ)
+	cache := bincache.Dir(p.project.Environ)
 	if p.project.Flags.NoCache {
 		cache = ""
 	}
-	p.recorder = inputs.NewRecorder(p.project.Root, p.project.TestEnviron(p.commit), gotool.SourcesFolder(cache))
+	p.recorder = inputs.NewRecorder(p.project.Root, p.project.TestEnviron(p.commit), bincache.SourcesFolder(cache))
 	for _, e := range p.own {
 		for _, set := range e.before {
 			if e.carried == nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/finding"
-	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -26,7 +26,7 @@ func compareSource(ctx context.Context, record *traceability.Record, request Req
 	want := record.Tree
 	snapshot, err := tree.Walk(ctx, tree.Scope{
 		Root: root, Env: request.Environ, Streams: request.Streams, Excluded: want.Manifest.OutOfScope,
-		Own: gotool.CacheFolders(gotool.CacheDir(request.Environ)),
+		Own: bincache.Folders(bincache.Dir(request.Environ)),
 	})
 	if err != nil {
 		return check, err

@@ -18,6 +18,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/runner"
@@ -28,7 +29,7 @@ import (
 // A Set holds the test binaries of a run, in a folder of its own that Close removes.
 type Set struct {
 	Scratch  Scratch
-	Cache    *gotool.Cache
+	Cache    *bincache.Cache
 	Targets  []runner.Target
 	Counts   observation.Binaries
 	Findings []finding.Finding
@@ -69,11 +70,11 @@ func Build(
 		return b, flags.Usagef("cannot use --%s with several packages: name one", files[0].Name)
 	}
 	p.Observer.Stage("building", len(packages))
-	dir := gotool.CacheDir(p.Environ)
+	dir := bincache.Dir(p.Environ)
 	if p.Flags.NoCache {
 		dir = ""
 	}
-	if b.Cache, err = gotool.OpenCache(dir, p.Go["GOTMPDIR"]); err != nil {
+	if b.Cache, err = bincache.Open(dir, p.Go["GOTMPDIR"]); err != nil {
 		return Set{}, err
 	}
 	if b.Cache.Problem != nil {

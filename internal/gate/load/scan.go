@@ -14,6 +14,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability/requirement"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -68,7 +69,7 @@ func (t Tree) Commit() string { return t.Snapshot.Checkout.Attested() }
 
 // scope leaves out the caches, which CI systems often want under the root, and what the run itself writes.
 func (p *Project) scope() tree.Scope {
-	paths := append(gotool.CacheFolders(gotool.CacheDir(p.Environ)), p.Go["GOCACHE"], p.Go["GOTMPDIR"], p.Go["GOTELEMETRYDIR"])
+	paths := append(bincache.Folders(bincache.Dir(p.Environ)), p.Go["GOCACHE"], p.Go["GOTMPDIR"], p.Go["GOTELEMETRYDIR"])
 	if modules := p.Go["GOMODCACHE"]; modules != "" {
 		paths = append(paths, modules, filepath.Join(filepath.Dir(modules), "sumdb"))
 	}

@@ -1,4 +1,4 @@
-package gotool
+package bincache
 
 import (
 	"errors"
@@ -15,7 +15,7 @@ const entrySize = 8 << 10
 
 func openCache(t *testing.T, dir string) *Cache {
 	t.Helper()
-	c, err := OpenCache(dir, "")
+	c, err := Open(dir, "")
 	if err != nil || c.Problem != nil {
 		t.Fatal(err, c.Problem)
 	}
@@ -33,7 +33,7 @@ func agedCache(t *testing.T, keys ...string) string {
 		if err := os.WriteFile(path, make([]byte, entrySize), 0o777); err != nil {
 			t.Fatal(err)
 		}
-		c.store(key, path)
+		c.Store(key, path)
 	}
 	files, _ := filesIn(filepath.Join(dir, binariesDir))
 	for _, file := range files {
@@ -59,7 +59,7 @@ func TestTrim(t *testing.T) {
 	} {
 		dir := agedCache(t, "c", "a", "b")
 		cache := openCache(t, dir)
-		if c.used != "" && !cache.fetch(c.used, filepath.Join(cache.Work, "binary")) {
+		if c.used != "" && !cache.Fetch(c.used, filepath.Join(cache.Work, "binary")) {
 			t.Fatalf("%s: no entry %s", c.name, c.used)
 		}
 		cache.Trim(c.limit)
@@ -73,7 +73,7 @@ func TestCleanSparesARunUnderWay(t *testing.T) {
 	dir := agedCache(t, "a")
 	cache := openCache(t, dir)
 	binary := filepath.Join(cache.Work, "binary")
-	if !cache.fetch("a", binary) {
+	if !cache.Fetch("a", binary) {
 		t.Fatal("no entry")
 	}
 	// A run is known by its lock, however old its folder.
@@ -97,8 +97,10 @@ func TestCleanSparesARunUnderWay(t *testing.T) {
 func TestADamagedEntryIsRemoved(t *testing.T) {
 	dir := agedCache(t, "a")
 	cache := openCache(t, dir)
-	must(t, os.WriteFile(cache.entry("a", cache.entries["a"]), []byte("damaged"), 0o777))
-	if cache.fetch("a", filepath.Join(cache.Work, "binary")) {
+	if err := os.WriteFile(cache.entry("a", cache.entries["a"]), []byte("damaged"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if cache.Fetch("a", filepath.Join(cache.Work, "binary")) {
 		t.Error("it was fetched")
 	}
 	if left := openCache(t, dir).entries; len(left) > 0 {

@@ -1,4 +1,5 @@
-package gotool
+// Package bincache keeps test binaries between runs, within a limit, and how long each took to run.
+package bincache
 
 import (
 	"errors"
@@ -19,9 +20,9 @@ import (
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// CacheLimit bounds the kept binaries, except for those of the latest run.
+// Limit bounds the kept binaries, except for those of the latest run.
 // Two hundred packages of a large command take about 2.5 GiB.
-const CacheLimit = 8 << 30
+const Limit = 8 << 30
 
 // The folders of a cache. The cache's own folder may hold other things, which
 // canonrun never touches.
@@ -32,8 +33,8 @@ const (
 	sourcesDir  = "sources-v1"
 )
 
-// CacheDir returns CANONRUN_CACHE, else a folder in the user's cache, else "".
-func CacheDir(environ []string) string {
+// Dir returns CANONRUN_CACHE, else a folder in the user's cache, else "".
+func Dir(environ []string) string {
 	dir := proc.Getenv(environ, "CANONRUN_CACHE")
 	if dir == "" {
 		base, err := os.UserCacheDir()
@@ -46,8 +47,8 @@ func CacheDir(environ []string) string {
 	return dir
 }
 
-// CacheFolders returns the folders that canonrun writes in a cache.
-func CacheFolders(dir string) []string {
+// Folders returns the folders that canonrun writes in a cache.
+func Folders(dir string) []string {
 	if dir == "" {
 		return nil
 	}
@@ -79,9 +80,9 @@ type Cache struct {
 	entries map[string]string // key to hash
 }
 
-// OpenCache opens the cache at dir. If dir is empty, cannot be written or lets no
+// Open opens the cache at dir. If dir is empty, cannot be written or lets no
 // program start, the run keeps nothing and works where go would: under GOTMPDIR, which may be empty.
-func OpenCache(dir, goTmpDir string) (*Cache, error) {
+func Open(dir, goTmpDir string) (*Cache, error) {
 	c := &Cache{opened: time.Now(), entries: map[string]string{}}
 	if dir != "" {
 		c.Problem = c.open(dir)
@@ -117,7 +118,7 @@ func newWork(parent string) (string, error) {
 const workPrefix = "go-build"
 
 func (c *Cache) open(dir string) error {
-	for _, folder := range CacheFolders(dir) {
+	for _, folder := range Folders(dir) {
 		if err := os.MkdirAll(folder, 0o777); err != nil {
 			return err
 		}
@@ -169,8 +170,11 @@ func (c *Cache) Close() {
 
 func (c *Cache) entry(key, sum string) string { return filepath.Join(c.dir, binariesDir, key+"."+sum) }
 
-// fetch puts the entry of a key at path, if there is a sound one. It removes a damaged one.
-func (c *Cache) fetch(key, path string) bool {
+// Keeps reports whether binaries outlast the run.
+func (c *Cache) Keeps() bool { return c.dir != "" }
+
+// Fetch puts the entry of a key at path, if there is a sound one. It removes a damaged one.
+func (c *Cache) Fetch(key, path string) bool {
 	want, ok := c.entries[key]
 	if !ok {
 		return false
@@ -188,7 +192,7 @@ func (c *Cache) fetch(key, path string) bool {
 // restore puts an entry at path, and reports whether it has the wanted hash and can be started.
 func restore(entry, path, want string) bool {
 	info, err := os.Lstat(entry)
-	if err != nil || !info.Mode().IsRegular() || linkOrCopy(entry, path) != nil {
+	if err != nil || !info.Mode().IsRegular() || LinkOrCopy(entry, path) != nil {
 		return false
 	}
 	if got, err := tree.FileQuickSum(path); err != nil || got != want {
@@ -198,10 +202,10 @@ func restore(entry, path, want string) bool {
 	return info.Mode()&0o100 != 0 || os.Chmod(path, 0o755) == nil
 }
 
-// store keeps the file at path. A failure costs only a link in the next run.
-func (c *Cache) store(key, path string) {
+// Store keeps the file at path. A failure costs only a link in the next run.
+func (c *Cache) Store(key, path string) {
 	sum, err := tree.FileQuickSum(path)
-	if staged := path + ".keep"; err == nil && linkOrCopy(path, staged) == nil {
+	if staged := path + ".keep"; err == nil && LinkOrCopy(path, staged) == nil {
 		_ = robustio.Rename(staged, c.entry(key, sum))
 		_ = os.Remove(staged)
 	}
@@ -249,8 +253,8 @@ func Clean(dir string) (int64, error) {
 		os.RemoveAll(SourcesFolder(dir)))
 }
 
-// linkOrCopy serves file systems without hard links too.
-func linkOrCopy(from, to string) error {
+// LinkOrCopy serves file systems without hard links too.
+func LinkOrCopy(from, to string) error {
 	if os.Link(from, to) == nil {
 		return nil
 	}

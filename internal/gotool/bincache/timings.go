@@ -1,4 +1,4 @@
-package gotool
+package bincache
 
 import (
 	"encoding/json"
