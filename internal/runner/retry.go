@@ -10,64 +10,49 @@ import (
 )
 
 // A packageRun is the executions of one binary: its batches, what a crash kept them
-// from reaching, and the retries of what failed.
+// from reaching, and the retries after a failure.
 type packageRun struct {
 	*Runner
 	Session
 	target     Target
 	executions []observation.Execution
-	// failed holds the tests that failed in the last round and may be tried again.
-	failed []string
-	// unmeasured holds the benchmarks and the fuzz target that have not started, as none does after a failed test.
-	unmeasured []string
+	// failed says that a test failed in the latest attempt.
+	failed bool
 	// broken says that something went wrong that no retry can mend, and raced that it was a data race.
 	broken, raced bool
 }
 
 // run reports whether the package has failed.
+//
+// A retry runs the whole selection again, in the same order. Run alone, a test that fails because of
+// an earlier one would pass, and so would a TestMain that finds what another test has leaked.
 func (p *packageRun) run(ctx context.Context) (bool, error) {
-	names := p.target.Owed
-	all := p.target.All
-	p.unmeasured = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !p.Filter.Measures(name) })
 	for attempt := 0; ; attempt++ {
-		if err := p.round(ctx, names, all, attempt); err != nil {
+		p.failed = false
+		if err := p.round(ctx, attempt); err != nil {
 			return true, err
 		}
-		if attempt == p.Retries || !p.worthRetrying() {
-			return p.broken || len(p.failed) > 0, nil
-		}
 
-		// A failed test hides whether TestMain failed too, and only the same selection can show that it does not.
-		if !p.target.HasMain {
-			p.failed = append(p.failed, p.unmeasured...)
-			slices.Sort(p.failed)
-			names = slices.Compact(p.failed)
-			all = false
+		// The detector reports each race once, so which tests it concerns is not known.
+		mendable := p.failed && !p.broken && !p.raced
+		if attempt == p.Retries || !mendable {
+			return p.broken || p.failed, nil
 		}
-		p.failed = nil
 	}
 }
 
-func (p *packageRun) worthRetrying() bool {
-	switch {
-	case p.raced: // The detector reports each race once, so which tests it concerns is not known.
-		return false
-	case p.broken && p.target.HasMain: // A retry would run the whole selection, and break again.
-		return false
-	}
-	return len(p.failed) > 0
-}
-
-// round starts each named test once. all says that the filter selects exactly those, so they need not be named.
-func (p *packageRun) round(ctx context.Context, names []string, all bool, attempt int) error {
-	queue := [][]string{names}
+// round starts each owed test once.
+func (p *packageRun) round(ctx context.Context, attempt int) error {
 	target := p.target
 	if p.FailFast && attempt < p.Retries {
 		// After a failure, -test.failfast lets parallel tests pass without their subtests, and a retry would make that green.
 		target.Flags = append(slices.Clip(target.Flags), "-test.failfast=false")
 	}
+
+	all := target.All
+	queue := [][]string{target.Owed}
 	if !all {
-		queue = p.Filter.Batches(names)
+		queue = p.Filter.Batches(target.Owed)
 	}
 
 	for len(queue) > 0 && ctx.Err() == nil {
@@ -85,11 +70,13 @@ func (p *packageRun) round(ctx context.Context, names []string, all bool, attemp
 		}
 		p.record(x, log, batch)
 
-		failedForGood := p.broken || len(p.failed) > 0 && attempt == p.Retries
+		failedForGood := p.broken || p.failed && attempt == p.Retries
 		if p.FailFast && failedForGood {
 			return nil
 		}
-		if rest := unreached(batch, x.Exit, log); len(rest) > 0 {
+
+		// A retry is not resumed: its tests have outcomes already, and would now run without those before the crash.
+		if rest := unreached(batch, x.Exit, log); len(rest) > 0 && attempt == 0 {
 			queue = append(queue, p.Filter.Batches(rest)...)
 		}
 	}
@@ -101,14 +88,10 @@ func (p *packageRun) record(x observation.Execution, log *events.Log, asked []st
 	p.executions = append(p.executions, x)
 	p.raced = p.raced || log.Raced
 
-	anyFailed := false
-	for _, t := range log.Tests {
-		p.unmeasured = slices.DeleteFunc(p.unmeasured, func(name string) bool { return name == t.Name })
-		if t.End == events.Fail && !log.Crashed(t) && slices.Contains(asked, t.Name) {
-			p.failed = append(p.failed, t.Name)
-			anyFailed = true
-		}
-	}
+	anyFailed := slices.ContainsFunc(log.Tests, func(t *events.Test) bool {
+		return t.End == events.Fail && !log.Crashed(t) && slices.Contains(asked, t.Name)
+	})
+	p.failed = p.failed || anyFailed
 
 	testsExplainExit := log.Finished && anyFailed
 	if !x.Exit.OK() && !testsExplainExit {

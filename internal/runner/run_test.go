@@ -32,8 +32,19 @@ func init() {
 	}
 }
 
+var started int
+
 func act(t *testing.T) {
+	started++
 	switch os.Getenv(t.Name()) {
+	case "second":
+		if started == 2 {
+			t.Fail()
+		}
+	case "panic-later":
+		if os.Mkdir(t.Name(), 0o700) != nil {
+			panic("on purpose")
+		}
 	case "fail":
 		t.Fail()
 	case "flake":
@@ -144,21 +155,23 @@ func (s suite) checkExecutions(t *testing.T) {
 	for _, c := range []struct {
 		name, env, owed string
 		retries         int
-		hasMain         bool
 		want            string
 	}{
 		{name: "all pass", retries: 2, want: "0: A pass, B pass, C pass"},
 		{name: "only what is owed", owed: "TestA TestC", want: "0: A pass, C pass"},
 		{name: "no retry", env: "TestB=fail", want: "0: A pass, B fail, C pass"},
-		{name: "retries end", env: "TestB=fail", retries: 2, want: "0: A pass, B fail, C pass; 1: B fail; 2: B fail"},
-		{name: "flaky", env: "TestB=flake", retries: 2, want: "0: A pass, B fail, C pass; 1: B pass"},
-		{name: "TestMain", env: "TestB=flake", retries: 1, hasMain: true, want: "0: A pass, B fail, C pass; 1: A pass, B pass, C pass"},
+		{name: "retries end", env: "TestB=fail", owed: "TestB", retries: 2, want: "0: B fail; 1: B fail; 2: B fail"},
+		{name: "flaky", env: "TestB=flake", retries: 2, want: "0: A pass, B fail, C pass; 1: A pass, B pass, C pass"},
+		{name: "fails in company", env: "TestB=second", retries: 1, want: "0: A pass, B fail, C pass; 1: A pass, B fail, C pass"},
+		{name: "a shard's company", env: "TestC=second", owed: "TestA TestC", retries: 1, want: "0: A pass, C fail; 1: A pass, C fail"},
+		{name: "no retry beside a crash", env: "TestA=flake TestB=panic", retries: 1, want: "0: A fail, B fail; 0: C pass"},
+		{name: "a retry is not resumed", env: "TestB=panic-later TestC=second", owed: "TestB TestC", retries: 2,
+			want: "0: B pass, C fail; 1: B fail"},
 		{name: "a panic is resumed and not retried", env: "TestB=panic", retries: 1, want: "0: A pass, B fail; 0: C pass"},
 		{name: "exit 0 is no pass", env: "TestA=exit", want: "0: A fail; 0: B pass, C pass"},
 		{name: "no test starts", env: "BROKEN=1", retries: 1, want: "0: "},
 	} {
 		target := s.target(t, strings.Fields(c.env)...)
-		target.HasMain = c.hasMain
 		if c.owed != "" {
 			target.Owed = strings.Fields(c.owed)
 			target.All = false
@@ -181,7 +194,8 @@ func (s suite) checkFailFast(t *testing.T) {
 	// A failure that may still be retried stops nothing.
 	r.Retries = 1
 	executions, journal = run(t, r, new(recorder), never, s.target(t, "TestB=flake"), s.target(t))
-	if got, want := story(t, executions, journal), "0: A pass, B fail, C pass; 1: B pass; 0: A pass, B pass, C pass"; got != want {
+	want := "0: A pass, B fail, C pass; 1: A pass, B pass, C pass; 0: A pass, B pass, C pass"
+	if got := story(t, executions, journal); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -30,8 +30,6 @@ type Target struct {
 	// Owed holds the names that it is to run. All says that the filter selects no others in the binary.
 	Owed []string
 	All  bool
-	// HasMain says that the package has a TestMain.
-	HasMain bool
 	// Flags follow the run's own, and so take their place.
 	Flags      []string
 	Frameworks []Framework
@@ -52,7 +50,7 @@ type Runner struct {
 	Bench, Fuzz bool
 	// FailFast starts no further binary after a failure.
 	FailFast bool
-	// Retries is how often a failed test is run again.
+	// Retries is how often a package is run again after a test has failed.
 	Retries int
 	// CoverDir takes the coverage profiles, or is empty.
 	CoverDir string

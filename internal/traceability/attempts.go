@@ -32,6 +32,10 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 		log.DropNested()
 	}
 	for _, t := range log.Tests {
+		if x.Attempt > 0 && t.Waiting() && !x.Exit.OK() { // The retry died before this test's turn, so its earlier outcome stands.
+			continue
+		}
+
 		// A parallel test that was still paused when an earlier binary died never really ran, so that start does not count.
 		earlier := slices.DeleteFunc(pkg.starts[t.Name], func(s start) bool { return s.execution != x && s.Waiting() })
 		pkg.starts[t.Name] = append(earlier, start{appendTree(nil, t, nil)[0], x, log})

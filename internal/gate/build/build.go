@@ -120,7 +120,6 @@ func newTarget(p *load.Project, declared *inventory.Package, pkg *gotool.Package
 		Package: pkg.ImportPath, Dir: pkg.Dir, Folder: filepath.Join(p.Root, filepath.FromSlash(pkg.Dir)), Binary: binary,
 		Env: append(pkg.Unit.TestEnviron(pkg.Dir), scratch.Environ()...), Declared: declared.Listing(),
 	}
-	t.HasMain = declared.Main() != ""
 	t.Owed, t.All = declared.Owed(p.Selection.Filter)
 	if p.Flags.Fuzz != "" {
 		t.Flags = append(t.Flags, "-test.fuzzcachedir="+filepath.Join(pkg.Unit.Env["GOCACHE"], "fuzz", pkg.ImportPath))

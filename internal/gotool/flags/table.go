@@ -36,7 +36,7 @@ func (v *Values) ownFlags() []Flag {
 		{Name: "allow-writes", field: toggle(&v.AllowWrites), weakens: differs, Usage: "let tests rewrite fixtures, in a partial run"},
 		{Name: "watch", field: toggle(&v.Watch), weakens: differs, keysResults: true,
 			Usage: "run again, after each save, what the save can affect"},
-		{Name: "retries", Arg: "N", field: number(&v.Retries), Usage: "run a failed test again up to N times; if it then passes it is flaky"},
+		{Name: "retries", Arg: "N", field: number(&v.Retries), Usage: "rerun a failed test's package up to N times; a pass is then flaky"},
 		{Name: "boot-timeout", Arg: "DURATION", field: text(&v.BootTimeout), parse: duration, Env: "CANONRUN_BOOT_TIMEOUT",
 			Usage: "give each service this long to become healthy; 0 for no limit"},
 		{Name: "require-clean", field: toggle(&v.RequireClean), notWithWatch: "every save makes the tree dirty",
