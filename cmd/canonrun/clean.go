@@ -28,19 +28,23 @@ func cleanCommand(cmd *cobra.Command) action {
 		}
 		freed, err := bincache.Clean(dir)
 		if err == nil {
-			fmt.Fprintf(p.stderr, "removed %.1f MiB of test binaries from %s\n", float64(freed)/(1<<20), report.SafeLine(dir))
+			fmt.Fprintf(p.stderr, "removed %.1f MiB of test binaries, with the timings and the notes on modules' sources, from %s\n",
+				float64(freed)/(1<<20), report.SafeLine(dir))
 		}
 		return statusPassed, err
 	}
 }
 
 func cleanRuns(p process, dir string) error {
-	store, err := verify.StoreAbove(dir, p.getenv)
+	store, err := verify.StoreAbove(dir, p.environ)
 	if err != nil {
 		return err
 	}
 	count, freed, err := store.Clear()
 	fmt.Fprintf(p.stderr, "removed %.1f MiB in %s of %s\n",
 		float64(freed)/(1<<20), finding.Count(count, "run"), report.SafeLine(store.Root))
+	if old := store.OldFolder(); old != "" {
+		fmt.Fprintf(p.stderr, "left an earlier release's runs in %s: delete that folder when you no longer need them\n", report.SafeLine(old))
+	}
 	return err
 }

@@ -44,11 +44,11 @@ func compare(ctx context.Context, request load.Request, args []string, p process
 	if err != nil {
 		return nil, err
 	}
-	oldRun, err := verify.Locate(args[0], given.Dir, p.getenv)
+	oldRun, err := verify.Locate(args[0], given.Dir, p.environ)
 	if err != nil {
 		return nil, err
 	}
-	newRun, err := verify.Locate(args[1], given.Dir, p.getenv)
+	newRun, err := verify.Locate(args[1], given.Dir, p.environ)
 	if err != nil {
 		return nil, err
 	}

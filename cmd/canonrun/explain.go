@@ -18,7 +18,6 @@ import (
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/reuse"
-	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -111,8 +110,7 @@ func lastRecord(p process, dir string) *traceability.Record {
 // in the run that --reuse names (by default the last), and what --reuse would do with it now.
 func reuseNotes(request load.Request, plan *reuse.Plan) func(dir string) []string {
 	given, _ := flags.Read(request.Settings...) // The collection has checked them.
-	getenv := func(name string) string { return proc.Getenv(request.Environ, name) }
-	account := reuse.Account(cmp.Or(given.Reuse, verify.Last), given.Dir, getenv)
+	account := reuse.Account(cmp.Or(given.Reuse, verify.Last), given.Dir, request.Environ)
 	return func(dir string) []string {
 		return slices.DeleteFunc([]string{account[dir], plan.Outlook(dir)}, func(note string) bool { return note == "" })
 	}

@@ -39,7 +39,7 @@ func mergeCommand(cmd *cobra.Command) action {
 			}
 		}
 		for _, arg := range args {
-			folder, err := verify.Locate(arg, *dir, p.getenv)
+			folder, err := verify.Locate(arg, *dir, p.environ)
 			if err != nil {
 				return 0, err
 			}

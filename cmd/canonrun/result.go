@@ -66,8 +66,7 @@ func showNextStep(p process, root string, findings []finding.Finding, dir string
 func showRerun(p process, request load.Request, result gate.Result) {
 	run := &result.Record.Run
 	name := result.Folder
-	inStore := filepath.Dir(filepath.Dir(result.Folder)) == filepath.Join(run.Root, tree.StoreDir)
-	if inStore {
+	if result.InStore {
 		name = verify.Last
 	}
 	fmt.Fprintf(p.stderr, "  rerun     %s\n", report.SafeLine(rerunCommand(request.Settings, name, run.Flags.Args)))

@@ -47,7 +47,7 @@ func verifyCommand(cmd *cobra.Command) action {
 // runFolder is the RUN argument, or else the newest run.
 func (p process) runFolder(dir string, args []string) (string, error) {
 	if len(args) > 0 {
-		return verify.Locate(args[0], dir, p.getenv)
+		return verify.Locate(args[0], dir, p.environ)
 	}
-	return verify.Locate(verify.Last, dir, p.getenv)
+	return verify.Locate(verify.Last, dir, p.environ)
 }

@@ -33,7 +33,7 @@ func watchLoop(ctx context.Context, request load.Request, p process, runOnce fun
 	}
 	defer watcher.Close()
 
-	runs := watchedRuns{store: evidence.Store{Root: project.Root}}
+	runs := watchedRuns{store: project.Store()}
 	for first := true; ; first = false {
 		result, err := runOnce(runs.reusing(request))
 		if err == nil {
@@ -66,6 +66,7 @@ func watchScope(project *load.Project, p process) watch.Scope {
 		fmt.Fprintln(p.stderr, "canonrun:", report.SafeLine(fmt.Sprintf(format, args...)))
 	}}
 	outputs := []string{project.Flags.CoverProfile, project.Getenv("CANONRUN_CACHE"), project.Getenv("GOCACHE")}
+	outputs = append(outputs, project.Store().Folders()...)
 	for _, profile := range project.Flags.Profiles() {
 		outputs = append(outputs, profile.Value)
 	}

@@ -18,8 +18,8 @@ import (
 const packedSuffix = ".packed"
 
 // ownDraft matches only the names that canonrun gives, so that no file of the user's is removed.
-// After the prefix comes a rand.Text, or the name of a run that is being removed, and then perhaps a suffix.
-var ownDraft = regexp.MustCompile(`^\` + tree.DraftPrefix + `([A-Z2-7]{26,}|` + runPattern + `)(\.packed|\.[0-9a-f]{8}\.lock)?$`)
+// After the prefix comes a rand.Text, and then perhaps a suffix.
+var ownDraft = regexp.MustCompile(`^\` + tree.DraftPrefix + `[A-Z2-7]{26,}(\.packed|\.[0-9a-f]{8}\.lock)?$`)
 
 // lockSuffix follows a draft's name in that of its lock file. It differs between machines, which may share a folder but not its locks.
 func lockSuffix() string {

@@ -45,7 +45,6 @@ func TestBeginRemovesOnlyTheDraftsOfKilledRuns(t *testing.T) {
 	must(t, os.WriteFile(killed.Dir+packedSuffix, nil, 0o666))
 	must(t, killed.lock.Close()) // As the system does for a process that dies.
 	foreign(rand.Text(), 50*time.Hour)
-	foreign("20200101T000000.000Z-a", 50*time.Hour)
 	want := append(foreign(rand.Text(), time.Hour), aged(live.Dir, 50*time.Hour), aged(live.lock.Path(), 50*time.Hour))
 	want = append(want, foreign("notes", 50*time.Hour)...) // No run gives this name.
 

@@ -44,9 +44,17 @@ func Begin(target string) (*Draft, error) {
 		return nil, fmt.Errorf("cannot put the evidence in place of %s: %w; name a new folder inside a writable one with --out",
 			target, err)
 	}
+	d, err := newDraft(target)
+	if err != nil {
+		return nil, unwritable(err)
+	}
+	return d, nil
+}
+
+func newDraft(target string) (*Draft, error) {
 	beside := filepath.Dir(target)
 	if err := os.MkdirAll(beside, 0o777); err != nil {
-		return nil, unwritable(err)
+		return nil, err
 	}
 	removeAbandoned(beside)
 	dir := filepath.Join(beside, tree.DraftPrefix+rand.Text())
@@ -56,7 +64,7 @@ func Begin(target string) (*Draft, error) {
 	}
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		d.Discard()
-		return nil, unwritable(err)
+		return nil, err
 	}
 	return d, nil
 }

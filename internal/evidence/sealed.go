@@ -26,6 +26,9 @@ const MaxDocument = 1 << 30
 
 const maxSums = 64 << 20
 
+// ErrRemoved means that a run which was opened is no longer there.
+var ErrRemoved = errors.New("the run was removed while it was being read: the store keeps only recent runs, so keep one with --out")
+
 // A Sealed is a folder or an archive of evidence, which may come from anyone. Nothing that it holds can lead a read
 // outside it. As an fs.FS it has only the files that its checksums list.
 type Sealed struct {
@@ -117,7 +120,13 @@ func (s *Sealed) open(name string) (fs.File, error) {
 	if info, err := fs.Stat(s.files, name); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", name)
 	}
-	return s.files.Open(name)
+	file, err := s.files.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(s.Dir); errors.Is(err, fs.ErrNotExist) {
+			return nil, ErrRemoved
+		}
+	}
+	return file, err
 }
 
 // Open implements fs.FS.
@@ -164,6 +173,8 @@ func (s *Sealed) Damaged(want func(name string) bool) []string {
 	var problems []string
 	for _, name := range slices.DeleteFunc(s.Names(), func(name string) bool { return !want(name) }) {
 		switch sum, err := s.hash(name); {
+		case errors.Is(err, ErrRemoved):
+			return []string{err.Error()}
 		case errors.Is(err, fs.ErrNotExist):
 			problems = append(problems, name+" is missing")
 		case err != nil:

@@ -65,7 +65,7 @@ func request(t *testing.T, more files, line string, environ ...string) load.Requ
 			t.Fatal(err)
 		}
 	}
-	neutral := []string{"GOFLAGS=-count=1", "GOWORK=off", "GOPROXY=off", "CANONRUN_OUT=", "CANONRUN_TIMEOUT="}
+	neutral := []string{"GOFLAGS=-count=1", "GOWORK=off", "GOPROXY=off", "CANONRUN_OUT=", "CANONRUN_TIMEOUT=", "CANONRUN_CACHE=" + t.TempDir()}
 	r := load.Request{
 		Settings: []flags.Setting{{Name: "C", Value: root}}, Environ: slices.Concat(os.Environ(), neutral, environ), Observer: silent{},
 	}

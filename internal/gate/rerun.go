@@ -9,7 +9,7 @@ import (
 
 // earlierRun opens the RUN that a flag names.
 func earlierRun(p *load.Project, flag, name string) (*traceability.Record, error) {
-	folder, err := verify.Locate(name, p.Dir, p.Getenv)
+	folder, err := verify.Locate(name, p.Dir, p.Environ)
 	var trace verify.Trace
 	if err == nil {
 		trace, err = verify.Rebuild(folder)

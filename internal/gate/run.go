@@ -28,6 +28,8 @@ func (i Interrupt) Error() string { return "stopped by a signal (" + i.Signal.St
 type Result struct {
 	Record *traceability.Record
 	Folder string
+	// InStore is false for a run that --out placed.
+	InStore bool
 	// Admission holds the findings before the run, with what the record does not keep of them.
 	Admission []finding.Finding
 }
@@ -48,7 +50,7 @@ func Run(ctx context.Context, request load.Request, version string) (Result, err
 		return Result{}, err
 	}
 	defer draft.Discard()
-	store := evidence.Store{Root: p.Root}
+	store := p.Store()
 	inStore := p.Flags.Out == ""
 
 	obstacles, err := observe(ctx, p, split, subjects, version, draft)
@@ -62,9 +64,9 @@ func Run(ctx context.Context, request load.Request, version string) (Result, err
 		return Result{}, err
 	}
 	if inStore {
-		store.Prune()
+		store.Prune(draft.Target)
 	}
-	return Result{Record: record, Folder: draft.Target, Admission: obstacles}, nil
+	return Result{Record: record, Folder: draft.Target, InStore: inStore, Admission: obstacles}, nil
 }
 
 // observe runs the stages, and stores in the draft all that they saw. It returns the findings that refused the suite.

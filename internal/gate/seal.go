@@ -22,7 +22,7 @@ import (
 
 func beginEvidence(p *load.Project) (*evidence.Draft, error) {
 	if p.Flags.Out == "" {
-		return evidence.Store{Root: p.Root}.Begin(p.StartedAt, p.RunID)
+		return p.Store().Begin(p.StartedAt, p.RunID, p.Observer.Notef)
 	}
 	return evidence.Begin(p.Path(p.Flags.Out))
 }

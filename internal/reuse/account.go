@@ -22,8 +22,8 @@ func (p *Plan) Outlook(dir string) string {
 }
 
 // Account says, by folder, what --reuse did with each package in a sealed run. A run that cannot be read says nothing.
-func Account(run, dir string, getenv func(string) string) map[string]string {
-	sealed, err := openIntact(run, dir, getenv)
+func Account(run, dir string, environ []string) map[string]string {
+	sealed, err := openIntact(run, dir, environ)
 	if err != nil {
 		return nil
 	}

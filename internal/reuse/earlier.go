@@ -62,7 +62,7 @@ func (e *Earlier) Close() {
 }
 
 func (e *Earlier) read(p *load.Project, version string) error {
-	sealed, err := openIntact(p.Flags.Reuse, p.Dir, p.Getenv)
+	sealed, err := openIntact(p.Flags.Reuse, p.Dir, p.Environ)
 	if err != nil {
 		return err
 	}
@@ -94,8 +94,8 @@ func (e *Earlier) read(p *load.Project, version string) error {
 }
 
 // openIntact checks every checksum, although only a few of the files are read.
-func openIntact(run, dir string, getenv func(string) string) (*evidence.Sealed, error) {
-	folder, err := verify.Locate(run, dir, getenv)
+func openIntact(run, dir string, environ []string) (*evidence.Sealed, error) {
+	folder, err := verify.Locate(run, dir, environ)
 	if err != nil {
 		return nil, err
 	}

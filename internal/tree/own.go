@@ -13,7 +13,7 @@ const (
 	// ManifestName and LockName lie in the root.
 	ManifestName = "canonrun.toml"
 	LockName     = "canonrun.lock"
-	// StoreDir is the folder under the root that takes runs when no other is named.
+	// StoreDir is the folder under the root in which earlier releases stored runs. One that is left over is no source.
 	StoreDir = ".canonrun"
 	// DraftPrefix starts the name of a run that is not sealed yet.
 	DraftPrefix = ".canonrun-draft-"
@@ -25,7 +25,7 @@ const (
 func IsDraft(name string) bool { return strings.HasPrefix(name, DraftPrefix) }
 
 // isOutput reports whether a folder with this name and these entries is one
-// that canonrun wrote: a store or a sealed run or scenario.
+// that canonrun wrote: an old store or a sealed run or scenario.
 func isOutput(name string, entries []os.DirEntry) bool {
 	marks := []string{"SHA256SUMS", "run.json", "traceability.json", "scenario.json", "scenario.md"}
 	found := 0

@@ -85,7 +85,7 @@ func (b *bench) timePair(ctx context.Context, r row, label string) (p pair, err 
 }
 
 func (b *bench) timeOne(ctx context.Context, r row, program, args string) (_ sample, err error) {
-	// Removed each time: a large project's binaries take gigabytes.
+	// Removed each time: a large project's build cache takes gigabytes.
 	temp, err := os.MkdirTemp(b.scratch, "command-")
 	if err != nil {
 		return sample{}, err

@@ -49,7 +49,7 @@ func (b *bench) replayMerges(ctx context.Context, r row) ([]pair, error) {
 func (b *bench) checkOut(ctx context.Context, commit string) error {
 	steps := [][]string{
 		{"git", "checkout", "--quiet", "--force", "--detach", commit},
-		{"git", "clean", "--quiet", "--force", "-d", "--exclude=.canonrun"},
+		{"git", "clean", "--quiet", "--force", "-d"},
 	}
 	if b.mend != "" {
 		steps = append(steps, []string{"sh", "-c", b.mend})

@@ -77,8 +77,10 @@ func editTestFile(_ context.Context, b *bench, _ string) (setting, error) {
 	return setting{undo: restore}, err
 }
 
-func noKeptBinary(_ context.Context, _ *bench, temp string) (setting, error) {
-	return setting{env: []string{"CANONRUN_CACHE=" + filepath.Join(temp, "binaries")}}, nil
+// noKeptBinary empties the cache but for its runs, the last of which is to be reused.
+func noKeptBinary(ctx context.Context, b *bench, _ string) (setting, error) {
+	got, err := timeCommand(ctx, b.dir, b.scratch, []string{b.canonrun, "clean"})
+	return setting{}, errors.Join(err, checkStatus(got, 0))
 }
 
 func emptyCaches(ctx context.Context, b *bench, temp string) (setting, error) {

@@ -13,7 +13,9 @@ import (
 	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -29,31 +31,35 @@ func Unsoundf(format string, args ...any) error { return Unsound{fmt.Errorf(form
 // Last is the RUN that stands for the newest in the root's store.
 const Last = "last"
 
-// StoreAbove returns the default store of the root above dir.
-func StoreAbove(dir string, getenv func(string) string) (evidence.Store, error) {
+// StoreAbove returns the store of the root above dir.
+func StoreAbove(dir string, environ []string) (evidence.Store, error) {
 	dir, err := tree.Resolve(cmp.Or(dir, "."))
 	if err != nil {
 		return evidence.Store{}, Unsound{err}
 	}
-	return evidence.Store{Root: tree.FindRoot(dir, getenv("GOWORK") != "off")}, nil
+	root := tree.FindRoot(dir, proc.Getenv(environ, "GOWORK") != "off")
+	return evidence.NewStore(bincache.Dir(environ), root), nil
 }
 
 // Locate returns the folder of a RUN, for every command and flag that takes one. dir is where the command works.
-func Locate(run, dir string, getenv func(string) string) (string, error) {
+func Locate(run, dir string, environ []string) (string, error) {
 	if filepath.IsAbs(run) || run == "" {
 		return run, nil
 	} else if run != Last {
 		return filepath.Join(dir, run), nil
 	}
-	store, err := StoreAbove(dir, getenv)
+	store, err := StoreAbove(dir, environ)
 	if err != nil {
 		return "", err
 	}
-	runs := store.Runs()
-	if len(runs) == 0 {
-		return "", Unsoundf("there is no run under %s: name the folder of one", filepath.Join(store.Root, tree.StoreDir))
+	if runs := store.Runs(); len(runs) > 0 {
+		return runs[0], nil
 	}
-	return runs[len(runs)-1], nil
+	missing := fmt.Sprintf("there is no run of %s in %s", store.Root, store.Folders()[0])
+	if old := store.OldFolder(); old != "" {
+		return "", Unsoundf("%s; an earlier release left runs in %s: name the folder of one", missing, old)
+	}
+	return "", Unsoundf("%s: name the folder of one", missing)
 }
 
 // Open opens a sealed folder or archive. For any other path, its error says what the path is instead.

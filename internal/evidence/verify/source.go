@@ -24,9 +24,10 @@ func compareSource(ctx context.Context, record *traceability.Record, request Req
 		return failed("the run holds no hashes of its sources"), nil
 	}
 	want := record.Tree
+	cache := bincache.Dir(request.Environ)
 	snapshot, err := tree.Walk(ctx, tree.Scope{
 		Root: root, Env: request.Environ, Streams: request.Streams, Excluded: want.Manifest.OutOfScope,
-		Own: bincache.Folders(bincache.Dir(request.Environ)),
+		Own: append(bincache.Folders(cache), evidence.NewStore(cache, root).Folders()...),
 	})
 	if err != nil {
 		return check, err

@@ -70,6 +70,7 @@ func (t Tree) Commit() string { return t.Snapshot.Checkout.Attested() }
 // scope leaves out the caches, which CI systems often want under the root, and what the run itself writes.
 func (p *Project) scope() tree.Scope {
 	paths := append(bincache.Folders(bincache.Dir(p.Environ)), p.Go["GOCACHE"], p.Go["GOTMPDIR"], p.Go["GOTELEMETRYDIR"])
+	paths = append(paths, p.Store().Folders()...)
 	if modules := p.Go["GOMODCACHE"]; modules != "" {
 		paths = append(paths, modules, filepath.Join(filepath.Dir(modules), "sumdb"))
 	}

@@ -31,7 +31,7 @@ func Diff(ctx context.Context, request load.Request, since string) (*drift.Diff,
 
 func branchSince(ctx context.Context, p *load.Project, in gate.Inspection, name string) (*drift.Branch, error) {
 	state := admit.State(p, in.Tree, in.Declared, p.Manifest)
-	folder, err := verify.Locate(name, p.Dir, p.Getenv)
+	folder, err := verify.Locate(name, p.Dir, p.Environ)
 	if err != nil {
 		return nil, err
 	}
