@@ -89,7 +89,8 @@ func (p *packageRun) record(x observation.Execution, log *events.Log, asked []st
 	p.raced = p.raced || log.Raced
 
 	anyFailed := slices.ContainsFunc(log.Tests, func(t *events.Test) bool {
-		return t.End == events.Fail && !log.Crashed(t) && slices.Contains(asked, t.Name)
+		crashed := log.Crashed(t) || t.FailedLate
+		return t.End == events.Fail && !crashed && slices.Contains(asked, t.Name)
 	})
 	p.failed = p.failed || anyFailed
 

@@ -180,7 +180,7 @@ func (j *join) packageFailure(x observation.Execution, log *events.Log) (finding
 func failedTestExplainsExit(x observation.Execution, log *events.Log, owed map[string][]*Row) bool {
 	finishedNormally := log.Finished && x.Exit.Code <= 1
 	for _, t := range log.Tests {
-		failed := t.End == events.Fail && len(owed[t.Name]) > 0
+		failed := t.End == events.Fail && !t.FailedLate && len(owed[t.Name]) > 0
 		if failed && (finishedNormally || log.Crashed(t)) {
 			return true
 		}

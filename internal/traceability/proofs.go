@@ -50,6 +50,7 @@ func (row *Row) proofs() map[string][]Proof {
 		all[id] = append(all[id], Proof{
 			ID: row.declared.ID + subtest, Outcome: outcome, File: row.declared.File, Simulated: row.declared.Simulated,
 			ranInPart: subtest == "" && row.Outcome != inventory.NotRun,
+			doubted:   row.doubted && outcome == inventory.NotSelected,
 			elsewhere: outcome == inventory.Excluded && (row.declared.Owed() || !row.declared.LeftOut.Nowhere),
 		})
 	}

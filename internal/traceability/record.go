@@ -147,6 +147,8 @@ type Row struct {
 	unprovenElsewhere []attrLink
 	// cut says that some of its subtests can have been kept from running.
 	cut bool
+	// doubted says that a goroutine which may be its own went wrong.
+	doubted bool
 	// skippedAbove is a skip that may have kept a method's suite from running.
 	skippedAbove *node
 }

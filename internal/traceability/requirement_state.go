@@ -48,8 +48,11 @@ type Requirement struct {
 	OnlySimulated bool     `json:"only_simulated"`
 	Tests         []Proof  `json:"tests"`
 	Parents       []string `json:"parents,omitempty"`
-	// RolledUp says that it has no test, and that its state is the worst of its children's.
+	// RolledUp says that its state is the worst of its children's: it has no test, or its own tests did better.
 	RolledUp bool `json:"rolled_up,omitempty"`
+
+	// own is the state that its own tests and text give it.
+	own RequirementState
 }
 
 // A Proof is one test or subtest that a requirement rests on.
@@ -63,6 +66,8 @@ type Proof struct {
 	Outside bool `json:"recorded_outside,omitempty"`
 	// ranInPart matters if the outcome is not-run. It says that the test itself ran, and only a part of it did not.
 	ranInPart bool
+	// doubted says that it passed, but that a goroutine which may be its own then went wrong.
+	doubted bool
 	// elsewhere says that another profile or platform runs it.
 	elsewhere bool
 }
@@ -135,20 +140,23 @@ func reportUnverified(requirements []Requirement) []finding.Finding {
 	for _, r := range requirements {
 		var lacking []string
 		for _, p := range r.lacking() {
-			if p.Outcome == inventory.NotRun && p.ranInPart {
+			switch {
+			case p.Outcome == inventory.NotRun && p.ranInPart:
 				lacking = append(lacking, "a part of "+p.ID+" did not run")
-			} else if !p.elsewhere {
+			case p.doubted:
+				lacking = append(lacking, p.ID+" passed, but a goroutine that may be its own failed, crashed or raced")
+			case !p.elsewhere:
 				lacking = append(lacking, fmt.Sprintf("%s is %s", p.ID, p.Outcome))
 			}
 		}
 
 		message := fmt.Sprintf("%s is not verified: %s", r.ID, finding.Some(lacking))
 		switch {
-		case r.RolledUp: // Its children answer for it.
+		case r.RolledUp && r.own == StateUncovered: // Its children answer for it.
 			continue
-		case r.State == StateUncovered:
+		case r.own == StateUncovered:
 			message = r.ID + " is not verified: no test covers it"
-		case r.State == StateSuspect && len(lacking) == 0:
+		case r.own == StateSuspect && len(lacking) == 0:
 			message = r.ID + " is not verified: its text has changed since its links were reviewed"
 		case len(lacking) == 0:
 			continue

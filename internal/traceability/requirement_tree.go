@@ -19,19 +19,22 @@ func children(requirements []Requirement) [][]int {
 	return below
 }
 
-// rollUp gives each requirement that has children and no test the worst of their states. Retired ones do not count.
+// rollUp gives each requirement the worst of its own state and its children's. Retired ones do not count,
+// and a parent needs no test of its own.
 func rollUp(requirements []Requirement) {
 	bestFirst := []RequirementState{StateVerified, StateNotExecuted, StateSuspect, StateUncovered, StateFailed}
 	below := children(requirements)
-	seen := make([]bool, len(requirements))
 
 	var settle func(i int)
 	settle = func(i int) {
 		r := &requirements[i]
-		if seen[i] || r.State != StateUncovered {
+		if r.own != "" {
 			return
 		}
-		seen[i] = true
+		r.own = r.State
+		if r.own == StateRetired {
+			return
+		}
 
 		worst := -1
 		simulated := true
@@ -42,10 +45,15 @@ func rollUp(requirements []Requirement) {
 				simulated = simulated && child.OnlySimulated
 			}
 		}
-		if worst >= 0 {
-			r.State = bestFirst[worst]
+
+		if r.own == StateUncovered && worst >= 0 {
 			r.RolledUp = true
 			r.OnlySimulated = simulated
+		} else {
+			r.RolledUp = worst > slices.Index(bestFirst, r.own)
+		}
+		if r.RolledUp {
+			r.State = bestFirst[worst]
 		}
 	}
 

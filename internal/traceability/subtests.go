@@ -58,7 +58,7 @@ func appendTree(nodes []*node, t *events.Test, parent *node) []*node {
 
 // markCuts marks each node whose subtests may not all have run. There are four causes: a pattern for subtests,
 // the test's own skip or failure, a crash, and -test.failfast. Under that flag t.Run does nothing after a failure,
-// even in a parallel test that passes.
+// even in a parallel test that passes. A node whose goroutine may have gone wrong after its end has not run whole either.
 func (j *join) markCuts(s start) {
 	failFast := j.observed.Flags.FailFast && s.execution.Attempt >= j.observed.Flags.Retries && s.log.AnyFailed
 	filtered := j.filtersSubtests && framework.Filtered(j.observed.Flags.Args)
@@ -71,7 +71,7 @@ func (j *join) markCuts(s start) {
 		endedEarly := !ranToItsEnd || s.log.Crashed(n.Test)
 		byFailFast := failFast && (parallel || n.End == events.Fail)
 
-		n.cut = byFilter || endedEarly || byFailFast
+		n.cut = byFilter || endedEarly || byFailFast || n.Doubted
 	}
 }
 
@@ -82,6 +82,7 @@ func (n *node) suffix() string { return n.Name[len(n.top.Name):] }
 func (row *Row) take(n *node) {
 	row.Attempts = append(row.Attempts, Attempt{Outcome: n.outcome, Elapsed: n.Elapsed})
 	row.cut = row.cut || n.cut
+	row.doubted = row.doubted || n.Doubted
 	if n.outcome == inventory.Skipped {
 		row.Reason = skipReason(n)
 	}

@@ -72,8 +72,8 @@ func TestReleasedRunsVerifyAndTrace(t *testing.T) {
 func TestRunsOfTheSecondReleaseVerify(t *testing.T) {
 	for run, passes := range map[string]bool{
 		"earlier": true, "base": true, "reused.zip": true, "merged": true, "ginkgo": true, "shard-1": false, "shard-2": false,
-		// These two hold a conclusion that is too kind. Rules that correct it must list the difference.
-		"ginkgo-retried": true, "failed-child": false,
+		// This one holds a conclusion that is too kind. Rules that correct it must list the difference.
+		"ginkgo-retried": true,
 	} {
 		t.Run(run, func(t *testing.T) {
 			v := must(Verify(t.Context(), filepath.Join(released, "v2", run), Request{}))
@@ -81,6 +81,14 @@ func TestRunsOfTheSecondReleaseVerify(t *testing.T) {
 				t.Errorf("want a sound and confirmed run, and passed to be %t:\n%s", passes, v.Text())
 			}
 		})
+	}
+}
+
+func TestParentAboveFailedChildIsNotConfirmed(t *testing.T) {
+	v := must(Verify(t.Context(), filepath.Join(released, "v2", "failed-child"), Request{}))
+	want := []string{"requirement PAY-1 was sealed as verified, and is failed by today's rules"}
+	if v.Passed() || !slices.Equal(v.Derivation.Differences, want) {
+		t.Errorf("want the difference %q:\n%s", want, v.Text())
 	}
 }
 

@@ -95,7 +95,7 @@ const showRequirements = browse("requirement", requirements, {
     "Source": el("code", `${r.file}:${r.line}`),
     "Parents": r.parents && line(parentIds(r).map(id => requirementLink({id}))),
     "Children": r.children && paged(r.children, child => line(mark(child.state), requirementLink(child), prose(child.title)), whole),
-    "Rests on": r.rolledUp ? "Its children." : !r.proofs ? "No test." : paged(r.proofs, p => {
+    "Rests on": !r.proofs ? (r.rolledUp ? "Its children." : "No test.") : paged(r.proofs, p => {
       const t = tests[p.test];
       return line(mark(p.outcome), testLink(p.test, p.subtest), t && el("code.faint", t.file),
         t?.simulated && tag(`simulated: ${t.simulated}`));

@@ -35,6 +35,10 @@ type Test struct {
 	Unstarted bool
 	// ResultLost says that the test's result line came as plain output.
 	ResultLost bool
+	// FailedLate says that go reported a pass or a skip, and that a goroutine of the test then failed, crashed or raced.
+	FailedLate bool
+	// Doubted says that such a goroutine may be the test's own, so that a pass proves nothing.
+	Doubted bool
 	// Parallel says that it called t.Parallel.
 	Parallel bool
 	// Round counts, for a test with no parent, the calls of m.Run that had ended before it started.
@@ -80,6 +84,9 @@ type Log struct {
 	started map[string][]*Test
 	// measuring holds the running benchmarks, the innermost last.
 	measuring []*Test
+	// incidents holds what may fail a test after its end, and trace the one that is being read.
+	incidents []*incident
+	trace     *trace
 	// working counts the tests of m.Run itself that are neither paused nor ended.
 	working, round    int
 	saidFail, dumping bool
@@ -116,6 +123,9 @@ func (l *Log) Add(e Event) {
 		if l.Finished && l.working == 0 && len(l.Tests) > 0 {
 			l.round++
 			l.RoundFailed = l.RoundFailed || l.saidFail
+		}
+		if l.trace != nil && !l.trace.isRace { // The binary goes on, so it has not crashed.
+			l.trace = nil
 		}
 		l.Finished = false // An init that printed PASS was not the end.
 		if t := l.start(e.Test); l.Benchmarks && strings.HasPrefix(t.Name, "Benchmark") {
@@ -199,6 +209,7 @@ func (l *Log) addOutput(e Event) {
 	if l.dumping = l.dumping || alarm; l.dumping && len(l.dump) < dumpBudget {
 		l.dump = append(l.dump, e.Output...)
 	}
+	l.noteIncident(e.Output)
 	if t == nil {
 		// An example reports its failure before its panic goes on.
 		if n := len(l.Tests); n > 0 && panics && strings.HasPrefix(l.Tests[n-1].Name, "Example") {
@@ -250,7 +261,8 @@ func (l *Log) keepOutput(t *Test) {
 	l.keptBytes += len(t.Output)
 }
 
-// Close keeps the output of the tests that never ended. Call it after the last Add.
+// Close keeps the output of the tests that never ended, and fails those whose goroutines failed later.
+// Call it after the last Add.
 func (l *Log) Close() {
 	for _, root := range l.Tests {
 		root.Walk(func(t *Test) {
@@ -262,6 +274,8 @@ func (l *Log) Close() {
 			t.Children = slices.DeleteFunc(t.Children, func(c *Test) bool { return c.End == "" && len(c.Name) > longName })
 		})
 	}
+	l.blameIncidents()
+	l.incidents = nil
 	l.open = nil
 	l.started = nil
 }
