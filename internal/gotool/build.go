@@ -175,12 +175,17 @@ func (b *Builder) goTest(u *Unit, pkgs []*Package) (proc.Command, error) {
 	if err != nil {
 		return proc.Command{}, err
 	}
+	overlay, err := b.overlayFlags(u, pkgs)
+	if err != nil {
+		return proc.Command{}, err
+	}
+
 	quote := `"` // go knows no escapes here.
 	if strings.Contains(self, quote) {
 		quote = "'"
 	}
 	args := slices.Concat([]string{"test", "-json", "-count=1", "-exec=" + quote + self + quote + " " + HandOverCommand},
-		u.buildFlags(), u.Flags.For(flags.GoTest))
+		u.buildFlags(), overlay, u.Flags.For(flags.GoTest))
 	if u.Flags.Fuzz != "" {
 		args = append(args, "-fuzz="+u.Flags.Fuzz) // go instruments the binary for it.
 	}

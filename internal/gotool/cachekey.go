@@ -39,7 +39,7 @@ func (u *Unit) cacheKeys(ctx context.Context, pkgs []*Package) (map[string]strin
 	keys := map[string]string{}
 	for _, p := range pkgs {
 		key, _ := contents.Key(p) // What the key cannot see, the local digests cover or refuse.
-		words := []string{key, settings}
+		words := []string{key, settings, p.addedSum()}
 		for _, variant := range p.Variants {
 			words = append(words, local[variant])
 		}
@@ -57,7 +57,16 @@ func (u *Unit) currentCacheKeys(ctx context.Context, pkgs []*Package) (map[strin
 	if err != nil {
 		return nil, ctx.Err() // Without keys nothing is kept, and the next run says what no longer loads.
 	}
-	return u.cacheKeys(ctx, u.groupByFolder(roots))
+
+	added := map[string]map[string]string{}
+	for _, p := range pkgs {
+		added[p.Dir] = p.Added
+	}
+	current := u.groupByFolder(roots)
+	for _, p := range current {
+		p.Added = added[p.Dir]
+	}
+	return u.cacheKeys(ctx, current)
 }
 
 // flagsAllowKeeping is false if a flag has the build read something that no key covers.

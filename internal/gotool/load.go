@@ -27,6 +27,8 @@ type Package struct {
 	Errors []string
 	// Variants holds the package, its test variants and its generated main, each with all that it imports.
 	Variants []*packages.Package
+	// Added holds, by name, the source of files that a Builder compiles as if they lay in the folder.
+	Added map[string]string
 }
 
 // A Loaded is what go builds of one unit.

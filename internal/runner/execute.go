@@ -6,16 +6,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/runner/framework"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
-
-// fileClockLag is how much earlier than the real time a file's time of change can be.
-const fileClockLag = 10 * time.Millisecond
 
 // execute starts a binary once, for the named tests, or with nil for all that the filter selects. It adds the events to the journal.
 func (p *packageRun) execute(ctx context.Context, t Target, only []string, attempt int) (observation.Execution, *events.Log, error) {
@@ -32,17 +28,18 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 	}
 	for _, f := range t.Frameworks {
 		report := spool.sibling(f.Name)
-		t.Flags = slices.Concat(t.Flags, f.Flags(report, f.Selection))
+		if err := f.Ask(t.Binary, report, f.Selection); err != nil {
+			return x, nil, err
+		}
 		x.Reads.Own = append(x.Reads.Own, report, p.Spool)
 	}
 
-	ran := framework.Execution{Args: p.Args, Folder: t.Folder, Began: time.Now().Add(-fileClockLag)}
 	err = convert(ctx, t, func(to io.Writer) (err error) {
 		x.Exit, x.Elapsed, err = p.runBinary(ctx, t, only, to)
 		return err
 	}, spool.add)
 	if err = errors.Join(err, spool.flush()); err == nil {
-		err = t.readCases(ran, spool)
+		err = t.readCases(framework.Execution{Args: p.Args}, spool)
 	}
 	x.Events = spool.count
 	x.Held = spool.held

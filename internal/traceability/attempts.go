@@ -13,7 +13,7 @@ import (
 
 var FlakyTest = finding.Rule{
 	Code: "flaky-test", Severity: finding.Warn,
-	What:   "A test failed, and passed when --retries ran it again.",
+	What:   "A test failed, and passed when --retries or its framework ran it again.",
 	Why:    "It verifies nothing: the failure was real, and may be the code's.",
 	Remedy: "Find what differs between the attempts; the evidence keeps them all.",
 }
@@ -96,7 +96,7 @@ func (j *join) judgeTest(pkg *folder, rows []*Row, starts []start) {
 		// Methods are counted in just one run of the test. Otherwise a method that ran twice would hide that
 		// another suite's method of the same name never ran.
 		methodsBefore := len(pkg.methodStarts)
-		j.assign(pkg, rows, s.node)
+		j.assign(pkg, rows, s)
 		isRepeat := times > 1 && i >= firstRepeat
 		if isRepeat || s.execution.Attempt != final || s.Round != lastStarts[0].Round {
 			pkg.methodStarts = pkg.methodStarts[:methodsBefore]
@@ -203,7 +203,8 @@ func lastUnresolvedFailure(starts []start) (attempt int, found bool) {
 				passed[at] = map[int]bool{now: false}
 			} else if since := passed[at]; since != nil {
 				soFar, seen := since[now]
-				since[now] = n.outcome == inventory.Passed && (soFar || !seen)
+				passes := n.outcome == inventory.Passed || n.outcome == inventory.Flaky
+				since[now] = passes && (soFar || !seen)
 			}
 		}
 	}

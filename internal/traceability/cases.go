@@ -59,6 +59,20 @@ func (j *join) mayLeaveOut(row *Row) bool {
 
 func (n *node) isFailedCase() bool { return n.Case != nil && n.outcome == inventory.Failed }
 
+// wasRetried reports whether the node is a case that passed only when its framework tried it again.
+func (n *node) wasRetried() bool { return n.Case != nil && n.Case.Retries > 0 }
+
+// forgetIdleAttempts lets the outcome of a case's new attempt stand, if it only skipped or was missed in the earlier ones.
+// A framework leaves cases out after a failure, and that failure is why there is a retry.
+func (row *Row) forgetIdleAttempts(attempt int) {
+	idle := row.Outcome == inventory.Skipped || row.Outcome == inventory.NotRun
+	if idle && attempt > row.lastAttempt {
+		row.Outcome = inventory.Passed
+		row.Reason = ""
+	}
+	row.lastAttempt = max(row.lastAttempt, attempt)
+}
+
 // ranNoSpec reports whether the test started Ginkgo, which found nothing to run.
 func (n *node) ranNoSpec() bool {
 	passedAtTop := n.parent == nil && n.End == events.Pass

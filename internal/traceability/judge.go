@@ -66,6 +66,9 @@ func (j *join) judge(n *node, root start) {
 	if n.ranNoSpec() && !j.filtersSubtests {
 		report(NoCases, " passed, but its suite has no spec, or a filter in its code leaves none")
 	}
+	if n.wasRetried() {
+		report(FlakyTest, fmt.Sprintf(" failed, and passed only on its framework's attempt %d", n.Case.Retries+1), n)
+	}
 	if n.CasesLost != "" && n.End == events.Pass {
 		report(MissingOutcome, " passed, but its cases have no outcome: "+n.CasesLost)
 	}

@@ -10,9 +10,10 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-// assign gives each node under root the row that it belongs to, and records the outcomes of the suite methods and
-// cases among them. rows holds the declarations of root's own test.
-func (j *join) assign(pkg *folder, rows []*Row, root *node) {
+// assign gives each node of a start the row that it belongs to, and records the outcomes of the suite methods and
+// cases among them. rows holds the declarations of the start's own test.
+func (j *join) assign(pkg *folder, rows []*Row, s start) {
+	root := s.node
 	root.row = rows[0]
 	root.top = root
 	if len(rows) == 1 {
@@ -28,7 +29,11 @@ func (j *join) assign(pkg *folder, rows []*Row, root *node) {
 			n.inSuites = slices.Clip(n.parent.inSuites)
 		}
 		if n.Case != nil {
-			j.takeMethod(pkg, n, j.rowsOfCase(pkg, n, rows[0]))
+			cases := j.rowsOfCase(pkg, n, rows[0])
+			for _, row := range cases {
+				row.forgetIdleAttempts(s.execution.Attempt)
+			}
+			j.takeMethod(pkg, n, cases)
 		} else if n != root {
 			j.takeMethod(pkg, n, n.possibleMethods(methods))
 		}

@@ -151,6 +151,8 @@ type Row struct {
 	doubted bool
 	// skippedAbove is a skip that may have kept a method's suite from running.
 	skippedAbove *node
+	// lastAttempt is the latest attempt that has reported a case.
+	lastAttempt int
 }
 
 func byIDAndFile(a, b Row) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File)) }

@@ -112,6 +112,7 @@ func fold(reader *events.Reader, x observation.Execution, benchmarks bool) (*eve
 	}
 
 	log := &events.Log{Benchmarks: benchmarks, Calls: x.Calls}
+	printed := printedRetries{byPlace: map[string]int{}}
 	for reader.Count < x.FirstEvent+x.Events {
 		e, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -119,9 +120,14 @@ func fold(reader *events.Reader, x observation.Execution, benchmarks bool) (*eve
 		} else if err != nil {
 			return nil, err
 		}
-		if reader.Count > x.FirstEvent {
-			log.Add(e)
+		if reader.Count <= x.FirstEvent {
+			continue
 		}
+
+		if x.RetriesOnlyPrinted {
+			printed.restore(e)
+		}
+		log.Add(e)
 	}
 	log.Close()
 	return log, nil

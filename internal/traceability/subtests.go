@@ -35,10 +35,12 @@ func appendTree(nodes []*node, t *events.Test, parent *node) []*node {
 	first := len(nodes)
 	nodes = append(nodes, n)
 	allSkipped := len(t.Children) > 0
+	flaky := n.wasRetried()
 	for _, child := range t.Children {
 		at := len(nodes)
 		nodes = appendTree(nodes, child, n)
 		allSkipped = allSkipped && nodes[at].outcome == inventory.Skipped
+		flaky = flaky || nodes[at].outcome == inventory.Flaky
 		n.childFailed = n.childFailed || child.End == events.Fail
 	}
 
@@ -49,6 +51,8 @@ func appendTree(nodes []*node, t *events.Test, parent *node) []*node {
 		n.outcome = inventory.Failed
 	case t.End == events.Skip || t.End == events.Pass && allSkipped:
 		n.outcome = inventory.Skipped
+	case t.End == events.Pass && flaky:
+		n.outcome = inventory.Flaky
 	case t.End == events.Pass:
 		n.outcome = inventory.Passed
 	}

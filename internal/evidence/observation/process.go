@@ -37,6 +37,8 @@ type Execution struct {
 	// ReusedFrom is the id of the run that really executed the binary, if this one only carried its events over.
 	ReusedFrom string `json:"reused_from,omitempty"`
 
+	// RetriesOnlyPrinted says that its cases do not count a framework's own retries, which only its output shows.
+	RetriesOnlyPrinted bool `json:"-"`
 	// Troubled says, for progress alone, that the binary or a test that it owed did not end well.
 	Troubled bool `json:"-"`
 	// Reads is its test log, which lasts as long as the run's work folder.

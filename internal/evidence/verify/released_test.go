@@ -72,8 +72,6 @@ func TestReleasedRunsVerifyAndTrace(t *testing.T) {
 func TestRunsOfTheSecondReleaseVerify(t *testing.T) {
 	for run, passes := range map[string]bool{
 		"earlier": true, "base": true, "reused.zip": true, "merged": true, "ginkgo": true, "shard-1": false, "shard-2": false,
-		// This one holds a conclusion that is too kind. Rules that correct it must list the difference.
-		"ginkgo-retried": true,
 	} {
 		t.Run(run, func(t *testing.T) {
 			v := must(Verify(t.Context(), filepath.Join(released, "v2", run), Request{}))
@@ -89,6 +87,17 @@ func TestParentAboveFailedChildIsNotConfirmed(t *testing.T) {
 	want := []string{"requirement PAY-1 was sealed as verified, and is failed by today's rules"}
 	if v.Passed() || !slices.Equal(v.Derivation.Differences, want) {
 		t.Errorf("want the difference %q:\n%s", want, v.Text())
+	}
+}
+
+func TestAnOldPassOnGinkgosRetryIsNotConfirmed(t *testing.T) {
+	v := must(Verify(t.Context(), filepath.Join(released, "v2", "ginkgo-retried"), Request{}))
+	want := []string{
+		"test example.com/specs.Cart pays in cart_test.go was sealed as passed, and is flaky by today's rules",
+		"test example.com/specs.TestSuite in cart_test.go was sealed as passed, and is flaky by today's rules",
+	}
+	if v.Passed() || !slices.Equal(v.Derivation.Differences, want) {
+		t.Errorf("want the retried spec and its test to differ:\n%s", v.Text())
 	}
 }
 

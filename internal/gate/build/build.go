@@ -88,7 +88,7 @@ func Build(
 		Cache: b.Cache, CoverDir: b.Scratch.Cover, Events: io.MultiWriter(journal, p.Observer.BuildEvents()),
 		Progress: p.Observer.Step, Notef: p.Observer.Notef,
 	}
-	built, err := builder.Build(ctx, packages)
+	built, err := builder.Build(ctx, withHooks(suite, packages))
 	if err != nil {
 		return b, err
 	}

@@ -122,16 +122,16 @@ func (specs *specTree) declare(g graph) {
 	if len(runners) == 0 && specs.first.file == nil {
 		return
 	}
-	diverts := g.testsReaching(r, divertsReport)
-	if slices.ContainsFunc(runners, func(name string) bool { return slices.Contains(diverts, name) }) {
-		return // No flag can ask for a report, so the test stands for its specs.
-	}
 	for _, f := range r.testFiles {
 		for _, t := range f.Tests {
 			if slices.Contains(runners, t.Name) {
 				t.Framework = ginkgoName
 			}
 		}
+	}
+	diverts := g.testsReaching(r, divertsReport)
+	if slices.ContainsFunc(runners, func(name string) bool { return slices.Contains(diverts, name) }) {
+		return // Locks of rules 2 lack the specs of such a suite. They get their rows when they run.
 	}
 	if len(runners) == 0 {
 		if startsSpecs.in(g.closure(r.mains()...)) {

@@ -26,9 +26,11 @@ type Case struct {
 	File    string  `json:",omitempty"`
 	Line    int     `json:",omitempty"`
 	Elapsed float64 `json:",omitempty"`
+	// Retries counts the attempts that failed before the framework itself tried again and the case passed.
+	Retries int `json:",omitempty"`
 	// LeftOut says that it skipped because of a filter in the code.
 	LeftOut bool `json:",omitempty"`
-	// Output explains a failure, or is the reason for a skip. Sealed, it is the event's own Output.
+	// Output explains a failure, even one before a retry, or is the reason for a skip. Sealed, it is the event's own Output.
 	Output string `json:"-"`
 }
 
@@ -61,7 +63,7 @@ func (l *Log) addCase(e Event) {
 	}
 	t := &Test{Name: runner.Name + "/" + CaseName(e.Case.Name), Parent: runner, End: e.Case.End, Elapsed: e.Case.Elapsed, Case: e.Case}
 	runner.Children = append(runner.Children, t)
-	if t.End != Pass {
+	if t.End != Pass || e.Case.Retries > 0 {
 		t.output = new(Excerpt)
 		t.output.Add(e.Output)
 		l.keepOutput(t)

@@ -5,12 +5,11 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-// A Framework runs cases inside a test. It needs Flags and Read only if go test does not see them.
+// A Framework runs cases inside a test. It needs Read, and the fields after it, only if go test does not see them.
 type Framework struct {
 	// Name is what the inventory calls it, in its cases and in the tests that start them.
 	Name string
@@ -18,23 +17,23 @@ type Framework struct {
 	Filters []string
 	// Refused names those that leave cases out, or run none, in a way that the evidence could not show.
 	Refused []string
-	// Flags makes a binary report its cases, perhaps in the named file, and run at least those that are selected.
-	Flags func(report string, s Selection) []string
 	// Read returns the cases that ran, and none that a filter left out. An error says that the report is missing or cut short.
 	Read func(x Execution) ([]events.Case, error)
+
+	// filter returns the values of its flags that make it run at least the selected cases.
+	filter func(s Selection) map[string]string
+	// hookBody is the part of hookSource that makes it report its cases, and hookImport an import that this needs.
+	hookBody, hookImport string
 }
 
 // An Execution is a binary that has ended.
 type Execution struct {
-	// Report is the file that Flags was given.
+	// Report is the file that Ask was given.
 	Report string
 	Events iter.Seq[events.Event]
-	// Selection is what Flags was given too, and Args holds the user's own arguments.
+	// Selection is what Ask was given too, and Args holds the user's own arguments.
 	Selection Selection
 	Args      []string
-	// Folder is where it ran, and Began a time shortly before.
-	Folder string
-	Began  time.Time
 }
 
 var frameworks = map[string]Framework{}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,23 +15,37 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-// Ginkgo is read from the JSON report that every version of v2 writes when its suite ends.
+// Ginkgo is read from the report that its hook writes as JSON when the suite ends.
 var Ginkgo = register(Framework{
 	Name: "ginkgo",
 	Filters: []string{
 		"ginkgo.focus", "ginkgo.skip", "ginkgo.focus-file", "ginkgo.skip-file", "ginkgo.label-filter", "ginkgo.sem-ver-filter",
 	},
 	Refused: []string{"ginkgo.dry-run", "ginkgo.dryRun"},
-	Flags:   ginkgoFlags,
 	Read:    readGinkgo,
+
+	filter:     ginkgoFilter,
+	hookImport: `canonrun_ginkgo "github.com/onsi/ginkgo/v2"`,
+	hookBody:   ginkgoHook,
 })
 
-const ginkgoReportFlag = "-ginkgo.json-report"
+// ginkgoHook holds for every version of v2. Ginkgo's own JSON report would fail the suite if it could not be written, as when a
+// report entry holds a func. This one leaves out the entries, which are its only values of the user's, and never fails a suite.
+const ginkgoHook = `
+	canonrun_ginkgo.ReportAfterSuite("canonrun", func(report canonrun_ginkgo.Report) {
+		report.SpecReports = append(report.SpecReports[:0:0], report.SpecReports...)
+		for i := range report.SpecReports {
+			report.SpecReports[i].ReportEntries = nil
+		}
+		data, _ := canonrun_json.Marshal(report)
+		canonrun_os.WriteFile(request.Report, data, 0666)
+	})
+`
 
 var startAnchor = regexp.MustCompile(`\\.|\[\^|\^`)
 
-// ginkgoFlags allows for the suite's description, which Ginkgo puts before a spec's text when it matches a filter.
-func ginkgoFlags(report string, s Selection) []string {
+// ginkgoFilter allows for the suite's description, which Ginkgo puts before a spec's text when it matches a filter.
+func ginkgoFilter(s Selection) map[string]string {
 	afterDescription := func(pattern string) string {
 		return startAnchor.ReplaceAllStringFunc(pattern, func(part string) string {
 			if part == "^" {
@@ -41,9 +54,9 @@ func ginkgoFlags(report string, s Selection) []string {
 			return part
 		})
 	}
-	flags := []string{ginkgoReportFlag + "=" + report}
+	flags := map[string]string{}
 	if s.Run != "" {
-		flags = append(flags, "-ginkgo.focus="+afterDescription(s.Run))
+		flags["ginkgo.focus"] = afterDescription(s.Run)
 	}
 	if s.Skip == "" {
 		return flags
@@ -59,7 +72,8 @@ func ginkgoFlags(report string, s Selection) []string {
 	if len(s.Others) == 0 || len(skip) > longestFilter {
 		skip = afterDescription(s.Skip)
 	}
-	return append(flags, "-ginkgo.skip="+skip)
+	flags["ginkgo.skip"] = skip
+	return flags
 }
 
 type ginkgoSuite struct {
@@ -74,10 +88,15 @@ type ginkgoSpec struct {
 	LeafNodeLocation                              ginkgoPlace
 	RunTime                                       time.Duration
 	CapturedGinkgoWriterOutput, CapturedStdOutErr string
-	Failure                                       struct {
-		Message, ForwardedPanic string
-		Location                ginkgoPlace
-	}
+	NumAttempts, MaxMustPassRepeatedly            int
+	Failure                                       ginkgoFailure
+	// AdditionalFailures holds, except in early versions, the failures of the attempts before the last.
+	AdditionalFailures []struct{ Failure ginkgoFailure }
+}
+
+type ginkgoFailure struct {
+	Message, ForwardedPanic string
+	Location                ginkgoPlace
 }
 
 type ginkgoPlace struct {
@@ -92,7 +111,7 @@ func (s ginkgoSpec) text() string {
 }
 
 func readGinkgo(x Execution) ([]events.Case, error) {
-	suite, err := openGinkgo(x)
+	suite, err := openGinkgo(x.Report)
 	if err != nil {
 		return nil, err
 	}
@@ -111,6 +130,7 @@ func readGinkgo(x Execution) ([]events.Case, error) {
 			continue
 		case s.State == "passed":
 			c.End = events.Pass
+			c.Retries, c.Output = s.retries()
 		case s.State == "pending":
 			c.End = events.Skip
 			c.Output = "it is pending"
@@ -124,7 +144,7 @@ func readGinkgo(x Execution) ([]events.Case, error) {
 			c.Output = s.Failure.Message
 		default:
 			c.End = events.Fail
-			c.Output = s.failure()
+			c.Output = s.explain(s.Failure)
 		}
 		c.Name = cmp.Or(s.text(), "(no text)")
 		c.File = s.LeafNodeLocation.FileName
@@ -135,51 +155,41 @@ func readGinkgo(x Execution) ([]events.Case, error) {
 	return found, nil
 }
 
-// failure ends with the message, placed as t.Error would place it.
-func (s ginkgoSpec) failure() string {
+// retries returns how often a spec that passed had failed before, and the first of those failures.
+// Under MustPassRepeatedly, a further attempt follows only a pass.
+func (s ginkgoSpec) retries() (count int, output string) {
+	if s.NumAttempts < 2 || s.MaxMustPassRepeatedly > 0 {
+		return 0, ""
+	}
+	if len(s.AdditionalFailures) > 0 {
+		output = s.explain(s.AdditionalFailures[0].Failure)
+	}
+	return s.NumAttempts - 1, output
+}
+
+// explain ends with the failure's message, placed as t.Error would place it.
+func (s ginkgoSpec) explain(failure ginkgoFailure) string {
 	var out events.Excerpt
 	if logged := s.CapturedStdOutErr + s.CapturedGinkgoWriterOutput; logged != "" {
 		out.Add(strings.TrimSuffix(logged, "\n") + "\n")
 	}
-	message := strings.TrimSpace(cmp.Or(s.Failure.Message, s.State) + "\n" + s.Failure.ForwardedPanic)
-	at := s.Failure.Location
+	message := strings.TrimSpace(cmp.Or(failure.Message, s.State) + "\n" + failure.ForwardedPanic)
+	at := failure.Location
 	out.Add(fmt.Sprintf("    %s:%d: %s\n", path.Base(at.FileName), at.LineNumber, strings.ReplaceAll(message, "\n", "\n        ")))
 	return out.String()
 }
 
-func openGinkgo(x Execution) (ginkgoSuite, error) {
-	name := x.ginkgoReport()
-	data, err := os.ReadFile(name)
+func openGinkgo(report string) (ginkgoSuite, error) {
+	data, err := os.ReadFile(report)
 	if err != nil {
 		return ginkgoSuite{}, errors.New("there is no report from Ginkgo, so RunSpecs was not called or did not end")
 	}
-	var suites []ginkgoSuite
-	if err := json.Unmarshal(data, &suites); err != nil || len(suites) != 1 {
-		return ginkgoSuite{}, errors.New("the report from Ginkgo is cut short, or is not that of one suite")
+	var suite ginkgoSuite
+	if err := json.Unmarshal(data, &suite); err != nil {
+		return ginkgoSuite{}, errors.New("the report from Ginkgo is cut short")
 	}
-	if suites[0].SuiteConfig.DryRun {
+	if suite.SuiteConfig.DryRun {
 		return ginkgoSuite{}, errors.New("the suite's code asks Ginkgo for a dry run, in which every spec passes unrun")
 	}
-	if info, err := os.Stat(name); name != x.Report && (err != nil || info.ModTime().Before(x.Began)) {
-		return ginkgoSuite{}, errors.New("the report from Ginkgo is that of an earlier run")
-	}
-	return suites[0], nil
-}
-
-// ginkgoReport is where the report goes. The user's own flag comes last, and so wins.
-func (x Execution) ginkgoReport() string {
-	name := x.Report
-	for i, arg := range x.Args {
-		flag, value, joined := strings.Cut(arg, "=")
-		if flag != ginkgoReportFlag && flag != "-"+ginkgoReportFlag {
-			continue
-		}
-		if name = value; !joined && i+1 < len(x.Args) {
-			name = x.Args[i+1]
-		}
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(x.Folder, name)
-		}
-	}
-	return name
+	return suite, nil
 }

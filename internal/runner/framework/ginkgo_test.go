@@ -2,23 +2,22 @@ package framework
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-const shopReport = `[{"SuiteSucceeded":true,"SpecReports":[
+const shopReport = `{"SuiteSucceeded":true,"SpecReports":[
 {"LeafNodeType":"BeforeSuite","State":"passed"},
 {"ContainerHierarchyTexts":["Cart",""],"LeafNodeType":"It","LeafNodeText":"adds","State":"passed"},
 {"LeafNodeType":"It","LeafNodeText":"waits","State":"pending"},
 {"LeafNodeType":"It","LeafNodeText":"skips","State":"skipped","Failure":{"Message":"later"}},
 {"LeafNodeType":"It","LeafNodeText":"slow","State":"skipped"},
-{"LeafNodeType":"It","LeafNodeText":"hangs","State":"timedout"}]}]`
+{"LeafNodeType":"It","LeafNodeText":"hangs","State":"timedout"}]}`
 
 func TestReadGinkgo(t *testing.T) {
 	const all, started = "Cart adds=pass,waits=skip,skips=skip,slow=skip,hangs=fail", "Cart adds=pass,skips=skip,hangs=fail"
@@ -31,20 +30,11 @@ func TestReadGinkgo(t *testing.T) {
 		{"its own filter", shopReport, Execution{Args: []string{"-ginkgo.label-filter=x"}}, started},
 		{"selected", shopReport, Execution{Selection: Selection{Run: "adds"}}, started},
 		{"cut", shopReport[:200], Execution{}, "error"},
-		{"dry run", `[{"SuiteConfig":{"DryRun":true}}]`, Execution{}, "error"},
-		{"missing", shopReport, Execution{Args: []string{"-ginkgo.json-report", "other"}}, "error"},
-		{"the user's", shopReport, Execution{Args: []string{"--ginkgo.json-report=r"}}, all},
-		{"stale", shopReport, Execution{Args: []string{"-ginkgo.json-report=r"}, Began: time.Now().Add(time.Hour)}, "error"},
+		{"dry run", `{"SuiteConfig":{"DryRun":true}}`, Execution{}, "error"},
+		{"empty", "", Execution{}, "error"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			c.x.Folder = t.TempDir()
-			file := filepath.Join(c.x.Folder, "r")
-			if err := os.WriteFile(file, []byte(c.report), 0o600); err != nil {
-				t.Fatal(err)
-			}
-			if c.x.Began.IsZero() {
-				c.x.Report = file
-			}
+			c.x.Report = writeReport(t, c.report)
 			found, err := readGinkgo(c.x)
 			var got []string
 			if err != nil {
@@ -60,17 +50,42 @@ func TestReadGinkgo(t *testing.T) {
 	}
 }
 
+func writeReport(t *testing.T, report string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "report")
+	if err := os.WriteFile(file, []byte(report), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func TestOnlyAnAttemptAfterAFailureIsARetry(t *testing.T) {
+	for fields, want := range map[string]int{
+		`"NumAttempts":1,"MaxFlakeAttempts":3`:                           0,
+		`"NumAttempts":3,"MaxFlakeAttempts":3`:                           2,
+		`"NumAttempts":2`:                                                1, // Early versions have neither maximum.
+		`"NumAttempts":3,"MaxMustPassRepeatedly":3`:                      0,
+		`"NumAttempts":3,"MaxMustPassRepeatedly":3,"MaxFlakeAttempts":2`: 0,
+	} {
+		report := writeReport(t, `{"SpecReports":[{"LeafNodeType":"It","State":"passed",`+fields+`}]}`)
+		found, err := readGinkgo(Execution{Report: report})
+		if err != nil || len(found) != 1 || found[0].Retries != want {
+			t.Errorf("%s: got %+v (%v), want %d retries", fields, found, err, want)
+		}
+	}
+}
+
 func TestGinkgoFiltersAllowForTheDescription(t *testing.T) {
-	got := ginkgoFlags("r", Selection{Run: `^a[^b]\^`, Skip: "Cart", Others: []string{"a Cart (new)"}})
-	want := []string{"-ginkgo.json-report=r", `-ginkgo.focus= a[^b]\^`, `-ginkgo.skip= (a Cart \(new\))$`}
-	if !slices.Equal(got, want) {
+	got := ginkgoFilter(Selection{Run: `^a[^b]\^`, Skip: "Cart", Others: []string{"a Cart (new)"}})
+	want := map[string]string{"ginkgo.focus": ` a[^b]\^`, "ginkgo.skip": ` (a Cart \(new\))$`}
+	if !maps.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func FuzzGinkgoPassesOnlyWhatTheReportPasses(f *testing.F) {
 	f.Add(shopReport)
-	f.Add(`[{"SpecReports":[{"LeafNodeType":"It","State":"panicked","Failure":{"ForwardedPanic":"a\nb"}},null]}]`)
+	f.Add(`{"SpecReports":[{"LeafNodeType":"It","State":"panicked","Failure":{"ForwardedPanic":"a\nb"}},null]}`)
 	file := filepath.Join(f.TempDir(), "report")
 	f.Fuzz(func(t *testing.T, report string) {
 		if err := os.WriteFile(file, []byte(report), 0o600); err != nil {

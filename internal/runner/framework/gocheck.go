@@ -14,19 +14,21 @@ var Gocheck = register(Framework{
 	Name:    "gocheck",
 	Filters: []string{"check.f", "gocheck.f", "check.b", "gocheck.b", "check.exclude"},
 	Refused: []string{"check.list", "gocheck.list"},
-	Flags:   gocheckFlags,
 	Read:    readGocheck,
+
+	filter:   gocheckFilter,
+	hookBody: `set("gocheck.v", "true")`,
 })
 
-func gocheckFlags(_ string, s Selection) []string {
+func gocheckFilter(s Selection) map[string]string {
 	if s.selectsAll() {
-		return []string{"-gocheck.v"}
+		return nil
 	}
 	filter := "^(" + strings.ReplaceAll(strings.Join(s.Names, "|"), ".", `(\[.*\])?\.`) + ")$"
 	if len(filter) > longestFilter {
 		filter = s.Run
 	}
-	return []string{"-gocheck.v", "-gocheck.f=" + filter}
+	return map[string]string{"gocheck.f": filter}
 }
 
 var (

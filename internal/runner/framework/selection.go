@@ -9,7 +9,7 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-// longestFilter keeps a filter within any command line. Past it, more methods run than were asked for.
+// longestFilter bounds a filter, which a framework matches against every case. Past it, more methods run than were asked for.
 const longestFilter = 6 << 10
 
 // A Selection is what --run and --skip ask of the cases. The zero value selects all.
