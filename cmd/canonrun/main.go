@@ -19,6 +19,7 @@ import (
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/runner/proc"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 )
 
 // A status is the process's exit status.
@@ -99,17 +100,17 @@ func run(ctx context.Context, args []string, p process) status {
 	}
 
 	if err != nil {
-		showError(p, err)
+		showError(p, err, secrets.NewMasker(p.environ, args))
 		return errorStatus(err)
 	}
 	return result
 }
 
-func showError(p process, err error) {
+func showError(p process, err error, masker *secrets.Masker) {
 	if refusal, ok := errors.AsType[lock.Refusal](err); ok {
-		fmt.Fprintln(p.stderr, report.Findings(refusal.Findings, p.style(), "`canonrun --collect-only --static`"))
+		fmt.Fprintln(p.stderr, masker.Text(report.Findings(refusal.Findings, p.style(), "`canonrun --collect-only --static`")))
 	}
-	fmt.Fprintln(p.stderr, "canonrun:", report.Safe(err.Error()))
+	fmt.Fprintln(p.stderr, "canonrun:", report.Safe(masker.Text(err.Error())))
 	if errors.Is(err, syscall.ENOSPC) {
 		fmt.Fprintln(p.stderr, "Free some space there: `canonrun clean` and `go clean -cache` empty the two caches.")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 	"github.com/canonrun/canonrun/internal/traceability/scenario"
 )
 
@@ -30,6 +31,9 @@ func recordCommand(cmd *cobra.Command) action {
 		}
 
 		s, problems := scenario.Parse(data)
+		if s != nil {
+			s, problems = scenario.Parse(secrets.NewMasker(p.environ, nil).JSON(data, namesIn(s)...))
+		}
 		if s == nil {
 			return 0, flags.Usagef("the scenario was not recorded:\n  %s", strings.Join(problems, "\n  "))
 		}
@@ -50,6 +54,15 @@ func recordCommand(cmd *cobra.Command) action {
 		fmt.Fprintf(p.stderr, "recorded scenario %s: %s\n  %-9s %s\n", s.Name, s.Result, "evidence", report.SafeLine(draft.Target))
 		return statusPassed, nil
 	}
+}
+
+// namesIn returns the strings that identify a scenario and what it proves, which are never masked.
+func namesIn(s *scenario.Scenario) []string {
+	names := append([]string{s.Schema, s.SourceSchema, s.Name, s.Environment.Branch, s.Environment.Commit}, s.Covers...)
+	for _, a := range s.Assertions {
+		names = append(names, a.ID)
+	}
+	return names
 }
 
 // readPayload reads all input before anything is judged, so that no writer is cut off.

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 )
 
 // rerunCommand spells the command that runs a run's failures again in the same way.
@@ -29,4 +31,21 @@ func rerunCommand(settings []flags.Setting, run string, args []string) string {
 		words = append(words, finding.ShellWord(arg))
 	}
 	return strings.Join(words, " ")
+}
+
+// maskSettings masks the secrets in the flags that hold the words of another program, such as -ldflags and -exec.
+// The others name tests, tags, profiles and files.
+func maskSettings(request load.Request) []flags.Setting {
+	settings := slices.Clone(request.Settings)
+	words := slices.Clone(request.Args)
+	for _, s := range settings {
+		words = append(words, "-"+s.Name+"="+s.Value)
+	}
+	masker := secrets.NewMasker(request.Environ, words)
+	for i, s := range settings {
+		if strings.HasSuffix(s.Name, "flags") || strings.HasSuffix(s.Name, "exec") {
+			settings[i].Value = masker.Text(s.Value)
+		}
+	}
+	return settings
 }

@@ -69,7 +69,11 @@ func showRerun(p process, request load.Request, result gate.Result) {
 	if result.InStore {
 		name = verify.Last
 	}
-	fmt.Fprintf(p.stderr, "  rerun     %s\n", report.SafeLine(rerunCommand(request.Settings, name, run.Flags.Args)))
+	command := rerunCommand(maskSettings(request), name, run.Flags.Args)
+	if command != rerunCommand(request.Settings, name, request.Args) {
+		command += "  # put the masked secrets back first"
+	}
+	fmt.Fprintf(p.stderr, "  rerun     %s\n", report.SafeLine(command))
 }
 
 // nearby shortens a path that lies under the working directory.

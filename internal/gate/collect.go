@@ -52,7 +52,7 @@ func Collect(ctx context.Context, request load.Request, version string) (Collect
 	r.findings = slices.Concat(in.Findings, r.listed.Findings)
 	r.admitted = !p.Refuses(r.findings)
 
-	c := Collection{Root: p.Root, Inventory: r.inventory(p, search), Reuse: r.reuse}
+	c := Collection{Root: p.Root, Inventory: r.inventory(p, search.Masking(r.masker(p))), Reuse: r.reuse}
 	if r.share.plan != nil {
 		c.Inventory = c.Inventory.ForShard(r.share.plan, r.share.shard.Spec)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/runner"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 )
 
 // ran is what running the binaries gave.
@@ -22,6 +23,7 @@ type ran struct {
 // execute runs the very binaries that were listed, the slowest first.
 func execute(
 	ctx context.Context, p *load.Project, b build.Set, targets []runner.Target, packages []*gotool.Package, journal *runner.Journal,
+	masker *secrets.Masker,
 ) (r ran, err error) {
 	if len(targets) == 0 {
 		return r, nil
@@ -45,7 +47,7 @@ func execute(
 	if run.Bench {
 		run.Jobs = 1 // Another binary would disturb the measurements.
 	}
-	watcher := showFailures(p.Observer, targets, hold)
+	watcher := maskSecrets(showFailures(p.Observer, targets, hold), masker)
 	r.executions, err = run.Run(ctx, targets, runner.Session{Journal: journal, Watcher: watcher, Spool: b.Cache.Work, Hold: hold})
 	r.strays = run.EndStrays()
 	if err != nil {

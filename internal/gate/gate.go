@@ -143,7 +143,7 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 		return r, err
 	}
 
-	r.ran, err = execute(ctx, p, r.binaries, r.targets, in.Declared.Packages, journal)
+	r.ran, err = execute(ctx, p, r.binaries, r.targets, in.Declared.Packages, journal, r.masker(p))
 	r.ran.executions = append(carried, r.ran.executions...)
 	if err != nil {
 		return r, err

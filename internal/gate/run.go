@@ -90,7 +90,7 @@ func observe(
 		o.Signal = interrupt.Signal.String()
 		err = nil
 	}
-	search := newCanarySearch(p, r.binaries.Scratch)
+	search := newCanarySearch(p, r.binaries.Scratch).Masking(r.masker(p))
 	o.Services = teardown(ctx, p, r.services, search)
 	if err := errors.Join(err, stream.Close(), checkSubjects(p, subjects)); err != nil {
 		return nil, err

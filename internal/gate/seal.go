@@ -63,7 +63,7 @@ func writeEvidence(
 	return evidence.WriteDocument(draft, observation.ObservationsFile, o)
 }
 
-// gather brings all that the run produced into the draft, with every canary masked.
+// gather brings all that the run produced into the draft, with every canary and secret masked.
 func gather(p *load.Project, r results, o *observation.Observations, search *secrets.Search, draft *evidence.Draft) error {
 	logs := map[string]string{}
 	for _, service := range o.Services {

@@ -52,7 +52,7 @@ type Observations struct {
 	Plan shard.Plan `json:"shard_plan,omitempty"`
 	// Merge is set for a merged run, which has no listings or executions of its own.
 	Merge *Merge `json:"merge,omitempty"`
-	// Masked names the copies of sources in which a canary was masked.
+	// Masked names the copies of sources in which a canary or secret was masked.
 	Masked []string `json:"masked"`
 	// Strays maps a package's folder to the processes that had left its process group.
 	Strays  map[string][]string `json:"strays"`

@@ -84,9 +84,11 @@ func Build(
 		return b, err
 	}
 
+	masker := p.Masker(nil)
 	builder := gotool.Builder{
-		Cache: b.Cache, CoverDir: b.Scratch.Cover, Events: io.MultiWriter(journal, p.Observer.BuildEvents()),
-		Progress: p.Observer.Step, Notef: p.Observer.Notef,
+		Cache: b.Cache, CoverDir: b.Scratch.Cover, Events: io.MultiWriter(journal, masker.EventWriter(p.Observer.BuildEvents())),
+		Progress: p.Observer.Step,
+		Notef:    func(format string, args ...any) { p.Observer.Notef("%s", masker.Text(fmt.Sprintf(format, args...))) },
 	}
 	built, err := builder.Build(ctx, withHooks(suite, packages))
 	if err != nil {

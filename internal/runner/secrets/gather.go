@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -33,15 +34,18 @@ func (s *Search) Gather(draft *evidence.Draft, logs map[string]string, artifacts
 func (s *Search) maskEvents(draft *evidence.Draft) (map[string]string, error) {
 	name := filepath.Join(draft.Dir, observation.EventsFile)
 	plain, err := os.Open(name)
-	if err != nil || len(s.canaries) == 0 {
-		return nil, errors.Join(err, plain.Close())
+	if err != nil {
+		return nil, err
 	}
 	defer plain.Close()
+	if s.Empty() && len(s.masker.values) == 0 && !mayHoldPassword(plain) {
+		return nil, nil
+	}
 	masked, err := os.Create(name + ".masked")
 	if err != nil {
 		return nil, err
 	}
-	r := redaction{scanner: s.scanner, Found: func(h hit, e events.Event) {
+	r := redaction{scanner: s.scanner, masker: s.masker, Found: func(h hit, e events.Event) {
 		if e.Test == "" {
 			s.found("test output of "+e.Package+e.ImportPath, "")(h)
 		} else {
@@ -51,8 +55,23 @@ func (s *Search) maskEvents(draft *evidence.Draft) (map[string]string, error) {
 	if err := errors.Join(r.Copy(masked, plain), masked.Close(), plain.Close()); err != nil {
 		return nil, err
 	}
-	s.count("test output", 1, r.Scanned)
+	if !s.Empty() {
+		s.count("test output", 1, r.Scanned)
+	}
 	return r.Artifacts, robustio.Rename(masked.Name(), name)
+}
+
+// mayHoldPassword looks for the @ that ends one in a URL, which is far quicker than decoding the events.
+func mayHoldPassword(file io.ReaderAt) bool {
+	piece := make([]byte, pieceSize)
+	for offset := int64(0); ; offset += pieceSize {
+		n, err := file.ReadAt(piece, offset)
+		if bytes.IndexByte(piece[:n], '@') >= 0 {
+			return true
+		} else if err != nil {
+			return !errors.Is(err, io.EOF)
+		}
+	}
 }
 
 // copyLog also searches for the canaries that are confined from this service.
@@ -70,7 +89,7 @@ func (s *Search) copyLog(draft *evidence.Draft, service, file string) error {
 			canaries = append(canaries, c.canaries...)
 		}
 	}
-	size, err := s.copyMasked(newScanner(canaries), draft, source, name, s.found("the log of service "+service, ""))
+	size, err := s.copyMasked(s.masker.beside(canaries), draft, source, name, s.found("the log of service "+service, ""))
 	s.count("service logs", 1, size)
 	return err
 }
@@ -80,6 +99,7 @@ func (s *Search) Unsealed() []string { return s.unsealed }
 
 // copyArtifacts takes the regular files that tests put in t.ArtifactDir, whatever their modes, and names the rest.
 func (s *Search) copyArtifacts(draft *evidence.Draft, top string, tests map[string]string) error {
+	by := s.masker.beside(s.canaries)
 	return filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
 		name, _ := tree.Relative(top, file)
 		name = "raw/artifacts/" + strings.TrimPrefix(name, "_artifacts/")
@@ -106,7 +126,7 @@ func (s *Search) copyArtifacts(draft *evidence.Draft, top string, tests map[stri
 		for dir := file; test == "" && len(dir) > len(top); dir = filepath.Dir(dir) {
 			test = tests[dir]
 		}
-		size, err := s.copyMasked(s.scanner, draft, source, name, s.found("the artifact "+name, test))
+		size, err := s.copyMasked(by, draft, source, name, s.found("the artifact "+name, test))
 		s.count("test artifacts", 1, size)
 		return err
 	})

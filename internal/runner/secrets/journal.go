@@ -3,7 +3,6 @@ package secrets
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"sort"
@@ -11,9 +10,10 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
-// A redaction copies a journal with every canary masked. The number of lines stays the same.
+// A redaction copies a journal with every canary and secret masked. The number of lines stays the same.
 type redaction struct {
 	scanner *scanner
+	masker  *Masker
 	// Found is told of each hit, with the event in which it starts.
 	Found func(hit, events.Event)
 	// Scanned counts the bytes of output, and Artifacts maps each artifact folder to its test's id.
@@ -28,8 +28,7 @@ type redaction struct {
 }
 
 type waiting struct {
-	events.Event
-	line []byte
+	maskedEvent
 	// end is where its output ends in the window.
 	end int
 }
@@ -39,25 +38,26 @@ func (r *redaction) Copy(to io.Writer, from io.Reader) error {
 	r.window = window{scanner: r.scanner}
 	r.to = bufio.NewWriter(to)
 	r.Artifacts = map[string]string{}
-	for reader := events.NewReader(from); ; {
-		e, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return errors.Join(r.flush(r.held), r.to.Flush())
-		} else if err != nil {
-			return err
-		}
-		if e.Action == events.Artifacts {
-			r.Artifacts[e.Path] = e.Package + "." + e.Test
-		}
-		r.held = r.window.Add([]byte(e.Output))
-		r.Scanned += int64(len(e.Output))
-		r.waiting = append(r.waiting, waiting{e, bytes.Clone(reader.Line()), r.held})
-		if r.held > pieceSize+r.scanner.Overlap() {
-			if err := r.flush(r.held - r.scanner.Overlap()); err != nil {
-				return err
-			}
-		}
+	secrets := Stream{masker: r.masker, emit: r.add}
+	if err := secrets.readAll(from); err != nil {
+		return err
 	}
+	return errors.Join(r.flush(r.held), r.to.Flush())
+}
+
+// add searches the output as it came, so that masking a secret hides no canary.
+func (r *redaction) add(e maskedEvent) error {
+	if e.Action == events.Artifacts {
+		r.Artifacts[e.Path] = e.Package + "." + e.Test
+	}
+	r.held = r.window.Add([]byte(e.Output), []byte(e.output))
+	r.Scanned += int64(len(e.Output))
+	e.line = bytes.Clone(e.line)
+	r.waiting = append(r.waiting, waiting{e, r.held})
+	if r.held > pieceSize+r.scanner.Overlap() {
+		return r.flush(r.held - r.scanner.Overlap())
+	}
+	return nil
 }
 
 // flush writes the events whose output ends by the offset.
@@ -86,28 +86,17 @@ func (r *redaction) flush(offset int) error {
 	return nil
 }
 
-// write keeps the fields that it does not know. Names and attributes also pass
-// through the output, where their hits are counted.
+// write also masks names and attributes. Those pass through the output too, where their hits are counted.
 func (r *redaction) write(w waiting, output string) error {
-	changed := map[string]string{}
-	if output != w.Output {
-		changed["Output"] = output
+	masked := w.Event
+	masked.Output = output
+	masked.Value = w.value
+	for _, field := range []*string{&masked.Test, &masked.Key, &masked.Value, &masked.Path} {
+		*field = r.scanner.Redact(*field, func(hit) {})
 	}
-	for _, field := range [][2]string{{"Test", w.Test}, {"Key", w.Key}, {"Value", w.Value}, {"Path", w.Path}} {
-		if masked := r.scanner.Redact(field[1], func(hit) {}); masked != field[1] {
-			changed[field[0]] = masked
-		}
+	line, err := rewrite(w.line, w.Event, masked)
+	if err == nil {
+		_, err = r.to.Write(line)
 	}
-	if len(changed) > 0 {
-		var fields map[string]json.RawMessage
-		if err := json.Unmarshal(w.line, &fields); err != nil {
-			return err
-		}
-		for name, text := range changed {
-			fields[name], _ = json.Marshal(text) // A string always encodes.
-		}
-		w.line, _ = json.Marshal(fields) // It was just decoded.
-	}
-	_, err := r.to.Write(append(w.line, '\n'))
 	return err
 }

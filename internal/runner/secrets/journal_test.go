@@ -29,7 +29,7 @@ func TestRedactionMasksAcrossEvents(t *testing.T) {
 	}
 	hits := 0
 	scanner := newScanner([]canary{{Label: "s", Value: secret}})
-	r := redaction{scanner: scanner, Found: func(hit, events.Event) { hits++ }}
+	r := redaction{scanner: scanner, masker: NewMasker(nil, nil), Found: func(hit, events.Event) { hits++ }}
 	if err := r.Copy(&masked, &journal); err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +64,7 @@ func BenchmarkRedaction(b *testing.B) {
 	scanner := newScanner(canaries)
 	b.SetBytes(int64(journal.Len()))
 	for b.Loop() {
-		r := redaction{scanner: scanner, Found: func(h hit, _ events.Event) { b.Fatal(h) }}
+		r := redaction{scanner: scanner, masker: NewMasker(nil, nil), Found: func(h hit, _ events.Event) { b.Fatal(h) }}
 		if err := r.Copy(io.Discard, bytes.NewReader(journal.Bytes())); err != nil {
 			b.Fatal(err)
 		}

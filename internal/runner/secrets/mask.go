@@ -16,9 +16,9 @@ const maxManifestTries = 100
 // MaskFindings masks, in place, the text that programs put into findings.
 func (s *Search) MaskFindings(findings []finding.Finding) {
 	for i, f := range findings {
-		findings[i].Message = s.mask(f.Message)
-		findings[i].Output = s.mask(f.Output)
-		findings[i].Remedy = s.mask(f.Remedy)
+		findings[i].Message = s.maskText(f.Message, f.Test, f.File)
+		findings[i].Output = s.maskText(f.Output, f.Test, f.File)
+		findings[i].Remedy = s.maskText(f.Remedy, f.Test, f.File)
 	}
 }
 
@@ -29,7 +29,7 @@ func (s *Search) MaskReview(r *inventory.Review) {
 	}
 	for _, remarks := range [][]inventory.Remark{r.Added, r.Removed, r.Renamed, r.Weakened, r.Expectations, r.Loosened, r.Dropped} {
 		for i, remark := range remarks {
-			remarks[i].Details = s.mask(remark.Details)
+			remarks[i].Details = s.maskText(remark.Details)
 			remarks[i].Reason = s.mask(remark.Reason)
 		}
 	}
@@ -42,10 +42,13 @@ func (s *Search) MaskReview(r *inventory.Review) {
 // MaskObservations masks, in place, the text that programs and people put into observations.
 func (s *Search) MaskObservations(o *observation.Observations) {
 	for i, listing := range o.Listings {
-		o.Listings[i].Output = s.scanner.Redact(listing.Output, s.found("the listing of "+listing.Package, ""))
+		s.scanner.Redact(listing.Output, s.found("the listing of "+listing.Package, ""))
+		o.Listings[i].Output = s.maskText(listing.Output, listing.Package)
 	}
 	for _, service := range o.Services {
-		s.maskAll(service.Teardown)
+		for i, problem := range service.Teardown {
+			service.Teardown[i] = s.maskText(problem, service.Name)
+		}
 	}
 	for _, changes := range [][]tree.Change{o.Rescans.AfterListing, o.Rescans.AfterRun} {
 		for i, change := range changes {
@@ -56,21 +59,32 @@ func (s *Search) MaskObservations(o *observation.Observations) {
 		s.maskAll(names)
 	}
 	for name, value := range o.Environment {
-		o.Environment[name] = s.mask(value)
+		o.Environment[name] = s.maskText(value)
 	}
+
+	// These are copies: the run's own flags stay as they are.
+	o.Flags.Args = s.masker.Args(o.Flags.Args)
+	o.Flags.BuildFlags = s.masker.Args(o.Flags.BuildFlags)
 	s.maskAll(o.Flags.Args)
 	s.maskAll(o.Flags.BuildFlags)
 }
 
-// MaskManifest masks the canaries in a manifest's text, such as one in a profile's env. The result must still
-// parse, so a canary that is part of a name or a key is left in, and counts as a hit.
+// MaskManifest masks the canaries and secrets in a manifest's text.
 func (s *Search) MaskManifest(text []byte) (masked []byte, changed bool) {
+	masked = s.maskManifestCanaries(text)
+	masked = s.masker.maskManifest(masked)
+	return masked, !bytes.Equal(masked, text)
+}
+
+// maskManifestCanaries masks the canaries in a manifest's text, such as one in a profile's env. The result must still
+// parse, so a canary that is part of a name or a key is left in, and counts as a hit.
+func (s *Search) maskManifestCanaries(text []byte) []byte {
 	valid := func(text []byte) bool { m, _ := manifest.Parse(text, nil); return m != nil }
-	masked = []byte(s.mask(string(text)))
+	masked := []byte(s.mask(string(text)))
 	if bytes.Equal(masked, text) {
-		return text, false // With no manifest, that is nil.
+		return text // With no manifest, that is nil.
 	} else if valid(masked) {
-		return masked, true
+		return masked
 	}
 	masked = text
 	for i, m := range s.scanner.Find(text) {
@@ -84,5 +98,5 @@ func (s *Search) MaskManifest(text []byte) (masked []byte, changed bool) {
 		}
 		s.found(manifest.FileName+", whose sealed copy cannot be masked there", "")(m.hit)
 	}
-	return masked, !bytes.Equal(masked, text)
+	return masked
 }

@@ -18,6 +18,8 @@ type hit struct{ Label, Encoding string }
 type match struct {
 	hit
 	Start, End int
+	// lead counts its first bytes, which only show that the rest is a password, and are not masked.
+	lead int
 }
 
 type pattern struct {
@@ -42,6 +44,8 @@ type scanner struct {
 	// short holds the patterns that are too short to be sampled.
 	short   []*pattern
 	longest int
+	// urls says that it finds the password in any URL too.
+	urls bool
 }
 
 type sample struct {
@@ -85,14 +89,14 @@ func (s *scanner) Overlap() int { return max(0, s.longest-1) }
 // Find returns the matches in data, by their start.
 func (s *scanner) Find(data []byte) []match {
 	var matches []match
-	for i := 0; i+sampleSize <= len(data); i += stride {
+	for i := 0; len(s.samples) > 0 && i+sampleSize <= len(data); i += stride {
 		word := binary.LittleEndian.Uint32(data[i:])
 		if s.filter[filterBit(word)/64]&(1<<(filterBit(word)%64)) == 0 {
 			continue
 		}
 		for _, c := range s.samples[word] {
 			if start := i - c.offset; start >= 0 && bytes.HasPrefix(data[start:], c.text) {
-				matches = append(matches, match{c.hit, start, start + len(c.text)})
+				matches = append(matches, match{hit: c.hit, Start: start, End: start + len(c.text)})
 			}
 		}
 	}
@@ -103,15 +107,22 @@ func (s *scanner) Find(data []byte) []match {
 				break
 			}
 			start += i
-			matches = append(matches, match{p.hit, start, start + len(p.text)})
+			matches = append(matches, match{hit: p.hit, Start: start, End: start + len(p.text)})
 		}
+	}
+	if s.urls {
+		matches = append(matches, urlPasswords(data)...)
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return a.Start - b.Start })
 	return matches
 }
 
 // Mask overwrites a match. The length stays, and so does every offset into a stream.
-func (m match) Mask(data []byte) { copy(data[m.Start:m.End], bytes.Repeat([]byte("*"), m.End-m.Start)) }
+func (m match) Mask(data []byte) {
+	for i := m.Start + m.lead; i < m.End; i++ {
+		data[i] = '*'
+	}
+}
 
 // Redact returns text with every match masked.
 func (s *scanner) Redact(text string, found func(hit)) string {
@@ -130,10 +141,10 @@ type window struct {
 	plain, masked []byte
 }
 
-// Add appends a piece, and returns how many bytes the window holds.
-func (w *window) Add(piece []byte) int {
+// Add appends a piece, beside a copy that may be masked in part already, and returns how many bytes the window holds.
+func (w *window) Add(piece, masked []byte) int {
 	w.plain = append(w.plain, piece...)
-	w.masked = append(w.masked, piece...)
+	w.masked = append(w.masked, masked...)
 	return len(w.plain)
 }
 
@@ -164,7 +175,7 @@ func (s *scanner) Copy(to io.Writer, from io.Reader, found func(hit)) (total int
 			return total, err
 		}
 		total += int64(n)
-		ready := w.Add(piece[:n])
+		ready := w.Add(piece[:n], piece[:n])
 		if !ended {
 			ready = max(0, ready-s.Overlap())
 		}

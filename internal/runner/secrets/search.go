@@ -21,9 +21,10 @@ const CanaryVariable = "CANONRUN_CANARY_FILE"
 
 const maxCanaryFile = 4 << 20
 
-// A Search looks for the canaries of one run, and collects where it found them. With no canary it only copies.
+// A Search looks for the canaries of one run, and collects where it found them. It masks them, and its Masker's secrets.
 type Search struct {
 	scanner  *scanner
+	masker   *Masker
 	canaries []canary
 	surfaces map[string]observation.Surface
 	hits     map[observation.Hit]bool
@@ -70,6 +71,12 @@ func New(declared *manifest.Canary, environ []string, file string) *Search {
 		s.canaries = labelled(s.canaries, fmt.Sprintf("%s:%d", CanaryVariable, i+1), line)
 	}
 	s.scanner = newScanner(s.canaries)
+	return s.Masking(NewMasker(nil, nil))
+}
+
+// Masking has the search mask these secrets too, and returns it.
+func (s *Search) Masking(secrets *Masker) *Search {
+	s.masker = secrets
 	return s
 }
 
@@ -77,6 +84,13 @@ func New(declared *manifest.Canary, environ []string, file string) *Search {
 func (s *Search) Empty() bool { return len(s.canaries) == 0 }
 
 func (s *Search) mask(text string) string { return s.scanner.Redact(text, func(hit) {}) }
+
+// maskText masks secrets too, except within the names.
+func (s *Search) maskText(text string, names ...string) string {
+	masked := []byte(s.mask(text))
+	s.masker.mask(masked, []byte(text), names)
+	return string(masked)
+}
 
 func (s *Search) maskAll(texts []string) {
 	for i := range texts {
@@ -87,6 +101,9 @@ func (s *Search) maskAll(texts []string) {
 // found returns a function that records a hit in this place.
 func (s *Search) found(surface, test string) func(hit) {
 	return func(h hit) {
+		if h.Label == "" { // It is a secret, and no canary.
+			return
+		}
 		s.hits[observation.Hit{Label: h.Label, Encoding: h.Encoding, Surface: s.mask(surface), Test: s.mask(test)}] = true
 	}
 }
