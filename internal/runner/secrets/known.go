@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -28,6 +27,8 @@ var (
 	pointerName = regexp.MustCompile(`_(FILE|PATH|DIR|SOCK|NAME)$|(^|_)PUBLIC_KEY$`)
 	// assignment matches the start of name=value inside a text, such as the linker's flags or a connection string.
 	assignment = regexp.MustCompile(`(['"]?)([\w.-]+)=(['"]?)`)
+	// reference matches a variable that a service's command or a shell has yet to replace.
+	reference = regexp.MustCompile(`^\$(\{\w+\}|[A-Z]+(_[A-Z]+)*)$`)
 	// portAndQuery matches what follows the colon in http://host:80?to=a@b, which is no password.
 	portAndQuery = regexp.MustCompile(`^\d+[?#]`)
 )
@@ -43,7 +44,7 @@ type known []canary
 // add takes each line by itself, so that output never has to wait for more than the end of a line.
 func (k *known) add(value string) {
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); utf8.RuneCountInString(line) >= shortestSecret {
+		if line = strings.TrimSpace(line); utf8.RuneCountInString(line) >= shortestSecret && !reference.MatchString(line) {
 			*k = append(*k, canary{Value: line})
 		}
 	}
@@ -70,6 +71,10 @@ func (k *known) addEntry(entry string) {
 	}
 
 	for _, m := range assignment.FindAllStringSubmatchIndex(entry, -1) {
+		name := entry[m[4]:m[5]]
+		if !marksSecret(name) {
+			continue
+		}
 		ends := entry[m[6]:m[7]] + entry[m[2]:m[3]]
 		if ends == "" {
 			ends = " \t\n'\"&;"
@@ -78,7 +83,7 @@ func (k *known) addEntry(entry string) {
 		if end := strings.IndexAny(value, ends); end >= 0 {
 			value = value[:end]
 		}
-		k.addNamed(entry[m[4]:m[5]], value)
+		k.addNamed(name, value)
 	}
 
 	for _, m := range urlPasswords([]byte(entry)) {
@@ -95,14 +100,10 @@ func (k *known) addArgs(args []string) {
 	for i, arg := range args {
 		k.addEntry(arg)
 		bareFlag := strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=")
-		if bareFlag && i+1 < len(args) && !slices.ContainsFunc([]string{"-", "./"}, startOf(args[i+1])) {
+		if bareFlag && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && !strings.HasPrefix(args[i+1], "./") {
 			k.addNamed(arg, args[i+1])
 		}
 	}
-}
-
-func startOf(text string) func(prefix string) bool {
-	return func(prefix string) bool { return strings.HasPrefix(text, prefix) }
 }
 
 // urlPasswords returns a match for each password in a URL, from the "://" on.
@@ -122,8 +123,7 @@ func urlPasswords(data []byte) (matches []match) {
 		}
 		userinfo := authority[:max(0, bytes.LastIndexByte(authority, '@'))]
 		user, password, _ := bytes.Cut(userinfo, []byte(":"))
-		placeholder := bytes.HasPrefix(password, []byte("${"))
-		if len(password) > 0 && !placeholder && !portAndQuery.Match(password) {
+		if len(password) > 0 && !reference.Match(password) && !portAndQuery.Match(password) {
 			matches = append(matches, match{Start: start, End: from + len(userinfo), lead: len(mark) + len(user) + 1})
 		}
 	}

@@ -25,6 +25,7 @@ func TestMaskerText(t *testing.T) {
 		"postgres_test.go:3: Test_postgres in m/postgres":   "",
 		"1234567 some-folder some-file some-sock " + dir:    "",
 		"argument-4 http://h:80/a@b http://h:80?to=a@b a@b": "",
+		"x://u:${PW}@h x://u:$DB_PASSWORD@h":                "",
 	} {
 		if want == "" {
 			want = text
