@@ -70,6 +70,8 @@ type suiteType struct {
 	// redirected says that the subtests of its methods can turn up elsewhere.
 	redirected bool
 	tests      []method
+	// ambiguous holds the methods that it does not inherit, since two embedded types have their name at one depth.
+	ambiguous []method
 }
 
 // suiteOf collects the methods that go would promote: for each name the one at the
@@ -78,8 +80,13 @@ func (g graph) suiteOf(d *decl) suiteType {
 	s := suiteType{decl: d}
 	shadowed := map[string]bool{}
 	seen := map[*decl]bool{d: true}
+	differsByPlatform := false
 	for level := []*decl{d}; len(level) > 0; {
 		owners := methodOwners(level)
+		if !differsByPlatform {
+			s.ambiguous = append(s.ambiguous, clashingMethods(level, shadowed)...)
+		}
+
 		var next []*decl
 		for _, t := range level {
 			for _, m := range t.methods {
@@ -87,6 +94,7 @@ func (g graph) suiteOf(d *decl) suiteType {
 					s.tests = append(s.tests, m)
 				}
 			}
+			differsByPlatform = differsByPlatform || len(t.variants) > 1
 			s.redirected = s.redirected || redirects.of(t)
 			s.ancestors = append(s.ancestors, t.embeds...)
 			for _, embedded := range t.embeds {
@@ -103,6 +111,21 @@ func (g graph) suiteOf(d *decl) suiteType {
 		level = next
 	}
 	return s
+}
+
+// clashingMethods returns the methods whose name several of the types have in every build, unless that name is shadowed.
+func clashingMethods(types []*decl, shadowed map[string]bool) []method {
+	var methods []method
+	count := map[string]int{}
+	for _, t := range types {
+		for _, m := range t.methods {
+			if !m.conditional && !shadowed[m.name] {
+				methods = append(methods, m)
+				count[m.name]++
+			}
+		}
+	}
+	return slices.DeleteFunc(methods, func(m method) bool { return count[m.name] < 2 })
 }
 
 // methodOwners maps the name of each method to those of the types that declare it.
@@ -202,4 +225,11 @@ func (r *sourcePackage) unrun(s *suiteUse, m method) {
 		names[i] = strings.TrimPrefix(subject, id+".")
 	}
 	f.Message = fmt.Sprintf("nothing runs these methods of %s: %s", s.Name, finding.Some(names))
+}
+
+// reportAmbiguous reports a method that a suite seems to inherit, and does not.
+func (r *sourcePackage) reportAmbiguous(s *suiteUse, m method) {
+	message := fmt.Sprintf("nothing runs this %s: two types that %s embeds have one, so go gives it neither", m.name, s.Name)
+	f := UnrunSuite.New(message).At(m.at.file.Path, m.at.line).About(r.ImportPath + "." + s.Name)
+	r.report(f.Fix("Rename one of the two methods."))
 }

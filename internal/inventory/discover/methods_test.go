@@ -8,7 +8,10 @@ import (
 )
 
 const (
-	testifyS      = "type S struct{ suite.Suite }; func (s *S) TestA() { s.True(true) }\n"
+	testifyS = "type S struct{ suite.Suite }; func (s *S) TestA() { s.True(true) }\n"
+	twoBases = `type A struct{}; func (A) TestX() { println() }
+type B struct{}; func (B) TestX() { println() }
+`
 	reflectingRun = `type r struct{}; func (r) TestA(t *testing.T) { t.Log() }
 func run(t *testing.T, x any) { v := reflect.TypeOf(x); for i := range v.NumMethod() { t.Run(v.Method(i).Name, nil) } }
 `
@@ -52,6 +55,19 @@ func TestD(t *testing.T) { suite.Run(t, &D{S: S{}}) }`, `D.TestA<TestD D.TestB<T
 	suite.Run(t, new(D)) }`, `D.TestA<TestS S.TestA<TestS`},
 	{"base handed to a helper that embeds it", testifyS + `type D struct{ S }; func run(t *testing.T, s S) { suite.Run(t, &D{s}) }
 func TestD(t *testing.T) { run(t, S{}) }`, `D.TestA<TestD`},
+	{"ambiguous", twoBases + `type D struct{ suite.Suite; A; B }; func TestD(t *testing.T) { suite.Run(t, new(D)) }`,
+		`unrun-suite:D unrun-suite:D`},
+	{"ambiguous, but overridden", twoBases + `type D struct{ suite.Suite; A; B }; func (d *D) TestX() { d.True(true) }
+func TestD(t *testing.T) { suite.Run(t, new(D)) }`, `D.TestX<TestD`},
+	{"ambiguous, but called by name", twoBases + `type D struct{ suite.Suite; A; B }; func (d *D) TestY() { d.A.TestX(); d.B.TestX() }
+func TestD(t *testing.T) { suite.Run(t, new(D)) }`, `D.TestY<TestD`},
+	{"ambiguous, but one runs elsewhere", twoBases + `type D struct{ suite.Suite; A; B }; type E struct{ suite.Suite; A }
+func TestD(t *testing.T) { suite.Run(t, new(D)); suite.Run(t, new(E)) }`, `E.TestX<TestD unrun-suite:D`},
+	{"one base for each platform", twoBases + `func TestD(t *testing.T) { suite.Run(t, new(D)) }
+-- b_linux_test.go --
+type D struct{ suite.Suite; A }
+-- b_windows_test.go --
+type D struct{ suite.Suite; B }`, ``},
 	{"unrun heir", testifyS + `type D struct{ S }`, `D.TestA< unrun-suite:D`},
 	{"base in another package", `type D struct{ base.S }; func TestD(t *testing.T) { suite.Run(t, new(D)) }
 -- base/s.go --

@@ -29,6 +29,13 @@ func (s *suiteUse) declaredInTestsOf(r *sourcePackage) bool {
 	return s.dir == r.Dir && s.decl.at.file != nil
 }
 
+// isRunIn reports whether a test of the package runs the suite.
+func (s *suiteUse) isRunIn(r *sourcePackage) bool {
+	// An embedded suite, or another package's, may only be a helper here.
+	mayBeHelper := s.embedded || s.dir != r.Dir
+	return len(s.runners) > 0 && (s.handed || !mayBeHelper)
+}
+
 // hasTest reports whether some framework takes the method for a test.
 func (s *suiteUse) hasTest(m method) bool {
 	for _, fw := range frameworks {
@@ -59,9 +66,7 @@ func (g graph) findSuites(r *sourcePackage) []pendingFinding {
 		if s.at.file == nil {
 			continue
 		}
-		// An embedded suite, or another package's, may only be a helper here.
-		mayBeHelper := s.embedded || s.dir != r.Dir
-		isRun := len(s.runners) > 0 && (s.handed || !mayBeHelper)
+		pending = append(pending, r.lostMethods(s, suites)...)
 
 		for _, m := range s.tests {
 			calledDirectly := r.calledByName[m.name] && !s.handed
@@ -69,13 +74,28 @@ func (g graph) findSuites(r *sourcePackage) []pendingFinding {
 				continue
 			}
 			switch {
-			case isRun && s.starts(m):
+			case s.isRunIn(r) && s.starts(m):
 				for _, at := range g.placesOf(s, m, r) {
 					r.declareMethod(s, m, at)
 				}
 			case s.declaredInTestsOf(r) && !s.embedded && !s.escapes:
 				pending = append(pending, pendingFinding{name: m.name, dir: r.Dir, anywhere: true, confirm: func() { r.unrun(s, m) }})
 			}
+		}
+	}
+	return pending
+}
+
+// lostMethods returns the package's methods that a running suite does not inherit because their name is ambiguous,
+// and that no other suite may run.
+func (r *sourcePackage) lostMethods(s *suiteUse, suites map[*decl]*suiteUse) (pending []pendingFinding) {
+	for _, m := range s.ambiguous {
+		meantToRun := s.isRunIn(r) && s.hasTest(m) && s.starts(m) && slices.Contains(r.testFiles, m.at.file)
+		mayRun := func(other *suiteUse) bool {
+			return (other.isRunIn(r) || other.escapes) && slices.ContainsFunc(other.tests, m.is)
+		}
+		if meantToRun && !slices.ContainsFunc(slices.Collect(maps.Values(suites)), mayRun) {
+			pending = append(pending, pendingFinding{name: m.name, dir: r.Dir, confirm: func() { r.reportAmbiguous(s, m) }})
 		}
 	}
 	return pending
@@ -94,7 +114,7 @@ func (g graph) suitesOf(r *sourcePackage) map[*decl]*suiteUse {
 	useOf := func(t *decl) *suiteUse { // It is nil for a type without Test methods.
 		if t != nil && !examined[t] {
 			examined[t] = true
-			if s := g.suiteOf(t); len(s.tests) > 0 {
+			if s := g.suiteOf(t); len(s.tests)+len(s.ambiguous) > 0 {
 				suites[t] = &suiteUse{suiteType: s}
 			}
 		}
