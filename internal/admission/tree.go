@@ -17,8 +17,8 @@ var Symlink = finding.Rule{
 
 var SpecialFile = finding.Rule{
 	Code: "special-file", Severity: finding.Error, Decided: finding.Statically,
-	What:   "The tree holds a pipe, socket or device.",
-	Why:    "Such a file has no content to hash, and reading it can hang go for ever.",
+	What:   "A pipe, socket or device is named like a file that go reads, or lies in testdata or beside test files.",
+	Why:    "Such a file has no content to hash, and reading it can hang go for ever. Any other is merely recorded.",
 	Remedy: "Remove the file, or have git ignore it if it is no Go source.",
 }
 
@@ -46,16 +46,16 @@ var DirtyTree = finding.Rule{
 		"or exclude it in canonrun.toml.",
 }
 
-// Irregular refuses special files, and links where tests live.
+// Irregular refuses special files and links where tests live.
 func Irregular(entries []tree.Entry) []finding.Finding {
 	var found []finding.Finding
 	for _, e := range entries {
 		switch {
+		case e.Document, e.Apart: // These cannot affect a test.
 		case e.Kind == tree.Special:
 			f := SpecialFile.New("this is a pipe, socket or device, not a file").At(e.Path, 0)
 			f.Firm = e.Hangs
 			found = append(found, f)
-		case e.Document, e.Apart: // These links cannot affect a test.
 		case e.Inside:
 			found = append(found, Symlink.New("this is a symbolic link to "+e.Target).At(e.Path, 0))
 		default:
@@ -111,7 +111,7 @@ func Clean(checkout tree.Checkout) []finding.Finding {
 	}
 	var found []finding.Finding
 	for _, name := range checkout.Dirty {
-		found = append(found, DirtyTree.New("this is absent, or not as it is in the commit").At(name, 0))
+		found = append(found, DirtyTree.New("this is absent, or not as it is in the commit").At(tree.Recorded(name), 0))
 	}
 	return found
 }

@@ -44,6 +44,8 @@ func (r results) observations(p *load.Project, version string) *observation.Obse
 			o.Streams = append(o.Streams, name)
 		}
 	}
+	o.Streams = tree.RecordedList(o.Streams)
+	o.Dirty = tree.RecordedList(o.Dirty)
 	o.Scan = scanned.Snapshot.Scan(func(name string) bool {
 		return name == manifest.FileName || name == manifest.LockName || r.inspection.Declared.Requirements.Files[name] != nil
 	})
@@ -66,8 +68,8 @@ func (r results) inventory(p *load.Project, search *secrets.Search) *inventory.I
 	inv.Review = in.Drift.Review
 	inv.Findings = finding.Sorted(p.Policy.Apply(r.findings))
 	if snapshot := in.Tree.Snapshot; snapshot != nil {
-		inv.Sources = snapshot.Sums()
-		inv.Links = snapshot.Links()
+		inv.Sources = tree.RecordedMap(snapshot.Sums())
+		inv.Links = tree.RecordedMap(snapshot.Links())
 	}
 
 	search.MaskFindings(inv.Findings)

@@ -36,22 +36,31 @@ var toolchainSettings = []string{
 
 // Ambient returns go's effective settings outside any module. A variable that
 // is empty in the environment falls back to the `go env -w` file, so only go can say.
-func Ambient(ctx context.Context, environ []string) (Env, error) {
+//
+// go starts in dir, because a version manager's shim picks the go to run by the working folder.
+// With -C it leaves again before it looks for a go.mod, so it reads nothing of the tree.
+func Ambient(ctx context.Context, dir string, environ []string) (Env, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return nil, fmt.Errorf("no go command on PATH: install Go %s or later", oldestGo)
 	}
-	outside := filepath.VolumeName(os.TempDir()) + string(filepath.Separator)
-	return goEnv(ctx, outside, append(slices.Clip(environ), "GOWORK=off"))
+	env, err := goEnv(ctx, dir, append(slices.Clip(environ), "GOWORK=off", "PWD="+dir), "-C", outsideModules())
+	if failure, ok := errors.AsType[*proc.Failure](err); ok && strings.Contains(failure.Stderr, "not defined: -C") {
+		return nil, fmt.Errorf("the go command on PATH is older than Go 1.20: install Go %s or later", oldestGo)
+	}
+	return env, err
 }
 
-// CheckVet returns go's complaint about a -vet list, which only go test reads.
-func CheckVet(ctx context.Context, environ []string, list string) error {
+// outsideModules is a folder that belongs to no project.
+func outsideModules() string { return filepath.VolumeName(os.TempDir()) + string(filepath.Separator) }
+
+// CheckVet returns go's complaint about a -vet list, which only go test reads. It starts go as Ambient does.
+func CheckVet(ctx context.Context, dir string, environ []string, list string) error {
 	if list == "" || list == "off" || list == "all" {
 		return nil
 	}
 	_, err := proc.Output(ctx, proc.Command{
-		Args: []string{"go", "test", "-vet=" + list, "-h"}, Dir: os.TempDir(),
-		Env: append(slices.Clip(environ), "GOFLAGS= "), Deadline: queryDeadline,
+		Args: []string{"go", "test", "-C", outsideModules(), "-vet=" + list, "-h"}, Dir: dir,
+		Env: append(slices.Clip(environ), "GOFLAGS= ", "GOWORK=off", "PWD="+dir), Deadline: queryDeadline,
 	})
 	if failure, ok := errors.AsType[*proc.Failure](err); ok && strings.HasPrefix(failure.Stderr, "invalid value") {
 		complaint, _, _ := strings.Cut(failure.Stderr, "\n")
@@ -60,9 +69,10 @@ func CheckVet(ctx context.Context, environ []string, list string) error {
 	return nil
 }
 
-func goEnv(ctx context.Context, dir string, environ []string) (Env, error) {
-	args := append([]string{"go", "env", "-json", "GOFLAGS", "GO111MODULE", "GOTOOLCHAIN", "GOTOOLDIR", "GOHOSTOS", "GOHOSTARCH",
+func goEnv(ctx context.Context, dir string, environ []string, flags ...string) (Env, error) {
+	names := append([]string{"GOFLAGS", "GO111MODULE", "GOTOOLCHAIN", "GOTOOLDIR", "GOHOSTOS", "GOHOSTARCH",
 		"GOCACHE", "GOCACHEPROG", "GOMODCACHE", "GOTELEMETRYDIR", "GOTMPDIR", "GOEXE", "GOROOT", "GOENV"}, toolchainSettings...)
+	args := slices.Concat([]string{"go", "env"}, flags, []string{"-json"}, names)
 	out, err := proc.Output(ctx, proc.Command{Args: args, Dir: dir, Env: environ, Deadline: queryDeadline})
 	if err != nil {
 		return nil, err

@@ -80,7 +80,7 @@ func predecessorsOf(id string, bySuccessor map[string][]Predecessor) (all []Pred
 }
 
 func (j *join) tree() Tree {
-	t := Tree{Sources: j.inv.Sources, Links: j.inv.Links, Manifest: j.manifest, Incidental: j.observed.Streams}
+	t := Tree{Sources: j.inv.Sources, Links: j.inv.Links, Manifest: j.manifest, Incidental: j.observed.Streams, Scan: j.observed.Scan}
 	for _, change := range slices.Concat(j.observed.Rescans.AfterListing, j.observed.Rescans.AfterRun) {
 		if !change.Allowed && admission.Drift([]tree.Change{change})[0].Code == admission.LeftoverFile.Code {
 			t.Incidental = append(t.Incidental, change.Path)

@@ -11,6 +11,7 @@ import (
 	"github.com/canonrun/canonrun/internal/gotool/coverage"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // The files that are derived from the observations, and their schemas.
@@ -55,6 +56,8 @@ type Tree struct {
 	Manifest       *manifest.Manifest
 	// Incidental holds the files that are no sources, and that the run itself wrote.
 	Incidental []string
+	// Scan says what the run could not read.
+	Scan tree.Scan
 }
 
 // A Copy is a file of the run that must be one of its sources.

@@ -137,13 +137,6 @@ func gitProblem(err error) string {
 	return first
 }
 
-// ignored returns those of the paths that git ignores.
-func (g Git) ignored(ctx context.Context, paths []string) []string {
-	// git exits 1 if it ignores none, and what it has not named counts as not ignored.
-	out, _ := g.run(ctx, strings.NewReader(strings.Join(paths, "\x00")), "check-ignore", "-z", "--stdin")
-	return splitNUL(out)
-}
-
 func splitNUL(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }

@@ -36,8 +36,12 @@ type digest struct {
 }
 
 // Hash hashes the files that have no hash yet. One that has vanished since the
-// walk leaves the snapshot.
-func (s *Snapshot) Hash(ctx context.Context) error { return s.hash(ctx, s.entries, true) }
+// walk leaves the snapshot, and one that may not be read is listed by Denied.
+func (s *Snapshot) Hash(ctx context.Context) error {
+	err := s.hash(ctx, s.entries, true)
+	s.markApart()
+	return err
+}
 
 func (s *Snapshot) hash(ctx context.Context, entries map[string]*Entry, withSHA bool) error {
 	group, ctx := errgroup.WithContext(ctx)
@@ -51,7 +55,11 @@ func (s *Snapshot) hash(ctx context.Context, entries map[string]*Entry, withSHA 
 				return err
 			}
 			e.digest, err = hashFile(s.abs(e.Path), withSHA)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			switch {
+			case errors.Is(err, fs.ErrPermission):
+				e.denied = true
+				e.readable = false
+			case err != nil && !errors.Is(err, fs.ErrNotExist):
 				return unreadable(err)
 			}
 			return nil

@@ -36,66 +36,11 @@ func (s *Snapshot) isEditorLock(name string, mode os.FileMode) bool {
 	return err != nil
 }
 
-// markLinksApart sets Apart on each link that no build, test or rule can depend on. It is called again once go has named its inputs.
-func (s *Snapshot) markLinksApart() {
-	var links []*Entry
-	for _, e := range s.entries {
-		if e.Kind == Link && !e.Document {
-			links = append(links, e)
-		}
-	}
-	if len(links) == 0 {
-		return
-	}
-	testDirs := map[string]bool{}
-	goSource := map[string]bool{}
-	compiled := map[string]bool{}
-	for name := range s.entries {
-		if strings.HasSuffix(name, ".go") {
-			markWithParents(goSource, name)
-		}
-		if strings.HasSuffix(name, "_test.go") {
-			testDirs[path.Dir(name)] = true
-		}
-	}
-	for name := range s.inputs.Files {
-		markWithParents(compiled, name)
-	}
-	for _, e := range links {
-		name := e.Path
-		otherSourceInPackage := isOtherSource(name) && s.inputs.Dirs[path.Dir(name)]
-		built := compiled[name] || isGoInput(name) || otherSourceInPackage
-		leadsToGo := goSource[e.end] || e.toFile && strings.HasSuffix(e.end, ".go")
-		amongTests := IsFixture(name+"/") || testDirs[path.Dir(name)]
-		mattersToGo := built || leadsToGo || amongTests
-
-		e.Apart = !mattersToGo && !s.isReadByCanonrun(name)
-		e.readable = e.toFile && !e.Apart
-		if !e.readable {
-			e.digest = nil
-		}
-	}
-}
-
-func (s *Snapshot) isReadByCanonrun(name string) bool {
-	if name == ManifestName || name == LockName {
-		return true
-	}
-	return s.Reads != nil && s.Reads(name)
-}
-
-func markWithParents(set map[string]bool, name string) {
-	for ; !set[name]; name = path.Dir(name) {
-		set[name] = true
-	}
-}
-
 // Unloadable reports whether go cannot be asked about the tree: it would wait on a pipe or device, or read a module from elsewhere.
 func (s *Snapshot) Unloadable() bool {
 	for name, e := range s.entries {
 		blocksReading := e.Kind == Special || e.endsAtSpecial
-		readByGo := isGoInput(name) || isOtherSource(name)
-		if blocksReading && readByGo {
+		if blocksReading && goOpens(name) {
 			return true
 		}
 		leavesRoot := e.Kind == Link && !e.Inside

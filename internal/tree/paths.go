@@ -51,6 +51,13 @@ func isOtherSource(name string) bool {
 		".f", ".F", ".for", ".f90", ".s", ".S", ".sx", ".swig", ".swigcxx", ".syso"}, path.Ext(name))
 }
 
+// goOpens reports whether go may open the file while it looks for packages or builds them, going by its path alone.
+func goOpens(name string) bool {
+	base := path.Base(name)
+	isExtra := base == "go.work.sum" || base == "default.pgo" || strings.HasSuffix("/"+name, "/vendor/modules.txt")
+	return isGoInput(name) || (isOtherSource(name) || isExtra) && !IsFixture(name)
+}
+
 // isDocument reports whether the file is prose or a licence.
 func isDocument(name string) bool {
 	if IsFixture(name) {

@@ -35,7 +35,7 @@ func (s *Snapshot) Settle(inputs Inputs) {
 		}
 	}
 	s.addAdopted(s.entries)
-	s.markLinksApart()
+	s.markApart()
 }
 
 // addAdopted also adds the linked folders through which go reaches those files.
@@ -96,10 +96,7 @@ func (e *Entry) same(other *Entry) bool {
 // dropOutOfScope removes the new files that git ignores, unless go would compile them.
 func (s *Snapshot) dropOutOfScope(ctx context.Context, came map[string]Verb) {
 	maps.DeleteFunc(came, func(name string, _ Verb) bool { return s.uncompiled[name] })
-	if !s.hasGit || len(came) == 0 {
-		return
-	}
-	for _, name := range (Git{Dir: s.Root, Env: s.Env}).ignored(ctx, slices.Collect(maps.Keys(came))) {
+	for _, name := range s.askIgnored(ctx, slices.Collect(maps.Keys(came))) {
 		if !s.inputs.Dirs[path.Dir(name)] || !isGoInput(name) && !isOtherSource(name) {
 			delete(came, name)
 		}
@@ -133,7 +130,7 @@ func (s *Snapshot) isEmbedded(name string) bool {
 	return false
 }
 
-// A Scan holds what it takes to tell whether two checkouts are of one tree.
+// A Scan holds what it takes to tell whether two checkouts are of one tree. Its names are as Recorded gives them.
 type Scan struct {
 	// WithLF maps each text file that has carriage returns to its SHA-256 without them.
 	WithLF map[string]string `json:"with_lf"`
@@ -141,6 +138,14 @@ type Scan struct {
 	Incidental []string `json:"incidental"`
 	// Adopted holds those that are in scope only because go compiles them.
 	Adopted []string `json:"adopted"`
+	// Unread holds the special files, and the files and folders that may not be read. They have no hash.
+	Unread []string `json:"unread,omitempty"`
+}
+
+// PassedOver reports whether a recorded name is unread, or lies in a folder that is, and is nothing that go could read.
+func (s Scan) PassedOver(recorded string) bool {
+	name := FromRecorded(recorded)
+	return !goOpens(name) && slices.ContainsFunc(s.Unread, func(unread string) bool { return Under(name, FromRecorded(unread)) })
 }
 
 // Scan describes the snapshot. read says whether canonrun itself read a file.
@@ -149,13 +154,16 @@ func (s *Snapshot) Scan(read func(name string) bool) Scan {
 	for _, name := range s.Paths() {
 		switch e := s.entries[name]; {
 		case s.adopted[name] || e.ignored:
-			scan.Adopted = append(scan.Adopted, name)
+			scan.Adopted = append(scan.Adopted, Recorded(name))
 		case s.class(name) == Other && !read(name):
-			scan.Incidental = append(scan.Incidental, name)
+			scan.Incidental = append(scan.Incidental, Recorded(name))
 		}
 		if d := s.entries[name].digest; d != nil && d.withLF != "" {
-			scan.WithLF[name] = d.withLF
+			scan.WithLF[Recorded(name)] = d.withLF
 		}
+	}
+	for _, e := range s.entriesWhere(func(e *Entry) bool { return e.denied || e.Kind == Special }) {
+		scan.Unread = append(scan.Unread, Recorded(e.Path))
 	}
 	return scan
 }

@@ -218,6 +218,52 @@ func TestRescanClassifiesEachChange(t *testing.T) {
 	}, got)
 }
 
+func TestRescanAsksEachCheckoutWhatItIgnores(t *testing.T) {
+	p := newProject(t, files{".gitignore": "*.log\ntmp/\n", "sub/.gitignore": "*.out\n"})
+	inner := p
+	inner.Dir = p.path("sub")
+	commit := inner.commit()
+	p.commit()
+	p.git("update-index", "--add", "--cacheinfo", "160000,"+commit+",absent")
+	p.git("worktree", "add", "-q", "work")
+	s := p.scan()
+
+	p.write(files{
+		"a.log": "", ":(odd.log": "", "absent/a.log": "", "work/a.log": "", "sub/a.out": "", "tmp/clone/.git/HEAD": "", "tmp/clone/a": "",
+		"a.out": "", "sub/a.log": "",
+	})
+	got, err := s.Rescan(t.Context())
+	check(t, err)
+	equal(t, []Change{{Path: "a.out", Verb: Came, Class: Other}, {Path: "sub/a.log", Verb: Came, Class: Other}}, got)
+}
+
+func TestOnlyPipesAwayFromTestsAreApart(t *testing.T) {
+	p := newProject(t, files{".gitignore": "*.ignored\n", "pay/a_test.go": "", "lib/testdata/x": ""})
+	p.commit()
+	for _, name := range []string{"dev", "pay/dev", "pay/dev.ignored", "lib/dev", "lib/a.c", "lib/testdata/dev", "go.work.sum"} {
+		check(t, syscall.Mkfifo(p.path(name), 0o666))
+	}
+	s := p.scan()
+	apart := map[bool][]string{}
+	for _, e := range s.Irregular() {
+		apart[e.Apart] = append(apart[e.Apart], e.Path)
+	}
+	equal(t, map[bool][]string{true: {"dev", "lib/dev"}, false: {"go.work.sum", "lib/a.c", "lib/testdata/dev", "pay/dev"}}, apart)
+	changes, err := s.Rescan(t.Context())
+	check(t, err)
+	equal(t, 0, len(changes))
+}
+
+func TestRecordedNamesStayDistinct(t *testing.T) {
+	for name, want := range map[string]string{
+		"café": "café", "caf%E9": "caf%E9", "caf\uFFFD": "caf\uFFFD",
+		"caf\xe9": "./caf%E9", "caf\xe8": "./caf%E8", "é\uFFFD/%E9\xe9": "./é\uFFFD/%25E9%E9",
+	} {
+		equal(t, want, Recorded(name))
+		equal(t, name, FromRecorded(want))
+	}
+}
+
 func TestSettleTakesInWhatGoCompiles(t *testing.T) {
 	s := newProject(t, files{"excluded/used.go": "", "excluded/unused.go": "", "notes": "", "read.md": ""}).scan()
 	s.Settle(Inputs{Files: map[string]bool{"excluded/used.go": true}})

@@ -33,11 +33,12 @@ type Scope struct {
 // A Kind is the type of an entry.
 type Kind int
 
-// The kinds of entries. Folders are not entries.
+// The kinds of entries. A folder is an entry only if it may not be read.
 const (
 	Regular Kind = iota
 	Link
 	Special
+	Folder
 )
 
 // An Entry is one path in scope.
@@ -52,7 +53,8 @@ type Entry struct {
 	Hangs bool
 	// Document says that a link leads from one document to another under the root.
 	Document bool
-	// Apart says that a link lies away from the tests and from what go compiles. It is never read through.
+	// Apart says that a link, a special file or something denied lies away from the tests and from what go compiles.
+	// It is recorded, and never read.
 	Apart bool
 
 	// end is the path at which a link ends, if it is Inside, and toFile says that a file is there.
@@ -62,6 +64,8 @@ type Entry struct {
 	endsAtSpecial bool
 	// readable says that there is content to hash: a file, or a link to one inside.
 	readable bool
+	// denied says that the user may not read it.
+	denied bool
 	// ignored marks a file that git ignores, but that go may compile.
 	ignored bool
 	digest  *digest
@@ -76,7 +80,8 @@ type Snapshot struct {
 
 	entries          map[string]*Entry
 	tracked, ignored map[string]bool
-	hasGit           bool
+	// answered holds the folders of the checkouts that git described.
+	answered map[string]bool
 	// streams holds the paths at which the walk met the Streams.
 	streams map[string]bool
 	// outputs holds the folders that canonrun wrote.
@@ -93,10 +98,10 @@ func Walk(ctx context.Context, scope Scope) (*Snapshot, error) {
 	s := &Snapshot{
 		Scope: scope, tracked: map[string]bool{}, ignored: map[string]bool{}, streams: map[string]bool{},
 		uncompiled: map[string]bool{}, adopted: map[string]bool{}, entries: map[string]*Entry{}, GitProblems: map[string]string{},
+		answered: map[string]bool{},
 	}
 	top := s.readGitStatus(ctx, ".")
 	s.Checkout = top.Checkout
-	s.hasGit = top.answered
 	// go compiles the members of the workspace, whatever git thinks of them.
 	if work, err := ReadRegular(s.abs("go.work"), MaxSource); err == nil {
 		uses, _ := workUses(work)
@@ -109,7 +114,9 @@ func Walk(ctx context.Context, scope Scope) (*Snapshot, error) {
 	if err := s.walk(ctx, ".", s.entries, true); err != nil {
 		return nil, err
 	}
-	s.markLinksApart()
+	s.dropIgnoredSpecials(ctx)
+	s.markApart()
+	s.Checkout.Dirty = append(s.Checkout.Dirty, slices.Collect(maps.Values(s.trackedInDenied()))...)
 	s.Checkout.Dirty = slices.DeleteFunc(s.Checkout.Dirty, func(name string) bool {
 		return s.streams[name] || s.isOwn(name) || slices.ContainsFunc(s.outputs, func(dir string) bool { return Under(name, dir) })
 	})
@@ -125,6 +132,7 @@ func (s *Snapshot) abs(name string) string { return filepath.Join(s.Root, filepa
 func (s *Snapshot) readGitStatus(ctx context.Context, dir string) status {
 	state := Git{Dir: s.abs(dir), Env: s.Env}.status(ctx)
 	s.GitProblems[dir] = state.Problem
+	s.answered[dir] = state.answered
 	for _, e := range state.index {
 		s.tracked[path.Join(dir, e.name)] = true
 	}
@@ -159,9 +167,13 @@ func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry,
 	}
 
 	children, err := os.ReadDir(s.abs(dir))
-	if dir != "." && errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case dir != "." && errors.Is(err, fs.ErrNotExist):
 		return nil
-	} else if err != nil {
+	case dir != "." && errors.Is(err, fs.ErrPermission):
+		into[dir] = &Entry{Path: dir, Kind: Folder, denied: true}
+		return nil
+	case err != nil:
 		return unreadable(err)
 	}
 	// A sealed run among the fixtures is a fixture.
@@ -222,7 +234,7 @@ func (s *Snapshot) entry(name string, mode fs.FileMode) *Entry {
 		e.readable = true
 	case mode&fs.ModeSymlink == 0:
 		e.Kind = Special
-		e.Hangs = isGoInput(name)
+		e.Hangs = goOpens(name)
 	default:
 		s.describeLink(e)
 	}
@@ -231,9 +243,18 @@ func (s *Snapshot) entry(name string, mode fs.FileMode) *Entry {
 
 // Irregular returns the links and special files, sorted.
 func (s *Snapshot) Irregular() []Entry {
+	return s.entriesWhere(func(e *Entry) bool { return e.Kind == Link || e.Kind == Special })
+}
+
+// Denied returns the files and folders that the user may not read, sorted. The files are known once the tree is hashed.
+func (s *Snapshot) Denied() []Entry {
+	return s.entriesWhere(func(e *Entry) bool { return e.denied })
+}
+
+func (s *Snapshot) entriesWhere(wanted func(*Entry) bool) []Entry {
 	var found []Entry
 	for _, e := range s.entries {
-		if e.Kind != Regular {
+		if wanted(e) {
 			found = append(found, *e)
 		}
 	}

@@ -55,6 +55,9 @@ func differingSources(these, those map[string]string, thisScan, thatScan tree.Sc
 		if adopted[name] && inOneOnly {
 			continue
 		}
+		if thisScan.PassedOver(name) || thatScan.PassedOver(name) {
+			continue
+		}
 		differing = append(differing, name)
 	}
 	slices.Sort(differing)

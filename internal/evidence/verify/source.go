@@ -33,7 +33,8 @@ func compareSource(ctx context.Context, record *traceability.Record, request Req
 		return check, err
 	}
 	inputs := tree.Inputs{Files: map[string]bool{}}
-	for name := range want.Sources {
+	for recorded := range want.Sources {
+		name := tree.FromRecorded(recorded)
 		if _, inside := tree.Relative(root, root+"/"+name); inside {
 			inputs.Files[name] = true
 		}
@@ -53,7 +54,13 @@ func compareSource(ctx context.Context, record *traceability.Record, request Req
 		return all
 	}
 	sealed := describe(want.Sources, want.Links)
-	here := describe(snapshot.Sums(), snapshot.Links())
+	here := describe(tree.RecordedMap(snapshot.Sums()), tree.RecordedMap(snapshot.Links()))
+	for _, e := range snapshot.Denied() {
+		if name := tree.Recorded(e.Path); !e.Apart && !slices.Contains(want.Incidental, name) {
+			check.Problems = append(check.Problems, name+" cannot be read")
+			delete(sealed, name)
+		}
+	}
 	for name, content := range sealed {
 		if now, ok := here[name]; !ok {
 			check.Problems = append(check.Problems, name+" is missing")
@@ -65,7 +72,7 @@ func compareSource(ctx context.Context, record *traceability.Record, request Req
 	for name := range here {
 		if _, ok := sealed[name]; !ok && evidence.IsLitter(name) {
 			litter = append(litter, name)
-		} else if !ok {
+		} else if !ok && !want.Scan.PassedOver(name) {
 			check.Problems = append(check.Problems, name+" was not there")
 		}
 	}

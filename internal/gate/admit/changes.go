@@ -14,6 +14,7 @@ import (
 )
 
 // Changes scans the tree again. It marks the changes that --allow-writes permits, and those that cannot affect a narrowed run.
+// Their paths are as the evidence records them.
 func Changes(ctx context.Context, p *load.Project, scanned load.Tree, suite *inventory.Suite) ([]tree.Change, error) {
 	changes, err := scanned.Snapshot.Rescan(ctx)
 	for i, c := range changes {
@@ -24,6 +25,9 @@ func Changes(ctx context.Context, p *load.Project, scanned load.Tree, suite *inv
 		for i, c := range changes {
 			changes[i].Unrelated = !used.concerns(c)
 		}
+	}
+	for i, c := range changes {
+		changes[i].Path = tree.Recorded(c.Path)
 	}
 	return changes, err
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 
+	"golang.org/x/tools/go/packages"
+
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -11,8 +13,19 @@ import (
 
 // isFixture reports whether the unit lies under a folder whose name starts with _ or a dot, and does not load.
 func (u Unit) isFixture() bool {
-	return tree.IsHiddenPath(path.Dir(u.Go.File)) &&
-		(u.Problem != "" || slices.ContainsFunc(u.Packages, func(p *gotool.Package) bool { return len(p.Errors) > 0 }))
+	return isHidden(u.Go) && (u.Problem != "" || slices.ContainsFunc(u.Packages, failsToLoad))
+}
+
+func isHidden(unit *gotool.Unit) bool { return tree.IsHiddenPath(path.Dir(unit.File)) }
+
+// failsToLoad reports whether go found fault with the package, or with one that it or its tests import.
+func failsToLoad(p *gotool.Package) bool {
+	for imported := range packages.Postorder(p.Variants) {
+		if len(imported.Errors) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // splitFixtures takes out the fixture modules. With a manifest there are none, since it has to exclude them.

@@ -33,7 +33,7 @@ func (p *Project) checkValues(ctx context.Context) error {
 			return fmt.Errorf("--exec: %w", err)
 		}
 	}
-	return gotool.CheckVet(ctx, p.ProfileEnviron(), p.Flags.Vet)
+	return gotool.CheckVet(ctx, p.Dir, p.ProfileEnviron(), p.Flags.Vet)
 }
 
 // Outputs returns the files that the flags have the run write. They are no part of the tree.

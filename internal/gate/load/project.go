@@ -109,8 +109,7 @@ func Open(ctx context.Context, request Request) (*Project, error) {
 	}
 	p.Policy = manifest.NewPolicy(p.Manifest, p.Profile.Name, p.StartedAt)
 
-	// This go command runs outside any module, so it reads nothing of the tree.
-	p.Go, p.goErr = gotool.Ambient(ctx, p.ProfileEnviron())
+	p.Go, p.goErr = gotool.Ambient(ctx, p.Dir, p.ProfileEnviron())
 	if p.Flags, p.GoFlags, err = p.settleFlags(given, request.Packages, request.Args); err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func resolve(ctx context.Context, p *Project, scanned Tree, suite *inventory.Sui
 	for _, pkg := range suite.Packages {
 		pkg.Selected = p.Selection.selects(pkg)
 	}
-	toolTags := p.toolTags(ctx)
+	toolTags := p.toolTags(ctx, scanned.Units)
 	suite.Reach(profiles, newest, toolTags)
 	if p.undescribed() {
 		suite.FindNeeds(inventory.Intent{
@@ -110,8 +110,12 @@ func constraintOf(snapshot *tree.Snapshot, name string) (text string) {
 }
 
 // toolTags asks go once for each profile and platform.
-func (p *Project) toolTags(ctx context.Context) inventory.ToolTags {
+func (p *Project) toolTags(ctx context.Context, units []Unit) inventory.ToolTags {
 	unit := &gotool.Unit{Settings: gotool.Settings{Environ: p.Environ, Flags: p.Flags}, Root: p.Root, File: "go.mod"}
+	// Under a version manager, go may run only inside the modules.
+	if i := slices.IndexFunc(units, func(u Unit) bool { return u.Problem == "" }); i >= 0 {
+		unit.File = units[i].Go.File
+	}
 	known := map[[3]string][]string{}
 	return func(profile manifest.Profile, goos, goarch string) []string {
 		key := [3]string{strings.Join(profile.Environ(), "\x00"), goos, goarch}

@@ -61,7 +61,25 @@ func Scan(ctx context.Context, p *Project) (t Tree, err error) {
 	t.Units, t.FixtureModules = splitFixtures(p, units)
 	t.Toolchain = describeToolchain(p.Go, t.Units)
 	t.Snapshot.Settle(compiledInputs(t.Units))
-	return t, t.Snapshot.Hash(ctx)
+	if err := t.Snapshot.Hash(ctx); err != nil {
+		return t, err
+	}
+	return t, checkDenied(p, t.Snapshot)
+}
+
+// checkDenied stops at what may not be read, unless it lies apart from the tests. It names each folder that it passes over.
+// If ./... reaches such a folder, go itself refuses to load the module.
+func checkDenied(p *Project, snapshot *tree.Snapshot) error {
+	for _, e := range snapshot.Denied() {
+		if !e.Apart {
+			return fmt.Errorf("cannot scan the tree: %s: permission denied; make it readable, have git ignore it, or exclude it in %s",
+				e.Path, manifest.FileName)
+		}
+		if e.Kind == tree.Folder {
+			p.Observer.Notef("the folder %s cannot be read, so any tests in it are unknown", e.Path)
+		}
+	}
+	return nil
 }
 
 // Commit is the one that the run attests, or "".

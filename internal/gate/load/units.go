@@ -58,6 +58,10 @@ func loadUnits(ctx context.Context, units []*gotool.Unit) ([]Unit, error) {
 		group.Go(func() (err error) {
 			all[i].Go = unit
 			all[i].Loaded, err = unit.Load(ctx)
+			if err != nil && ctx.Err() == nil && isHidden(unit) { // An example may be tied to a go that is too old.
+				all[i].Problem = err.Error()
+				return nil
+			}
 			return err
 		})
 	}

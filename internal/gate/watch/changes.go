@@ -110,6 +110,10 @@ func readState(path string, info fs.FileInfo, old fileState) fileState {
 	if old.info != nil && looksSame(old.info, info) && time.Since(info.ModTime()) > coarsestClock {
 		return fileState{info, old.sum}
 	}
+	// Merely opening a pipe or a device can disturb the program that uses it.
+	if end, err := os.Stat(path); err != nil || !end.Mode().IsRegular() {
+		return fileState{info: info}
+	}
 	sum, err := tree.FileQuickSum(path)
 	if err != nil {
 		return fileState{info: info}
