@@ -17,8 +17,8 @@ type request struct {
 
 // hookSource is a test file that sets a request's flags, and then does a framework's own part.
 //
-// It joins a package of the user's, so it declares no name, gives its imports names that cannot clash, and keeps to Go 1.0's
-// language. It acts only in a process whose output goes to test2json. That holds for a TestMain that starts itself again with
+// It joins a package of the user's, so it declares no name, gives its imports names that cannot clash, and needs no recent go
+// line. It acts only in a process whose output goes to test2json. That holds for a TestMain that starts itself again with
 // all of its arguments, and not for a listing, or for a test that starts the binary as a helper.
 const hookSource = `package %s
 
@@ -30,13 +30,13 @@ import (
 )
 
 func init() {
-	converted := 0
+	converted := false
 	for _, arg := range canonrun_os.Args {
 		if arg == "-test.v=test2json" {
-			converted++
+			converted = true
 		}
 	}
-	if converted == 0 {
+	if !converted {
 		return
 	}
 
