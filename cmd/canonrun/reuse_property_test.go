@@ -23,7 +23,7 @@ var readingPackages = map[string]string{
 		//go:embed embedded
 		var embedded string
 		func TestIt(t *testing.T) { check(t, embedded, dep.Word, deep.Word, word) }`,
-	"traced": `var file = read("../data/traced")
+	"computed": `var file = read("../data/computed")
 		func TestIt(t *testing.T) { check(t, file) }`,
 	"early": `var variable, file = os.Getenv("EARLY"), ""
 		func TestMain(m *testing.M) { data, _ := os.ReadFile("../data/early"); file = string(data); m.Run() }
@@ -45,7 +45,7 @@ var readingPackages = map[string]string{
 // readInputs gives the text around the word of each variable and file.
 var readInputs = map[string]string{
 	"LOGGED": "%s", "EARLY": "%s", "../outside": "%s", "built/embedded": "%s",
-	"data/logged": "%s", "data/early": "%s", "data/traced": "%s", "data/listed/new": "%s", "data/child": "%s",
+	"data/logged": "%s", "data/early": "%s", "data/computed": "%s", "data/listed/new": "%s", "data/child": "%s",
 	"deep/deep.go": "package deep; const Word = %q", "../dep/dep.go": "package dep; const Word = %q",
 	"built/word_test.go": "package p; const word = %q",
 }

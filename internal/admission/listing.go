@@ -30,7 +30,7 @@ func Listed(p *inventory.Package, listing observation.Listing) []finding.Finding
 	missing, extra := CompareListing(declared, listing.Names)
 	matches := len(missing) == 0 && len(extra) == 0
 
-	// A check that TestMain makes after m.Run may fail because no test ran. If there is a test to run, the run decides.
+	// A binary can fail although it listed every test, as after a data race in its set-up. With a test to run, the run decides.
 	hasTestToRun := slices.ContainsFunc(declared, func(name string) bool { return !strings.HasPrefix(name, "Benchmark") })
 	runDecides := listing.Exit.ByItself() && hasTestToRun
 	if matches && (listing.Exit.OK() || runDecides) {
@@ -60,6 +60,9 @@ func mismatchMessage(importPath string, listing observation.Listing, missing, ex
 	}
 	if len(extra) > 0 {
 		message += "; extra: " + finding.Some(extra)
+	}
+	if listing.FromTable { // No code of the project has run.
+		return message
 	}
 	if suspect.Cause != "" && len(missing) > 0 {
 		message += "; likely cause: " + suspect.Cause

@@ -95,7 +95,7 @@ func observe(
 	if err := errors.Join(err, stream.Close(), checkSubjects(p, subjects)); err != nil {
 		return nil, err
 	}
-	return p.Obstacles(r.findings), writeEvidence(ctx, p, &r, o, search, draft)
+	return p.Obstacles(r.findings), writeEvidence(p, &r, o, search, draft)
 }
 
 // newCanarySearch gathers the canaries that are known by now.

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,9 +36,7 @@ func seal(draft *evidence.Draft) (*traceability.Record, error) {
 }
 
 // writeEvidence stores all that the replay reads. It empties r.inspection.
-func writeEvidence(
-	ctx context.Context, p *load.Project, r *results, o *observation.Observations, search *secrets.Search, draft *evidence.Draft,
-) error {
+func writeEvidence(p *load.Project, r *results, o *observation.Observations, search *secrets.Search, draft *evidence.Draft) error {
 	err := gather(p, *r, o, search, draft)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("the evidence was removed during the run, by a test perhaps; name a folder outside the root with --out: %w", err)
@@ -58,7 +55,7 @@ func writeEvidence(
 
 	// Recording what the tests read parses their sources again, so a large suite is let go first.
 	r.inspection = Inspection{}
-	o.Grounds = r.reuse.Record(ctx, o, r.targets, r.binaries.Scratch.Cover, r.admitted)
+	o.Grounds = r.reuse.Record(o, r.targets, r.admitted)
 	o.FinishedAt = load.Now()
 	return evidence.WriteDocument(draft, observation.ObservationsFile, o)
 }

@@ -52,6 +52,8 @@ type File struct {
 	// Gutted says that it is Empty, and that a test in it is commented out.
 	Gutted bool
 	Syntax *SyntaxError
+	// TearsDown says that it has a TestMain that may work after m.Run.
+	TearsDown bool
 	// Suspects holds the places that could keep a binary from listing its tests.
 	Suspects []Suspect
 

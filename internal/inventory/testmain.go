@@ -27,3 +27,8 @@ func (p *Package) Main() Main {
 	}
 	return ""
 }
+
+// TearsDown reports whether the TestMain that is built in this run may work after m.Run. It follows Resolve.
+func (p *Package) TearsDown() bool {
+	return slices.ContainsFunc(slices.Concat(p.Files, p.Excluded), func(f *File) bool { return f.Built && f.TearsDown })
+}

@@ -2,25 +2,20 @@ package reuse
 
 import (
 	"cmp"
-	"context"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
-	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/runner"
-	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// Record returns the grounds of a run that has ended, with its binaries still in place. A nil Plan is that of a refused suite.
-func (p *Plan) Record(
-	ctx context.Context, o *observation.Observations, started []runner.Target, coverDir string, admitted bool,
-) *observation.Grounds {
+// Record returns the grounds of a run that has ended. A nil Plan is that of a refused suite.
+func (p *Plan) Record(o *observation.Observations, started []runner.Target, admitted bool) *observation.Grounds {
 	if p == nil || !admitted {
 		return &observation.Grounds{Unfit: "it ended before any test ran"}
 	}
@@ -32,10 +27,8 @@ func (p *Plan) Record(
 	for _, x := range o.Executions {
 		executions[x.Dir] = append(executions[x.Dir], x)
 	}
-	targets := map[string]runner.Target{}
 	for _, t := range started {
 		p.entries[t.Dir].Tests = len(t.Owed)
-		targets[t.Dir] = t
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -49,9 +42,6 @@ func (p *Plan) Record(
 		e.Unfit = cmp.Or(e.Unfit, unsettled, trouble(e, executions[e.Dir], o))
 		if e.Unfit == "" && len(e.pkg.TestFiles) > 0 {
 			run := p.runOf(e.pkg, executions[e.Dir])
-			run.Trace = func() ([]proc.Access, error) {
-				return build.NewRunner(p.project, coverDir).Trace(ctx, targets[e.Dir])
-			}
 			group.Go(func() error { e.Reads = []inputs.Set{p.recorder.Record(run)}; return nil })
 		}
 	}

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,13 +14,6 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
-
-// linksRunTests reports whether any package of the binary can call testing.RunTests. The linker drops
-// a function that nothing reaches, and even a stripped binary names the rest, for stack traces.
-func linksRunTests(binary string) bool {
-	data, _ := os.ReadFile(binary) // If it cannot be read, nothing is excused.
-	return bytes.Contains(data, []byte("\x00testing.RunTests\x00"))
-}
 
 // convert passes what produce writes through the toolchain's test2json. The
 // converter outlasts an interrupt, so that the last events are not lost.

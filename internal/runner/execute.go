@@ -50,7 +50,7 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 	log := spool.log
 	log.Close()
 	x.Reads.Gap = p.gap(x.Exit, log)
-	x.NestsRuns = log.MayNest() && linksRunTests(t.Binary)
+	x.NestsRuns = log.MayNest() && canNestRuns(t.Binary)
 	if x.NestsRuns {
 		log.DropNested()
 	}

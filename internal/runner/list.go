@@ -15,7 +15,7 @@ import (
 // leastListingTime keeps a short -timeout from refusing a binary that is merely slow to start.
 const leastListingTime = 10 * time.Second
 
-// List asks each binary for its tests. It tells progress how many are done.
+// List finds the tests of each binary. It tells progress how many are done.
 func (r *Runner) List(ctx context.Context, targets []Target, progress func(done int)) ([]observation.Listing, error) {
 	listings := make([]observation.Listing, len(targets))
 	var done atomic.Int32
@@ -28,6 +28,11 @@ func (r *Runner) List(ctx context.Context, targets []Target, progress func(done 
 }
 
 func (r *Runner) list(ctx context.Context, t Target) observation.Listing {
+	// m.Run returns after it has listed, so a teardown would act as if no test had needed anything, and might delete every snapshot.
+	if t.TearsDown {
+		return observation.Listing{Package: t.Package, Dir: t.Dir, FromTable: true, Names: t.Table}
+	}
+
 	all, exit := r.ask(ctx, t, ".")
 	listing := observation.Listing{Package: t.Package, Dir: t.Dir, Exit: exit, Names: slices.Sorted(slices.Values(all.lines))}
 	if listing.Exit.OK() && slices.Equal(listing.Names, t.Declared) {
@@ -43,14 +48,6 @@ func (r *Runner) list(ctx context.Context, t Target) observation.Listing {
 		listing.Output = all.excerpt.String()
 	}
 	return listing
-}
-
-// Trace returns what a binary reads when it is started as for a run, but with no test selected.
-func (r *Runner) Trace(ctx context.Context, t Target) ([]proc.Access, error) {
-	command := r.command(t, slices.Concat([]string{"-test.v=test2json"}, r.Flags, []string{"-test.run=^$"})...)
-	command.Deadline = leastListingTime
-	accesses, err := proc.Trace(ctx, command)
-	return slices.DeleteFunc(accesses, func(a proc.Access) bool { return a.Path == t.Binary }), err
 }
 
 func (r *Runner) ask(ctx context.Context, t Target, pattern string) (*printed, proc.Exit) {

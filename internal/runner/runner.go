@@ -30,6 +30,9 @@ type Target struct {
 	// Owed holds the names that it is to run. All says that the filter selects no others in the binary.
 	Owed []string
 	All  bool
+	// TearsDown says that its TestMain may work after m.Run. The binary is then started only to run tests, and Table is its listing.
+	TearsDown bool
+	Table     []string
 	// Flags follow the run's own, and so take their place.
 	Flags      []string
 	Frameworks []Framework

@@ -138,6 +138,8 @@ func howItEnded(x observation.Execution, log *events.Log) string {
 		return timedOut
 	case !x.Exit.OK():
 		return "the binary " + x.Exit.String()
+	case log.End == "" && len(log.Tests) == 0:
+		return "the binary exited with status 0 before it started a test; does every path through TestMain reach m.Run?"
 	case log.End == "":
 		return "the binary exited with status 0 before it had finished"
 	}

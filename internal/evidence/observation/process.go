@@ -5,11 +5,13 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
-// A Listing is what one binary said that it holds.
+// A Listing is what one binary holds.
 type Listing struct {
-	Package string    `json:"package"`
-	Dir     string    `json:"dir"`
-	Exit    proc.Exit `json:"exit"`
+	Package string `json:"package"`
+	Dir     string `json:"dir"`
+	// FromTable says that the binary was not started: Names is the table that go compiled into it, and Exit is zero.
+	FromTable bool      `json:"from_table,omitempty"`
+	Exit      proc.Exit `json:"exit"`
 	// Names is sorted, with repeats.
 	Names []string `json:"names"`
 	// Output is an excerpt, kept if the listing failed or is not what was declared.
@@ -30,7 +32,7 @@ type Execution struct {
 	// FirstEvent, counted from 0, and Events locate its lines in events.jsonl.
 	FirstEvent int `json:"first_event"`
 	Events     int `json:"events"`
-	// NestsRuns says that its events may hold runs that a test started, and that the binary does link testing.RunTests.
+	// NestsRuns says that its events may hold runs that a test started, and that the binary links a way to start one.
 	NestsRuns bool `json:"nests_runs,omitempty"`
 	// Calls is read from the package's files only if one of its tests did not end well.
 	Calls events.Calls `json:"calls,omitempty"`

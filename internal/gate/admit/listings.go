@@ -17,7 +17,9 @@ func Listings(
 ) (found []finding.Finding, checked bool) {
 	checked = true
 	lacksServices := p.Profile.Live() && !booted
+	notStarted := map[string]bool{}
 	for _, listing := range listings {
+		notStarted[listing.Dir] = listing.FromTable
 		problems := admission.Listed(suite.Package(listing.Dir), listing)
 		if len(problems) == 0 {
 			continue
@@ -36,11 +38,13 @@ func Listings(
 	}
 
 	// A waiver of a test that only another profile or platform builds may still be needed there.
-	elsewhere := waiversReaching(p.Policy, suite, func(t *inventory.Test) bool {
-		return !t.Owed() && t.LeftOut.Outcome == inventory.Excluded
+	// Nor does a binary that was not started show that a waiver of its listing is stale.
+	unproven := waiversReaching(p.Policy, suite, func(t *inventory.Test) bool {
+		builtElsewhere := !t.Owed() && t.LeftOut.Outcome == inventory.Excluded
+		return builtElsewhere || notStarted[t.Dir()]
 	})
 	unused := p.Policy.Unused(found, rulebook.All, func(w *manifest.Waiver, rule finding.Rule) bool {
-		return rule.Decided == finding.ByListing && !elsewhere[w]
+		return rule.Decided == finding.ByListing && !unproven[w]
 	})
 	return append(found, unused...), true
 }

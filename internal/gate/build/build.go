@@ -98,9 +98,17 @@ func Build(
 	b.Counts = observation.Binaries{Linked: built.Linked, Kept: built.Kept}
 	b.Findings = admission.Built(built.Failures)
 	for _, pkg := range packages {
-		if binary := built.Binaries[pkg.Dir]; binary != "" {
-			b.Targets = append(b.Targets, newTarget(p, suite.Package(pkg.Dir), pkg, binary, b.Scratch))
+		binary := built.Binaries[pkg.Dir]
+		if binary == "" {
+			continue
 		}
+		t := newTarget(p, suite.Package(pkg.Dir), pkg, binary, b.Scratch)
+		if t.TearsDown {
+			if t.Table, err = pkg.TestTable(); err != nil {
+				return b, err
+			}
+		}
+		b.Targets = append(b.Targets, t)
 	}
 	return b, diskFull(built.Failures)
 }
@@ -122,6 +130,7 @@ func newTarget(p *load.Project, declared *inventory.Package, pkg *gotool.Package
 		Package: pkg.ImportPath, Dir: pkg.Dir, Folder: filepath.Join(p.Root, filepath.FromSlash(pkg.Dir)), Binary: binary,
 		Env: append(pkg.Unit.TestEnviron(pkg.Dir), scratch.Environ()...), Declared: declared.Listing(),
 	}
+	t.TearsDown = declared.TearsDown()
 	t.Owed, t.All = declared.Owed(p.Selection.Filter)
 	if p.Flags.Fuzz != "" {
 		t.Flags = append(t.Flags, "-test.fuzzcachedir="+filepath.Join(pkg.Unit.Env["GOCACHE"], "fuzz", pkg.ImportPath))

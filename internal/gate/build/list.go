@@ -19,7 +19,7 @@ func NewRunner(p *load.Project, coverDir string) *runner.Runner {
 	}
 }
 
-// List asks each binary for its tests, and ends any process that one leaves behind.
+// List finds the tests of each binary, and ends any process that one leaves behind.
 func List(ctx context.Context, p *load.Project, targets []runner.Target, coverDir string) ([]observation.Listing, error) {
 	p.Observer.Stage("listing", len(targets))
 	lister := NewRunner(p, coverDir)

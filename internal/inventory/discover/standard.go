@@ -68,6 +68,7 @@ func (f *sourceFile) declareFunction(fn *ast.FuncDecl, examples map[string]strin
 	case name == "TestMain" && param == "M":
 		main, suspects := f.bodies().TestMain(fn)
 		f.Main = main
+		f.TearsDown = f.bodies().TearsDown(fn)
 		f.Suspects = append(f.Suspects, suspects...)
 	case name == "init":
 		f.Suspects = append(f.Suspects, f.bodies().Init(fn)...)

@@ -17,13 +17,7 @@ func (f File) TestMain(fn *ast.FuncDecl) (inventory.Main, []inventory.Suspect) {
 	if fn.Body == nil {
 		return inventory.MainJudges, nil
 	}
-	m := f.Object(syntax.FirstName(fn.Type.Params))
-	var uses []ast.Node
-	for n := range ast.Preorder(fn.Body) {
-		if id, ok := n.(*ast.Ident); ok && m != nil && f.Object(id) == m {
-			uses = append(uses, id)
-		}
-	}
+	_, uses := f.usesOfM(fn)
 	suspects := []inventory.Suspect{f.suspect(fn, "TestMain never calls m.Run")}
 	if len(uses) > 0 {
 		suspects = f.suspectsBefore(uses[0], fn.Body)
@@ -31,10 +25,30 @@ func (f File) TestMain(fn *ast.FuncDecl) (inventory.Main, []inventory.Suspect) {
 	switch {
 	case f.readsFilter(fn):
 		return inventory.MainReadsFilter, suspects
-	case len(uses) > f.finalRuns(fn.Body, m):
+	case f.TearsDown(fn):
 		return inventory.MainJudges, suspects
 	}
 	return inventory.MainPrepares, suspects
+}
+
+// TearsDown reports whether a TestMain function may work after m.Run. One that hands m on is taken to.
+func (f File) TearsDown(fn *ast.FuncDecl) bool {
+	if fn.Body == nil {
+		return true
+	}
+	m, uses := f.usesOfM(fn)
+	return len(uses) > f.finalRuns(fn.Body, m)
+}
+
+// usesOfM returns the parameter of a TestMain function, and the places that mention it.
+func (f File) usesOfM(fn *ast.FuncDecl) (m types.Object, uses []ast.Node) {
+	m = f.Object(syntax.FirstName(fn.Type.Params))
+	for n := range ast.Preorder(fn.Body) {
+		if id, ok := n.(*ast.Ident); ok && m != nil && f.Object(id) == m {
+			uses = append(uses, id)
+		}
+	}
+	return m, uses
 }
 
 func (f File) suspect(at ast.Node, cause string) inventory.Suspect {
@@ -91,13 +105,14 @@ func (f File) finalRuns(body *ast.BlockStmt, m types.Object) (count int) {
 		parent := stack[len(stack)-1]
 		next := following(stack)
 		inLiteral := slices.ContainsFunc(stack, syntax.Is[*ast.FuncLit])
-		returnsNext := syntax.Is[*ast.ReturnStmt](next) || parent == body.List[len(body.List)-1]
+		returnsNext := syntax.Is[*ast.ReturnStmt](next) || endsWith(body, parent)
 		ends := returnsNext && !defers && !inLiteral
 
 		final := false
 		switch parent := parent.(type) {
 		case *ast.CallExpr:
-			final = f.isExit(parent)
+			// Under defer or go, the function goes on before the exit.
+			final = f.isExit(parent) && syntax.Is[*ast.ExprStmt](stack[len(stack)-2])
 		case *ast.ExprStmt:
 			final = ends
 		case *ast.AssignStmt:
@@ -109,6 +124,17 @@ func (f File) finalRuns(body *ast.BlockStmt, m types.Object) (count int) {
 		return true
 	})
 	return count
+}
+
+// endsWith reports whether nothing in outer is executed after stmt, which is its last statement or that of a last if.
+func endsWith(outer ast.Stmt, stmt ast.Node) bool {
+	switch outer := outer.(type) {
+	case *ast.BlockStmt:
+		return len(outer.List) > 0 && endsWith(outer.List[len(outer.List)-1], stmt)
+	case *ast.IfStmt:
+		return endsWith(outer.Body, stmt) || endsWith(outer.Else, stmt)
+	}
+	return outer == stmt
 }
 
 // following returns the statement that comes after the last node of a stack in its block, or nil.

@@ -2,14 +2,11 @@ package inputs
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // A world is a root with the package a, beside a folder outside it and a temporary one.
@@ -19,13 +16,10 @@ type world struct {
 	environ []string
 	// earlier is what the run before read.
 	earlier Set
-	// traced is what the initialisers are seen to read, unless untraced says why they cannot be watched.
-	traced   []proc.Access
-	untraced error
 }
 
 func newWorld(t *testing.T) *world {
-	w := &world{T: t, base: t.TempDir(), untraced: errors.ErrUnsupported}
+	w := &world{T: t, base: t.TempDir()}
 	w.environ = []string{"TMPDIR=" + w.path("tmp"), "MODE=private-value", "CONFIG=" + w.path("out/config"), "PATH=" + w.path("bin")}
 	for _, name := range []string{"root/a/in.txt", "root/data/one", "out/config", "tmp/old1234567/f", "cache/f"} {
 		w.change(name + "=good")
@@ -67,7 +61,6 @@ func (w *world) record(log, during string, closure ...Source) (set Set) {
 		w.change(during)
 	}
 	run := Run{Folder: w.path("root/a"), Environ: w.environ, Logs: []Log{{File: w.path("log")}}, Closure: closure}
-	run.Trace = func() ([]proc.Access, error) { return w.traced, w.untraced }
 	data, err := json.Marshal(r.Record(run))
 	w.must(err)
 	if strings.Contains(string(data), "private-value") || strings.Contains(string(data), "out/config") {
@@ -185,6 +178,8 @@ func TestUnloggedReads(t *testing.T) {
 		},
 		"computed":       {`var v = lib.F(x)`, `func F(n string) { os.Open(n) }`, "", "x/go-lib.F may call os.Open" + early},
 		"chdir":          {`func TestMain(m M) { os.Chdir("..") }`, "", "", "m/a.TestMain may call os.Chdir" + early},
+		"template":       {`var v = f().ParseFiles(x)`, "", "", "it may call ParseFiles outside its tests, where reads are not logged"},
+		"never logged":   {`var v = f(func() { os.Readlink(x) })`, "", "", "m/a.init may call os.Readlink, which hides what is read"},
 		"logged":         {`func TestA() { os.Open(x) }`, "", "", ""},
 		"held":           {`var read = os.ReadFile; var f = func() { os.Open(x) }`, "", "", ""},
 		"stored":         {"", `var m M; func init() { m["a"] = f }; func f() { os.Open(x) }`, "", ""},
@@ -208,34 +203,6 @@ func TestUnloggedReads(t *testing.T) {
 			w.change(c.after)
 			w.expect(scanned, c.want)
 			w.expect(kept, c.want)
-		})
-	}
-}
-
-func TestOnlyTheInitialisersAreTraced(t *testing.T) {
-	const doubt = "m/a.read may call os.Open outside the tests, where reads are not logged"
-	for name, c := range map[string]struct {
-		test     string
-		untraced error
-		want     string
-	}{
-		"seen":         {`var v = read(x)`, nil, "a/in.txt changed"},
-		"beside main":  {`var v = read(x); func TestMain(m M) { m.Run() }`, nil, "a/in.txt changed"},
-		"template":     {`var v = t.ParseFiles(x)`, nil, "a/in.txt changed"},
-		"no doubt":     {`func TestA() { read(x) }`, nil, ""},
-		"failed":       {`var v = read(x)`, errors.New("it starts a process"), doubt + ", and it starts a process"},
-		"in main":      {`func TestMain(m M) { m.Run(); read(x) }`, nil, doubt},
-		"in both":      {`var v = read(x); func TestMain(m M) { read(x) }`, nil, doubt},
-		"never logged": {`var v = f(func() { os.Readlink(x) })`, nil, "m/a.init may call os.Readlink, which hides what is read"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			w.traced = []proc.Access{{Path: "in.txt", Opened: true}}
-			w.untraced = c.untraced
-			w.change(`a_test.go=package a; import "os"; func read(n string) { os.Open(n) }; ` + c.test)
-			set := w.record(header, "", Source{Path: "m/a", Files: []string{w.path("a_test.go")}})
-			w.change("root/a/in.txt=evil")
-			w.expect(set, c.want)
 		})
 	}
 }

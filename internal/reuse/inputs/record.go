@@ -16,7 +16,6 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/gotool"
-	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
 // A Source is one package of a test binary.
@@ -34,8 +33,6 @@ type Run struct {
 	Logs []Log
 	// Closure holds the binary's packages, without the standard library's and the generated main.
 	Closure []Source
-	// Trace starts the binary once more, with no test selected, and returns what it read.
-	Trace func() ([]proc.Access, error)
 	// Watched says that only saves under the root matter, so a file elsewhere may change during the run.
 	Watched bool
 }

@@ -2,7 +2,6 @@ package inputs
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -22,10 +21,6 @@ func (n *notes) addUnlogged(run Run) error {
 			r.mention(symbol{importPath, "TestMain"})
 		}
 	}
-	// What TestMain reads can depend on its tests, so a start without them would not tell.
-	if err := cmp.Or(n.addUses(run, p, r.follow(), true), n.doubt, r.readingMethod()); err != nil {
-		return err
-	}
 	for importPath := range p {
 		r.mention(symbol{importPath, "init"})
 	}
@@ -42,29 +37,12 @@ func (n *notes) addUnlogged(run Run) error {
 			}
 		}
 	}
-	if err := n.addUses(run, p, r.follow(), false); err != nil || n.doubt == nil {
-		return err
-	}
-	return n.addTraced(run)
+	return cmp.Or(n.addUses(run, p, r.follow(), false), n.doubt)
 }
 
 func (r *reach) readingMethod() error {
 	if i := slices.IndexFunc(readingMethods, func(name string) bool { return r.selected[name] }); i >= 0 {
 		return fmt.Errorf("it may call %s outside its tests, where reads are not logged", readingMethods[i])
-	}
-	return nil
-}
-
-// addTraced settles the doubt about the initialisers by watching them.
-func (n *notes) addTraced(run Run) error {
-	accesses, err := run.Trace()
-	if errors.Is(err, errors.ErrUnsupported) {
-		return n.doubt
-	} else if err != nil {
-		return fmt.Errorf("%w, and %w", n.doubt, err)
-	}
-	for _, a := range accesses {
-		n.addPath(run.Folder, a.Path, a.Opened)
 	}
 	return nil
 }

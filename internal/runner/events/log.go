@@ -90,6 +90,8 @@ type Log struct {
 	// working counts the tests of m.Run itself that are neither paused nor ended.
 	working, round    int
 	saidFail, dumping bool
+	// closedInTest says that the last PASS or FAIL came while a test was at work, and so was not that of m.Run itself.
+	closedInTest bool
 }
 
 // Add takes the next event.
@@ -120,7 +122,8 @@ func (l *Log) Add(e Event) {
 		t.paused = e.Action == Pause
 		l.working += t.working()
 	case e.Action == Run:
-		if l.Finished && l.working == 0 && len(l.Tests) > 0 {
+		roundEnded := l.Finished && !l.closedInTest
+		if roundEnded && l.working == 0 && len(l.Tests) > 0 {
 			l.round++
 			l.RoundFailed = l.RoundFailed || l.saidFail
 		}
@@ -197,6 +200,7 @@ func (l *Log) addOutput(e Event) {
 	if e.closing() {
 		l.Finished = true
 		l.saidFail = e.Output == "FAIL\n"
+		l.closedInTest = l.working > 0
 	}
 	l.Raced = l.Raced || strings.HasSuffix(e.Output, "WARNING: DATA RACE\n") ||
 		strings.HasSuffix(e.Output, "race detected during execution of test\n")
@@ -289,12 +293,12 @@ func (t *Test) working() int {
 	return 0
 }
 
-// MayNest reports whether anything in the log could be the work of testing.RunTests, called by a test.
+// MayNest reports whether anything in the log could be a run that a test started, as with testing.RunTests.
 func (l *Log) MayNest() bool {
 	return l.AnyFailed || slices.ContainsFunc(l.Tests, func(t *Test) bool { return t.nested })
 }
 
-// DropNested forgets the tests that another started with testing.RunTests: that one has judged them.
+// DropNested forgets the tests that another started in a run of its own: that one has judged them.
 func (l *Log) DropNested() {
 	l.Tests = slices.DeleteFunc(l.Tests, func(t *Test) bool { return t.nested })
 }
