@@ -77,6 +77,8 @@ func TestCompare(t *testing.T) {
 			"}\ntype S struct{ suite.Suite }\nfunc (s *S) SetupTest() {«¦s.T().Skip()»}\nfunc (s *S) TestC() { s.Equal(1, Total(1))",
 			skips, "",
 		},
+		{"loop over a constant", "s := `ab`; for i := 0; i < len(s); i++ {" + one + "«" + two + "¦»}", "lost a check", ""},
+		{"odd constants", "if 1/0 == 1<<1e9 || 1i < 2i || `a` == 1 || 1e999999999 < 'a' { f() }\n" + one + "«" + two + "¦»", "lost a check", ""},
 		{"deleted", one + "«" + two + "¦»", "lost a check", ""},
 		{"deleted operand", "if Total(1) != 10 «|| Total(2) != 20¦» { t.Fail() }", "lost a check", ""},
 		{"copy", one + "«" + two + "¦" + one + "»", "trades a check for a copy of its neighbour", ""},

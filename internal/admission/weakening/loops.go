@@ -12,7 +12,8 @@ func (w *walker) countingLoop(s *ast.ForStmt, e *env) {
 	w.stmt(s.Init, e)
 	holds := w.eval(s.Cond, e)
 	countsItems := holds.op == token.LSS && holds.args[0].text == "var 0" && holds.args[1].name == "len"
-	if cond, ok := s.Cond.(*ast.BinaryExpr); ok && countsItems {
+	// The length of a constant has no whole.
+	if cond, ok := s.Cond.(*ast.BinaryExpr); ok && countsItems && holds.args[1].whole != nil {
 		w.loop(holds.args[1].whole, cond.Y, cond.X, nil, s.Body, e)
 	} else if holds.is(false) {
 		w.branch(holds, site{e.file, s}, func() { w.stmt(s.Body, e) })

@@ -1,0 +1,76 @@
+package load
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/canonrun/canonrun/internal/admission/weakening"
+	"github.com/canonrun/canonrun/internal/inventory/discover"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// goSources is the Go files under a folder, as a tree.Source.
+type goSources struct {
+	files fs.FS
+	paths []string
+}
+
+func (s goSources) Paths() []string                  { return slices.Clone(s.paths) }
+func (s goSources) Read(name string) ([]byte, error) { return fs.ReadFile(s.files, name) }
+
+// Go's own tests are a large body of odd, healthy code. Compared with itself, none of them loses anything.
+func TestReadsAllOfGOROOT(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads all of Go's own tests")
+	}
+	goroot, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := goSources{files: os.DirFS(filepath.Join(strings.TrimSpace(string(goroot)), "src"))}
+	err = fs.WalkDir(source.files, ".", func(name string, _ fs.DirEntry, err error) error {
+		if tree.IsOwnGo(name) {
+			source.paths = append(source.paths, name)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	slices.Sort(source.paths)
+
+	modules := tree.Modules{{Dir: ".", Path: "std"}}
+	suite, err := discover.Parse(t.Context(), source, modules, new(manifest.Manifest))
+	if err != nil {
+		t.Fatal(err)
+	}
+	byDir := map[string][]weakening.Pair{}
+	for p, f := range suite.Files() {
+		for _, test := range f.Tests {
+			ref := weakening.Ref{File: test.File, Name: test.Name}
+			byDir[p.Dir] = append(byDir[p.Dir], weakening.Pair{Before: ref, After: ref})
+		}
+	}
+	if len(byDir) == 0 {
+		t.Skip("this installation of Go has no tests")
+	}
+
+	side := weakening.NewTree(source, modules)
+	for dir, pairs := range byDir {
+		changes, err := weakening.Compare(side, side, pairs)
+		if err != nil {
+			t.Errorf("%s: %v", dir, err)
+		}
+		for _, c := range changes {
+			if c.Lost {
+				t.Errorf("%s:%d: %s %s", c.File, c.Line, c.Pair.After.Name, c.What)
+			}
+		}
+	}
+}
