@@ -49,6 +49,44 @@ func (r *reader) markdown(data []byte) {
 		return
 	}
 
+	document := r.markdownBlocks(data)
+	start, open := unclosedBlock(document, data)
+	if !open {
+		return
+	}
+	rest := &reader{Specification: r.Specification, file: r.file}
+	rest.markdownBlocks(data[start:])
+	if len(rest.found) > 0 {
+		message := "this code block or comment is never closed, so it hides " + rest.found[0].ID + " and all that follows"
+		r.problem(bytes.Count(data[:start], []byte("\n")), message, "Close it.")
+	}
+}
+
+// unclosedBlock returns the offset of the second line of a code block or comment that only the end of the file ends.
+func unclosedBlock(document ast.Node, data []byte) (start int, found bool) {
+	last := document.LastChild()
+	second := 0
+	switch block := last.(type) {
+	case *ast.FencedCodeBlock:
+	case *ast.HTMLBlock:
+		endsAtBlankLine := block.HTMLBlockType >= ast.HTMLBlockType6
+		if endsAtBlankLine || block.HasClosure() {
+			return 0, false
+		}
+		second = 1
+	default:
+		return 0, false
+	}
+
+	lines := last.Lines()
+	if lines.Len() <= second || lines.At(lines.Len()-1).Stop < len(data) {
+		return 0, false
+	}
+	return lines.At(second).Start, true
+}
+
+// markdownBlocks adds the requirements of a text, and returns its syntax tree.
+func (r *reader) markdownBlocks(data []byte) ast.Node {
 	o := &outline{reader: r, data: data, lineOf: lineFinder(r.file, data)}
 	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(data))
 	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // The visitor returns no error.
@@ -58,6 +96,7 @@ func (r *reader) markdown(data []byte) {
 		return ast.WalkContinue, nil
 	})
 	o.close(0)
+	return document
 }
 
 // withinMarkdownLimits records a problem, and returns false, if parsing data would take too much time or memory.

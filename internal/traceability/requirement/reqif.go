@@ -34,7 +34,7 @@ func (r *reader) reqifz(data []byte) {
 			r.problem(0, fmt.Sprintf("%.100q cannot be unpacked: %v", entry.Name, err), exportReqIF)
 			return
 		}
-		r.reqif(document)
+		r.reqifDocument(fmt.Sprintf("%.100q", entry.Name), document)
 	}
 }
 
@@ -53,10 +53,13 @@ type reqifReader struct {
 
 var _ = register((*reader).reqif, ".reqif")
 
-func (r *reader) reqif(data []byte) {
+func (r *reader) reqif(data []byte) { r.reqifDocument("this file", data) }
+
+// reqifDocument reads one document, which messages call name.
+func (r *reader) reqifDocument(name string, data []byte) {
 	document, err := decodeReqIF(data)
 	if err != nil {
-		r.problem(0, fmt.Sprintf("this file is no ReqIF: %.200v", err), exportReqIF)
+		r.problem(0, fmt.Sprintf("%s is no ReqIF: %.200v", name, err), exportReqIF)
 		return
 	}
 	if !r.definesTextColumns(&document) {

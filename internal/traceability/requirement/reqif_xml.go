@@ -3,6 +3,7 @@ package requirement
 import (
 	"bytes"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -112,6 +113,19 @@ func decodeReqIF(data []byte) (document reqifDocument, err error) {
 	decoder.Entity = xml.HTMLEntity
 	// The text is UTF-8 by now, whatever it declares.
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
-	err = decoder.Decode(&document)
-	return document, err
+	if err := decoder.Decode(&document); err != nil {
+		return document, err
+	}
+
+	// Decode stops at the end of the first document. Padding after it loses nothing, but more elements would.
+	for {
+		token, err := decoder.Token()
+		if _, more := token.(xml.StartElement); more {
+			line, _ := decoder.InputPos()
+			return document, fmt.Errorf("line %d goes on after the end of REQ-IF", line)
+		}
+		if err != nil {
+			return document, nil //nolint:nilerr // It is the end of the file, or padding.
+		}
+	}
 }

@@ -21,7 +21,12 @@ var errManyCells = fmt.Errorf("it holds more than the limit of %d cells", mostCe
 var _ = register((*reader).xlsx, ".xlsx")
 
 func (r *reader) xlsx(data []byte) {
-	if _, ok := r.archive(data, saveWorkbook); !ok {
+	archive, ok := r.archive(data, saveWorkbook)
+	if !ok {
+		return
+	}
+	if err := checkSheets(archive); err != nil {
+		r.problem(0, "this workbook cannot be read: "+err.Error(), "Mend that place, or export the workbook again.")
 		return
 	}
 	if err := r.workbook(data); err != nil {
