@@ -16,30 +16,41 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
-// A Past is the tree as a commit had it, through links and submodules. It takes from git only the files that differ
-// from the snapshot, and those only once they are wanted.
+// A Past is the tree as a checkout of a commit would have it, through links and submodules. It takes from git only the
+// files that differ from the snapshot, and those only once they are wanted.
 type Past struct {
 	now   *Snapshot
 	paths []string
 	files map[string]pastFile
-	ask   func(checkout Git, objects []string) ([][]byte, error)
+	ask   func(checkout *pastCheckout, names []string) error
 
-	mu      sync.Mutex
-	fetched Commit
+	mu         sync.Mutex
+	fetched    Commit
+	unfiltered map[string]bool
+}
+
+// A pastCheckout is the root's checkout or a submodule's, at a commit.
+type pastCheckout struct {
+	Git
+	commit string
+	// converter is nil until a file is fetched. convertible then holds the paths that it must be asked for.
+	converter   *converter
+	convertible map[string]bool
 }
 
 type pastFile struct {
-	// checkout has the file, under the name object.
-	checkout *Git
-	object   string
+	// checkout has the file, at path from its top.
+	checkout *pastCheckout
+	path     string
+	isLink   bool
 	// differs says that the file on disk may not be the commit's.
 	differs bool
 }
 
 // Past lists a commit of the root's checkout. ctx also bounds the later reads.
 func (s *Snapshot) Past(ctx context.Context, commit string) (*Past, error) {
-	p := &Past{now: s, files: map[string]pastFile{}, fetched: Commit{}}
-	p.ask = func(checkout Git, objects []string) ([][]byte, error) { return checkout.blobs(ctx, objects) }
+	p := &Past{now: s, files: map[string]pastFile{}, fetched: Commit{}, unfiltered: map[string]bool{}}
+	p.ask = func(checkout *pastCheckout, names []string) error { return p.fetch(ctx, checkout, names) }
 	g := Git{Dir: s.Root, Env: s.Env}
 	if err := p.list(ctx, g, ".", commit); err != nil {
 		return nil, err
@@ -66,6 +77,7 @@ func (s *Snapshot) Past(ctx context.Context, commit string) (*Past, error) {
 func (p *Past) list(ctx context.Context, g Git, dir, commit string) error {
 	listing, err := g.run(ctx, nil, "ls-tree", "-r", "-z", commit)
 	prefix, _ := g.prefix()
+	checkout := &pastCheckout{Git: g, commit: commit}
 	for _, entry := range splitNUL(listing) {
 		// Each entry is "<mode> <type> <id>", a tab and the name.
 		head, name, _ := strings.Cut(entry, "\t")
@@ -74,7 +86,7 @@ func (p *Past) list(ctx context.Context, g Git, dir, commit string) error {
 			_ = p.list(ctx, Git{Dir: filepath.Join(g.Dir, name), Env: g.Env}, path.Join(dir, name), id)
 		} else if !strings.Contains(name, "\n") {
 			isLink := strings.HasPrefix(head, "120000") // What it leads to can change without it.
-			p.files[path.Join(dir, name)] = pastFile{checkout: &g, object: commit + ":" + prefix + name, differs: isLink}
+			p.files[path.Join(dir, name)] = pastFile{checkout: checkout, path: prefix + name, isLink: isLink, differs: isLink}
 		}
 	}
 	return err
@@ -128,33 +140,92 @@ func (p *Past) Read(name string) ([]byte, error) {
 func (p *Past) Fetch(names []string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	wanted := map[*Git][]string{}
-	objects := map[*Git][]string{}
+	wanted := map[*pastCheckout][]string{}
 	for _, name := range names {
 		if _, done := p.fetched[name]; !done && p.Has(name) && !p.onDisk(name) {
 			f := p.files[name]
 			wanted[f.checkout] = append(wanted[f.checkout], name)
-			objects[f.checkout] = append(objects[f.checkout], f.object)
 		}
 	}
 	for checkout, names := range wanted {
-		contents, err := p.ask(*checkout, objects[checkout])
-		if err != nil {
+		if err := p.ask(checkout, names); err != nil {
 			return err
-		}
-		for i, name := range names {
-			p.fetched[name] = contents[i]
 		}
 	}
 	return nil
 }
 
-func (g Git) blobs(ctx context.Context, objects []string) ([][]byte, error) {
+// Unfiltered reports whether a file that was read has a filter, and still came as git stores it.
+// The filter may be missing or may have handed back a pointer. It may also have had nothing to change.
+func (p *Past) Unfiltered(name string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.unfiltered[name]
+}
+
+func (p *Past) fetch(ctx context.Context, checkout *pastCheckout, names []string) error {
+	if err := p.prepare(ctx, checkout); err != nil {
+		return err
+	}
+	var objects []string
+	for _, name := range names {
+		objects = append(objects, checkout.commit+":"+p.files[name].path)
+	}
+	blobs, err := checkout.blobs(ctx, objects)
+	if err != nil {
+		return err
+	}
+
+	stored := map[string]blob{}
+	for i, name := range names {
+		if f := p.files[name]; f.isLink || checkout.convertible[f.path] {
+			stored[f.path] = blobs[i]
+		}
+	}
+	converted, err := checkout.converter.checkOut(ctx, stored)
+	if err != nil {
+		return err
+	}
+
+	for i, name := range names {
+		p.fetched[name] = blobs[i].data
+		if file, ok := converted[p.files[name].path]; ok {
+			p.fetched[name] = file.data
+			p.unfiltered[name] = file.filtered && bytes.Equal(file.data, blobs[i].data)
+		}
+	}
+	return nil
+}
+
+// prepare asks git, once, which of a checkout's files it may convert. The others are taken as they are stored.
+func (p *Past) prepare(ctx context.Context, checkout *pastCheckout) error {
+	if checkout.converter != nil {
+		return nil
+	}
+	c, err := newConverter(ctx, checkout.Git, checkout.commit)
+	if err != nil {
+		return err
+	}
+
+	var paths []string
+	for name, f := range p.files {
+		if f.checkout == checkout && !p.onDisk(name) {
+			paths = append(paths, f.path)
+		}
+	}
+	if checkout.convertible, err = c.candidates(ctx, paths); err != nil {
+		return err
+	}
+	checkout.converter = c
+	return nil
+}
+
+func (g Git) blobs(ctx context.Context, objects []string) ([]blob, error) {
 	out, err := proc.Output(ctx, g.command(strings.NewReader(strings.Join(objects, "\n")+"\n"), "cat-file", "--batch", "--follow-symlinks"))
 	if err != nil {
 		return nil, err
 	}
-	contents := make([][]byte, len(objects))
+	contents := make([]blob, len(objects))
 	for i, object := range objects {
 		// Each answer is "<id> blob <size>", or a word and a size for a broken link, then so many bytes.
 		header, rest, _ := bytes.Cut(out, []byte("\n"))
@@ -165,7 +236,7 @@ func (g Git) blobs(ctx context.Context, objects []string) ([][]byte, error) {
 		}
 		out = rest[size+1:]
 		if len(words) == 3 && words[1] == "blob" {
-			contents[i] = rest[:size]
+			contents[i] = blob{words[0], rest[:size]}
 		}
 	}
 	return contents, nil

@@ -23,9 +23,11 @@ type Base struct {
 
 	// The rest is empty for a sealed run.
 	Requirements []inventory.Requirement
-	Commit       string
-	Modules      tree.Modules
-	Sources      *Sources
+	// SomeRequirementsUnread says that Requirements may lack some, which the lock then supplies.
+	SomeRequirementsUnread bool
+	Commit                 string
+	Modules                tree.Modules
+	Sources                *Sources
 	// Trailers holds the reasons in the commits since.
 	Trailers []inventory.Reason
 	// Notes holds a sentence for each thing that could not be read.

@@ -122,7 +122,12 @@ func (b *Branch) compareRequirements() {
 	for _, r := range b.Requirements {
 		files[r.ID] = r.File
 	}
-	b.changes = b.state.withRequirements(b.changes, textsOf(b.Requirements), files)
+
+	texts := textsOf(b.Requirements)
+	if b.SomeRequirementsUnread && b.Lock != nil {
+		texts = append(texts, only(lockedTexts(b.Lock), func(t manifest.Text) bool { return files[t.Requirement] == "" })...)
+	}
+	b.changes = b.state.withRequirements(b.changes, texts, files)
 }
 
 func (c Change) droppedFinding(since string) finding.Finding {

@@ -75,11 +75,43 @@ func Base(ctx context.Context, p *Project, scanned Tree, current *inventory.Suit
 		return base, err
 	}
 	requirements, err := readRequirements(p, inScope, m, drift.NewerLock(p.Config.Lock(), base.Lock))
+	if err != nil {
+		return base, err
+	}
 	requirement.Link(suite, requirements.All) // What was wrong then is no finding now.
 	base.Requirements = requirements.All
 	base.Notes = append(base.Notes, syntaxNotes(name, suite)...)
 	base.Tests = pastTests(scanned, suite, current, reread)
-	return base, err
+
+	for _, f := range suite.Files() {
+		if f.Syntax != nil && past.Unfiltered(f.Path) {
+			return base, stillFiltered(f.Path, name)
+		}
+	}
+	return base, checkPastRequirements(past, requirements, &base)
+}
+
+// stillFiltered is the error for a file that cannot be read because git gave its stored form.
+func stillFiltered(file, base string) error {
+	return flags.Usagef("%s of %s cannot be read, since git's filter left it as it is stored: "+
+		"install or unlock the filter, and fetch what it needs, as with `git lfs fetch --all`", file, base)
+}
+
+// checkPastRequirements has the base's lock stand in for documents that may not have been read whole.
+func checkPastRequirements(past *tree.Past, set requirement.Set, base *drift.Base) error {
+	for _, f := range slices.Concat(set.Problems, set.Warnings) {
+		isStored := past.Unfiltered(f.File) && f.Code != requirement.UnknownParent.Code
+		if isStored && base.Lock == nil {
+			return stillFiltered(f.File, base.Name)
+		}
+		if isStored || len(set.Problems) > 0 {
+			base.SomeRequirementsUnread = true
+			base.Notes = append(base.Notes, fmt.Sprintf("%s of %s cannot be read whole, so the missing requirements are taken from its lock: %s",
+				f.File, base.Name, f.Message))
+			break
+		}
+	}
+	return nil
 }
 
 func readPastConfig(past *tree.Past, base *drift.Base) error {
@@ -92,16 +124,38 @@ func readPastConfig(past *tree.Past, base *drift.Base) error {
 	}
 	m, problems := manifest.Parse(data, rulebook.All)
 	base.Manifest = m
+	if m == nil && past.Unfiltered(manifest.FileName) {
+		return stillFiltered(manifest.FileName, base.Name)
+	}
 	if m == nil {
 		base.BadManifest = true
 		base.Notes = append(base.Notes,
 			fmt.Sprintf("%s of %s cannot be read, so policy is not compared: %s", problems[0].Position(), base.Name, problems[0].Message))
 	}
-	if past.Has(manifest.LockName) {
-		data, err = past.Read(manifest.LockName)
-		base.Lock, _ = manifest.ParseLock(data) // What can be read of it will do.
+	return readPastLock(past, base)
+}
+
+func readPastLock(past *tree.Past, base *drift.Base) error {
+	if !past.Has(manifest.LockName) {
+		return nil
 	}
-	return err
+	data, err := past.Read(manifest.LockName)
+	if err != nil {
+		return err
+	}
+
+	var problems []manifest.LockProblem
+	base.Lock, problems = manifest.ParseLock(data)
+	i := slices.IndexFunc(problems, func(p manifest.LockProblem) bool { return !p.Conflict })
+	if i < 0 {
+		return nil
+	}
+	if past.Unfiltered(manifest.LockName) {
+		return stillFiltered(manifest.LockName, base.Name)
+	}
+	base.Notes = append(base.Notes,
+		fmt.Sprintf("%s of %s cannot be read, so only the lock's other lines count: %s", problems[i].Position(), base.Name, problems[i].Message))
+	return nil
 }
 
 func sameModules(before, after tree.Modules) bool {
