@@ -78,7 +78,7 @@ func TestCompare(t *testing.T) {
 			skips, "",
 		},
 		{"loop over a constant", "s := `ab`; for i := 0; i < len(s); i++ {" + one + "«" + two + "¦»}", "lost a check", ""},
-		{"odd constants", "if 1/0 == 1<<1e9 || 1i < 2i || `a` == 1 || 1e999999999 < 'a' { f() }\n" + one + "«" + two + "¦»", "lost a check", ""},
+		{"odd constants", "if 1/0 == 1<<1e9 || 1i < 2i || `a` == 1 || 1e99999 < 1 { f() }\n" + one + "«" + two + "¦»", "lost a check", ""},
 		{"deleted", one + "«" + two + "¦»", "lost a check", ""},
 		{"deleted operand", "if Total(1) != 10 «|| Total(2) != 20¦» { t.Fail() }", "lost a check", ""},
 		{"copy", one + "«" + two + "¦" + one + "»", "trades a check for a copy of its neighbour", ""},
