@@ -24,7 +24,7 @@ type goSources struct {
 func (s goSources) Paths() []string                  { return slices.Clone(s.paths) }
 func (s goSources) Read(name string) ([]byte, error) { return fs.ReadFile(s.files, name) }
 
-// Go's own tests are a large body of odd, healthy code. Compared with itself, none of them loses anything.
+// Go's own tests are a large body of odd, healthy code. Each is given as a test that a branch adds, so that it is read only once.
 func TestReadsAllOfGOROOT(t *testing.T) {
 	if testing.Short() {
 		t.Skip("reads all of Go's own tests")
@@ -54,7 +54,7 @@ func TestReadsAllOfGOROOT(t *testing.T) {
 	for p, f := range suite.Files() {
 		for _, test := range f.Tests {
 			ref := weakening.Ref{File: test.File, Name: test.Name}
-			byDir[p.Dir] = append(byDir[p.Dir], weakening.Pair{Before: ref, After: ref})
+			byDir[p.Dir] = append(byDir[p.Dir], weakening.Pair{After: ref})
 		}
 	}
 	if len(byDir) == 0 {
@@ -63,14 +63,11 @@ func TestReadsAllOfGOROOT(t *testing.T) {
 
 	side := weakening.NewTree(source, modules)
 	for dir, pairs := range byDir {
-		changes, err := weakening.Compare(side, side, pairs)
-		if err != nil {
-			t.Errorf("%s: %v", dir, err)
-		}
-		for _, c := range changes {
-			if c.Lost {
-				t.Errorf("%s:%d: %s %s", c.File, c.Line, c.Pair.After.Name, c.What)
+		t.Run(dir, func(t *testing.T) {
+			t.Parallel()
+			if changes, err := weakening.Compare(side, side, pairs); err != nil || len(changes) > 0 {
+				t.Errorf("got %v, %v", changes, err)
 			}
-		}
+		})
 	}
 }
