@@ -131,10 +131,12 @@ func (specs *specTree) declare(g graph) {
 	}
 	diverts := g.testsReaching(r, divertsReport)
 	if slices.ContainsFunc(runners, func(name string) bool { return slices.Contains(diverts, name) }) {
-		return // Locks of rules 2 lack the specs of such a suite. They get their rows when they run.
+		// Locks of rules 2 lack the specs of such a suite. They get their rows when they run, unless a link needs one now.
+		specs.drafts = specs.linked()
 	}
 	if len(runners) == 0 {
 		if startsSpecs.in(g.closure(r.mains()...)) {
+			specs.reportLostLinks()
 			return // The specs run under no test, and the binary's status stands for them.
 		}
 		runners = g.testsReaching(r, mayStartSpecs)
@@ -143,6 +145,20 @@ func (specs *specTree) declare(g graph) {
 	if at := specs.first; len(runners) == 0 {
 		r.report(UnrunSuite.New("no test of this package starts its Ginkgo specs").At(at.file.Path, at.line).
 			Fix(`Add: func TestSuite(t *testing.T) { RunSpecs(t, "Suite") }`))
+	}
+}
+
+// linked returns the specs that cover a requirement.
+func (specs *specTree) linked() []specDraft {
+	return slices.DeleteFunc(slices.Clone(specs.drafts), func(s specDraft) bool { return len(s.test.Covers) == 0 })
+}
+
+// reportLostLinks is for a suite that TestMain starts. Its specs get no outcomes, so a requirement would be verified without them.
+func (specs *specTree) reportLostLinks() {
+	for _, s := range specs.linked() {
+		message := "this spec covers " + finding.Some(s.test.Covers) + ", but gets no outcome, since TestMain starts its suite"
+		specs.pkg.report(BadDirective.New(message).At(s.at.file.Path, s.at.line).
+			Fix(`Start the suite from a test: func TestSuite(t *testing.T) { RunSpecs(t, "Suite") }`))
 	}
 }
 
