@@ -35,6 +35,7 @@ var layers = [][]string{
 	{"internal/inventory/shard", "internal/gotool/coverage"},
 	{"internal/tree"},
 	{"internal/finding", "internal/inventory/syntax", "internal/runner/proc"},
+	{"internal/fault"},
 }
 
 // apart measures canonrun from outside: it imports none of the layers, and none imports it.

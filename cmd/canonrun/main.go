@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"golang.org/x/term"
 
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gate"
 	"github.com/canonrun/canonrun/internal/gate/lock"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
@@ -62,6 +64,9 @@ func (p process) streams() (streams []fs.FileInfo) {
 }
 
 func main() {
+	// Nothing can catch a fatal error of the runtime. This makes it abort the process, and not exit 2 as a refusal does.
+	debug.SetTraceback("crash")
+
 	os.Exit(int(run(interruptible(), os.Args[1:], process{os.Environ(), os.Stdin, os.Stdout, os.Stderr})))
 }
 
@@ -88,7 +93,11 @@ func interruptible() context.Context {
 
 // run does what the arguments ask, prints any error, and returns the exit status.
 func run(ctx context.Context, args []string, p process) status {
-	result, err := dispatch(ctx, args, p)
+	var result status
+	err := fault.Catch(func() (err error) {
+		result, err = dispatch(ctx, args, p)
+		return err
+	})
 
 	// A signal that came too late to cut anything short does not change the status.
 	cutShort := err != nil || result == statusSignal
@@ -119,6 +128,8 @@ func showError(p process, err error, masker *secrets.Masker) {
 // errorStatus tells input that canonrun refuses from a failure of its own.
 func errorStatus(err error) status {
 	switch {
+	case errors.As(err, new(*fault.Error)):
+		return fault.Status
 	case errors.As(err, new(flags.UsageError)),
 		errors.As(err, new(lock.Refusal)),
 		errors.As(err, new(verify.Unsound)),

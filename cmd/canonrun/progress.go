@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/runner/events"
@@ -73,6 +74,7 @@ func newProgress(p process, d detail) *progress {
 
 // redraw runs on a timer. It names slow tests, and shows that the work goes on.
 func (g *progress) redraw() {
+	defer fault.Exit()
 	defer g.lock()()
 	if g.stopped {
 		return

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/runner/secrets"
@@ -74,6 +75,7 @@ func readPayload(ctx context.Context, p process, dir, name string) ([]byte, erro
 	var data []byte
 	done := make(chan error, 1)
 	go func() { // Opening or reading a pipe can wait for ever, and must not hold up an interrupt.
+		defer fault.Exit()
 		var err error
 		data, err = readLimited(p.stdin, dir, name)
 		done <- err

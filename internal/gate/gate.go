@@ -9,6 +9,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/admission/drift"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/admit"
 	"github.com/canonrun/canonrun/internal/gate/build"
@@ -97,6 +98,8 @@ type results struct {
 
 // stages is the whole gate. It ends at the first stage that refuses the suite.
 func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.Earlier, journal *runner.Journal) (r results, err error) {
+	defer fault.Recover(&err) // The caller must get the services and the binaries, to clean up.
+
 	stop := func(found []finding.Finding) bool {
 		r.findings = append(r.findings, found...)
 		return err != nil || ctx.Err() != nil || p.Refuses(found)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gate/load"
@@ -82,16 +83,21 @@ func observe(
 
 	r, err := stages(ctx, p, split, earlier, &runner.Journal{To: stream})
 	defer r.binaries.Close() //nolint:staticcheck // A failed stage has a folder to remove too.
+	interrupt, interrupted := errors.AsType[Interrupt](context.Cause(ctx))
+	search := newCanarySearch(p, r.binaries.Scratch).Masking(r.masker(p))
+	services := teardown(ctx, p, r.services, search)
+	if errors.As(err, new(*fault.Error)) {
+		return nil, errors.Join(err, stream.Close())
+	}
 	r.binaries.Deliver(p)
 
 	o := r.observations(p, version)
 	o.Subjects = subjects
-	if interrupt, ok := errors.AsType[Interrupt](context.Cause(ctx)); ok {
+	o.Services = services
+	if interrupted {
 		o.Signal = interrupt.Signal.String()
 		err = nil
 	}
-	search := newCanarySearch(p, r.binaries.Scratch).Masking(r.masker(p))
-	o.Services = teardown(ctx, p, r.services, search)
 	if err := errors.Join(err, stream.Close(), checkSubjects(p, subjects)); err != nil {
 		return nil, err
 	}

@@ -16,9 +16,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/rogpeppe/go-internal/robustio"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/runner/events"
@@ -119,7 +119,7 @@ func (b *Builder) buildUnit(ctx context.Context, u *Unit, pkgs []*Package) error
 // fetch takes from the cache what it has, and returns the other packages.
 func (b *Builder) fetch(pkgs []*Package, keys map[string]string) ([]*Package, error) {
 	found := make([]bool, len(pkgs))
-	var group errgroup.Group
+	group := fault.NewGroup()
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, p := range pkgs {
 		group.Go(func() error {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/packages"
 
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -102,7 +102,7 @@ func (u *Unit) localDigests(ctx context.Context, roots []*packages.Package) (map
 	all := slices.Collect(packages.Postorder(roots))
 	own := make([]string, len(all))
 	hasC := make([]bool, len(all))
-	var group errgroup.Group
+	group := fault.NewGroup()
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, p := range all {
 		group.Go(func() error {

@@ -14,6 +14,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -42,6 +43,7 @@ func Open(p *load.Project, version string) *Earlier {
 	e := &Earlier{done: make(chan struct{}), stopped: map[string]finding.Code{}}
 	go func() {
 		defer close(e.done)
+		defer fault.Recover(&e.err)
 		e.err = e.read(p, version)
 	}()
 	return e
@@ -148,6 +150,7 @@ type result struct {
 // results returns, by folder, those of each group that had these settings. An error says why there is none.
 func (e *Earlier) results(settings map[string]string, cover bool) (map[string][]*result, error) {
 	<-e.done
+	fault.PassOn(e.err)
 	if e.err != nil {
 		return nil, e.err
 	}

@@ -8,9 +8,8 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool"
@@ -161,7 +160,7 @@ func (p *Plan) Carries(dir string) bool { return p != nil && p.entries[dir].carr
 // Take makes the packages this run's own, checks on this machine all that they read, and returns those that must be built.
 // It comes before any of the project's code runs.
 func (p *Plan) Take(packages []*gotool.Package) []*gotool.Package {
-	var group errgroup.Group
+	group := fault.NewGroup()
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, pkg := range packages {
 		e := p.entries[pkg.Dir]

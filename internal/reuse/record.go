@@ -5,9 +5,8 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/runner"
@@ -30,7 +29,7 @@ func (p *Plan) Record(o *observation.Observations, started []runner.Target, admi
 	for _, t := range started {
 		p.entries[t.Dir].Tests = len(t.Owed)
 	}
-	var group errgroup.Group
+	group := fault.NewGroup()
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var packages []*gotool.Package
 	unsettled := cmp.Or(grounds.Unfit, p.unsettled(o))

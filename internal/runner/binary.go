@@ -9,8 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
@@ -22,7 +21,7 @@ func convert(ctx context.Context, t Target, produce func(io.Writer) error, each 
 	if err != nil {
 		return err
 	}
-	var converter errgroup.Group
+	converter := fault.NewGroup()
 	converter.Go(func() error {
 		var stderr events.Excerpt
 		exit, err := proc.Run(context.WithoutCancel(ctx), proc.Command{

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/runner/proc"
@@ -86,7 +85,7 @@ func (r *Runner) selecting(names []string) []string {
 
 // each does the work for every target, Jobs at a time and starting in order.
 func (r *Runner) each(ctx context.Context, targets []Target, work func(ctx context.Context, i int) error) error {
-	group, inner := errgroup.WithContext(ctx)
+	group, inner := fault.WithContext(ctx)
 	group.SetLimit(r.Jobs)
 	for i := range targets {
 		group.Go(func() error {

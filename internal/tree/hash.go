@@ -13,7 +13,8 @@ import (
 	"runtime"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/errgroup"
+
+	"github.com/canonrun/canonrun/internal/fault"
 )
 
 // MaxSource bounds a file that is read whole. The largest generated Go files
@@ -44,7 +45,7 @@ func (s *Snapshot) Hash(ctx context.Context) error {
 }
 
 func (s *Snapshot) hash(ctx context.Context, entries map[string]*Entry, withSHA bool) error {
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := fault.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, e := range entries {
 		if !e.readable || e.digest != nil {

@@ -5,10 +5,9 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 )
 
@@ -20,7 +19,7 @@ func checkIntact(ctx context.Context, inputs []*input) error {
 	}
 
 	errs := make([]error, len(inputs))
-	var group errgroup.Group
+	group := fault.NewGroup()
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, in := range inputs[1:] {
 		group.Go(func() error {

@@ -14,6 +14,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/report"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -50,7 +51,7 @@ func Merge(ctx context.Context, request Request) (Merged, error) {
 
 	// Checking the checksums is half of the work, so it runs concurrently with the rest.
 	intact := sync.OnceValue(func() error { return checkIntact(ctx, m.inputs) })
-	go intact() //nolint:errcheck // It is asked again below.
+	go fault.Catch(intact) //nolint:errcheck // It is asked again below, and then repeats its error or panic.
 	merged, err := m.merge(ctx, request, intact)
 	if damage := intact(); damage != nil {
 		return merged, damage // It is the likely cause of any other error.

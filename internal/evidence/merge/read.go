@@ -9,6 +9,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
@@ -48,11 +49,14 @@ func (m *merger) addAll(ctx context.Context) error {
 	for batch := range slices.Chunk(m.inputs, min(readers, runtime.GOMAXPROCS(0))) {
 		invs := make([]*inventory.Inventory, len(batch))
 		errs := make([]error, len(batch))
-		var wait sync.WaitGroup
+		group := fault.NewGroup()
 		for i, in := range batch {
-			wait.Go(func() { invs[i], errs[i] = in.read(&shared) })
+			group.Go(func() error {
+				invs[i], errs[i] = in.read(&shared)
+				return nil
+			})
 		}
-		wait.Wait()
+		_ = group.Wait() // The errors are reported below, in order.
 		for i, in := range batch {
 			if err := ctx.Err(); err != nil {
 				return err

@@ -6,9 +6,8 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -52,7 +51,7 @@ func modulesToLoad(selection Selection, snapshot *tree.Snapshot, modules tree.Mo
 // loadUnits runs go list for each unit.
 func loadUnits(ctx context.Context, units []*gotool.Unit) ([]Unit, error) {
 	all := make([]Unit, len(units))
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := fault.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, unit := range units {
 		group.Go(func() (err error) {

@@ -15,8 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
@@ -72,7 +71,7 @@ func readPackages(
 		packages = append(packages, &sourcePackage{Package: p, inTree: inTree, citations: cited, corpus: all[p.Dir]})
 	}
 
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := fault.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, r := range packages {
 		group.Go(func() error {

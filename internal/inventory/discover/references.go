@@ -10,8 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -55,7 +54,7 @@ func confirmUnused(ctx context.Context, suite *inventory.Suite, source tree.Sour
 		return nil
 	}
 
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := fault.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, p := range suite.Packages {
 		relevant := relevantTo(p.Dir, pending)

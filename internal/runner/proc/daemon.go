@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/canonrun/canonrun/internal/fault"
 )
 
 // A Daemon is a child that is left running, and whose descendants may outlive it on purpose.
@@ -46,6 +48,7 @@ func launch(c Command, stdout, stderr *os.File) (*Daemon, error) {
 
 	d.groups = append(d.groups, d.cmd.Process.Pid)
 	go func() {
+		defer fault.Exit()
 		d.spawned = hadChildren(d.cmd.Process.Pid)
 		_ = d.cmd.Wait() // ProcessState holds the answer.
 		close(d.exited)

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/canonrun/canonrun/internal/fault"
 )
 
 // pipeCapacity is the most that an exited child can have left unread in a pipe.
@@ -46,7 +48,11 @@ type forwarder struct {
 func (f forwarder) Write(data []byte) (int, error) {
 	f.writing.Add(1)
 	defer f.writing.Add(-1)
-	if _, err := f.to.Write(data); err != nil {
+	err := fault.Catch(func() error {
+		_, err := f.to.Write(data)
+		return err
+	})
+	if err != nil {
 		f.failed.Do(func() { f.failure = err })
 	}
 	f.copied.Add(int64(len(data)))
@@ -87,11 +93,12 @@ func (o *output) staysOpen(ctx context.Context, drained <-chan struct{}, patienc
 	}
 }
 
-// close ends the copying, and returns the error of the first write that failed.
+// close ends the copying, and returns the error of the first write that failed. If that write panicked, so does close.
 func (o *output) close() error {
 	for _, r := range o.readers {
 		r.Close()
 	}
 	o.copying.Wait()
+	fault.PassOn(o.failure)
 	return o.failure
 }

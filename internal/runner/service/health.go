@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
 
@@ -34,6 +35,7 @@ func (s *instance) await(ctx context.Context, timeout string) error {
 
 	if s.daemon != nil {
 		go func() {
+			defer fault.Exit()
 			if s.awaitStart(waiting) && s.exitedEarly() != nil {
 				cancel()
 			}
