@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/runner/events"
@@ -45,9 +46,14 @@ func (w *maskedWatcher) Finished(x observation.Execution, log *events.Log, repla
 
 	// Few watchers read the replay. Closing the pipe fails the write, and the rest is not masked in vain.
 	masked, pipe := io.Pipe()
-	defer masked.Close()
-	go func() { pipe.CloseWithError(w.masker.CopyEvents(pipe, replay)) }()
+	copying := fault.NewGroup()
+	copying.Go(func() error {
+		defer pipe.Close() // After a panic too, the reader must not wait.
+		return pipe.CloseWithError(w.masker.CopyEvents(pipe, replay))
+	})
 	w.Watcher.Finished(x, log, masked)
+	masked.Close()
+	_ = copying.Wait() // The reader was given the error.
 }
 
 // masker knows the secrets of the stages that were reached, and spares the names of the packages.
