@@ -1,6 +1,7 @@
 package observation
 
 import (
+	"github.com/canonrun/canonrun/internal/reuse/witness"
 	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
@@ -45,6 +46,8 @@ type Execution struct {
 	Troubled bool `json:"-"`
 	// Reads is its test log, which lasts as long as the run's work folder.
 	Reads TestLog `json:"-"`
+	// Witness is what the binary was seen to read. The files that canonrun itself had it read or write are left out.
+	Witness witness.Log `json:"-"`
 	// Held counts the events at its end that have not been shown to the user yet.
 	Held int `json:"-"`
 }
