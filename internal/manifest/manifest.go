@@ -46,6 +46,8 @@ type Manifest struct {
 	// Citations holds regular expressions, each with one or two groups.
 	Citations      []string        `json:"citations,omitempty"`
 	Specifications []Specification `json:"specifications,omitempty"`
+
+	Reuse Reuse `json:"reuse,omitzero"`
 }
 
 // OutOfScope reports whether exclude takes a file, or a folder with all below

@@ -206,6 +206,8 @@ func TestLoosened(t *testing.T) {
 		{"requirements = ['r.md']", "", "r.md"},
 		{"support_files = []", "", "support_files"},
 		{"support_files = []", "support_files = ['s_test.go']", "s_test.go"},
+		{"reuse.ignore_paths = ['web/a']", "reuse.ignore_paths = ['web/**']", "ignore_paths now covers web"},
+		{"reuse.ignore_env = ['A']", "reuse.ignore_env = ['A', 'BUILD']", "ignore_env now names BUILD"},
 		{role + "pinned = true", role, "pinned"},
 		{"", "[rules]\ntest-added = 'warn'", "test-added"},
 		{role, role + "rules = { test-added = 'off' }", "role r"},

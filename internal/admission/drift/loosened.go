@@ -30,6 +30,13 @@ func loosened(old, now *manifest.Manifest, rules finding.Rules) []string {
 		}
 	}
 
+	for _, pattern := range notCovered(now.Reuse.IgnorePaths, old.Reuse.IgnorePaths) {
+		note("reuse.ignore_paths now covers %s", pattern)
+	}
+	for _, name := range only(now.Reuse.IgnoreEnv, func(name string) bool { return !slices.Contains(old.Reuse.IgnoreEnv, name) }) {
+		note("reuse.ignore_env now names %s", name)
+	}
+
 	for _, role := range old.Roles {
 		if role.Pinned && !now.Pins(role.Name) {
 			note("role %s is no longer pinned", role.Name)
