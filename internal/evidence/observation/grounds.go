@@ -25,7 +25,30 @@ type Ground struct {
 	Unfit string `json:"unfit,omitempty"`
 	// RanBecause says why --reuse did not carry it into this run.
 	RanBecause string `json:"ran_because,omitempty"`
+	// Cause is the same reason, in a form by which packages can be grouped.
+	Cause Cause `json:"cause,omitzero"`
 }
+
+// A Cause says which rule of reuse made a package run, and over which file or variable, if over one.
+type Cause struct {
+	Rule     ReuseRule `json:"rule"`
+	File     string    `json:"file,omitempty"`
+	Variable string    `json:"variable,omitempty"`
+}
+
+// A ReuseRule is one of the conditions under which results are carried.
+type ReuseRule string
+
+// NoResult says that there was nothing to hold the rules to. The others are the five rules, in order.
+// The manifest's ignore_paths exempts a file from SameFiles, and its ignore_env a variable from SameEnvironment.
+const (
+	NoResult        ReuseRule = "no-result"
+	SameBinary      ReuseRule = "same-binary"
+	SameReads       ReuseRule = "same-reads"
+	CleanPass       ReuseRule = "clean-pass"
+	SameFiles       ReuseRule = "same-files"
+	SameEnvironment ReuseRule = "same-environment"
+)
 
 // Reads is what one package read. It holds no variable's value, and holds in any checkout of the same content.
 type Reads struct {
