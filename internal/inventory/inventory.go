@@ -152,6 +152,8 @@ type Subtest struct {
 	Owed bool `json:"owed"`
 	// Attrs holds the requirements that its own body links with t.Attr, itself or through a helper.
 	Attrs []string `json:"attrs,omitempty"`
+	// Childless says that the source shows that it starts no subtest, and so no suite.
+	Childless bool `json:"childless,omitempty"`
 }
 
 // A Layer is a part of the world that a test touches, with the first call that shows it.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
@@ -40,12 +41,7 @@ var UnexpectedOutcome = finding.Rule{
 	Remedy: "Keep the output of other test binaries out of stdout, and let TestMain leave the -test flags alone.",
 }
 
-var SkippedTest = finding.Rule{
-	Code: "skipped-test", Severity: finding.Warn, Decided: finding.ByRunning,
-	What:   "A test or subtest skipped itself.",
-	Why:    "A skip verifies nothing, and go test shows it only under -v.",
-	Remedy: "Give the test what it needs, or put it behind a build constraint.",
-}
+var SkippedTest = inventory.SkippedTest
 
 // about returns a finding about a row's test, placed at its declaration.
 func about(row *Row, code finding.Rule, message string) finding.Finding {

@@ -66,8 +66,10 @@ func noteUnstarted(root *node, methods []*Row) {
 	}
 }
 
-// skipOutsideSuites returns the first skipped node that is not in a suite's method, or nil. It prefers one that has subtests.
+// skipOutsideSuites returns the first skipped node that is not in a suite's method and can have been meant to start
+// a suite, or nil. It prefers one that has subtests.
 func skipOutsideSuites(root *node) *node {
+	childless := childlessSubtests(root.row.declared)
 	var first *node
 	for _, n := range root.subtree {
 		if n.End != events.Skip || len(n.inSuites) > 0 {
@@ -76,11 +78,22 @@ func skipOutsideSuites(root *node) *node {
 		if len(n.Children) > 0 {
 			return n
 		}
-		if first == nil {
+		if first == nil && !childless[unnumbered(n.Name)] {
 			first = n
 		}
 	}
 	return first
+}
+
+// childlessSubtests says of each unnumbered full name whether the source shows that no subtest of that name starts others.
+func childlessSubtests(test *inventory.Test) map[string]bool {
+	childless := map[string]bool{}
+	for _, sub := range test.Subtests {
+		name := unnumbered(test.Name + "/" + sub.Name)
+		soFar, repeated := childless[name]
+		childless[name] = sub.Childless && (soFar || !repeated)
+	}
+	return childless
 }
 
 // takeMethod counts a subtest as a start of each method that it can be.

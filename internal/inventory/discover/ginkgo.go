@@ -108,8 +108,9 @@ func noteSpecRunner(f *sourceFile, d *decl, n ast.Node) {
 
 // A specDraft is a spec that waits to learn which tests start it.
 type specDraft struct {
-	test *inventory.Test
-	at   position
+	test    *inventory.Test
+	at      position
+	pending bool
 }
 
 // declare finds the tests that start the specs, and adds the specs to the inventory.
@@ -137,6 +138,7 @@ func (specs *specTree) declare(g graph) {
 	if len(runners) == 0 {
 		if startsSpecs.in(g.closure(r.mains()...)) {
 			specs.reportLostLinks()
+			specs.reportPending()
 			return // The specs run under no test, and the binary's status stands for them.
 		}
 		runners = g.testsReaching(r, mayStartSpecs)
@@ -159,6 +161,16 @@ func (specs *specTree) reportLostLinks() {
 		message := "this spec covers " + finding.Some(s.test.Covers) + ", but gets no outcome, since TestMain starts its suite"
 		specs.pkg.report(BadDirective.New(message).At(s.at.file.Path, s.at.line).
 			Fix(`Start the suite from a test: func TestSuite(t *testing.T) { RunSpecs(t, "Suite") }`))
+	}
+}
+
+// reportPending is for a suite that TestMain starts. Only the source shows that a spec of it is pending.
+func (specs *specTree) reportPending() {
+	for _, s := range specs.drafts {
+		if s.pending && s.at.file.Hidden == "" {
+			f := inventory.SkippedTest.New(s.test.Name+" is pending").At(s.at.file.Path, s.at.line)
+			specs.pkg.report(f.About(specs.pkg.ImportPath + "." + s.test.Name).Fix("Finish the spec, or delete it."))
+		}
 	}
 }
 
@@ -222,4 +234,8 @@ func (f *sourceFile) reportFocus(node syntax.SpecNode) {
 
 func (f *sourceFile) isFocusDecorator(arg ast.Expr) bool {
 	return f.code.From(ginkgoPath+"/v2", arg) == "Focus" || f.code.From(ginkgoPath+"/v2/dsl/decorators", arg) == "Focus"
+}
+
+func (f *sourceFile) isPendingDecorator(arg ast.Expr) bool {
+	return f.code.From(ginkgoPath+"/v2", arg) == "Pending" || f.code.From(ginkgoPath+"/v2/dsl/decorators", arg) == "Pending"
 }

@@ -36,6 +36,9 @@ var _ = Describe("C", func() { l := func() { It("l", nil) }; l(); Context("in", 
 	{"link to nothing", runsSpecs + "//canonrun:covers R-1\nvar _ = Describe(\"C\", func() {})", `bad-directive:a_test.go`},
 	{"unrun", dotGinkgo + `var _ = It("a", nil); func TestPlain(t *testing.T) { t.Log() }`, `a< unrun-suite:a_test.go`},
 	{"started by another module", dotGinkgo + `var _ = It("a", nil); func TestS(t *testing.T) { e2e.Start(t) }`, `a<TestS`},
+	{"pending under TestMain", dotGinkgo + `var _ = It("a", func() {}); var _ = PIt("b")
+	var _ = Describe("", Pending, func() { It("d", func() {}) })
+	func TestMain(m *testing.M) { RunSpecs(nil, "s"); m.Run() }`, `skipped-test:b skipped-test:d`},
 	{"link under TestMain", dotGinkgo + "//canonrun:covers R-1\nvar _ = It(\"a\", nil)\n" +
 		`func TestMain(m *testing.M) { RunSpecs(nil, "s"); m.Run() }`, `bad-directive:a_test.go`},
 	{"link beside a report of its own", dotGinkgo + "//canonrun:covers R-1\nvar _ = It(\"a\", nil)\n" + `var _ = It("b", nil)

@@ -37,6 +37,8 @@ type container struct {
 	texts  []string
 	above  directives
 	claims []claim
+	// pending says that this node or one above it is pending.
+	pending bool
 	// line is that of the last call in the root file.
 	line int
 }
@@ -238,6 +240,7 @@ func (w *specWalk) below(in container, node syntax.SpecNode) (_ container, fixed
 		return in, false
 	}
 
+	in.pending = in.pending || node.Pending || slices.ContainsFunc(call.Args, in.isPendingDecorator)
 	if node.Name == "When" && prefixesWhen(in.pkg.Module) {
 		text = "when " + text
 	}
@@ -320,5 +323,5 @@ func (w *specWalk) draft(in container, call *ast.CallExpr, shared []ast.Expr) {
 	if at.file != w.root && (w.root.conditional() || !slices.Contains(in.pkg.testFiles, at.file)) {
 		at = position{w.root, in.line}
 	}
-	w.drafts = append(w.drafts, specDraft{t, at})
+	w.drafts = append(w.drafts, specDraft{t, at, in.pending})
 }

@@ -156,6 +156,7 @@ func (w *subtestWalk) expression(expr ast.Expr, in parent, owed bool) {
 	}
 	sub := w.add(in.name, v.Value, w.Line(call.Pos()), owed && !v.Doubtful && !changed)
 	w.found[len(w.found)-1].Attrs = w.attrsOf(call.Args[1])
+	w.found[len(w.found)-1].Childless = w.childless(call.Args[1])
 	if fn, ok := call.Args[1].(*ast.FuncLit); ok {
 		if fn.Type.Params.NumFields() > 0 {
 			in.t = w.Object(syntax.FirstName(fn.Type.Params))
