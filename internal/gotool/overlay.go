@@ -52,12 +52,16 @@ func (b *Builder) overlayFlags(u *Unit, pkgs []*Package) ([]string, error) {
 	all := overlay{Replace: map[string]string{}}
 	maps.Copy(all.Replace, users.Replace)
 	for _, p := range pkgs {
-		for name, source := range p.Added {
-			file := filepath.Join(dir, fmt.Sprint(len(all.Replace), "-", name))
+		placed, err := p.placeAdded(u.abs(p.Dir), users)
+		if err != nil {
+			return nil, err
+		}
+		for path, source := range placed {
+			file := filepath.Join(dir, textSum(path)+".go")
 			if err := os.WriteFile(file, []byte(source), 0o666); err != nil {
 				return nil, err
 			}
-			all.Replace[filepath.Join(u.abs(p.Dir), name)] = file
+			all.Replace[path] = file
 		}
 	}
 

@@ -14,7 +14,7 @@ func withHooks(suite *inventory.Suite, packages []*gotool.Package) []*gotool.Pac
 	for _, pkg := range packages {
 		hooked := *pkg
 		if len(pkg.TestFiles) > 0 {
-			hooked.Added = hooks(suite.Package(pkg.Dir), pkg.Name())
+			hooked.Added = hooks(suite.Package(pkg.Dir), pkg)
 		}
 		all = append(all, &hooked)
 	}
@@ -22,7 +22,7 @@ func withHooks(suite *inventory.Suite, packages []*gotool.Package) []*gotool.Pac
 }
 
 // hooks returns the source of each hook, by the name of its file.
-func hooks(declared *inventory.Package, packageName string) map[string]string {
+func hooks(declared *inventory.Package, pkg *gotool.Package) map[string]string {
 	sources := map[string]string{}
 	for name, runners := range declared.Frameworks() {
 		f, known := framework.Named(name)
@@ -31,11 +31,11 @@ func hooks(declared *inventory.Package, packageName string) map[string]string {
 			continue
 		}
 
-		clause := packageName
+		clause := pkg.Name()
 		if home.External {
 			clause += "_test"
 		}
-		file, source := f.Hook(clause)
+		file, source := f.Hook(clause, pkg.Links)
 		sources[file] = source
 	}
 	return sources

@@ -24,6 +24,8 @@ type Framework struct {
 	filter func(s Selection) map[string]string
 	// hookBody is the part of hookSource that makes it report its cases, and hookImport an import that this needs.
 	hookBody, hookImport string
+	// resetter is a package of the framework's that can undo hookBody. In a binary that holds it, resetBody follows hookBody.
+	resetter, resetBody string
 }
 
 // An Execution is a binary that has ended.

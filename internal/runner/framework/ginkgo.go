@@ -1,6 +1,7 @@
 package framework
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -27,6 +28,8 @@ var Ginkgo = register(Framework{
 	filter:     ginkgoFilter,
 	hookImport: `canonrun_ginkgo "github.com/onsi/ginkgo/v2"`,
 	hookBody:   ginkgoHook,
+	resetter:   "github.com/onsi/ginkgo/v2/extensions/globals",
+	resetBody:  ginkgoResetHook,
 })
 
 // ginkgoHook holds for every version of v2. Ginkgo's own JSON report would fail the suite if it could not be written, as when a
@@ -39,6 +42,19 @@ const ginkgoHook = `
 		}
 		data, _ := canonrun_json.Marshal(report)
 		canonrun_os.WriteFile(request.Report, data, 0666)
+	})
+`
+
+// ginkgoResetHook asks for Ginkgo's own report as well, since a flag outlives a reset of Ginkgo's globals and a node does not.
+// Where the nodes live, it drops the entries that would keep that report from being written.
+const ginkgoResetHook = `
+	set("ginkgo.json-report", request.Report)
+	canonrun_ginkgo.ReportAfterSuite("canonrun", func(report canonrun_ginkgo.Report) {
+		for i, spec := range report.SpecReports {
+			if _, err := canonrun_json.Marshal(spec.ReportEntries); err != nil {
+				report.SpecReports[i].ReportEntries = nil
+			}
+		}
 	})
 `
 
@@ -184,6 +200,8 @@ func openGinkgo(report string) (ginkgoSuite, error) {
 	if err != nil {
 		return ginkgoSuite{}, errors.New("there is no report from Ginkgo, so RunSpecs was not called or did not end")
 	}
+	// Ginkgo's own report is a list of one suite.
+	data = bytes.Trim(bytes.TrimSpace(data), "[]")
 	var suite ginkgoSuite
 	if err := json.Unmarshal(data, &suite); err != nil {
 		return ginkgoSuite{}, errors.New("the report from Ginkgo is cut short")

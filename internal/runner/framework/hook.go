@@ -67,8 +67,13 @@ func init() {
 
 // Hook returns the name and source of a test file that makes a binary heed requests. pkg is the name of the package that
 // starts the framework: there the file is initialised after the framework has declared its flags.
-func (f Framework) Hook(pkg string) (name, source string) {
-	return "zz_canonrun_" + f.Name + "_test.go", fmt.Sprintf(hookSource, pkg, f.hookImport, f.requestSuffix(), f.hookBody)
+// links reports whether the binary holds a package.
+func (f Framework) Hook(pkg string, links func(importPath string) bool) (name, source string) {
+	body := f.hookBody
+	if f.resetter != "" && links(f.resetter) {
+		body += f.resetBody
+	}
+	return "zz_canonrun_" + f.Name + "_test.go", fmt.Sprintf(hookSource, pkg, f.hookImport, f.requestSuffix(), body)
 }
 
 func (f Framework) requestSuffix() string { return "." + f.Name + "-request" }
