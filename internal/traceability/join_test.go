@@ -121,6 +121,11 @@ func joinCases() []joinCase {
 			want: "failed; TestS=passed[TestM=passed] s.TestM=passed s.TestN=not-run; missing-outcome@s.TestN"},
 		{name: "suite skips", tests: suite, ran: "TestS~ PASS",
 			want: "passed; TestS=skipped s.TestM=skipped s.TestN=skipped; skipped-test@TestS"},
+		{name: "a subtest skips before its suite", tests: "TestS TestS/x s.TestM@TestS", ran: "TestS( x~ y+ )+ PASS",
+			want: "passed; TestS=passed[x=skipped y=passed] s.TestM=skipped; skipped-test@TestS/x"},
+		{name: "a childless skip excuses no suite", tests: "TestS TestS/x s.TestM@TestS", ran: "TestS( x~ y+ )+ PASS",
+			edit: func(i *inv, _ *obs) { i.Tests[0].Subtests[0].Childless = true },
+			want: "failed; TestS=passed[x=skipped y=passed] s.TestM=not-run; missing-outcome@s.TestM skipped-test@TestS/x"},
 		{name: "a method's subtest is no method", tests: "TestS s.TestM@TestS s.TestN@TestS s.TestO@TestS",
 			ran: "TestS( TestM( TestN+ )+ TestO+ )+ PASS",
 			want: "failed; TestS=passed[TestM=passed TestM/TestN=passed TestO=passed] s.TestM=passed[TestN=passed] s.TestN=not-run " +
