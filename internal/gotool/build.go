@@ -16,9 +16,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gotool/bincache"
-	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/runner/events"
@@ -170,12 +171,17 @@ func (b *Builder) binaryPath(p *Package) string {
 }
 
 // goTest returns the command that links the packages and hands their binaries over.
-func (b *Builder) goTest(u *Unit, pkgs []*Package) (proc.Command, error) {
+func (b *Builder) goTest(ctx context.Context, u *Unit, pkgs []*Package) (proc.Command, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return proc.Command{}, err
 	}
-	overlay, err := b.overlayFlags(u, pkgs)
+	files, err := u.addedFiles(pkgs)
+	if err != nil {
+		return proc.Command{}, err
+	}
+	goCommand := b.addWitness(ctx, u, pkgs, files)
+	overlay, err := b.overlayFlags(u, files)
 	if err != nil {
 		return proc.Command{}, err
 	}
@@ -196,7 +202,7 @@ func (b *Builder) goTest(u *Unit, pkgs []*Package) (proc.Command, error) {
 		args = append(args, "-o="+filepath.Join(b.Cache.Work, "with-symbols.test"))
 	}
 
-	command := u.command(append(args, importPaths(pkgs)...)...)
+	command := goCommand(append(args, importPaths(pkgs)...)...)
 	command.Env = append(command.Env, workVariable+"="+b.Cache.Work)
 	if u.Flags.Get("work") == "" {
 		command.Env = append(command.Env, "GOTMPDIR="+b.Cache.Work)
@@ -208,7 +214,7 @@ func (b *Builder) goTest(u *Unit, pkgs []*Package) (proc.Command, error) {
 
 // link returns the packages that built.
 func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Package, error) {
-	command, err := b.goTest(u, pkgs)
+	command, err := b.goTest(ctx, u, pkgs)
 	if err != nil {
 		return nil, err
 	}

@@ -39,7 +39,7 @@ func (u *Unit) cacheKeys(ctx context.Context, pkgs []*Package) (map[string]strin
 	keys := map[string]string{}
 	for _, p := range pkgs {
 		key, _ := contents.Key(p) // What the key cannot see, the local digests cover or refuse.
-		words := []string{key, settings, p.addedSum()}
+		words := []string{key, settings, sourcesSum(p.Added)}
 		for _, variant := range p.Variants {
 			words = append(words, local[variant])
 		}
@@ -80,10 +80,10 @@ var compilerVariables = []string{
 	"CGO_CFLAGS", "CGO_CPPFLAGS", "CGO_CXXFLAGS", "CGO_FFLAGS", "CGO_LDFLAGS",
 }
 
-// localSettings digests the flags and the tools.
+// localSettings digests the flags, the tools and the witness.
 func (u *Unit) localSettings() string {
 	dir, _ := tree.Relative(u.Root, u.dir()) // A pattern in -gcflags is read from there.
-	words := append(u.Flags.Key(), u.Flags.Get("cover"), dir, u.Env["GOROOT"])
+	words := append(u.Flags.Key(), u.Flags.Get("cover"), dir, u.Env["GOROOT"], sourcesSum(u.witnessSources()))
 	for _, name := range compilerVariables {
 		words = append(words, proc.Getenv(u.Environ, name))
 	}

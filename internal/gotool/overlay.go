@@ -25,19 +25,36 @@ func (p *Package) Name() string {
 	return ""
 }
 
-// addedSum digests the files that are added to the package.
-func (p *Package) addedSum() string {
+// sourcesSum digests the names and sources of files that an overlay adds.
+func sourcesSum(files map[string]string) string {
 	var words []string
-	for _, name := range slices.Sorted(maps.Keys(p.Added)) {
-		words = append(words, name, p.Added[name])
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		words = append(words, name, files[name])
 	}
 	return textSum(words...)
 }
 
-// overlayFlags returns the flag by which go sees the packages' added files, if they have any. It must follow the user's own
+// addedFiles returns the source of the packages' added files, by the path at which go is to see each.
+func (u *Unit) addedFiles(pkgs []*Package) (map[string]string, error) {
+	users, err := u.usersOverlay()
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]string{}
+	for _, p := range pkgs {
+		placed, err := p.placeAdded(u.abs(p.Dir), users)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(files, placed)
+	}
+	return files, nil
+}
+
+// overlayFlags returns the flag by which go sees the files, if there are any. It must follow the user's own
 // -overlay, whose entries it takes over, since go heeds only the last.
-func (b *Builder) overlayFlags(u *Unit, pkgs []*Package) ([]string, error) {
-	if !slices.ContainsFunc(pkgs, func(p *Package) bool { return len(p.Added) > 0 }) {
+func (b *Builder) overlayFlags(u *Unit, files map[string]string) ([]string, error) {
+	if len(files) == 0 {
 		return nil, nil
 	}
 	users, err := u.usersOverlay()
@@ -51,18 +68,12 @@ func (b *Builder) overlayFlags(u *Unit, pkgs []*Package) ([]string, error) {
 
 	all := overlay{Replace: map[string]string{}}
 	maps.Copy(all.Replace, users.Replace)
-	for _, p := range pkgs {
-		placed, err := p.placeAdded(u.abs(p.Dir), users)
-		if err != nil {
+	for path, source := range files {
+		file := filepath.Join(dir, textSum(path)+".go")
+		if err := os.WriteFile(file, []byte(source), 0o666); err != nil {
 			return nil, err
 		}
-		for path, source := range placed {
-			file := filepath.Join(dir, textSum(path)+".go")
-			if err := os.WriteFile(file, []byte(source), 0o666); err != nil {
-				return nil, err
-			}
-			all.Replace[path] = file
-		}
+		all.Replace[path] = file
 	}
 
 	data, err := json.Marshal(all)

@@ -22,20 +22,18 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 	}
 	defer spool.remove()
 
-	if !p.Fuzz { // The workers of a fuzz target get the same flags, and would write over the log.
-		x.Reads.File = spool.sibling("reads")
-		t.Flags = append(slices.Clip(t.Flags), "-test.testlogfile="+x.Reads.File)
-	}
 	for _, f := range t.Frameworks {
 		report := spool.sibling(f.Name)
 		if err := f.Ask(t.Binary, report, f.Selection); err != nil {
 			return x, nil, err
 		}
-		x.Reads.Own = append(x.Reads.Own, report, p.Spool)
 	}
 
 	err = convert(ctx, t, func(to io.Writer) (err error) {
-		x.Exit, x.Elapsed, err = p.runBinary(ctx, t, only, to)
+		x.Witness = p.watch(t, spool, func() proc.Exit {
+			x.Exit, x.Elapsed, err = p.runBinary(ctx, t, only, to)
+			return x.Exit
+		})
 		return err
 	}, spool.add)
 	if err = errors.Join(err, spool.flush()); err == nil {
@@ -49,7 +47,6 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 
 	log := spool.log
 	log.Close()
-	x.Reads.Gap = p.gap(x.Exit, log)
 	x.NestsRuns = log.MayNest() && canNestRuns(t.Binary)
 	if x.NestsRuns {
 		log.DropNested()
@@ -73,17 +70,4 @@ func (t Target) owedTestFailed(log *events.Log) bool {
 		_, owed := slices.BinarySearch(t.Owed, test.Name)
 		return owed && (test.End == events.Fail || test.End == "")
 	})
-}
-
-// gap says why an execution's test log cannot tell all that was read.
-func (r *Runner) gap(exit proc.Exit, log *events.Log) string {
-	switch {
-	case len(r.Exec) > 0:
-		return "-exec starts it, and may read anything"
-	case exit.Spawned || exit.HeldOutput || len(exit.Survivors) > 0:
-		return "it starts a process, whose reads cannot be seen"
-	case slices.ContainsFunc(log.Tests, func(t *events.Test) bool { return t.Round > 0 }):
-		return "it calls m.Run more than once, and only the first is logged"
-	}
-	return ""
 }

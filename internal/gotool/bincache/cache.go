@@ -52,7 +52,10 @@ func Folders(dir string) []string {
 	if dir == "" {
 		return nil
 	}
-	return []string{filepath.Join(dir, binariesDir), filepath.Join(dir, workDir), filepath.Join(dir, timingsDir), SourcesFolder(dir)}
+	return []string{
+		filepath.Join(dir, binariesDir), filepath.Join(dir, workDir), filepath.Join(dir, timingsDir), filepath.Join(dir, aliasesDir),
+		SourcesFolder(dir),
+	}
 }
 
 // SourcesFolder is where the cache at dir keeps what was learnt of downloaded modules' sources. Without a cache it is "".

@@ -7,15 +7,16 @@ package witness
 // The witness sees what package os reports to go's own test cache. It does not see:
 //   - os.Environ, syscall.Getenv, or the variables that the runtime and package time read (GODEBUG, GOMAXPROCS, TZ);
 //   - os.Readlink, os.Executable, os.Hostname, or the target of a link on the way to a path;
-//   - Stat and Chdir on an open file, nor always DirEntry.Info, which count as part of opening the file or its folder;
+//   - Stat on an open file, which counts as part of opening it; on Windows, DirEntry.Info; Root.Readlink;
 //   - that Mkdir, Remove, Rename, Link, Symlink, Chmod or Truncate failed or succeeded because of what was there;
 //   - raw system calls, syscall.ForkExec, C code, sockets, or what another process reads.
 //
-// os.Getwd shows as a read of PWD and a look at the working folder.
+// Outside Windows, os.Getwd shows as a read of PWD and nothing else, and os.Chdir calls it. A path within an os.Root that was
+// opened by a relative name is listed under each working folder that the process used.
 type Log struct {
 	// Whole says that the lists hold all that the witness can see. If not, they are empty, and Gap says why.
 	Whole bool
-	// Gap is a clause such as "its log of reads is damaged". It is empty if no witness was asked for.
+	// Gap is a clause such as "its log of reads is damaged".
 	Gap string
 
 	// Variables holds the names that were given to os.Getenv or os.LookupEnv.
