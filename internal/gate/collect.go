@@ -38,7 +38,7 @@ func Collect(ctx context.Context, request load.Request, version string) (Collect
 
 	r := results{inspection: in}
 	if earlier != nil && !refused {
-		r.reuse = reuse.Decide(p, in.Tree, in.Declared, earlier)
+		r.reuse = reuse.Decide(ctx, p, in.Tree, in.Declared, earlier)
 	}
 	r.share = split.share(p, in.Declared, r.reuse)
 	if r.reuse != nil {

@@ -112,7 +112,7 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 		return r, err
 	}
 
-	r.reuse = reuse.Decide(p, in.Tree, in.Declared, earlier)
+	r.reuse = reuse.Decide(ctx, p, in.Tree, in.Declared, earlier)
 	r.share = split.share(p, in.Declared, r.reuse)
 	if stop(service.Preflight(p.Profile, p.Root, p.ProfileEnviron())) {
 		return r, err

@@ -53,9 +53,9 @@ func writeEvidence(p *load.Project, r *results, o *observation.Observations, sea
 		return err
 	}
 
-	// Recording what the tests read parses their sources again, so a large suite is let go first.
+	// Recording what the tests read takes memory too, so a large suite is let go first.
 	r.inspection = Inspection{}
-	o.Grounds = r.reuse.Record(o, r.targets, r.admitted)
+	o.Grounds = r.reuse.Record(o, r.targets, r.binaries.Scratch.Folder, r.admitted)
 	o.FinishedAt = load.Now()
 	return evidence.WriteDocument(draft, observation.ObservationsFile, o)
 }

@@ -36,9 +36,11 @@ func readsUnlistedFiles(p *packages.Package) bool {
 
 func importsC(file string) bool {
 	data, err := os.ReadFile(file)
-	if err != nil {
-		return true
-	}
+	return err != nil || ImportsC(data)
+}
+
+// ImportsC reports whether the text of a Go file uses cgo, or may do so.
+func ImportsC(data []byte) bool {
 	if !bytes.Contains(data, []byte(`"C"`)) && !bytes.Contains(data, []byte("`C`")) {
 		return false
 	}

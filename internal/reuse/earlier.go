@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -17,7 +16,6 @@ import (
 	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/load"
-	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -25,10 +23,9 @@ import (
 type Earlier struct {
 	done chan struct{}
 	// err says why nothing can be carried from it.
-	err    error
-	groups []observation.Group
-	// stopped maps a package's folder to the code of a finding there that stopped the gate.
-	stopped map[string]finding.Code
+	err     error
+	groups  []observation.Group
+	archive *archive
 	// These stay open, since another run may prune the store meanwhile.
 	sealed   *evidence.Sealed
 	events   fs.File
@@ -40,7 +37,7 @@ func Open(p *load.Project, version string) *Earlier {
 	if p.Flags.Reuse == "" {
 		return nil
 	}
-	e := &Earlier{done: make(chan struct{}), stopped: map[string]finding.Code{}}
+	e := &Earlier{done: make(chan struct{})}
 	go func() {
 		defer close(e.done)
 		defer fault.Recover(&e.err)
@@ -92,7 +89,8 @@ func (e *Earlier) read(p *load.Project, version string) error {
 	if e.events, err = sealed.Open(observation.EventsFile); err != nil {
 		return err
 	}
-	return e.readFindings(sealed)
+	e.archive, err = readArchive(sealed)
+	return err
 }
 
 // openIntact checks every checksum, although only a few of the files are read.
@@ -119,33 +117,18 @@ func groupsOf(observed *observation.Observations) []observation.Group {
 	return []observation.Group{{Parts: []observation.Observations{*observed}}}
 }
 
-func (e *Earlier) readFindings(sealed *evidence.Sealed) error {
-	data, err := sealed.ReadFile(traceability.RunFile)
-	if err != nil {
-		return err
-	}
-	run, err := evidence.Decode[traceability.Run](data, traceability.RunSchema)
-	if err != nil {
-		return fmt.Errorf("%s: %w", traceability.RunFile, err)
-	}
-	for _, f := range run.Findings {
-		if f.Stops() && inventory.IsTestFile(f.File) {
-			e.stopped[path.Dir(f.File)] = f.Code
-		} else if f.Stops() {
-			e.stopped[f.File] = f.Code
-		}
-	}
-	return nil
-}
-
 // A result is all that one group of the earlier run holds of one package.
 type result struct {
 	grounds []observation.Ground
-	// parts are those of the runs that the grounds come from.
-	parts      []map[string]string
+	// run holds the grounds of the run that they come from, and archive what else was sealed with it.
+	run        *observation.Grounds
+	archive    *archive
 	listing    *observation.Listing
 	executions []observation.Execution
 }
+
+// ground is the only one, unless shards split the package.
+func (r *result) ground() observation.Ground { return r.grounds[0] }
 
 // results returns, by folder, those of each group that had these settings. An error says why there is none.
 func (e *Earlier) results(settings map[string]string, cover bool) (map[string][]*result, error) {
@@ -171,6 +154,7 @@ func (e *Earlier) results(settings map[string]string, cover bool) (map[string][]
 			}
 		}
 		for dir, r := range own {
+			r.archive = e.archive
 			all[dir] = append(all[dir], r)
 		}
 	}
@@ -188,7 +172,7 @@ func addResults(results map[string]*result, part observation.Observations) {
 		}
 		r := results[ground.Dir]
 		r.grounds = append(r.grounds, ground)
-		r.parts = append(r.parts, part.Grounds.Parts)
+		r.run = part.Grounds
 		here[ground.Dir] = r
 	}
 	for i, listing := range part.Listings {

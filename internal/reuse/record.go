@@ -2,19 +2,32 @@ package reuse
 
 import (
 	"cmp"
+	"maps"
 	"runtime"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// Record returns the grounds of a run that has ended. A nil Plan is that of a refused suite.
-func (p *Plan) Record(o *observation.Observations, started []runner.Target, admitted bool) *observation.Grounds {
+// A recording notes the grounds of the packages that ran.
+type recording struct {
+	*Plan
+	observed   *observation.Observations
+	changes    []tree.Change
+	targets    map[string]runner.Target
+	executions map[string][]observation.Execution
+	recorder   *inputs.Recorder
+	sources    *inputs.Sources
+}
+
+// Record returns the grounds of a run that has ended. work is canonrun's own folder for it. A nil Plan is that of a refused suite.
+func (p *Plan) Record(o *observation.Observations, started []runner.Target, work string, admitted bool) *observation.Grounds {
 	if p == nil || !admitted {
 		return &observation.Grounds{Unfit: "it ended before any test ran"}
 	}
@@ -22,69 +35,155 @@ func (p *Plan) Record(o *observation.Observations, started []runner.Target, admi
 	if o.Canaries != nil {
 		grounds.Unfit = cmp.Or(grounds.Unfit, "its tests handed over canaries, which every package's output is searched for")
 	}
-	executions := map[string][]observation.Execution{}
-	for _, x := range o.Executions {
-		executions[x.Dir] = append(executions[x.Dir], x)
-	}
-	for _, t := range started {
-		p.entries[t.Dir].Tests = len(t.Owed)
-	}
+
+	r := p.newRecording(o, started, work)
+	unsettled := cmp.Or(grounds.Unfit, r.unsettled())
 	group := fault.NewGroup()
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	var packages []*gotool.Package
-	unsettled := cmp.Or(grounds.Unfit, p.unsettled(o))
 	for _, e := range p.own {
-		packages = append(packages, e.pkg)
-		if e.carried != nil {
-			continue
-		}
-		e.Unfit = cmp.Or(e.Unfit, unsettled, trouble(e, executions[e.Dir], o))
-		if e.Unfit == "" && len(e.pkg.TestFiles) > 0 {
-			run := p.runOf(e.pkg, executions[e.Dir])
-			group.Go(func() error { e.Reads = []inputs.Set{p.recorder.Record(run)}; return nil })
+		if e.carried == nil {
+			e.Unfit = cmp.Or(e.keyGap, unsettled)
+			group.Go(func() error {
+				r.record(e)
+				return nil
+			})
 		}
 	}
 	_ = group.Wait() // None fails.
+
+	for _, e := range p.own {
+		grounds.Packages = append(grounds.Packages, e.Ground)
+	}
+	p.addHints(&grounds)
+	return &grounds
+}
+
+func (p *Plan) newRecording(o *observation.Observations, started []runner.Target, work string) *recording {
+	r := &recording{
+		Plan: p, observed: o, changes: slices.Concat(o.Rescans.AfterListing, o.Rescans.AfterRun),
+		targets: map[string]runner.Target{}, executions: map[string][]observation.Execution{},
+	}
+	for _, t := range started {
+		r.targets[t.Dir] = t
+	}
+	for _, x := range o.Executions {
+		r.executions[x.Dir] = append(r.executions[x.Dir], x)
+	}
+
+	unchanged := maps.Clone(p.sums)
+	for _, c := range r.changes {
+		delete(unchanged, c.Path)
+	}
+	cache := bincache.Dir(p.project.Environ)
+	if p.project.Flags.NoCache {
+		cache = ""
+	}
+	r.recorder = inputs.NewRecorder(p.start, unchanged, work)
+	r.sources = inputs.NewSources(p.project.Root, unchanged, bincache.SourcesFolder(cache))
+	return r
+}
+
+// unsettled says why the binaries may not be those of the keys.
+func (r *recording) unsettled() string {
+	if r.observed.Signal != "" {
+		return "the earlier run was interrupted"
+	}
+	for _, c := range r.changes {
+		if c.Class == tree.GoSource || c.Class == tree.BuildInput {
+			return c.Path + " changed during the earlier run"
+		}
+	}
+	if r.contents.Changed() {
+		return "source files changed during the earlier run"
+	}
+	return ""
+}
+
+// record notes what a package read, if it passed cleanly.
+func (r *recording) record(e *entry) {
+	if e.Unfit != "" || !e.hasBinary() {
+		return
+	}
+	target := r.targets[e.Dir]
+	executions := r.executions[e.Dir]
+	closure := e.pkg.Closure()
+	e.Unfit = cmp.Or(unclean(executions, len(target.Owed) == e.Tests, r.observed.Strays[e.Dir]), r.touched(e))
+	if e.Unfit != "" {
+		return
+	}
+	if user := r.sources.UsesCgo(closure); user != "" {
+		e.Unfit = user + " uses cgo"
+		return
+	}
+
+	log := executions[0].Witness
+	e.Skips = executions[0].Skips
+	if !log.Whole {
+		e.Inputs = &observation.Inputs{Unknown: cmp.Or(log.Gap, "it left no whole log of what it read")}
+		return
+	}
+
+	env := inputs.NewEnvironment(target.Env, r.grounds.Salt)
+	lister := r.sources.ListsEnvironment(closure)
+	if lister == "" {
+		e.Inputs = r.recorder.Record(log, env, nil)
+		return
+	}
+	listed := r.listed(env)
+	e.Inputs = r.recorder.Record(log, env, listed)
+	e.Inputs.Lister = lister
+	e.Inputs.Environment = env.Digest(listed)
+}
+
+const notWhole = "its tests did not all run in one process"
+
+// unclean says what a package's executions did against rule 3, whether or not a waiver let them pass.
+func unclean(executions []observation.Execution, owedAll bool, strays []string) string {
+	for _, x := range executions {
+		if x.Troubled || x.Attempt > 0 {
+			return "it had a failure"
+		}
+		if x.Witness.Started || len(x.Exit.Survivors)+len(strays) > 0 {
+			return "it starts a process"
+		}
+	}
+	switch {
+	case len(executions) == 0:
+		return "its binary ran no test"
+	case len(executions) > 1 || !owedAll:
+		return notWhole
+	}
+	return ""
+}
+
+// touched names a file that changed during the run, and that the package might have read unseen.
+func (r *recording) touched(e *entry) string {
+	for _, c := range r.changes {
+		if r.checkout.Counts(c.Path, e.Dir) {
+			return c.Path + " changed during the earlier run"
+		}
+	}
+	return ""
+}
+
+// addHints adds what lets a later run name a change.
+func (p *Plan) addHints(grounds *observation.Grounds) {
+	var packages []*gotool.Package
+	anyLists := false
+	for _, e := range p.own {
+		packages = append(packages, e.pkg)
+		anyLists = anyLists || e.Inputs != nil && e.Inputs.Lister != ""
+	}
+
 	grounds.Parts = p.contents.Parts(packages...)
 	for name, digest := range grounds.Parts {
 		grounds.Parts[name] = shorten(digest)
 	}
-	for _, e := range p.own {
-		grounds.Packages = append(grounds.Packages, e.Ground)
+	if p.checkout != nil {
+		grounds.OtherFiles = p.checkout.OutOfScope()
 	}
-	return &grounds
-}
-
-// unsettled says why the binaries may not be those of the keys.
-func (p *Plan) unsettled(o *observation.Observations) string {
-	weighty := func(c tree.Change) bool { return c.Class != tree.Other }
-	if o.Signal != "" {
-		return "the earlier run was interrupted"
-	} else if slices.ContainsFunc(slices.Concat(o.Rescans.AfterListing, o.Rescans.AfterRun), weighty) || p.contents.Changed() {
-		return "files changed during the earlier run"
+	if anyLists {
+		env := inputs.NewEnvironment(p.project.TestEnviron(p.commit), grounds.Salt)
+		grounds.Variables = env.Hints(p.listed(env))
 	}
-	return ""
-}
-
-// trouble says what went wrong with a package, whether or not a waiver lets it pass.
-func trouble(e *entry, executions []observation.Execution, o *observation.Observations) string {
-	for _, x := range executions {
-		if x.Troubled || x.Attempt > 0 {
-			return "it had a failure"
-		} else if len(x.Exit.Survivors)+len(o.Strays[e.Dir]) > 0 {
-			return "it left a process running"
-		}
-	}
-	if e.Tests > 0 && len(executions) == 0 {
-		return "its binary was never started"
-	}
-	return ""
-}
-
-func (p *Plan) runOf(pkg *gotool.Package, executions []observation.Execution) inputs.Run {
-	run := inputs.Run{Folder: pkg.Folder(), Environ: pkg.Unit.TestEnviron(pkg.Dir), Closure: pkg.Closure(), Watched: p.project.Flags.Watch}
-	for _, x := range executions {
-		run.Logs = append(run.Logs, x.Reads)
-	}
-	return run
 }

@@ -91,6 +91,8 @@ type Snapshot struct {
 	// adopted holds what go compiles although the walk leaves it out.
 	adopted map[string]bool
 	inputs  Inputs
+	// excludedAny says that the scope has kept something out of the walk.
+	excludedAny bool
 }
 
 // Walk lists the tree. It reads no file but the root's go.work.
@@ -193,7 +195,9 @@ func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry,
 		switch {
 		case IsDraft(child.Name()), child.Type().IsRegular() && !IsFixture(name) && IsOutputArchive(s.abs(name)):
 			s.outputs = append(s.outputs, name)
-		case child.Name() == ".git", s.Excluded(name, child.IsDir()), s.isEditorLock(name, child.Type()):
+		case child.Name() == ".git", s.isEditorLock(name, child.Type()):
+		case s.Excluded(name, child.IsDir()):
+			s.excludedAny = s.excludedAny || !s.ignored[name]
 		case child.IsDir():
 			if s.ignored[name] || s.isOwn(name) {
 				continue

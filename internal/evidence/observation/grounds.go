@@ -6,9 +6,15 @@ type Grounds struct {
 	Unfit string `json:"unfit,omitempty"`
 	// Settings gives a digest of each flag and variable that bears on every package.
 	Settings map[string]string `json:"settings,omitempty"`
-	// Parts gives a short digest of each thing that a key covers. It serves only to name what changed.
-	Parts    map[string]string `json:"parts,omitempty"`
 	Packages []Ground          `json:"packages,omitempty"`
+
+	// The short digests below serve only to name what changed. Parts has one of each thing that a key covers.
+	Parts map[string]string `json:"parts,omitempty"`
+	// OtherFiles has one of each file of the checkout that a test might read unseen, and that the inventory does not hold.
+	OtherFiles map[string]string `json:"other_files,omitempty"`
+	// Variables has one of each variable, made with Salt, if some package can list the environment.
+	Variables map[string]string `json:"variables,omitempty"`
+	Salt      string            `json:"salt,omitempty"`
 }
 
 // A Ground is what the results of one package depend on. For a package without tests, the result is that it builds.
@@ -17,11 +23,15 @@ type Ground struct {
 	// Key digests what its binary is made of, and Selection which of its tests all shards together owe.
 	Key       string `json:"key"`
 	Selection string `json:"selection"`
-	// Tests counts those that this run owes.
+	// Tests counts those, and Skips the tests, subtests and cases that skipped.
 	Tests int `json:"tests"`
-	// Reads holds a set for each run that executed some of them.
-	Reads []Reads `json:"reads,omitempty"`
-	// Unfit says why it cannot be carried.
+	Skips int `json:"skips,omitempty"`
+	// Inputs is what it read in the run that executed it.
+	Inputs *Inputs `json:"inputs,omitempty"`
+	// Files digests the files that it might have read unseen, and TrackedFiles those of them that git tracks.
+	Files        string `json:"files,omitempty"`
+	TrackedFiles string `json:"tracked_files,omitempty"`
+	// Unfit says why it was no clean pass, and cannot be carried.
 	Unfit string `json:"unfit,omitempty"`
 	// RanBecause says why --reuse did not carry it into this run.
 	RanBecause string `json:"ran_because,omitempty"`
@@ -50,19 +60,19 @@ const (
 	SameEnvironment ReuseRule = "same-environment"
 )
 
-// Reads is what one package read. It holds no variable's value, and holds in any checkout of the same content.
-type Reads struct {
-	// Unseen says why not all that it read is known. Such a record never holds.
-	Unseen string `json:"unseen,omitempty"`
+// Inputs is what one package read. It holds no variable's value.
+type Inputs struct {
+	// Unknown says why not all that it read is known, and UnknownFile over which file. Such a record never holds.
+	Unknown     string `json:"unknown,omitempty"`
+	UnknownFile string `json:"unknown_file,omitempty"`
 	// Opened and Statted give the state of each path, which is relative to the root or else absolute.
 	// In it, ${NAME} stands for the value of a variable.
 	Opened  map[string]string `json:"opened,omitempty"`
 	Statted map[string]string `json:"statted,omitempty"`
-	// Variables gives a salted digest of each variable, or "" if it was unset.
+	// Variables gives a salted digest of each variable that was read by name, or "" if it was unset.
 	Variables map[string]string `json:"variables,omitempty"`
-	// AnyVariable names the code that may read any variable. Variables then holds all that were set.
-	AnyVariable string `json:"any_variable,omitempty"`
-	// ButJobs says that only a downloaded module does so, and that the variables which tell CI jobs apart are left out.
-	ButJobs bool   `json:"but_jobs,omitempty"`
-	Salt    string `json:"salt,omitempty"`
+	// Lister is a package in its binary that can list the environment. Environment is then a salted digest of that.
+	Lister      string `json:"lister,omitempty"`
+	Environment string `json:"environment,omitempty"`
+	Salt        string `json:"salt,omitempty"`
 }

@@ -37,6 +37,7 @@ type Set struct {
 
 // Scratch names what a run keeps in its own folder.
 type Scratch struct {
+	Folder                             string
 	CanaryFile, Artifacts, ServiceLogs string
 	// Cover takes the profiles of go and of the binaries, each in a file that ends in .out. It is empty without coverage.
 	Cover string
@@ -46,7 +47,10 @@ type Scratch struct {
 func (s Scratch) Environ() []string { return []string{secrets.CanaryVariable + "=" + s.CanaryFile} }
 
 func newScratch(dir string, cover bool) (Scratch, error) {
-	s := Scratch{CanaryFile: filepath.Join(dir, "canaries"), Artifacts: filepath.Join(dir, "output"), ServiceLogs: filepath.Join(dir, "logs")}
+	s := Scratch{
+		Folder: dir, CanaryFile: filepath.Join(dir, "canaries"),
+		Artifacts: filepath.Join(dir, "output"), ServiceLogs: filepath.Join(dir, "logs"),
+	}
 	err := errors.Join(os.WriteFile(s.CanaryFile, nil, 0o600), os.Mkdir(s.Artifacts, 0o700), os.Mkdir(s.ServiceLogs, 0o700))
 	if cover {
 		s.Cover = filepath.Join(dir, "cover")

@@ -21,7 +21,7 @@ const (
 	largestFile = 256 << 20
 )
 
-// An access is a path, as a Set names it, and whether its content matters.
+// An access is a path, as it is recorded, and whether its content matters.
 type access struct {
 	name   string
 	opened bool
@@ -31,9 +31,9 @@ type access struct {
 type sight struct {
 	state string
 	// problem says why the state cannot be told.
-	problem         string
-	folder, program bool
-	changed         time.Time
+	problem string
+	folder  bool
+	changed time.Time
 }
 
 // A memo computes the value of each key once.
@@ -56,25 +56,27 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 }
 
 type disk struct {
-	root   string
+	root string
+	// sums holds the SHA-256 of the files under the root that need no hashing.
+	sums   map[string]string
 	sights memo[access, sight]
 }
 
-func newDisk(root string) *disk { return &disk{root: root} }
+func newDisk(root string, sums map[string]string) *disk { return &disk{root: root, sums: sums} }
 
-// path does not clean the name: where the root is reached by a link, ".." is not its lexical parent.
 func (d *disk) path(name string) string {
 	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
 		return name
 	}
-	return d.root + string(filepath.Separator) + name
+	return filepath.Join(d.root, name)
 }
 
 func (d *disk) look(a access) sight {
-	return d.sights.get(a, func() sight { return see(d.path(a.name), a.opened) })
+	return d.sights.get(a, func() sight { return see(d.path(a.name), a.opened, d.sums[a.name]) })
 }
 
-func see(path string, opened bool) (s sight) {
+// see takes the SHA-256 of the file, if that is known.
+func see(path string, opened bool, sum string) (s sight) {
 	if target, err := os.Readlink(path); err == nil {
 		s.state = fmt.Sprintf("link %.8x ", sha256.Sum256([]byte(target)))
 	}
@@ -83,7 +85,6 @@ func see(path string, opened bool) (s sight) {
 		return s.failed(err)
 	}
 	s.folder = info.IsDir()
-	s.program = isProgram(path, info)
 	s.state += info.Mode().String()
 	content := ""
 	switch {
@@ -98,16 +99,18 @@ func see(path string, opened bool) (s sight) {
 		content, err = listingDigest(path)
 	case !info.Mode().IsRegular():
 		return sight{problem: "is no regular file"}
+	case sum != "":
+		content = sum
 	case info.Size() > largestFile:
 		return sight{problem: "is too large to compare"}
 	default:
-		content, err = fileDigest(path)
+		content, err = tree.FileSHA256(path)
 	}
 	if err != nil {
 		return s.failed(err)
 	}
 	// The time is taken last, so that it covers a write during the hashing.
-	s.state = s.state + " " + content
+	s.state = fmt.Sprintf("%s %.32s", s.state, content)
 	s.changed = lastChange(path)
 	return s
 }
@@ -123,11 +126,6 @@ func (s sight) failed(err error) sight {
 		s.problem = "cannot be read"
 	}
 	return s
-}
-
-func fileDigest(path string) (string, error) {
-	sum, err := tree.FileSHA256(path)
-	return fmt.Sprintf("%.32s", sum), err
 }
 
 // listingDigest leaves out canonrun's own folders, which come and go with each run.
