@@ -50,7 +50,7 @@ func ruleNamed(name string) (finding.Rule, bool) {
 func explainName(ctx context.Context, p process, request load.Request, name string) (string, error) {
 	given, _ := flags.Read(request.Settings...) // The collection checks them.
 	request.Settings = append(request.Settings, flags.ParseWord("-collect-only", ""), flags.ParseWord("-static", ""))
-	collection, err := gate.Collect(ctx, request, version())
+	collection, err := gate.Collect(ctx, request)
 
 	known := rulebook.All.Names()
 	if err == nil {

@@ -86,7 +86,7 @@ func collect(ctx context.Context, request load.Request, p process, dir string) (
 	defer progress.stop()
 	request.Observer = progress
 
-	collection, err := gate.Collect(ctx, request, version())
+	collection, err := gate.Collect(ctx, request)
 	progress.stop()
 	if err != nil {
 		return 0, err

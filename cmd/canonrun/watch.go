@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gate/watch"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
-	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -33,11 +32,10 @@ func watchLoop(ctx context.Context, request load.Request, p process, runOnce fun
 	}
 	defer watcher.Close()
 
-	runs := watchedRuns{store: project.Store()}
 	for first := true; ; first = false {
-		result, err := runOnce(runs.reusing(request))
-		if err == nil {
-			runs.add(result)
+		_, err := runOnce(request)
+		if first { // The runs after it draw on the store, whatever this one reused.
+			request.Settings = append(slices.Clip(request.Settings), flags.Setting{Name: "reuse", Value: verify.Last})
 		}
 		switch _, usage := errors.AsType[flags.UsageError](err); {
 		case ctx.Err() != nil:
@@ -76,31 +74,4 @@ func watchScope(project *load.Project, p process) watch.Scope {
 		}
 	}
 	return scope
-}
-
-// watchedRuns holds the two folders that a watch keeps in the store: its newest run, and the one to reuse.
-type watchedRuns struct {
-	store            evidence.Store
-	newest, reusable string
-}
-
-func (w *watchedRuns) reusing(request load.Request) load.Request {
-	if w.reusable != "" {
-		request.Settings = append(slices.Clip(request.Settings), flags.Setting{Name: "reuse", Value: w.reusable})
-	}
-	return request
-}
-
-// add notes a finished run, and removes the earlier ones that are no longer needed.
-func (w *watchedRuns) add(result gate.Result) {
-	older := []string{w.newest, w.reusable}
-	w.newest = result.Folder
-	if verdict := result.Record.Run.Verdict; verdict == traceability.Passed || verdict == traceability.Failed {
-		w.reusable = result.Folder
-	}
-	for _, folder := range slices.Compact(older) {
-		if folder != "" && folder != w.reusable {
-			_ = w.store.Remove(folder) // What stays is pruned with the store's other runs.
-		}
-	}
 }

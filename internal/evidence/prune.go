@@ -42,6 +42,7 @@ func (s Store) prune(sealed string, limit room) {
 		_ = s.Remove(run)
 	}
 	s.removeStaleSizes()
+	s.removeStaleIndexes()
 }
 
 // room is how much more the store can take.

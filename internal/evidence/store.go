@@ -165,6 +165,7 @@ func (s Store) OldFolder() string {
 // Clear removes the root's sealed runs, and returns their number and size. A run that is under way keeps its draft.
 func (s Store) Clear() (count int, freed int64, err error) {
 	defer s.removeStaleSizes()
+	defer s.removeStaleIndexes()
 	for _, run := range slices.Backward(s.Runs()) { // If it stops halfway, the newest run is still the newest.
 		size := measure(run)
 		if err := s.Remove(run); err != nil {

@@ -22,12 +22,12 @@ type Collection struct {
 
 // Collect admits the suite and writes nothing to the tree. With --static, it
 // also compiles nothing and runs none of the project's code.
-func Collect(ctx context.Context, request load.Request, version string) (Collection, error) {
+func Collect(ctx context.Context, request load.Request) (Collection, error) {
 	p, split, err := open(ctx, request)
 	if err != nil {
 		return Collection{}, err
 	}
-	earlier := reuse.Open(p, version)
+	earlier := reuse.Open(p)
 	defer earlier.Close()
 
 	in, err := Inspect(ctx, p)

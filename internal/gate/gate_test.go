@@ -99,7 +99,7 @@ func TestStaticCollection(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := gate.Collect(t.Context(), request(t, c.more, "-collect-only -static "+c.line), "test")
+			got, err := gate.Collect(t.Context(), request(t, c.more, "-collect-only -static "+c.line))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -118,7 +118,7 @@ func TestShardsHoldEachTestOnce(t *testing.T) {
 	second := files{"b/b_test.go": source("TestB", passes)}
 	var ids []string
 	for _, shard := range []string{"1/2", "2/2"} {
-		got, err := gate.Collect(t.Context(), request(t, second, "-collect-only -static -shard="+shard), "test")
+		got, err := gate.Collect(t.Context(), request(t, second, "-collect-only -static -shard="+shard))
 		if err != nil || len(got.Inventory.TestIDs) != 1 || got.Inventory.Complete {
 			t.Fatalf("shard %s: got %+v, %v", shard, got.Inventory, err)
 		}

@@ -85,7 +85,7 @@ func TestAnEditRunsOnlyThePackagesThatItReaches(t *testing.T) {
 		if c.file != "" {
 			d.write(c.file, c.text)
 		}
-		got, err := gate.Collect(t.Context(), d.request(strings.Fields("-collect-only -static -reuse="+earlier+" "+c.flag)...), "test")
+		got, err := gate.Collect(t.Context(), d.request(strings.Fields("-collect-only -static -reuse="+earlier+" "+c.flag)...))
 		if err != nil || got.Reuse == nil {
 			t.Fatalf("%s%s: not admitted: %v", c.file, c.flag, err)
 		}

@@ -54,7 +54,7 @@ func Run(ctx context.Context, request load.Request, version string) (Result, err
 	store := p.Store()
 	inStore := p.Flags.Out == ""
 
-	obstacles, err := observe(ctx, p, split, subjects, version, draft)
+	seen, err := observe(ctx, p, split, subjects, version, draft)
 	if err != nil {
 		return Result{}, err
 	}
@@ -65,20 +65,29 @@ func Run(ctx context.Context, request load.Request, version string) (Result, err
 		return Result{}, err
 	}
 	if inStore {
+		store.WriteIndex(draft.Target, seen.index)
 		store.Prune(draft.Target)
 	}
-	return Result{Record: record, Folder: draft.Target, InStore: inStore, Admission: obstacles}, nil
+	return Result{Record: record, Folder: draft.Target, InStore: inStore, Admission: seen.obstacles}, nil
 }
 
-// observe runs the stages, and stores in the draft all that they saw. It returns the findings that refused the suite.
+// observed is what outlasts the stages, besides the draft.
+type observed struct {
+	// obstacles holds the findings that refused the suite.
+	obstacles []finding.Finding
+	// index is what a later --reuse last searches.
+	index []byte
+}
+
+// observe runs the stages, and stores in the draft all that they saw.
 func observe(
 	ctx context.Context, p *load.Project, split *split, subjects []observation.Subject, version string, draft *evidence.Draft,
-) ([]finding.Finding, error) {
+) (observed, error) {
 	stream, err := draft.Create(observation.EventsFile)
 	if err != nil {
-		return nil, err
+		return observed{}, err
 	}
-	earlier := reuse.Open(p, version)
+	earlier := reuse.Open(p)
 	defer earlier.Close()
 
 	r, err := stages(ctx, p, split, earlier, &runner.Journal{To: stream})
@@ -87,7 +96,7 @@ func observe(
 	search := newCanarySearch(p, r.binaries.Scratch).Masking(r.masker(p))
 	services := teardown(ctx, p, r.services, search)
 	if errors.As(err, new(*fault.Error)) {
-		return nil, errors.Join(err, stream.Close())
+		return observed{}, errors.Join(err, stream.Close())
 	}
 	r.binaries.Deliver(p)
 
@@ -99,9 +108,11 @@ func observe(
 		err = nil
 	}
 	if err := errors.Join(err, stream.Close(), checkSubjects(p, subjects)); err != nil {
-		return nil, err
+		return observed{}, err
 	}
-	return p.Obstacles(r.findings), writeEvidence(p, &r, o, search, draft)
+	obstacles := p.Obstacles(r.findings)
+	err = writeEvidence(p, &r, o, search, draft)
+	return observed{obstacles: obstacles, index: reuse.Index(o)}, err
 }
 
 // newCanarySearch gathers the canaries that are known by now.

@@ -45,6 +45,7 @@ func facts(record *traceability.Record) []fact {
 		canaryFacts(run.Context),
 		executionFacts(record),
 		reuseFacts(record),
+		notReusedFacts(run.NotReused),
 		[]fact{{"time", took}, {"root", run.Root}, {"commit", commit(run.Checkout)}},
 	)
 	return slices.DeleteFunc(all, func(f fact) bool { return f.text == "" })
@@ -227,21 +228,4 @@ func slowest(rows []traceability.Row) string {
 		names = append(names, fmt.Sprintf("%s.%s %.2fs", path.Base(row.Package), row.Name, elapsed(row)))
 	}
 	return strings.Join(names, ", ")
-}
-
-// reuseFacts says how many results are those of earlier runs.
-func reuseFacts(record *traceability.Record) []fact {
-	if record.Run.Reused == 0 {
-		return nil
-	}
-	runs := map[string]bool{}
-	packages := map[string]bool{}
-	for i := range record.Traceability.Tests {
-		if row := &record.Traceability.Tests[i]; row.ReusedFrom != "" {
-			runs[row.ReusedFrom] = true
-			packages[row.Package] = true
-		}
-	}
-	return []fact{{"reused", fmt.Sprintf("%s in %s, carried over from run %s", finding.Count(record.Run.Reused, "result"),
-		finding.Count(len(packages), "package"), finding.Some(slices.Sorted(maps.Keys(runs))))}}
 }

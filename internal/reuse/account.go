@@ -3,7 +3,7 @@ package reuse
 import (
 	"fmt"
 
-	"github.com/canonrun/canonrun/internal/traceability"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 )
 
 // Outlook says what --reuse does with a package, or returns "" for one that is not this run's. It follows Take.
@@ -23,12 +23,11 @@ func (p *Plan) Outlook(dir string) string {
 
 // Account says, by folder, what --reuse did with each package in a sealed run. A run that cannot be read says nothing.
 func Account(run, dir string, environ []string) map[string]string {
-	sealed, err := openIntact(run, dir, environ)
+	folder, err := verify.Locate(run, dir, environ)
 	if err != nil {
 		return nil
 	}
-	defer sealed.Close()
-	observed, err := traceability.ReadObservations(sealed)
+	observed, err := readObservations(folder)
 	if err != nil {
 		return nil
 	}

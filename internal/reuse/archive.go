@@ -67,8 +67,6 @@ func readFiles(sealed fs.FS) map[string]string {
 	return inv.Sources
 }
 
-func (a *archive) stopped(dir string) finding.Code { return a.stops[dir] }
-
 // excusesSkips reports whether today's waivers excuse all of a package's skips.
 // It needs their number, since a rule that is off leaves no finding.
 func (a *archive) excusesSkips(policy *manifest.Policy, pkg *gotool.Package, skips int) bool {

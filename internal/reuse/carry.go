@@ -28,28 +28,50 @@ func (p *Plan) Listings() (listings []observation.Listing) {
 // Carry copies the events of the carried packages to the journal, where the join judges them as it does any others,
 // and their part of the coverage profile to coverDir.
 func (p *Plan) Carry(journal *runner.Journal, coverDir string) ([]observation.Execution, error) {
-	var executions []observation.Execution
-	importPaths := map[string]bool{}
+	var all []observation.Execution
+	for i, source := range p.sources() {
+		executions, importPaths := p.carriedFrom(source)
+		if err := copyEvents(journal, source.events, executions); err != nil {
+			return nil, fmt.Errorf("--reuse %s: %s: %w; run without --reuse", p.project.Flags.Reuse, observation.EventsFile, err)
+		}
+		all = append(all, executions...)
+
+		if coverDir == "" {
+			continue
+		}
+		name := filepath.Join(coverDir, fmt.Sprintf("carried-%d.out", i))
+		if err := os.WriteFile(name, coverageOf(source.coverage, importPaths), 0o600); err != nil {
+			return nil, err
+		}
+	}
+
+	for i := 0; i < len(all) && p.project.Observer.ShowsEvents(); i++ {
+		all[i].Held = all[i].Events // They are shown with the others that waited.
+	}
+	return all, nil
+}
+
+// sources returns the runs that results are carried from.
+func (p *Plan) sources() (runs []*run) {
 	for _, e := range p.own {
-		if e.carried != nil {
+		if e.carried != nil && !slices.Contains(runs, e.carried.from) {
+			runs = append(runs, e.carried.from)
+		}
+	}
+	return runs
+}
+
+// carriedFrom returns the executions that are carried from a run, in the order of their events, and their packages.
+func (p *Plan) carriedFrom(source *run) (executions []observation.Execution, importPaths map[string]bool) {
+	importPaths = map[string]bool{}
+	for _, e := range p.own {
+		if e.carried != nil && e.carried.from == source {
 			executions = append(executions, e.carried.executions...)
 			importPaths[e.pkg.ImportPath] = true
 		}
 	}
-	if len(importPaths) == 0 {
-		return nil, nil
-	}
 	slices.SortFunc(executions, func(a, b observation.Execution) int { return a.FirstEvent - b.FirstEvent })
-	if err := copyEvents(journal, p.earlier.events, executions); err != nil {
-		return nil, fmt.Errorf("--reuse %s: %s: %w; run without --reuse", p.project.Flags.Reuse, observation.EventsFile, err)
-	}
-	for i := 0; i < len(executions) && p.project.Observer.ShowsEvents(); i++ {
-		executions[i].Held = executions[i].Events // They are shown with the others that waited.
-	}
-	if coverDir == "" {
-		return executions, nil
-	}
-	return executions, os.WriteFile(filepath.Join(coverDir, "carried.out"), coverageOf(p.earlier.coverage, importPaths), 0o600)
+	return executions, importPaths
 }
 
 // copyEvents takes the executions in the order of their events, and gives each its new place.

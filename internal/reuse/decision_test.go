@@ -1,12 +1,11 @@
 package reuse
 
 import (
-	"maps"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
-	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -35,15 +34,14 @@ func TestWhenAResultIsCarried(t *testing.T) {
 		{"it failed", func(_ *Plan, _ *entry, r *result) { r.grounds[0].Unfit = "it had a failure" }, "it had a failure"},
 		{"its key cannot cover it", func(_ *Plan, e *entry, _ *result) { e.Unfit = "it has C" }, "it has C"},
 		{"another selection", func(_ *Plan, e *entry, _ *result) { e.Selection = "some" }, "other tests of it are selected"},
-		{"a finding in it", func(p *Plan, _ *entry, _ *result) { p.earlier.stopped["a"] = "x" }, "it had the finding x"},
-		{"a finding elsewhere", func(p *Plan, _ *entry, _ *result) { p.earlier.stopped["b"] = "x" }, ""},
+		{"a finding in it", func(_ *Plan, _ *entry, r *result) { r.barred = "it had the finding x" }, "it had the finding x"},
 	} {
-		p := &Plan{earlier: &Earlier{stopped: map[string]finding.Code{}}}
+		p := &Plan{}
 		e := &entry{pkg: &gotool.Package{TestFiles: []string{"a/a_test.go"}}, Ground: ground()}
 		r := &result{grounds: []observation.Ground{ground()}, listing: new(observation.Listing), executions: make([]observation.Execution, 1)}
 		c.alter(p, e, r)
 
-		p.choose(e, []*result{r})
+		p.choose(e, slices.Values([]*result{r}))
 		if e.RanBecause != c.want || (e.carried != nil) != (c.want == "") {
 			t.Errorf("%s: carried: %t, because %q; want %q", c.name, e.carried != nil, e.RanBecause, c.want)
 		}
@@ -59,46 +57,6 @@ func TestAChangedKeyNamesItsCause(t *testing.T) {
 		"its binary is made of other packages": {"a.go": long},
 	} {
 		if got := changedParts(now, then); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
-func TestOnlyARunWithTheSameSettingsServes(t *testing.T) {
-	now := map[string]string{"--race": "1", "TZ": "2"}
-	for _, c := range []struct {
-		grounds observation.Grounds
-		want    string
-	}{
-		{observation.Grounds{Settings: maps.Clone(now)}, ""},
-		{observation.Grounds{Settings: map[string]string{"--short": "1", "TZ": "3"}}, "it had other settings: --race, --short, TZ"},
-		{observation.Grounds{Settings: maps.Clone(now), Unfit: "it was live"}, "it was live"},
-	} {
-		c.grounds.Packages = []observation.Ground{ground()}
-		run := &observation.Observations{Grounds: &c.grounds}
-		earlier := &Earlier{done: make(chan struct{}), groups: groupsOf(run)}
-		close(earlier.done)
-
-		results, err := earlier.results(now, false)
-		got := ""
-		if err != nil {
-			got = err.Error()
-		}
-		if got != c.want || (len(results["a"]) == 1) != (c.want == "") {
-			t.Errorf("got %v and %q, want %q", results, got, c.want)
-		}
-	}
-}
-
-func TestACarriedResultNamesTheRunThatExecutedIt(t *testing.T) {
-	for reusedFrom, want := range map[string]string{"": "second", "first": "first"} {
-		results := map[string]*result{}
-		addResults(results, observation.Observations{
-			Context:    observation.Context{RunID: "second"},
-			Grounds:    &observation.Grounds{Packages: []observation.Ground{ground()}},
-			Executions: []observation.Execution{{Dir: "a", ReusedFrom: reusedFrom}},
-		})
-		if got := results["a"].executions[0].ReusedFrom; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -17,7 +17,7 @@ func (p *Plan) describe(o objection, e *entry, r *result) objection {
 	case o.text != "":
 		return o
 	case o.Rule == observation.SameBinary:
-		return objectTo(o.Rule, changedParts(p.contents.Parts(e.pkg), r.run.Parts, p.sums))
+		return objectTo(o.Rule, changedParts(p.contents.Parts(e.pkg), r.part.Parts, p.sums))
 	default:
 		return objectTo(o.Rule, p.changedFile(e, r))
 	}
@@ -43,10 +43,10 @@ const shortDigest = 12
 func shorten(digest string) string { return digest[:min(len(digest), shortDigest)] }
 
 func (p *Plan) changedFile(e *entry, r *result) inputs.Change {
-	changes, known := p.changedFiles[r.run]
+	changes, known := p.changedFiles[r.part]
 	if !known {
-		changes = p.checkout.Since(r.archive.files(), r.run.OtherFiles)
-		p.changedFiles[r.run] = changes
+		changes = p.checkout.Since(r.from.archive.files(), r.part.OtherFiles)
+		p.changedFiles[r.part] = changes
 	}
 
 	for _, change := range changes {

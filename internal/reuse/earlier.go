@@ -3,196 +3,112 @@
 package reuse
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"slices"
-	"strings"
+	"iter"
+	"sync"
 
-	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/fault"
-	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/load"
-	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-// An Earlier is the run that --reuse names. It is read in the background, and is nil without that flag.
+// An Earlier is what --reuse names: one run, or with "last" all stored runs of the root. It is read in the background,
+// and is nil without that flag.
 type Earlier struct {
 	done chan struct{}
-	// err says why nothing can be carried from it.
-	err     error
-	groups  []observation.Group
-	archive *archive
-	// These stay open, since another run may prune the store meanwhile.
-	sealed   *evidence.Sealed
-	events   fs.File
-	coverage []byte
+	// err says why nothing can be carried.
+	err   error
+	cover bool
+	// One of these is set, unless err is.
+	named   *run
+	history *history
+
+	settings settings
+	// reading guards the runs, which are opened and sorted out when they are first needed.
+	reading sync.Mutex
 }
 
-// Open starts to read the run, which this very release must have made.
-func Open(p *load.Project, version string) *Earlier {
+// Open starts to read.
+func Open(p *load.Project) *Earlier {
 	if p.Flags.Reuse == "" {
 		return nil
 	}
-	e := &Earlier{done: make(chan struct{})}
+	e := &Earlier{done: make(chan struct{}), cover: p.Flags.Cover}
 	go func() {
 		defer close(e.done)
 		defer fault.Recover(&e.err)
-		e.err = e.read(p, version)
+		thisBuild() // It is hashed while the tree is scanned.
+		e.err = e.read(p)
 	}()
 	return e
 }
 
-// Close releases the run's files.
+func (e *Earlier) read(p *load.Project) error {
+	if p.Flags.Reuse == verify.Last {
+		e.history = readHistory(p.Store())
+		if len(e.history.runs) > 0 && p.Complete() { // The whole suite nearly always needs the newest run.
+			e.history.runs[0].open(e.cover)
+		}
+		return nil
+	}
+
+	folder, err := verify.Locate(p.Flags.Reuse, p.Dir, p.Environ)
+	if err != nil {
+		return err
+	}
+	e.named = openRun(folder, e.cover, func(string) bool { return true })
+	return nil
+}
+
+// Close releases the runs' files.
 func (e *Earlier) Close() {
 	if e == nil {
 		return
 	}
 	<-e.done
-	if e.events != nil {
-		_ = e.events.Close() // It was only read.
-	}
-	if e.sealed != nil {
-		_ = e.sealed.Close()
+	e.named.close()
+	if e.history != nil {
+		e.history.close()
 	}
 }
 
-func (e *Earlier) read(p *load.Project, version string) error {
-	sealed, err := openIntact(p.Flags.Reuse, p.Dir, p.Environ)
-	if err != nil {
-		return err
-	}
-	e.sealed = sealed
-	observed, err := traceability.ReadObservations(sealed)
-	if err != nil {
-		return err
-	}
-	e.groups = groupsOf(observed)
-	for _, g := range e.groups {
-		if !g.Valid() {
-			return errors.New("it has a group without valid parts")
-		}
-		for _, part := range g.Parts {
-			if part.Canonrun != version || part.Grounds == nil {
-				return fmt.Errorf("another release made it (%s)", part.Canonrun)
-			}
-		}
-	}
-	if p.Flags.Cover && sealed.Sum(observation.CoverageFile) != "" {
-		if e.coverage, err = sealed.ReadFile(observation.CoverageFile); err != nil {
-			return err
-		}
-	}
-	if e.events, err = sealed.Open(observation.EventsFile); err != nil {
-		return err
-	}
-	e.archive, err = readArchive(sealed)
-	return err
-}
-
-// openIntact checks every checksum, although only a few of the files are read.
-func openIntact(run, dir string, environ []string) (*evidence.Sealed, error) {
-	folder, err := verify.Locate(run, dir, environ)
-	if err != nil {
-		return nil, err
-	}
-	sealed, err := verify.Open(folder)
-	if err != nil {
-		return nil, err
-	}
-	if problems := sealed.Damaged(func(string) bool { return true }); len(problems) > 0 {
-		return nil, errors.Join(fmt.Errorf("it is not as it was sealed: %s", finding.Some(problems)), sealed.Close())
-	}
-	return sealed, nil
-}
-
-// groupsOf takes a run that is no merge as one group of one part.
-func groupsOf(observed *observation.Observations) []observation.Group {
-	if observed.Merge != nil {
-		return observed.Merge.Groups
-	}
-	return []observation.Group{{Parts: []observation.Observations{*observed}}}
-}
-
-// A result is all that one group of the earlier run holds of one package.
-type result struct {
-	grounds []observation.Ground
-	// run holds the grounds of the run that they come from, and archive what else was sealed with it.
-	run        *observation.Grounds
-	archive    *archive
-	listing    *observation.Listing
-	executions []observation.Execution
-}
-
-// ground is the only one, unless shards split the package.
-func (r *result) ground() observation.Ground { return r.grounds[0] }
-
-// results returns, by folder, those of each group that had these settings. An error says why there is none.
-func (e *Earlier) results(settings map[string]string, cover bool) (map[string][]*result, error) {
+// narrow leaves only the results that this build made with these settings. An error says why there is none.
+func (e *Earlier) narrow(now settings) error {
 	<-e.done
 	fault.PassOn(e.err)
-	if e.err != nil {
-		return nil, e.err
+	e.settings = now
+	switch {
+	case e.err != nil:
+		return fmt.Errorf("that run cannot serve: %w", e.err)
+	case e.history != nil:
+		return e.history.narrow(now, e.cover)
 	}
-	if cover && len(e.groups) > 1 {
-		return nil, errors.New("its coverage is the sum of several runs")
+	if _, err := e.named.results(now); err != nil {
+		return fmt.Errorf("that run cannot serve: %w", err)
 	}
-	all := map[string][]*result{}
-	problem := errors.New("it holds no result")
-	for _, g := range e.groups {
-		own := map[string]*result{}
-		for _, part := range g.Parts {
-			if part.Grounds.Unfit != "" {
-				problem = errors.New(part.Grounds.Unfit)
-			} else if other := differing(settings, part.Grounds.Settings); len(other) > 0 {
-				problem = errors.New("it had other settings: " + strings.Join(other, ", "))
-			} else {
-				addResults(own, part)
+	return nil
+}
+
+// candidates yields the results that may stand for a package, the best first. It follows narrow, and goes by the
+// folder, key and selection of want. The caller still checks each one, and stops at the first that fits.
+func (e *Earlier) candidates(want observation.Ground) iter.Seq[*result] {
+	return func(yield func(*result) bool) {
+		e.reading.Lock()
+		defer e.reading.Unlock()
+		resultsIn := func(r *run) []*result {
+			results, _ := r.results(e.settings) // A run that is damaged or gone has none.
+			return results[want.Dir]
+		}
+
+		if e.history != nil {
+			e.history.search(want, func(s *storedRun) []*result { return resultsIn(s.open(e.cover)) }, yield)
+			return
+		}
+		for _, r := range resultsIn(e.named) {
+			if !yield(r) {
+				return
 			}
 		}
-		for dir, r := range own {
-			r.archive = e.archive
-			all[dir] = append(all[dir], r)
-		}
 	}
-	if len(all) == 0 {
-		return nil, problem
-	}
-	return all, nil
-}
-
-func addResults(results map[string]*result, part observation.Observations) {
-	here := map[string]*result{}
-	for _, ground := range part.Grounds.Packages {
-		if results[ground.Dir] == nil {
-			results[ground.Dir] = new(result)
-		}
-		r := results[ground.Dir]
-		r.grounds = append(r.grounds, ground)
-		r.run = part.Grounds
-		here[ground.Dir] = r
-	}
-	for i, listing := range part.Listings {
-		if r := here[listing.Dir]; r != nil {
-			r.listing = &part.Listings[i]
-		}
-	}
-	for _, x := range part.Executions {
-		if x.ReusedFrom == "" {
-			x.ReusedFrom = part.RunID
-		}
-		if r := here[x.Dir]; r != nil {
-			r.executions = append(r.executions, x)
-		}
-	}
-}
-
-// differing returns the sorted names that have another value, or none, in one of the maps.
-func differing(a, b map[string]string) []string {
-	names := slices.Concat(slices.Collect(maps.Keys(a)), slices.Collect(maps.Keys(b)))
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return a[name] == b[name] })
 }

@@ -2,7 +2,6 @@ package reuse
 
 import (
 	"context"
-	"crypto/rand"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
@@ -16,8 +15,6 @@ type Plan struct {
 	project *load.Project
 	commit  string
 	earlier *Earlier
-	// results holds, by folder, those that were made with this run's settings.
-	results map[string][]*result
 	// sums holds the SHA-256 of the files under the root.
 	sums     map[string]string
 	contents *gotool.Contents
@@ -51,14 +48,15 @@ func (e *entry) environ() []string { return e.pkg.Unit.TestEnviron(e.Dir) }
 // Decide compares the tree with the earlier run, which may be nil. In a shard it goes only by what every shard sees alike.
 func Decide(ctx context.Context, project *load.Project, scanned load.Tree, sources load.Declared, earlier *Earlier) *Plan {
 	sums := scanned.Snapshot.Sums()
+	now := readSettings(project, scanned.Toolchain)
 	p := &Plan{
 		project: project, commit: scanned.Commit(), earlier: earlier,
 		sums: sums, contents: gotool.NewContents(sums), checker: inputs.NewChecker(project.Root, sums),
 		changedFiles: map[*observation.Grounds][]inputs.Change{}, entries: map[string]*entry{},
-		grounds: observation.Grounds{Unfit: unfit(project), Settings: settings(project, scanned.Toolchain), Salt: rand.Text()},
+		grounds: now.grounds(project),
 	}
 	p.readCheckout(ctx, scanned)
-	problem := p.readEarlier()
+	problem := p.earlierProblem(now)
 	if problem != "" {
 		project.Observer.Notef("--reuse %s: every package runs, because %s", project.Flags.Reuse, problem)
 	}
@@ -91,19 +89,18 @@ func (p *Plan) readCheckout(ctx context.Context, scanned load.Tree) {
 	}
 }
 
-// readEarlier says why no package can be carried, or returns "".
-func (p *Plan) readEarlier() (problem string) {
-	switch f := p.project.Flags; {
+// earlierProblem says why --reuse carries nothing at all, or returns "".
+func (p *Plan) earlierProblem(now settings) string {
+	switch {
 	case p.earlier == nil:
 		return ""
 	case p.grounds.Unfit != "":
 		return p.grounds.Unfit
-	case f.CoverPkg != "":
+	case p.project.Flags.CoverPkg != "":
 		return "with --coverpkg no part of the profile is one package's own"
 	}
-	var err error
-	if p.results, err = p.earlier.results(p.grounds.Settings, p.project.Flags.Cover); err != nil {
-		return "that run cannot serve: " + err.Error()
+	if err := p.earlier.narrow(now); err != nil {
+		return err.Error()
 	}
 	return ""
 }
@@ -123,8 +120,8 @@ func (p *Plan) newEntry(pkg *gotool.Package, sources load.Declared) *entry {
 // choose carries the first result to which no rule objects. If there is none, the reason is the objection to the first.
 func (p *Plan) choose(e *entry, rules []rule) {
 	var first *result
-	reason := object(observation.NoResult, "there is no earlier result for it")
-	for _, r := range p.results[e.Dir] {
+	reason := object(observation.NoResult, "it has no earlier result")
+	for r := range p.earlier.candidates(e.Ground) {
 		o := firstObjection(rules, e, r)
 		if o == (objection{}) {
 			e.carry(r)

@@ -140,7 +140,7 @@ const notWhole = "its tests did not all run in one process"
 // unclean says what a package's executions did against rule 3, whether or not a waiver let them pass.
 func unclean(executions []observation.Execution, owedAll bool, strays []string) string {
 	for _, x := range executions {
-		if x.Troubled || x.Attempt > 0 {
+		if x.Troubled || x.Wavered || x.Attempt > 0 {
 			return "it had a failure"
 		}
 		if x.Witness.Started || len(x.Exit.Survivors)+len(strays) > 0 {

@@ -82,9 +82,9 @@ func (p *Plan) cleanPass(e *entry, r *result) objection {
 		text = then.Unfit
 	case len(r.grounds) > 1, then.Tests != e.Tests, neverListed:
 		text = notWhole
-	case r.archive.stopped(e.Dir) != "":
-		text = fmt.Sprintf("it had the finding %s", r.archive.stopped(e.Dir))
-	case then.Skips > 0 && !p.project.Flags.Short && !r.archive.excusesSkips(p.project.Policy, e.pkg, then.Skips):
+	case r.barred != "":
+		text = r.barred
+	case then.Skips > 0 && !p.project.Flags.Short && !r.from.archive.excusesSkips(p.project.Policy, e.pkg, then.Skips):
 		text = "it skipped a test, which may run this time"
 	default:
 		return objection{}
@@ -118,9 +118,9 @@ func (p *Plan) sameEnvironment(e *entry, r *result) objection {
 		return objection{}
 	}
 
-	now := inputs.NewEnvironment(p.project.TestEnviron(p.commit), r.run.Salt)
+	now := inputs.NewEnvironment(p.project.TestEnviron(p.commit), r.part.Salt)
 	change := inputs.Change{Text: "a variable"}
-	if changed := differing(now.Hints(p.listed(now)), r.run.Variables); len(changed) > 0 {
+	if changed := differing(now.Hints(p.listed(now)), r.part.Variables); len(changed) > 0 {
 		change = inputs.Change{Variable: changed[0], Text: "the variable " + changed[0]}
 	}
 	change.Text += fmt.Sprintf(" changed, and %s can list the environment", read.Lister)

@@ -1,6 +1,7 @@
 package reuse
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -28,9 +29,28 @@ var unloggedVariables = []string{
 	"CGO_CFLAGS", "CGO_CPPFLAGS", "CGO_CXXFLAGS", "CGO_FFLAGS", "CGO_LDFLAGS",
 }
 
-// settings digests what bears on every package, under the names that a user knows.
-func settings(p *load.Project, toolchain observation.Toolchain) map[string]string {
-	all := map[string]string{}
+// settings holds a digest of each thing that bears on every package, under the name that a user knows.
+// An argument or variable may be a secret, so these are sealed only with a salt.
+type settings map[string]string
+
+// grounds begins those of a new run.
+func (s settings) grounds(p *load.Project) observation.Grounds {
+	grounds := s.salted(rand.Text())
+	grounds.Unfit = unfit(p)
+	return grounds
+}
+
+// salted returns what this build seals of the settings, with a given salt.
+func (s settings) salted(salt string) observation.Grounds {
+	grounds := observation.Grounds{Build: thisBuild(), Salt: salt, Settings: map[string]string{}}
+	for name, value := range s {
+		grounds.Settings[name] = digest(salt, name, value)
+	}
+	return grounds
+}
+
+func readSettings(p *load.Project, toolchain observation.Toolchain) settings {
+	all := settings{}
 	add := func(name string, values ...string) {
 		if text := strings.Join(values, "\x00"); text != "" {
 			all[name] = digest(all[name], strings.ReplaceAll(text, p.Root, "$ROOT"))

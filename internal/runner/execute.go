@@ -55,6 +55,7 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 	if x.Troubled {
 		x.Calls = ReadCalls(t.Folder)
 	}
+	x.Skips, x.Wavered = skipsAndRetries(log)
 
 	x.FirstEvent, err = p.Journal.add(spool.upTo(spool.size), x.Events)
 	if err != nil {
@@ -70,4 +71,16 @@ func (t Target) owedTestFailed(log *events.Log) bool {
 		_, owed := slices.BinarySearch(t.Owed, test.Name)
 		return owed && (test.End == events.Fail || test.End == "")
 	})
+}
+
+func skipsAndRetries(log *events.Log) (skips int, retried bool) {
+	for _, root := range log.Tests {
+		root.Walk(func(test *events.Test) {
+			if test.End == events.Skip {
+				skips++
+			}
+			retried = retried || test.Case != nil && test.Case.Retries > 0
+		})
+	}
+	return skips, retried
 }

@@ -79,6 +79,8 @@ type Run struct {
 	Written []string `json:"written,omitempty"`
 	// Reused counts the rows that were carried over from an earlier run.
 	Reused int `json:"reused,omitempty"`
+	// NotReused says why --reuse ran the other packages.
+	NotReused []NotReused `json:"not_reused,omitempty"`
 	// LockChecked is false where there is no manifest.
 	LockChecked bool              `json:"lock_checked"`
 	Findings    []finding.Finding `json:"findings"`

@@ -4,8 +4,11 @@ package observation
 type Grounds struct {
 	// Unfit says why nothing can be carried from the run.
 	Unfit string `json:"unfit,omitempty"`
-	// Settings gives a digest of each flag and variable that bears on every package.
+	// Build identifies the build of canonrun that made the run.
+	Build string `json:"build,omitempty"`
+	// Settings gives a digest, made with Salt, of each flag and variable that bears on every package.
 	Settings map[string]string `json:"settings,omitempty"`
+	Salt     string            `json:"salt,omitempty"`
 	Packages []Ground          `json:"packages,omitempty"`
 
 	// The short digests below serve only to name what changed. Parts has one of each thing that a key covers.
@@ -14,7 +17,6 @@ type Grounds struct {
 	OtherFiles map[string]string `json:"other_files,omitempty"`
 	// Variables has one of each variable, made with Salt, if some package can list the environment.
 	Variables map[string]string `json:"variables,omitempty"`
-	Salt      string            `json:"salt,omitempty"`
 }
 
 // A Ground is what the results of one package depend on. For a package without tests, the result is that it builds.

@@ -1,6 +1,8 @@
 package observation
 
 import (
+	"time"
+
 	"github.com/canonrun/canonrun/internal/reuse/witness"
 	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/runner/proc"
@@ -22,6 +24,12 @@ type Listing struct {
 	MayHoldExcluded bool `json:"-"`
 }
 
+// An Origin says when, and on which commit, a result that was carried over came about.
+type Origin struct {
+	Commit    string    `json:"commit,omitempty"`
+	StartedAt time.Time `json:"started_at"`
+}
+
 // An Execution is one run of one binary.
 type Execution struct {
 	Package string `json:"package"`
@@ -39,24 +47,18 @@ type Execution struct {
 	Calls events.Calls `json:"calls,omitempty"`
 	// ReusedFrom is the id of the run that really executed the binary, if this one only carried its events over.
 	ReusedFrom string `json:"reused_from,omitempty"`
+	// Origin says more of that run.
+	Origin Origin `json:"origin,omitzero"`
 
 	// RetriesOnlyPrinted says that its cases do not count a framework's own retries, which only its output shows.
 	RetriesOnlyPrinted bool `json:"-"`
-	// Troubled says, for progress alone, that the binary or a test that it owed did not end well.
+	// Troubled says that the binary or a test that it owed did not end well. No verdict rests on it, or on the fields below.
 	Troubled bool `json:"-"`
-	// Reads is its test log, which lasts as long as the run's work folder.
-	Reads TestLog `json:"-"`
+	// Skips counts the tests, subtests and cases that skipped, and Wavered says that a framework retried a case.
+	Skips   int  `json:"-"`
+	Wavered bool `json:"-"`
 	// Witness is what the binary was seen to read. The files that canonrun itself had it read or write are left out.
 	Witness witness.Log `json:"-"`
 	// Held counts the events at its end that have not been shown to the user yet.
 	Held int `json:"-"`
-}
-
-// A TestLog is the file in which a binary listed the files and variables that it read.
-type TestLog struct {
-	File string
-	// Gap says why it cannot tell all that was read, if the runner knows of a reason.
-	Gap string
-	// Own holds the paths that canonrun had it write.
-	Own []string
 }
