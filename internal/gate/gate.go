@@ -131,7 +131,7 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 	}
 
 	r.targets = r.share.narrow(r.binaries.Targets, r.services.Exports())
-	listings, err := build.List(ctx, p, r.targets, scratch.Cover)
+	listings, err := r.binaries.List(ctx, p, r.targets)
 	if err != nil {
 		return r, err
 	}

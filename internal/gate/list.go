@@ -46,7 +46,7 @@ func BuildAndList(ctx context.Context, p *load.Project, in Inspection, packages 
 	}
 
 	var listed Listed
-	listings, err := build.List(ctx, p, built.Targets, built.Scratch.Cover)
+	listings, err := built.List(ctx, p, built.Targets)
 	if err == nil {
 		listed, err = checkListings(ctx, p, in, listings, false)
 	}

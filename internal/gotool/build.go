@@ -56,14 +56,19 @@ type Builder struct {
 	Progress func(done int)
 	// Notef shows what -x and -work have go print.
 	Notef func(format string, args ...any)
+	// Ready is given each binary as soon as it may be started, while others are still being built. It must not block.
+	Ready func(p *Package, binary string)
 
 	built Built
-	done  int
+	// staged holds what was linked, by its path. It is staged before Ready, since a program can replace its own file.
+	staged map[string]bincache.Staged
+	done   int
 }
 
 // Build vets the packages and returns a binary for each that has test files.
 func (b *Builder) Build(ctx context.Context, pkgs []*Package) (Built, error) {
 	b.built = Built{Binaries: map[string]string{}}
+	b.staged = map[string]bincache.Staged{}
 	for len(pkgs) > 0 {
 		unit := pkgs[0].Unit
 		mine := slices.DeleteFunc(slices.Clone(pkgs), func(p *Package) bool { return p.Unit != unit })
@@ -110,7 +115,7 @@ func (b *Builder) buildUnit(ctx context.Context, u *Unit, pkgs []*Package) error
 	after, err := u.currentCacheKeys(ctx, linked)
 	for _, p := range linked {
 		if key := keys[p.Dir]; key == after[p.Dir] {
-			b.Cache.Store(key, b.binaryPath(p))
+			b.Cache.Store(key, b.staged[b.binaryPath(p)])
 		}
 	}
 	b.Cache.Trim(bincache.Limit)
@@ -148,6 +153,7 @@ func (b *Builder) takeKept(p *Package) {
 	if len(p.TestFiles) > 0 {
 		b.built.Binaries[p.Dir] = b.binaryPath(p)
 		b.built.Kept++
+		b.Ready(p, b.binaryPath(p))
 	}
 }
 
@@ -218,7 +224,17 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 	if err != nil {
 		return nil, err
 	}
+	byPath := map[string]*Package{}
+	for _, p := range pkgs {
+		byPath[p.ImportPath] = p
+	}
+	received := map[*Package]error{}
 	log := buildLog{builder: b, echo: u.Flags.Echoes(), reports: map[string]*buildReport{}}
+	log.handedOver = func(importPath string) {
+		if p := byPath[importPath]; p != nil {
+			received[p] = b.receive(p)
+		}
+	}
 	var stderr events.Excerpt
 	command.Stdout = &events.Lines{Each: log.add}
 	command.Stderr = &stderr
@@ -232,7 +248,7 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 	for _, p := range pkgs {
 		switch end := log.of(p.ImportPath).end; {
 		case end.Action == events.Pass || end.Action == events.Skip:
-			if err := b.receive(p); err != nil {
+			if err := received[p]; err != nil {
 				return nil, err
 			}
 			linked = append(linked, p)
@@ -256,12 +272,16 @@ func (b *Builder) link(ctx context.Context, u *Unit, pkgs []*Package) ([]*Packag
 func (b *Builder) receive(p *Package) error {
 	binary := b.binaryPath(p)
 	if len(p.TestFiles) == 0 {
-		return os.WriteFile(binary, nil, 0o777)
+		err := os.WriteFile(binary, nil, 0o777)
+		b.staged[binary] = b.Cache.Stage(binary)
+		return err
 	}
 	b.built.Binaries[p.Dir] = binary
 	b.built.Linked++
 	if err := robustio.Rename(filepath.Join(filepath.Dir(binary), handedOver), binary); err != nil {
 		return fmt.Errorf("go linked no test binary for %s; did its test files change just now? %w", p.ImportPath, err)
 	}
+	b.staged[binary] = b.Cache.Stage(binary)
+	b.Ready(p, binary)
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 func mustBuild(t *testing.T, cacheDir string, pkgs []*Package) Built {
 	t.Helper()
 	builder := Builder{Cache: openCache(t, cacheDir), Events: io.Discard, Progress: func(int) {}, Notef: t.Logf}
+	builder.Ready = func(*Package, string) {}
 	built, err := builder.Build(t.Context(), pkgs)
 	must(t, err)
 	if len(built.Failures) > 0 {
@@ -52,12 +53,17 @@ go: a message in plain text
 	var passedOn strings.Builder
 	builder := &Builder{Events: &passedOn, Progress: func(int) {}}
 	log := buildLog{builder: builder, reports: map[string]*buildReport{}}
+	var built string
+	log.handedOver = func(importPath string) { built += importPath }
 	for line := range strings.Lines(handedOver + failed) {
 		must(t, log.add([]byte(line)))
 	}
 
 	if passedOn.String() != failed || builder.done != 2 {
 		t.Errorf("%d packages done, and passed on:\n%s", builder.done, &passedOn)
+	}
+	if built != "m/a" {
+		t.Errorf("handed over: %q", built)
 	}
 	culprit := log.of("m/b").end.FailedBuild
 	if output := log.of(culprit).output.String(); strings.TrimSpace(output) != "c.go:1: wrong" {

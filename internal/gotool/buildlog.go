@@ -13,6 +13,8 @@ type buildLog struct {
 	reports map[string]*buildReport
 	// echo shows what -x and -work have go print.
 	echo bool
+	// handedOver is told of each package that built, as soon as go says so.
+	handedOver func(importPath string)
 }
 
 // A buildReport is what go said of one package, or of one build.
@@ -44,6 +46,9 @@ func (l *buildLog) add(line []byte) error {
 	if e.Action == events.Pass || e.Action == events.Skip || e.Action == events.Fail {
 		s.end = e
 		l.builder.step()
+	}
+	if e.Action == events.Pass || e.Action == events.Skip {
+		l.handedOver(e.Package)
 	}
 	if e.Action == events.Fail {
 		_, err = l.builder.Events.Write(s.lines)

@@ -37,8 +37,9 @@ func (b *Builder) buildTogether(ctx context.Context, u *Unit, pkgs []*Package) e
 	// A source that changed since the key was taken must not be kept under it.
 	after, err := u.currentCacheKeys(ctx, pkgs)
 	if u.jointKey(pkgs, after) == key && b.pack(pkgs) == nil { // A failure costs only the links of the next run.
+		b.staged[b.bundle(pkgs)] = b.Cache.Stage(b.bundle(pkgs))
 		for i, file := range b.jointFiles(pkgs) {
-			b.Cache.Store(fmt.Sprint(key, "-", i), file)
+			b.Cache.Store(fmt.Sprint(key, "-", i), b.staged[file])
 		}
 		b.Cache.Trim(bincache.Limit)
 	}

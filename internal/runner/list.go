@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
@@ -15,19 +14,8 @@ import (
 // leastListingTime keeps a short -timeout from refusing a binary that is merely slow to start.
 const leastListingTime = 10 * time.Second
 
-// List finds the tests of each binary. It tells progress how many are done.
-func (r *Runner) List(ctx context.Context, targets []Target, progress func(done int)) ([]observation.Listing, error) {
-	listings := make([]observation.Listing, len(targets))
-	var done atomic.Int32
-	err := r.each(ctx, targets, func(ctx context.Context, i int) error {
-		listings[i] = r.list(ctx, targets[i])
-		progress(int(done.Add(1)))
-		return nil
-	})
-	return listings, err
-}
-
-func (r *Runner) list(ctx context.Context, t Target) observation.Listing {
+// List finds the tests of a binary.
+func (r *Runner) List(ctx context.Context, t Target) observation.Listing {
 	// m.Run returns after it has listed, so a teardown would act as if no test had needed anything, and might delete every snapshot.
 	if t.TearsDown {
 		return observation.Listing{Package: t.Package, Dir: t.Dir, FromTable: true, Names: t.Table}

@@ -229,13 +229,13 @@ func (s suite) checkListings(t *testing.T) {
 		`3 [] "why"`,
 	}
 
-	r := Runner{Jobs: 2, Mark: "RUNNER_TEST"}
-	listings, err := r.List(t.Context(), targets, func(int) {})
+	r := Runner{Mark: "RUNNER_TEST"}
 	var got []string
-	for _, l := range listings {
+	for _, target := range targets {
+		l := r.List(t.Context(), target)
 		got = append(got, fmt.Sprintf("%d %v %q", l.Exit.Code, l.Names, l.Output))
 	}
-	if err != nil || !slices.Equal(got, want) {
-		t.Errorf("got %q, %v, want %q", got, err, want)
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

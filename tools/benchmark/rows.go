@@ -36,9 +36,9 @@ const (
 
 func allRows() []row {
 	return []row{
-		{"unchanged", "Nothing changed, `--reuse last`", plainTest, reuseLast, 1.0, nil},
+		{"unchanged", "Nothing changed, `--reuse last`", plainTest, reuseLast, 1.2, nil},
 		{"edited", "One test file edited, `--reuse last`", plainTest, reuseLast, 1.25, editTestFile},
-		{"ci", "New file times, no kept binary, `--reuse`", plainTest, reuseLast, 0.35, newCheckout},
+		{"ci", "New file times, no kept binary, `--reuse`", plainTest, reuseLast, 0.5, newCheckout},
 		{mergesRow, "Median merge, no kept binary, reusing the parent's run", freshTest, reuseLast, 0.15, noKeptBinary},
 		{"empty", "Nothing changed, empty build cache, `--reuse`", plainTest, reuseLast, 0.10, emptyCaches},
 		{"afresh", "No reuse, no kept binary", freshTest, "", 1.05, noKeptBinary},

@@ -2,6 +2,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,9 @@ type Set struct {
 	Targets  []runner.Target
 	Counts   observation.Binaries
 	Findings []finding.Finding
+
+	// listings is nil unless the binaries were listed as they came.
+	listings []observation.Listing
 }
 
 // Scratch names what a run keeps in its own folder.
@@ -67,6 +71,7 @@ func (b Set) Close() {
 }
 
 // Build links the binary of each package once, or finds it in the cache. go's events about failures go to journal.
+// Unless a service must be started first, each binary is listed while the others are built.
 func Build(
 	ctx context.Context, p *load.Project, suite *inventory.Suite, packages []*gotool.Package, journal io.Writer,
 ) (b Set, err error) {
@@ -88,33 +93,45 @@ func Build(
 		return b, err
 	}
 
+	lister := startLister(ctx, p, b.Scratch.Cover, len(packages))
+	defer lister.stop()
+	listsEarly := len(p.Profile.Services) == 0
+	targets := map[string]runner.Target{}
+	var targetErr error
+	ready := func(pkg *gotool.Package, binary string) {
+		t := newTarget(p, suite.Package(pkg.Dir), pkg, binary, b.Scratch)
+		if t.TearsDown && targetErr == nil {
+			t.Table, targetErr = pkg.TestTable()
+		}
+		targets[pkg.Dir] = t
+		if listsEarly {
+			lister.add(t)
+		}
+	}
+
 	masker := p.Masker(nil)
 	builder := gotool.Builder{
 		Cache: b.Cache, CoverDir: b.Scratch.Cover, Events: io.MultiWriter(journal, masker.EventWriter(p.Observer.BuildEvents())),
-		Progress: p.Observer.Step,
-		Notef:    func(format string, args ...any) { p.Observer.Notef("%s", masker.Text(fmt.Sprintf(format, args...))) },
+		Progress: p.Observer.Step, Ready: ready,
+		Notef: func(format string, args ...any) { p.Observer.Notef("%s", masker.Text(fmt.Sprintf(format, args...))) },
 	}
 	built, err := builder.Build(ctx, withHooks(suite, packages))
-	if err != nil {
+	if err := cmp.Or(err, targetErr); err != nil {
 		return b, err
 	}
 
 	b.Counts = observation.Binaries{Linked: built.Linked, Kept: built.Kept}
 	b.Findings = admission.Built(built.Failures)
 	for _, pkg := range packages {
-		binary := built.Binaries[pkg.Dir]
-		if binary == "" {
-			continue
+		if t, ok := targets[pkg.Dir]; ok {
+			b.Targets = append(b.Targets, t)
 		}
-		t := newTarget(p, suite.Package(pkg.Dir), pkg, binary, b.Scratch)
-		if t.TearsDown {
-			if t.Table, err = pkg.TestTable(); err != nil {
-				return b, err
-			}
-		}
-		b.Targets = append(b.Targets, t)
 	}
-	return b, diskFull(built.Failures)
+	if err := diskFull(built.Failures); err != nil || !listsEarly || p.Refuses(b.Findings) {
+		return b, err
+	}
+	b.listings, err = lister.finish(ctx)
+	return b, err
 }
 
 // diskFull returns an error if a build failed for lack of space, which go reports like a fault of the project.

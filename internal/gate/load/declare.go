@@ -7,7 +7,6 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/inventory"
-	"github.com/canonrun/canonrun/internal/inventory/discover"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability/requirement"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -27,7 +26,7 @@ type Declared struct {
 
 // Declare finds the tests and the requirements, links the two, and works out which tests this run owes an outcome.
 func Declare(ctx context.Context, p *Project, scanned Tree) (d Declared, err error) {
-	if d.Suite, err = discover.Parse(ctx, scanned.Snapshot, scanned.Modules, p.Manifest); err != nil {
+	if d.Suite, err = parse(ctx, p, scanned); err != nil {
 		return d, err
 	}
 	hideFixtures(d.Suite, scanned.FixtureModules)

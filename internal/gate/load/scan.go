@@ -30,6 +30,8 @@ type Tree struct {
 	// FixtureModules holds those that lie under a name that starts with _ or a dot, and do not load.
 	FixtureModules []*tree.Module
 	Toolchain      observation.Toolchain
+
+	parsed *parsedSuite
 }
 
 // Scan walks the root, asks go for the packages, and hashes the files.
@@ -52,12 +54,15 @@ func Scan(ctx context.Context, p *Project) (t Tree, err error) {
 		return t, err
 	}
 	wanted := modulesToLoad(p.Selection, t.Snapshot, t.Modules)
+	parsing := startParsing(ctx, p, t)
+	defer parsing.stop()
 	units, err := loadUnits(ctx, gotool.Units(p.Root, wanted, goSettings(p, t.Commit())))
 	if err != nil {
 		return t, err
 	}
 
 	p.Observer.Stage("taking the inventory", 0)
+	t.parsed = parsing.wait() // It reads the snapshot, which is about to change.
 	t.Units, t.FixtureModules = splitFixtures(p, units)
 	t.Toolchain = describeToolchain(p.Go, t.Units)
 	t.Snapshot.Settle(compiledInputs(t.Units))

@@ -205,12 +205,27 @@ func restore(entry, path, want string) bool {
 	return info.Mode()&0o100 != 0 || os.Chmod(path, 0o755) == nil
 }
 
-// Store keeps the file at path. A failure costs only a link in the next run.
-func (c *Cache) Store(key, path string) {
+// A Staged is a file that is ready to be kept. The zero value stands for one that cannot be.
+type Staged struct{ path, sum string }
+
+// Stage hashes the file at path and sets it aside, so that what then happens at path does not reach the cache.
+func (c *Cache) Stage(path string) Staged {
+	if !c.Keeps() {
+		return Staged{}
+	}
+	aside := path + ".keep"
 	sum, err := tree.FileQuickSum(path)
-	if staged := path + ".keep"; err == nil && LinkOrCopy(path, staged) == nil {
-		_ = robustio.Rename(staged, c.entry(key, sum))
-		_ = os.Remove(staged)
+	if err != nil || LinkOrCopy(path, aside) != nil {
+		return Staged{}
+	}
+	return Staged{aside, sum}
+}
+
+// Store keeps a staged file. A failure costs only a link in the next run.
+func (c *Cache) Store(key string, file Staged) {
+	if file.path != "" {
+		_ = robustio.Rename(file.path, c.entry(key, file.sum))
+		_ = os.Remove(file.path)
 	}
 }
 

@@ -33,7 +33,7 @@ func agedCache(t *testing.T, keys ...string) string {
 		if err := os.WriteFile(path, make([]byte, entrySize), 0o777); err != nil {
 			t.Fatal(err)
 		}
-		c.Store(key, path)
+		c.Store(key, c.Stage(path))
 	}
 	files, _ := filesIn(filepath.Join(dir, binariesDir))
 	for _, file := range files {
@@ -44,6 +44,27 @@ func agedCache(t *testing.T, keys ...string) string {
 		}
 	}
 	return dir
+}
+
+func TestWhatIsKeptIsWhatWasStaged(t *testing.T) {
+	dir := t.TempDir()
+	c := openCache(t, dir)
+	path := filepath.Join(c.Work, "program")
+	if err := os.WriteFile(path, []byte("linked"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	staged := c.Stage(path)
+	if err := errors.Join(os.Remove(path), os.WriteFile(path, []byte("replaced"), 0o777)); err != nil {
+		t.Fatal(err)
+	}
+	c.Store("key", staged)
+
+	later := openCache(t, dir)
+	path = filepath.Join(later.Work, "program")
+	found := later.Fetch("key", path)
+	if data, _ := os.ReadFile(path); !found || string(data) != "linked" {
+		t.Errorf("found: %t, with the content %q", found, data)
+	}
 }
 
 func TestTrim(t *testing.T) {
