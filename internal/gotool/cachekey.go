@@ -102,11 +102,12 @@ func (u *Unit) localDigests(ctx context.Context, roots []*packages.Package) (map
 	all := slices.Collect(packages.Postorder(roots))
 	own := make([]string, len(all))
 	hasC := make([]bool, len(all))
+	trimmed := u.Flags.Get("trimpath") != ""
 	group := fault.NewGroup()
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, p := range all {
 		group.Go(func() error {
-			own[i] = u.localDigest(p)
+			own[i] = u.localDigest(p, trimmed)
 			hasC[i] = !u.isStandard(p) && readsUnlistedFiles(p)
 			return ctx.Err()
 		})
@@ -144,9 +145,10 @@ func (u *Unit) localDigests(ctx context.Context, roots []*packages.Package) (map
 }
 
 // localDigest covers where one package lies, and its files if its key has only a version for them.
-func (u *Unit) localDigest(p *packages.Package) string {
+// trimmed says that go compiles no folder's path into the binary.
+func (u *Unit) localDigest(p *packages.Package, trimmed bool) string {
 	words := []string{p.PkgPath}
-	if u.Flags.Get("trimpath") == "" {
+	if !trimmed {
 		words = append(words, p.Dir)
 	}
 	if p.Module != nil && p.Module.Replace != nil {
