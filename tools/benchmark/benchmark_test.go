@@ -42,7 +42,7 @@ func TestMarkdown(t *testing.T) {
 	want := "| Work | Seconds | Baseline | Seconds | Ratio | Target |\n" +
 		"|---|--:|---|--:|--:|--:|\n" +
 		"| Nothing changed, `--reuse last` | 80.00 | `go test ./...` | 80.00 | 1.000 | 1.20 |\n" +
-		"| No reuse, no kept binary | 88.00 | `go test -count=1 ./...` | 80.00 | 1.100 | 1.05 (missed) |\n" +
+		"| Nothing to reuse, no kept binary | 88.00 | `go test -count=1 ./...` | 80.00 | 1.100 | 1.05 (missed) |\n" +
 		"\nPeak memory of canonrun, without its children: 51 MB.\n"
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)

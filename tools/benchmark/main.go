@@ -7,11 +7,12 @@
 //	go run ./tools/benchmark -growth [-rounds N] [-canonrun PATH]
 //
 // DIR should be the root of a single module: the gate covers nested modules and
-// "./..." does not. One of its test files is edited and restored, its files get
-// new times, and runs are left in its store. A missed target is reported in the table, not in the exit status.
+// "./..." does not. Its files get new times, and the row "edited" edits one and restores it.
+// A missed target is reported in the table, not in the exit status.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -29,7 +30,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.dir, "dir", "", "`folder` of the module to measure (default: generate a link-heavy one)")
 	flag.StringVar(&b.canonrun, "canonrun", "", "`path` of the canonrun to measure (default: build ./cmd/canonrun)")
-	rows := flag.String("rows", "unchanged,edited,ci,empty,afresh", "`list` of rows, from "+strings.Join(rowNames(), ","))
+	rows := flag.String("rows", "", "`list` of rows, from "+strings.Join(rowNames(), ",")+" (default: the first three, and merges with -dir)")
 	flag.IntVar(&b.merges, "merges", 20, "commits of the main line that the row merges replays, once each")
 	flag.StringVar(&b.mend, "mend", "", "shell `command` to run after each checkout of the row merges")
 	flag.IntVar(&b.packages, "packages", 60, "test packages in the generated module")
@@ -38,7 +39,7 @@ func main() {
 	flag.Parse()
 
 	var err error
-	b.rows, err = selectRows(*rows)
+	b.rows, err = selectRows(cmp.Or(*rows, defaultRows(b.dir == "")))
 	if flag.NArg() > 0 || min(b.packages, b.rounds, b.merges) < 1 {
 		err = errors.New("takes only flags, and -packages, -rounds and -merges must be at least 1")
 	}

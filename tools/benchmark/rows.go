@@ -36,12 +36,12 @@ const (
 
 func allRows() []row {
 	return []row{
+		{"afresh", "Nothing to reuse, no kept binary", freshTest, "", 1.05, noKeptBinary},
 		{"unchanged", "Nothing changed, `--reuse last`", plainTest, reuseLast, 1.2, nil},
-		{"edited", "One test file edited, `--reuse last`", plainTest, reuseLast, 1.25, editTestFile},
 		{"ci", "New file times, no kept binary, `--reuse`", plainTest, reuseLast, 0.5, newCheckout},
 		{mergesRow, "Median merge, no kept binary, reusing the parent's run", freshTest, reuseLast, 0.15, noKeptBinary},
+		{"edited", "One test file edited, `--reuse last`", plainTest, reuseLast, 1.25, editTestFile},
 		{"empty", "Nothing changed, empty build cache, `--reuse`", plainTest, reuseLast, 0.10, emptyCaches},
-		{"afresh", "No reuse, no kept binary", freshTest, "", 1.05, noKeptBinary},
 		{"kept", "No reuse, binaries kept", freshTest, "", 0.20, nil},
 		{"collect", "`--collect-only`, binaries kept", "test -list . ./...", "--collect-only", 0.12, nil},
 		staticRow(),
@@ -57,6 +57,15 @@ func rowNames() (names []string) {
 		names = append(names, r.name)
 	}
 	return names
+}
+
+// defaultRows lists the main rows. The generated module has no history, and so no merges.
+func defaultRows(generated bool) string {
+	const withoutHistory = "afresh,unchanged,ci"
+	if generated {
+		return withoutHistory
+	}
+	return withoutHistory + "," + mergesRow
 }
 
 // selectRows reads a list such as "ci,empty".
