@@ -32,6 +32,17 @@ var readingPackages = map[string]string{
 		entries, _ := os.ReadDir("../data/listed")
 		for _, e := range entries { check(t, read("../data/listed/" + e.Name())) }
 	}`,
+	"late": `func TestMain(m *testing.M) { m.Run(); if read("../data/late") == "bad" { os.Exit(1) } }
+		func TestIt(t *testing.T) { check(t) }`,
+	"moved": `func TestIt(t *testing.T) {
+		t.Run("away", func(t *testing.T) { t.Chdir("../data"); check(t, read("moved")) })
+		check(t, read("back"))
+	}`,
+	"lister": `func TestIt(t *testing.T) {
+		for _, entry := range os.Environ() { if entry == "LISTED=bad" { t.Fail() } }
+	}`,
+	"initialised": `import "dep/settings"
+		func TestIt(t *testing.T) { check(t, settings.File, settings.Variable) }`,
 	// The program is gone by the end, and the log shows only a temporary file.
 	"child": `func TestIt(t *testing.T) {
 		script := t.TempDir() + "/script"
@@ -43,12 +54,19 @@ var readingPackages = map[string]string{
 }
 
 // readInputs gives the text around the word of each variable and file.
+// The files lie in folders that the manifest exempts, so only the witness can tie them to a package.
 var readInputs = map[string]string{
-	"LOGGED": "%s", "EARLY": "%s", "../outside": "%s", "built/embedded": "%s",
+	"LOGGED": "%s", "EARLY": "%s", "LISTED": "%s", "OF_DEP": "%s", "../outside": "%s", "built/embedded": "%s",
 	"data/logged": "%s", "data/early": "%s", "data/computed": "%s", "data/listed/new": "%s", "data/child": "%s",
+	"data/late": "%s", "data/moved": "%s", "moved/back": "%s", "data/dep": "%s",
 	"deep/deep.go": "package deep; const Word = %q", "../dep/dep.go": "package dep; const Word = %q",
 	"built/word_test.go": "package p; const word = %q",
 }
+
+const readingSettings = `package settings; import "os"
+var data, _ = os.ReadFile("../data/dep")
+var File, Variable = string(data), os.Getenv("OF_DEP")
+`
 
 const readingImports = "package p; import (\"os\"; \"testing\")\n"
 
@@ -77,6 +95,8 @@ func TestReuseHasTheOutcomesOfAFreshRun(t *testing.T) {
 	}
 	set("go.mod", "module m\n\ngo 1.24\n\nrequire dep v0.0.0\n\nreplace dep => ../dep\n")
 	set("../dep/go.mod", "module dep\n\ngo 1.24\n")
+	set("../dep/settings/settings.go", readingSettings)
+	set("canonrun.toml", "version = 1\n[reuse]\nignore_paths = ['data/**', 'moved/**']\n")
 	for name, source := range readingPackages {
 		set(name+"/it_test.go", readingImports+source+readingHelpers)
 	}
@@ -86,6 +106,13 @@ func TestReuseHasTheOutcomesOfAFreshRun(t *testing.T) {
 			set(input, fmt.Sprintf(readInputs[input], "good"))
 		}
 	}
+	lock := exec.Command(program, "lock")
+	lock.Dir = root
+	lock.Env = environ
+	if log, err := lock.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, log)
+	}
+
 	runs := 0
 	gate := func(args ...string) (folder string, outcomes map[string]string, carried int) {
 		runs++
@@ -97,6 +124,7 @@ func TestReuseHasTheOutcomesOfAFreshRun(t *testing.T) {
 			t.Fatalf("%v\n%s", err, log)
 		}
 		outcomes, carried = sealedOutcomes(t, out)
+		outcomes["the run"] = map[bool]string{true: "passed", false: "failed"}[cmd.ProcessState.Success()]
 		return out, outcomes, carried
 	}
 	earlier, green, _ := gate()

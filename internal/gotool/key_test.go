@@ -213,9 +213,9 @@ func TestCacheKeySeesAnEditUnderAVersion(t *testing.T) {
 	for dir, module := range map[string]*packages.Module{"go/src/x": nil, "mod/x@v1": {Dir: filepath.Join(p.dir, "mod/x@v1")}} {
 		pkg := &packages.Package{Dir: filepath.Join(p.dir, dir), GoFiles: []string{filepath.Join(p.dir, dir, "x.go")}, Module: module}
 		p.write("-- " + dir + "/x.go --\nold\n")
-		before := unit.localDigest(pkg)
+		before := unit.localDigest(pkg, false)
 		p.write("-- " + dir + "/x.go --\nnew\n")
-		if unit.localDigest(pkg) == before {
+		if unit.localDigest(pkg, false) == before {
 			t.Errorf("an edit in %s is not seen", dir)
 		}
 	}

@@ -128,7 +128,6 @@ func (r *Recorder) problem(a access, now sight, recordedName string) string {
 // accesses returns the log's paths as they are recorded, sorted. leftRoot says that one of them leads out of the root by "..".
 func (r *Recorder) accesses(log witness.Log) (accesses []access, leftRoot bool) {
 	opened := map[string]bool{}
-	usedTemps := map[string]bool{}
 	for i, logged := range slices.Concat(log.Opened, log.Looked) {
 		path := tidy(logged)
 		if _, own := below(r.work, path); own || describesMachine(path) {
@@ -136,7 +135,6 @@ func (r *Recorder) accesses(log witness.Log) (accesses []access, leftRoot bool) 
 		}
 
 		if entry := r.newInTemp(path); entry != "" {
-			usedTemps[filepath.Dir(entry)] = true
 			if !isLeftover(entry) {
 				opened[r.name(entry)] = true // That it is absent stands for all that the test made in it.
 			}
@@ -149,10 +147,6 @@ func (r *Recorder) accesses(log witness.Log) (accesses []access, leftRoot bool) 
 		opened[name] = opened[name] || i < len(log.Opened)
 	}
 
-	// os.RemoveAll opens the folder above what it removes, and does not list it.
-	for temp := range usedTemps {
-		delete(opened, r.name(temp))
-	}
 	for _, name := range slices.Sorted(maps.Keys(opened)) {
 		accesses = append(accesses, access{name, opened[name]})
 	}

@@ -8,7 +8,7 @@ package witness
 //   - os.Environ, syscall.Getenv, or the variables that the runtime and package time read (GODEBUG, GOMAXPROCS, TZ);
 //   - os.Readlink, os.Executable, os.Hostname, or the target of a link on the way to a path;
 //   - Stat on an open file, which counts as part of opening it; on Windows, DirEntry.Info; Root.Readlink;
-//   - that Mkdir, Remove, Rename, Link, Symlink, Chmod or Truncate failed or succeeded because of what was there;
+//   - that Mkdir, Remove, RemoveAll, Rename, Link, Symlink, Chmod or Truncate failed or succeeded because of what was there;
 //   - raw system calls, syscall.ForkExec, C code, sockets, or what another process reads.
 //
 // Outside Windows, os.Getwd shows as a read of PWD and nothing else, and os.Chdir calls it. A path within an os.Root that was

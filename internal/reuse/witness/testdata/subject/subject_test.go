@@ -34,6 +34,8 @@ func TestReads(t *testing.T) {
 	os.Chdir("sub")
 	os.Lstat("../up")
 	root.Open("rooted")
+	os.MkdirAll("full/of", 0o777)
+	os.RemoveAll("full")
 }
 
 func TestConcurrent(t *testing.T) {
