@@ -102,7 +102,7 @@ func TestReuseHasTheOutcomesOfAFreshRun(t *testing.T) {
 	}
 	inputs := slices.Sorted(maps.Keys(readInputs))
 	for _, input := range inputs {
-		if readInputs[input] != "%s" || input == "built/embedded" { // The others are absent at first.
+		if readInputs[input] != "%s" || input == "built/embedded" || input == "data/child" { // The others are absent at first.
 			set(input, fmt.Sprintf(readInputs[input], "good"))
 		}
 	}
@@ -128,6 +128,9 @@ func TestReuseHasTheOutcomesOfAFreshRun(t *testing.T) {
 		return out, outcomes, carried
 	}
 	earlier, green, _ := gate()
+	if green["the run"] != "passed" {
+		t.Fatalf("the first run has %v", green)
+	}
 	random.Shuffle(len(inputs), func(i, j int) { inputs[i], inputs[j] = inputs[j], inputs[i] })
 	carried := 0
 	for _, input := range inputs {

@@ -74,7 +74,7 @@ func TestAnEditRunsOnlyThePackagesThatItReaches(t *testing.T) {
 		{file: "root/deep/deep.go", text: "package deep\nfunc N() int { return 2 }\n", runs: "deep imports", because: "deep/deep.go"},
 		{file: "dep/more.go", text: "package dep\n", runs: "imports", because: "dep/more.go"},
 		{file: "dep/go.mod", text: "module dep\n\ngo 1.21\n", runs: "imports", because: "module dep changed"},
-		{file: "root/embeds/n.txt", text: "2", runs: "embeds", because: "embeds/n.txt changed"},
+		{file: "root/embeds/n.txt", text: "2", runs: "embeds imports reads", because: "embeds/n.txt changed"},
 		{file: "root/reads/testdata/n.txt", text: "2", runs: "reads", because: "reads/testdata/n.txt"},
 		{file: "root/imports/other_plan9.go", text: "package imports\n", runs: "imports", because: "other_plan9.go changed"},
 		{file: "root/go.mod", text: reuseModule + "godebug (\n\tpanicnil=1\n)\n", runs: all, because: "godebug lines of go.mod changed"},

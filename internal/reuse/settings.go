@@ -23,7 +23,7 @@ func unfit(p *load.Project) string {
 	return p.Flags.WhyAfresh()
 }
 
-// unloggedVariables are read by the runtime or by go's C compiler, which no test log covers.
+// unloggedVariables are read by the runtime or by go's C compiler, which the witness does not see.
 var unloggedVariables = []string{
 	"GODEBUG", "GOGC", "GOMAXPROCS", "GOMEMLIMIT", "GORACE", "GOTRACEBACK", "TZ",
 	"CGO_CFLAGS", "CGO_CPPFLAGS", "CGO_CXXFLAGS", "CGO_FFLAGS", "CGO_LDFLAGS",

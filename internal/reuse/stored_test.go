@@ -82,7 +82,7 @@ func TestWhichStoredResultsMayStand(t *testing.T) {
 			if !ok {
 				t.Fatalf("%s: the index of run %d does not parse", runs, minute)
 			}
-			h.add(&storedRun{index: x, run: &run{groups: groupsOf(o)}})
+			h.add(&storedRun{index: x, run: &run{groups: groupsOf(o), archive: new(archive)}})
 		}
 
 		earlier := &Earlier{done: make(chan struct{}), history: h}
