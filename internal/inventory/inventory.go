@@ -83,6 +83,8 @@ type Test struct {
 	Inert bool `json:"inert,omitempty"`
 	// Runners names the top-level tests that can run a method.
 	Runners []string `json:"runners,omitempty"`
+	// SuiteStarters names, in a runner, itself and the subtests that lead to its suites. It is empty if the source leaves that open.
+	SuiteStarters []string `json:"suite_starters,omitempty"`
 	// Framework names, in a method or spec and in a test that starts it, the reader in package framework that gives its outcome.
 	Framework string `json:"framework,omitempty"`
 	// DropsPrefix says that a method's subtest may be named without the Test.

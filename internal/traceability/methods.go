@@ -2,7 +2,6 @@ package traceability
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -39,7 +38,7 @@ func (j *join) assign(pkg *folder, rows []*Row, s start) {
 		}
 	}
 
-	noteUnstarted(root, methods)
+	noteUnstarted(root, suiteStarters(rows), methods)
 }
 
 // possibleMethods returns the candidates that the subtest can really be. It is not a method of a suite that it
@@ -51,11 +50,14 @@ func (n *node) possibleMethods(methods []*Row) []*Row {
 }
 
 // noteUnstarted records in root's methods what may explain why they did not start. settleMethods decides later.
-func noteUnstarted(root *node, methods []*Row) {
-	skip := skipOutsideSuites(root)
+func noteUnstarted(root *node, starters []string, methods []*Row) {
+	anySkip := skipOutsideSuites(root, nil)
+	starterSkip := skipOutsideSuites(root, starters)
 	for _, row := range methods {
-		if row.skippedAbove == nil {
-			row.skippedAbove = skip
+		if row.declared.IsCase() {
+			row.skippedAbove = cmp.Or(row.skippedAbove, anySkip)
+		} else {
+			row.skippedAbove = cmp.Or(row.skippedAbove, starterSkip)
 		}
 		if len(row.Attempts) == 0 && row.Outcome == inventory.NotRun && root.End != "" {
 			row.Reason = root.Name + " ended without running it"
@@ -66,13 +68,29 @@ func noteUnstarted(root *node, methods []*Row) {
 	}
 }
 
+// suiteStarters returns the unnumbered names of all that can start a suite under these declarations of a test, or nil if any can.
+func suiteStarters(declarations []*Row) (starters []string) {
+	for _, row := range declarations {
+		if len(row.declared.SuiteStarters) == 0 {
+			return nil
+		}
+		for _, name := range row.declared.SuiteStarters {
+			starters = append(starters, unnumbered(name))
+		}
+	}
+	return starters
+}
+
 // skipOutsideSuites returns the first skipped node that is not in a suite's method and can have been meant to start
 // a suite, or nil. It prefers one that has subtests.
-func skipOutsideSuites(root *node) *node {
+func skipOutsideSuites(root *node, starters []string) *node {
 	childless := childlessSubtests(root.row.declared)
 	var first *node
 	for _, n := range root.subtree {
 		if n.End != events.Skip || len(n.inSuites) > 0 {
+			continue
+		}
+		if starters != nil && !slices.Contains(starters, unnumbered(n.Name)) {
 			continue
 		}
 		if len(n.Children) > 0 {
@@ -200,34 +218,4 @@ func (pkg *folder) absentRunner(method *Row) *inventory.Test {
 		}
 	}
 	return nil
-}
-
-// countNamesakes is for suites that run under one test and share a method's name. go's output does
-// not say which of them ran it, so if there are fewer starts than owed methods, none of them counts as passed.
-func (pkg *folder) countNamesakes() {
-	// namesakes holds the owed methods of each name, and says of each whether a start could have been another's.
-	starts := map[string]int{}
-	namesakes := map[string]map[*Row]bool{}
-	for _, rows := range pkg.methodStarts {
-		name := rows[0].declared.RunsAs()[0]
-		if starts[name] == 0 {
-			namesakes[name] = map[*Row]bool{}
-		}
-		starts[name]++
-		for _, row := range rows {
-			if row.declared.Owed() && pkg.absentRunner(row) == nil && row.declared.RunsAs()[0] == name {
-				namesakes[name][row] = namesakes[name][row] || len(rows) > 1
-			}
-		}
-	}
-
-	for name, rows := range namesakes {
-		for row, ambiguous := range rows {
-			if ambiguous && starts[name] < len(rows) && row.Outcome == inventory.Passed {
-				row.Outcome = inventory.NotRun
-				row.Reason = fmt.Sprintf("%d suites have a %s and only %d ran one, and go does not say which",
-					len(rows), name, starts[name])
-			}
-		}
-	}
 }

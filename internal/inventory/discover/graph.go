@@ -22,6 +22,8 @@ type decl struct {
 	// uses holds the declarations that it mentions.
 	uses   []ref
 	traits []trait
+	// indirect holds those of its mentions that are no plain calls.
+	indirect []indirectUse
 	// makes holds the types of which it makes a value.
 	makes []construction
 	// result is the type of a function's first result.
@@ -165,6 +167,7 @@ func (f *sourceFile) describe(d *decl, node ast.Node) {
 
 	ast.PreorderStack(node, nil, func(n ast.Node, stack []ast.Node) bool {
 		f.noteMention(d, n)
+		f.noteIndirectUse(d, n, stack)
 		for _, fw := range frameworks {
 			if fw.note != nil {
 				fw.note(f, d, n)

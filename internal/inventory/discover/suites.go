@@ -60,6 +60,7 @@ func (g graph) findSuites(r *sourcePackage) []pendingFinding {
 		return nil
 	}
 	g.findRunners(r, suites)
+	g.markSuiteStarters(r, suites)
 
 	var pending []pendingFinding
 	for _, s := range inOrder(suites) {
