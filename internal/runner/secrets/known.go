@@ -106,9 +106,18 @@ func (k *known) addArgs(args []string) {
 	}
 }
 
-// urlPasswords returns a match for each password in a URL, from the "://" on.
+// urlMarks are what follows a URL's scheme: as it is, from a JSON encoder that escapes slashes, and in such JSON when quoted.
+var urlMarks = []string{"://", `:\/\/`, `:\\/\\/`}
+
+// urlPasswords returns a match for each password in a URL, from the end of its scheme on.
 func urlPasswords(data []byte) (matches []match) {
-	const mark = "://"
+	for _, mark := range urlMarks {
+		matches = append(matches, passwordsAfter(mark, data)...)
+	}
+	return matches
+}
+
+func passwordsAfter(mark string, data []byte) (matches []match) {
 	for from := 0; ; {
 		i := bytes.Index(data[from:], []byte(mark))
 		if i < 0 {

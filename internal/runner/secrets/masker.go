@@ -53,7 +53,7 @@ var goText = regexp.MustCompile(`[\w./@+~-]+\.go\b|\b(?:Test|Benchmark|Example|F
 
 // Text returns the text with its secrets masked, except within the names.
 func (m *Masker) Text(text string, names ...string) string {
-	if len(m.values) == 0 && !strings.Contains(text, "://") {
+	if len(m.values) == 0 && !strings.Contains(text, "@") {
 		return text
 	}
 	masked := []byte(text)

@@ -16,11 +16,12 @@ func TestMaskerText(t *testing.T) {
 		"PWD=some-folder", "TOKEN_FILE=some-file", "SSH_AUTH_SOCK=some-sock", "CREDENTIALS=" + dir, "SECRET=first-line\nsecond-line",
 	}, []string{"-token=argument-1", "--api-key", "argument-2", "-ldflags=-s -X 'main.apiKey=argument 3' -w", "-name=argument-4"})
 	for text, want := range map[string]string{
-		"using postgres, 706f737467726573":    "using ********, ****************",
-		"TestKey12345 p@ssw0rd-1 in-a-dsn-1":  "************ ********** **********",
-		"a second-line":                       "a ***********",
-		"argument-1 argument-2 argument 3":    "********** ********** **********",
-		"redis://:pw@h and ftp://a:b@c#d@h/x": "redis://:**@h and ftp://a:*****@h/x",
+		"using postgres, 706f737467726573":       "using ********, ****************",
+		"TestKey12345 p@ssw0rd-1 in-a-dsn-1":     "************ ********** **********",
+		"a second-line":                          "a ***********",
+		"argument-1 argument-2 argument 3":       "********** ********** **********",
+		`{"a":"x:\/\/u:pw@h\/b"} x:\\/\\/u:pw@h`: `{"a":"x:\/\/u:**@h\/b"} x:\\/\\/u:**@h`,
+		"redis://:pw@h and ftp://a:b@c#d@h/x":    "redis://:**@h and ftp://a:*****@h/x",
 
 		"postgres_test.go:3: Test_postgres in m/postgres":   "",
 		"1234567 some-folder some-file some-sock " + dir:    "",
