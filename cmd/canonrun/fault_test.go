@@ -5,56 +5,84 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 )
 
 // faultSource panics a single time, at the place that FAULT names, when the service is up.
-const faultSource = `
-var faulted sync.Once
+const faultSource = `package fault
 
-func injectFault(place string) {
+import (
+	"os"
+	"sync"
+)
+
+var injected sync.Once
+
+func Inject(place string) {
 	if _, err := os.Stat(os.Getenv("UP")); err == nil && os.Getenv("FAULT") == place {
-		faulted.Do(func() { panic("injected") })
+		injected.Do(func() { panic("injected") })
 	}
 }
 `
 
-// faultyBinary builds canonrun with an overlay, in which three methods of progress call injectFault.
-func faultyBinary(t *testing.T) string {
-	t.Helper()
-	original, err := filepath.Abs("progress.go")
-	if err != nil {
-		t.Fatal(err)
-	}
-	data, err := os.ReadFile(original)
-	if err != nil {
-		t.Fatal(err)
-	}
+// faultPlaces holds methods by their file. Stage is called by the main goroutine, Step by a worker, and Event by the one
+// that copies a child's output. ScanPaths comes just before the teardown, and collectLogs is a part of it.
+var faultPlaces = map[string][]string{
+	"cmd/canonrun/progress.go":           {"Stage", "Step", "Event"},
+	"internal/runner/secrets/paths.go":   {"ScanPaths"},
+	"internal/runner/service/service.go": {"collectLogs"},
+}
 
+// withFaults returns the source of a file whose methods of these names first call fault.Inject.
+func withFaults(original string, methods []string) string {
 	var source strings.Builder
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(original) {
 		source.WriteString(line)
-		if line == "package main\n" && !strings.Contains(string(data), `"os"`) {
-			source.WriteString("import \"os\"\n")
+		if strings.HasPrefix(line, "package ") {
+			source.WriteString("import injector \"github.com/canonrun/canonrun/internal/fault\"\n")
 		}
-		for _, method := range []string{"Stage", "Step", "Event"} {
-			if strings.HasPrefix(line, "func (g *progress) "+method+"(") {
-				fmt.Fprintf(&source, "injectFault(%q)\n", method)
+		for _, method := range methods {
+			if strings.HasPrefix(line, "func (") && strings.Contains(line, ") "+method+"(") {
+				fmt.Fprintf(&source, "injector.Inject(%q)\n", method)
 			}
 		}
 	}
+	return source.String()
+}
 
-	dir := t.TempDir()
-	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {original: filepath.Join(dir, "progress.go")}})
+// faultyBinary builds canonrun with an overlay, in which each of faultPlaces can panic.
+func faultyBinary(t *testing.T) string {
+	t.Helper()
+	module, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := fstest.MapFS{"progress.go": {Data: []byte(source.String() + faultSource)}, "overlay": {Data: overlay}}
+	files := fstest.MapFS{"internal/fault/inject.go": {Data: []byte(faultSource)}}
+	for name, methods := range faultPlaces {
+		data, err := os.ReadFile(filepath.Join(module, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[name] = &fstest.MapFile{Data: []byte(withFaults(string(data), methods))}
+	}
+
+	dir := t.TempDir()
+	replace := map[string]string{}
+	for name := range files {
+		replace[filepath.Join(module, name)] = filepath.Join(dir, name)
+	}
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": replace})
+	if err != nil {
+		t.Fatal(err)
+	}
+	files["overlay"] = &fstest.MapFile{Data: overlay}
 	if err := os.CopyFS(dir, files); err != nil {
 		t.Fatal(err)
 	}
@@ -100,8 +128,7 @@ stop = ["rm", %[1]q]
 		t.Fatal(out)
 	}
 
-	// Stage is called by the main goroutine, Step by a worker, and Event by the one that copies a child's output.
-	for _, place := range []string{"Stage", "Step", "Event"} {
+	for _, place := range slices.Concat(slices.Collect(maps.Values(faultPlaces))...) {
 		code, out := run(place, "--profile", "live", "--out", filepath.Join(outside, "run"))
 		if code != 3 || !strings.Contains(out, "internal error: injected") || strings.Contains(out, "goroutine") {
 			t.Errorf("%s: status %d:\n%s", place, code, out)

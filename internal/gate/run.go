@@ -92,6 +92,9 @@ func observe(
 
 	r, err := stages(ctx, p, split, earlier, &runner.Journal{To: stream})
 	defer r.binaries.Close() //nolint:staticcheck // A failed stage has a folder to remove too.
+	if r.services != nil {
+		defer r.services.Teardown(ctx) // This is for a panic before the teardown below.
+	}
 	interrupt, interrupted := errors.AsType[Interrupt](context.Cause(ctx))
 	search := newCanarySearch(p, r.binaries.Scratch).Masking(r.masker(p))
 	services := teardown(ctx, p, r.services, search)

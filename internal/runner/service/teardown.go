@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
@@ -22,21 +23,36 @@ const (
 )
 
 // Teardown ends the services, the last first, and checks that nothing is left.
-// No interrupt cuts it short.
+// No interrupt cuts it short, and a panic is passed on only when every service has been stopped. A second call does nothing.
 func (g *Group) Teardown(ctx context.Context) []observation.Service {
+	ctx = context.WithoutCancel(ctx)
 	reports := make([]observation.Service, len(g.services))
+	var panics error
 	for i, s := range slices.Backward(g.services) {
 		if s.daemon != nil {
-			s.teardown(context.WithoutCancel(ctx))
+			panics = errors.Join(panics, s.teardown(ctx))
 		}
 		s.log.Close()
 		reports[i] = s.observed
 	}
 	g.services = nil
+	fault.PassOn(panics)
 	return reports
 }
 
-func (s *instance) teardown(ctx context.Context) {
+// teardown takes each step even if an earlier one panics, and returns those panics.
+func (s *instance) teardown(ctx context.Context) (panics error) {
+	for _, step := range []func(context.Context){s.prepareStop, s.stop, s.endTheRest} {
+		panics = errors.Join(panics, fault.Catch(func() error {
+			step(ctx)
+			return nil
+		}))
+	}
+	return panics
+}
+
+// prepareStop takes what can be seen only while the service is there.
+func (s *instance) prepareStop(ctx context.Context) {
 	exit, exited := s.daemon.Exit()
 	if exited && s.isHealthy() {
 		s.noticeCrash(ctx, exit)
@@ -45,8 +61,10 @@ func (s *instance) teardown(ctx context.Context) {
 		s.daemon.Abort(stopGrace) // A start that is still under way could undo the stop.
 	}
 	s.collectLogs(ctx)
-	s.stop(ctx)
+}
 
+// endTheRest ends the descendants that the stop left, and records whatever else remains.
+func (s *instance) endTheRest(ctx context.Context) {
 	deadline := time.Now().Add(leaveWithin)
 	s.awaitNoSurvivors(ctx, deadline)
 	if names := s.daemon.End(s.mark, time.Until(deadline)); len(names) > 0 {
