@@ -106,21 +106,11 @@ func (g graph) markSuiteStarters(r *sourcePackage, suites map[*decl]*suiteUse) {
 // suiteStarters returns the test and those of its subtests that lead to a runner. It is nil if others may do so too.
 func (g graph) suiteStarters(t *inventory.Test, test *decl) []string {
 	code := g.closure(test)
-	reflects := listsMethods.in(code)
-	leadsToRunner := func(of ref) bool {
-		if g[of] == nil {
-			return of == testifyRun || reflects && of == computedRun
-		}
-		reached := g.closure(g[of])
-		return mentions(reached, testifyRun) || reflects && computesSubtests.in(reached)
-	}
-
+	leadsToRunner := waysToRunner(code)
 	starters := []string{t.Name}
-	harmless := map[ref]bool{}
 	for _, d := range code {
 		for _, use := range d.indirect {
-			if harmless[use.of] || !leadsToRunner(use.of) {
-				harmless[use.of] = true
+			if !leadsToRunner[use.of] {
 				continue
 			}
 			declared := slices.ContainsFunc(t.Subtests, func(sub inventory.Subtest) bool { return sub.Name == use.subtest })
@@ -134,4 +124,30 @@ func (g graph) suiteStarters(t *inventory.Test, test *decl) []string {
 	}
 	slices.Sort(starters)
 	return slices.Compact(starters)
+}
+
+// waysToRunner returns the runners of suites in some code, and the declarations that mention one, however indirectly.
+func waysToRunner(code []*decl) map[ref]bool {
+	users := map[ref][]ref{}
+	for _, d := range code {
+		for _, used := range d.uses {
+			users[used] = append(users[used], d.ref)
+		}
+		if computesSubtests.of(d) {
+			users[computedRun] = append(users[computedRun], d.ref)
+		}
+	}
+
+	queue := []ref{testifyRun}
+	if listsMethods.in(code) {
+		queue = append(queue, computedRun)
+	}
+	ways := map[ref]bool{}
+	for i := 0; i < len(queue); i++ {
+		if !ways[queue[i]] {
+			ways[queue[i]] = true
+			queue = append(queue, users[queue[i]]...)
+		}
+	}
+	return ways
 }
