@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"syscall"
 
@@ -68,27 +67,6 @@ func main() {
 	debug.SetTraceback("crash")
 
 	os.Exit(int(run(interruptible(), os.Args[1:], process{os.Environ(), os.Stdin, os.Stdout, os.Stderr})))
-}
-
-// interruptible returns a context that the first signal ends. Later ones change
-// nothing, so that the children are always ended and the evidence sealed.
-func interruptible() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
-		underNohup := s == syscall.SIGHUP && signal.Ignored(s)
-		if !underNohup {
-			signal.Notify(signals, s)
-		}
-	}
-	// A closed pipe becomes a failed write. Ignoring the signal would be inherited by tests.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-
-	go func() {
-		number, _ := (<-signals).(syscall.Signal)
-		cancel(gate.Interrupt{Signal: number})
-	}()
-	return ctx
 }
 
 // run does what the arguments ask, prints any error, and returns the exit status.

@@ -101,7 +101,7 @@ func (u *Unit) list(ctx context.Context, patterns []string) ([]*packages.Package
 }
 
 func (u *Unit) listTogether(ctx context.Context, patterns []string) ([]*packages.Package, error) {
-	ctx, cancel := context.WithTimeout(ctx, queryDeadline)
+	ctx, cancel := proc.WithTimeout(ctx, queryDeadline)
 	defer cancel()
 	return packages.Load(&packages.Config{
 		Context: ctx, Dir: u.dir(), Env: u.goEnviron(), BuildFlags: u.buildFlags(), Tests: true,

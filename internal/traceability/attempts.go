@@ -48,6 +48,7 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 	pkg.failed = pkg.failed || log.AnyFailed
 
 	if x.Exit.Stopped {
+		j.reportQuitOutsideTests(x, log)
 		return
 	}
 	if f, failed := j.packageFailure(*x, log); failed {

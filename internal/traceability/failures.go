@@ -91,15 +91,20 @@ func (j *join) reportTimeout(root *node, s start) {
 	stuck := hung(root.subtree)
 	limit := j.observed.Flags.Timeout
 	f := about(root.row, MissingOutcome, fmt.Sprintf("%s was waiting for its turn when the binary timed out after %s", root.Name, limit))
-	target := narrowest(root, stuck)
 	f.Subjects = []string{root.row.Package + "." + root.Name}
-	f = f.RerunWith(j.rerun(root.row.Package, target))
+	f = f.RerunWith(j.rerun(root.row.Package, narrowest(root, stuck)))
 	if len(stuck) == 0 {
 		j.report(f)
 		return
 	}
 
 	f.Message = fmt.Sprintf("%s hung: still running when the binary timed out after %s", names(stuck), limit)
+	j.report(j.withStacks(f, root, s))
+}
+
+// withStacks adds to a finding the output, the stacks and the line of a test that was running when its binary printed a dump.
+func (j *join) withStacks(f finding.Finding, root *node, s start) finding.Finding {
+	target := narrowest(root, hung(root.subtree))
 	f = j.explain(f, s, where(root.subtree, func(n *node) bool { return !n.Waiting() }))
 	stacks := events.Stacks(closingLine.ReplaceAllString(s.log.Dump(), ""), root.Name)
 	if file, line := j.explainer(s).StackLine(stacks); line > 0 {
@@ -116,7 +121,7 @@ func (j *join) reportTimeout(root *node, s start) {
 		}
 		j.explainer(s).Hung(&f.Failures[i], stacks)
 	}
-	j.report(events.Showing(f, f.Failures))
+	return events.Showing(f, f.Failures)
 }
 
 // timedOutIn names the tests that were running when the binary timed out, as ", in TestA". It is empty if there are none.

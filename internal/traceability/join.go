@@ -43,6 +43,8 @@ type join struct {
 	findings        []finding.Finding
 	// missingSubtests holds findings that stand unless the run was told to stop.
 	missingSubtests []finding.Finding
+	// interrupted names the tests that were running when a signal came.
+	interrupted []string
 }
 
 // A folder holds what concerns one test binary.
@@ -183,6 +185,7 @@ func (j *join) settle() {
 		j.settleMethods()
 		j.reportNotRun()
 	}
+	j.reportInterrupted()
 	j.addUndeclared()
 	j.markReused()
 

@@ -81,6 +81,8 @@ func (j *join) judge(n *node, root start) {
 		if !root.execution.NestsRuns { // A real subtest's failure always reaches its parent.
 			report(UnexpectedOutcome, " failed, although its parent did not", n)
 		}
+	case n.End == "" && n.parent == nil && root.execution.Exit.Stopped:
+		j.noteInterrupted(n, root)
 	case n.End != "" || root.execution.Exit.Stopped:
 		// It ended, or canonrun stopped the binary. The cases below are about tests that never ended.
 	case n.ResultLost:

@@ -111,7 +111,7 @@ func fold(reader *events.Reader, x observation.Execution, benchmarks bool) (*eve
 		return nil, fmt.Errorf("the events of %s overlap those of another execution", x.Package)
 	}
 
-	log := &events.Log{Benchmarks: benchmarks, Calls: x.Calls}
+	log := &events.Log{Benchmarks: benchmarks, Calls: x.Calls, Stopped: x.Exit.Stopped}
 	printed := printedRetries{byPlace: map[string]int{}}
 	for reader.Count < x.FirstEvent+x.Events {
 		e, err := reader.Next()

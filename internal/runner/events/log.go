@@ -61,6 +61,8 @@ type Log struct {
 	Benchmarks bool
 	// Calls, if it is set before the first Add, has long output cut around the failed checks and not in the middle.
 	Calls Calls
+	// Stopped says that canonrun ended the binary, so that what follows a SIGQUIT is a dump. Set it before the first Add.
+	Stopped bool
 	// Tests holds the tests that have no running parent, in the order in which they started.
 	Tests []*Test
 	// End is Pass, Fail or Skip for the binary as a whole, or empty if it reported none.
@@ -210,7 +212,8 @@ func (l *Log) addOutput(e Event) {
 		above.panicked = true
 	}
 	// go gives the dump to whichever test spoke last, which need not be the one that hung.
-	if l.dumping = l.dumping || alarm; l.dumping && len(l.dump) < dumpBudget {
+	quit := l.Stopped && strings.HasSuffix(e.Output, "SIGQUIT: quit\n")
+	if l.dumping = l.dumping || alarm || quit; l.dumping && len(l.dump) < dumpBudget {
 		l.dump = append(l.dump, e.Output...)
 	}
 	l.noteIncident(e.Output)
@@ -237,7 +240,7 @@ func (l *Log) addOutput(e Event) {
 	t.output.Add(e.Output)
 }
 
-// Dump is what the binary printed once its timeout had gone off.
+// Dump is what the binary printed once its timeout had gone off, or canonrun had passed a SIGQUIT on to it.
 func (l *Log) Dump() string { return string(l.dump) }
 
 // repeatsEvent reports whether the line only repeats an event of the named test.

@@ -15,6 +15,8 @@ var (
 	// waitsForTests matches a goroutine whose innermost call only waits for other tests.
 	waitsForTests = regexp.MustCompile(`^.*\n(?:runtime\..*\n\t.*\n)*testing\.(?:\(\*T\)\.(?:Run|Parallel)|tRunner\.func1|\(\*testState\))`)
 	runsTest      = regexp.MustCompile(`(?m)^testing\.(?:tRunner|runExample|fRunner)\(`)
+	// runtimeDetail matches what a dump has after a SIGQUIT, but not after a timeout: the runtime's own calls, and addresses.
+	runtimeDetail = regexp.MustCompile(`(?m)^runtime\.[a-z].*\n\t.* fp=.*\n| fp=0x.*$| gp=0x\w+ m=\w+( mp=0x\w+)?`)
 )
 
 func testFrames(stack string) [][]string {
@@ -37,7 +39,7 @@ func (x Explainer) Hung(failure *finding.Failure, stacks string) {
 func Stacks(dump, test string) string {
 	byID := map[string]string{}
 	var working, stacks []string
-	for stack := range strings.SplitSeq(dump, "\n\n") {
+	for stack := range strings.SplitSeq(runtimeDetail.ReplaceAllString(dump, ""), "\n\n") {
 		if m := goroutineID.FindStringSubmatch(stack); m != nil {
 			byID[m[1]] = stack
 			if runsTest.MatchString(stack) && !waitsForTests.MatchString(stack) {
@@ -52,6 +54,16 @@ func Stacks(dump, test string) string {
 		}
 	}
 	return strings.Join(stacks, "\n")
+}
+
+// MainStack picks from a dump the goroutine that runs init and TestMain.
+func MainStack(dump string) string {
+	for stack := range strings.SplitSeq(runtimeDetail.ReplaceAllString(dump, ""), "\n\n") {
+		if strings.HasPrefix(stack, "goroutine 1 ") {
+			return stack + "\n"
+		}
+	}
+	return ""
 }
 
 // belongsTo reports whether a goroutine, or one of those that started it, is in the test's function.

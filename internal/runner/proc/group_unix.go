@@ -24,6 +24,10 @@ func signalGroup(group int, sig syscall.Signal) {
 	_ = syscall.Kill(-group, sig) // An empty group is what the caller wants.
 }
 
+func (d *Daemon) suspend() { d.signal(syscall.SIGTSTP) }
+
+func (d *Daemon) resume() { d.signal(syscall.SIGCONT) }
+
 // joinLedGroup has the child start in a new group that another process leads, since a group's leader may not call setsid.
 // The leader is an idle shell, which release ends once the child has started. The group outlasts it.
 func (d *Daemon) joinLedGroup() (release func(), err error) {

@@ -19,6 +19,11 @@ func signalGroup(pid int, _ syscall.Signal) {
 	_ = exec.CommandContext(ctx, "taskkill", "/T", "/F", "/PID", strconv.Itoa(pid)).Run() // It may be gone already.
 }
 
+// suspend and resume are never called: Windows does not suspend jobs.
+func (*Daemon) suspend() {}
+
+func (*Daemon) resume() {}
+
 // joinLedGroup has nothing to do: Windows has neither setsid nor background groups.
 func (*Daemon) joinLedGroup() (release func(), err error) { return func() {}, nil }
 

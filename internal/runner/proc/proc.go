@@ -30,11 +30,12 @@ type Command struct {
 	Stdin io.Reader
 	// Stdout also takes standard error, through the same pipe, if Stderr is nil.
 	Stdout, Stderr io.Writer
-	// Deadline ends the child with a goroutine dump; zero means never.
+	// Deadline ends the child with a goroutine dump; zero means never. Time spent suspended does not count.
 	Deadline time.Duration
 	// Linger is how long the output may stay open after the child has exited.
 	Linger time.Duration
-	// Foreground lets the child do what a member of a shell's foreground job can: call setsid, and set the terminal's modes.
+	// Foreground lets the child do what a member of a shell's foreground job can: call setsid, set the terminal's modes,
+	// and get the SIGQUIT of Ctrl-\.
 	Foreground bool
 }
 
@@ -81,13 +82,14 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 	}
 
 	var out output
-	child, err := start(c, &out)
+	child, leave, err := JobOf(ctx).start(c, &out)
 	drained := out.closeChildEnds()
 	if err != nil {
 		return Exit{}, errors.Join(err, out.close())
 	}
+	defer leave()
 
-	exit := await(ctx, child, c.Deadline)
+	exit := await(ctx, child, c)
 	if !exit.TimedOut && !exit.Stopped {
 		exit.HeldOutput = out.staysOpen(ctx, drained, max(c.Linger, exitGrace))
 	}
@@ -123,10 +125,12 @@ func start(c Command, out *output) (*Daemon, error) {
 }
 
 // await waits for the child to exit, and stops it at the deadline or on an interrupt.
-func await(ctx context.Context, child *Daemon, deadline time.Duration) Exit {
-	var expired <-chan time.Time
-	if deadline > 0 {
-		expired = time.After(deadline)
+func await(ctx context.Context, child *Daemon, c Command) Exit {
+	var expired <-chan struct{}
+	if c.Deadline > 0 {
+		timer, cancel := WithTimeout(context.WithoutCancel(ctx), c.Deadline)
+		defer cancel()
+		expired = timer.Done()
 	}
 	var timedOut, stopped bool
 	select {
@@ -136,7 +140,11 @@ func await(ctx context.Context, child *Daemon, deadline time.Duration) Exit {
 		child.stop(syscall.SIGQUIT, stopGrace)
 	case <-ctx.Done():
 		stopped = true
-		child.Terminate(stopGrace)
+		if c.Foreground && errors.Is(context.Cause(ctx), ErrQuit) {
+			child.stop(syscall.SIGQUIT, stopGrace)
+		} else {
+			child.Terminate(stopGrace)
+		}
 	}
 
 	exit, _ := child.Exit()

@@ -30,7 +30,7 @@ const (
 // await polls until the service is healthy, and records its state. A crash cuts a probe short.
 func (s *instance) await(ctx context.Context, timeout string) error {
 	limit, _ := time.ParseDuration(timeout) // The manifest or the flags have checked it.
-	waiting, cancel := context.WithTimeout(ctx, cmp.Or(limit, noLimit))
+	waiting, cancel := proc.WithTimeout(ctx, cmp.Or(limit, noLimit))
 	defer cancel()
 
 	if s.daemon != nil {
