@@ -31,7 +31,7 @@ func gateCommand(cmd *cobra.Command) action {
 		runOnce := func(request load.Request) (gate.Result, error) { return runGate(ctx, cmd, request, f, p) }
 		switch {
 		case f.Watch:
-			return statusSignal, watchLoop(ctx, request, p, runOnce)
+			return statusPassed, watchLoop(ctx, request, p, runOnce)
 		case f.CollectOnly:
 			return collect(ctx, request, p, f.Dir)
 		}

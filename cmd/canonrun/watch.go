@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/evidence/verify"
+	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate"
 	"github.com/canonrun/canonrun/internal/gate/load"
@@ -16,7 +17,7 @@ import (
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// watchLoop calls runOnce, and again after each save, until a signal comes.
+// watchLoop calls runOnce, and again after each save or key, until a signal comes or the user quits.
 func watchLoop(ctx context.Context, request load.Request, p process, runOnce func(load.Request) (gate.Result, error)) error {
 	project, err := load.Open(ctx, request)
 	if err != nil {
@@ -32,11 +33,16 @@ func watchLoop(ctx context.Context, request load.Request, p process, runOnce fun
 	}
 	defer watcher.Close()
 
+	keys := newKeyboard(ctx, p)
+	defer keys.close()
+
+	next := request
+	// The runs after the first draw on the store, whatever that one reuses.
+	request = withSetting(request, "reuse", verify.Last)
+	selection := request // Its failures are those that keyFailed runs.
+	p.clearScreen()
 	for first := true; ; first = false {
-		_, err := runOnce(request)
-		if first { // The runs after it draw on the store, whatever this one reused.
-			request.Settings = append(slices.Clip(request.Settings), flags.Setting{Name: "reuse", Value: verify.Last})
-		}
+		result, err := runOnce(next)
 		switch _, usage := errors.AsType[flags.UsageError](err); {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -44,19 +50,92 @@ func watchLoop(ctx context.Context, request load.Request, p process, runOnce fun
 			return err
 		case err != nil:
 			fmt.Fprintln(p.stderr, "canonrun:", report.Safe(err.Error()))
+		default:
+			watcher.Follow(result.Compiled)
 		}
 
-		fmt.Fprintln(p.stderr, "\nWatching for saves. Ctrl-C ends it.")
-		saved, err := watcher.Next(ctx)
-		if err != nil {
+		fmt.Fprintln(p.stderr, "\nWatching for saves.", keys.help())
+		saved, pressed, err := awaitSaveOrKey(ctx, watcher, keys)
+		if err != nil || pressed == keyQuit {
 			return err
 		}
-		changed := saved[0]
-		if len(saved) > 1 {
-			changed += " and " + finding.Count(len(saved)-1, "other file")
+		p.clearScreen()
+		showSaved(p, saved)
+		switch pressed {
+		case keyAll:
+			selection = everything(request)
+			next = afresh(selection)
+		case keyFailed:
+			next = withSetting(selection, "rerun", verify.Last)
+		default:
+			selection = request
+			next = request
 		}
-		fmt.Fprintf(p.stderr, "\nChanged: %s\n", report.SafeLine(changed))
 	}
+}
+
+// awaitSaveOrKey returns the saved files, or else the key that was pressed.
+func awaitSaveOrKey(ctx context.Context, watcher *watch.Watcher, keys *keyboard) ([]string, key, error) {
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
+	var saved []string
+	saves := fault.NewGroup()
+	saves.Go(func() (err error) {
+		defer stop()
+		saved, err = watcher.Next(waiting)
+		return err
+	})
+	pressed := keys.await(waiting)
+	stop()
+	err := saves.Wait()
+
+	if pressed == keyQuit || pressed != noKey && errors.Is(err, context.Canceled) {
+		return nil, pressed, ctx.Err()
+	}
+	return saved, noKey, err
+}
+
+func (p process) clearScreen() {
+	if p.interactive() {
+		fmt.Fprint(p.stderr, "\x1b[H\x1b[2J")
+	}
+}
+
+func showSaved(p process, saved []string) {
+	if len(saved) == 0 {
+		return
+	}
+	changed := saved[0]
+	if len(saved) > 1 {
+		changed += " and " + finding.Count(len(saved)-1, "other file")
+	}
+	if !p.interactive() {
+		fmt.Fprintln(p.stderr)
+	}
+	fmt.Fprintln(p.stderr, "Changed:", report.SafeLine(changed))
+}
+
+func withSetting(request load.Request, name, value string) load.Request {
+	request.Settings = append(slices.Clip(request.Settings), flags.Setting{Name: name, Value: value})
+	return request
+}
+
+func withoutSettings(request load.Request, names ...string) load.Request {
+	request.Settings = slices.DeleteFunc(slices.Clone(request.Settings), func(s flags.Setting) bool { return slices.Contains(names, s.Name) })
+	return request
+}
+
+// everything widens a request to all tests of the root.
+func everything(request load.Request) load.Request {
+	request.Packages = nil
+	return withoutSettings(request, "run", "skip", "role")
+}
+
+// afresh has a request carry no earlier result. A count that the user gave comes later, and so stands.
+func afresh(request load.Request) load.Request {
+	request = withoutSettings(request, "reuse")
+	request.Settings = slices.Insert(request.Settings, 0, flags.Setting{Name: "count", Value: "1"})
+	return request
 }
 
 func watchScope(project *load.Project, p process) watch.Scope {

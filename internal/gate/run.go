@@ -33,6 +33,8 @@ type Result struct {
 	InStore bool
 	// Admission holds the findings before the run, with what the record does not keep of them.
 	Admission []finding.Finding
+	// Compiled holds, under --watch, the absolute paths of what go compiled although git ignores it or it lies outside the root.
+	Compiled []string
 }
 
 // Run admits the suite, runs it and seals the evidence, of a refusal or an
@@ -68,7 +70,7 @@ func Run(ctx context.Context, request load.Request, version string) (Result, err
 		store.WriteIndex(draft.Target, seen.index)
 		store.Prune(draft.Target)
 	}
-	return Result{Record: record, Folder: draft.Target, InStore: inStore, Admission: seen.obstacles}, nil
+	return Result{Record: record, Folder: draft.Target, InStore: inStore, Admission: seen.obstacles, Compiled: seen.compiled}, nil
 }
 
 // observed is what outlasts the stages, besides the draft.
@@ -77,6 +79,8 @@ type observed struct {
 	obstacles []finding.Finding
 	// index is what a later --reuse last searches.
 	index []byte
+	// compiled becomes Result.Compiled.
+	compiled []string
 }
 
 // observe runs the stages, and stores in the draft all that they saw.
@@ -114,8 +118,9 @@ func observe(
 		return observed{}, err
 	}
 	obstacles := p.Obstacles(r.findings)
+	compiled := compiledBeyondWalk(p, r.inspection, o.Scan)
 	err = writeEvidence(p, &r, o, search, draft)
-	return observed{obstacles: obstacles, index: reuse.Index(o)}, err
+	return observed{obstacles: obstacles, index: reuse.Index(o), compiled: compiled}, err
 }
 
 // newCanarySearch gathers the canaries that are known by now.

@@ -169,6 +169,11 @@ func joinCases() []joinCase {
 				o.Rescans.AfterRun = []tree.Change{{Path: "a.go", Class: tree.GoSource}, {Path: "a.log", Class: tree.Other}}
 			}},
 		{name: "interrupt", tests: "TestA", want: "interrupted; TestA=not-run", edit: func(_ *inv, o *obs) { o.Signal = "interrupt" }},
+		{name: "interrupt in a test", tests: "TestA TestB", ran: "TestA+ TestB? exit=2",
+			want: "interrupted; TestA=passed TestB=unfinished; interrupted-test", edit: func(_ *inv, o *obs) {
+				o.Signal = "interrupt"
+				o.Executions[0].Exit.Stopped = true
+			}},
 		{name: "no cases", tests: "TestA", ran: "TestA+ PASS", want: "passed; TestA=passed; no-cases@TestA", edit: func(i *inv, _ *obs) {
 			i.Tests[0].CaseLoops = []inventory.CaseLoop{{Line: 1}}
 		}},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,7 +28,8 @@ type fileState struct {
 
 // changes walks the tree, watches every folder, and returns what differs from the last walk.
 // The class is GoSource for a change to the content of a Go file, and otherwise Other.
-func (w *Watcher) changes(ctx context.Context) ([]tree.Change, error) {
+func (w *Watcher) changes(ctx context.Context) ([]change, error) {
+	began := time.Now()
 	snapshot, err := tree.Walk(ctx, tree.Scope{
 		Root: w.Git.Dir, Env: w.Git.Env, Own: w.Outputs, Streams: w.Streams, Enter: w.watchFolder,
 		Excluded: func(name string, _ bool) bool { return isNeverASave(name) },
@@ -35,16 +37,37 @@ func (w *Watcher) changes(ctx context.Context) ([]tree.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.snapshot = snapshot
+	if err := ctx.Err(); err != nil { // git may have been cut short, so that nothing seems ignored.
+		return nil, err
+	}
+	// names says of each file whether only Follow has brought it in.
+	names := map[string]bool{}
+	if err := w.addCompiled(names); err != nil {
+		return nil, err
+	}
+	for name := range snapshot.Names() {
+		names[name] = false
+	}
 
 	before := w.files
 	w.files = map[string]fileState{}
-	for name := range snapshot.Names() {
-		if info, err := os.Lstat(w.abs(name)); err == nil {
-			w.files[name] = readState(w.abs(name), info, before[name])
+	for name, followed := range names {
+		info, err := os.Lstat(w.abs(name))
+		if err != nil {
+			continue
+		}
+		_, known := before[name]
+		w.files[name] = readState(w.abs(name), info, before[name])
+		// A file that is followed only now has not changed, unless it was written since the run began.
+		isNewlyFollowed := followed && !known && !w.walkedDirs[path.Dir(name)]
+		if isNewlyFollowed && info.ModTime().Before(w.walked) {
+			before[name] = w.files[name]
 		}
 	}
-	return compare(before, w.files), nil
+	w.snapshot = snapshot
+	w.walked = began
+	w.walkedDirs = maps.Clone(w.compiledDirs)
+	return withKeys(compare(before, w.files), before, w.files), nil
 }
 
 func compare(before, after map[string]fileState) (changes []tree.Change) {
@@ -99,7 +122,15 @@ func isNeverASave(name string) bool {
 
 // ignores reports whether an event about a path is not worth a walk.
 func (w *Watcher) ignores(name string) bool {
-	return isNeverASave(name) || w.snapshot.Ignores(name) || slices.Contains(w.Outputs, w.abs(name))
+	if w.leadsToCompiled(name) {
+		return false
+	}
+	isOutside := !filepath.IsLocal(name)
+	isOutput := slices.Contains(w.Outputs, w.abs(name))
+	if isOutside || isOutput {
+		return true
+	}
+	return isNeverASave(name) || w.snapshot.Ignores(name)
 }
 
 // coarsestClock is the longest tick of a file system's clock. Within one, a file can change and keep its time.

@@ -7,21 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
+	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/tree"
-)
-
-const (
-	// A burst of events ends once there has been none for quiet, or at the latest after longestBurst.
-	quiet        = 100 * time.Millisecond
-	longestBurst = 2 * time.Second
-	// repeatLimit is the number of runs in a row during which a file must change to be taken for the runs' own output.
-	repeatLimit = 3
 )
 
 // A Scope says what is watched.
@@ -38,11 +32,20 @@ type Scope struct {
 type Watcher struct {
 	Scope
 	events *fsnotify.Watcher
-	// snapshot and files are those of the last walk.
+	// touched has the paths of the events that wait, and overflowed says that some did not fit.
+	touched    chan string
+	overflowed atomic.Bool
+	// snapshot and files are those of the last walk, which began at walked.
 	snapshot *tree.Snapshot
 	files    map[string]fileState
-	// repeats counts, for a file, the latest runs in a row during which it changed.
-	repeats map[string]int
+	walked   time.Time
+	// compiled holds the files that Follow was given, and compiledDirs their folders. The names start from the root.
+	compiled, compiledDirs map[string]bool
+	// walkedDirs holds those of compiledDirs that the last walk knew.
+	walkedDirs map[string]bool
+	repeats    repeats
+	// saved holds the files that Next has yet to return.
+	saved map[string]bool
 }
 
 // Start begins to watch.
@@ -51,7 +54,11 @@ func Start(ctx context.Context, scope Scope) (*Watcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot watch files: %w", err)
 	}
-	w := &Watcher{Scope: scope, events: events}
+	w := &Watcher{
+		Scope: scope, events: events, touched: make(chan string, keptEvents),
+		compiled: map[string]bool{}, compiledDirs: map[string]bool{}, saved: map[string]bool{},
+	}
+	go w.drain()
 	if _, err := w.changes(ctx); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
@@ -62,79 +69,69 @@ func Start(ctx context.Context, scope Scope) (*Watcher, error) {
 func (w *Watcher) Close() error { return w.events.Close() }
 
 // Next is called after each run. It returns the files saved since that run began, and waits until there is one.
+// If ctx ends first, the next call returns them.
 func (w *Watcher) Next(ctx context.Context) ([]string, error) {
-	for duringRun := true; ; duringRun = false {
-		if err := w.awaitQuiet(ctx, duringRun); err != nil {
-			return nil, err
-		}
-		changes, err := w.changes(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if duringRun {
-			w.countRepeats(changes)
-		}
-		var saved []string
-		for _, c := range changes {
-			if w.repeats[repeatKey(c)] < repeatLimit {
-				saved = append(saved, c.Path)
-			}
-		}
-		if len(saved) > 0 {
-			slices.Sort(saved)
-			return saved, nil
-		}
+	suspect, err := w.noteRun(ctx)
+	if err == nil && suspect {
+		err = w.noteSaves(ctx, time.After(rest))
 	}
+	for err == nil && len(w.saved) == 0 {
+		err = w.noteSaves(ctx, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer clear(w.saved)
+	return slices.Sorted(maps.Keys(w.saved)), nil
 }
 
-// repeatKey is the name under which a change is counted, or "" for an edit of Go code, which always starts a run.
-// New files count under their folder, since a test may draw a new name each time.
-func repeatKey(c tree.Change) string {
-	switch {
-	case c.Class == tree.GoSource:
-		return ""
-	case c.Verb == tree.Came:
-		return path.Join(path.Dir(c.Path), "*")
+// noteRun takes the changes that were made during the last run. It reports whether the next run should wait for a rest.
+func (w *Watcher) noteRun(ctx context.Context) (suspect bool, err error) {
+	changes, err := w.nextChanges(ctx, time.After(quiet))
+	if err != nil {
+		return false, err
 	}
-	return c.Path
-}
+	w.repeats.addRun(changes)
 
-// countRepeats keeps a test that writes into the tree, or a pipe to tee, from starting runs for ever.
-func (w *Watcher) countRepeats(changes []tree.Change) {
-	repeats := map[string]int{}
+	newOutputs := map[string]bool{}
 	for _, c := range changes {
-		if key := repeatKey(c); key != "" && repeats[key] == 0 {
-			repeats[key] = w.repeats[key] + 1
-			if repeats[key] == repeatLimit {
-				w.Notef("%s changes during every run, so it starts none while that lasts", key)
-			}
+		switch left := w.repeats.runsLeft(c); {
+		case left > 0:
+			w.saved[c.Path] = true
+			suspect = suspect || left == 1
+		case left == 0:
+			newOutputs[c.key] = true
 		}
 	}
-	w.repeats = repeats
+	if len(newOutputs) == 0 {
+		return suspect, nil
+	}
+
+	w.Notef("changes to %s during run after run are taken for the runs' own, and start no more; a save between runs does",
+		finding.Some(slices.Sorted(maps.Keys(newOutputs))))
+	// Through a pipe to tee, that note changes the file once more.
+	changes, err = w.nextChanges(ctx, time.After(quiet))
+	for _, c := range changes {
+		if w.repeats.byKey[c.key] == 0 || w.repeats.runsLeft(c) > 0 {
+			w.saved[c.Path] = true
+		}
+	}
+	return suspect, err
 }
 
-// awaitQuiet returns at the end of a burst of events. Unless one has begun, it waits for one.
-func (w *Watcher) awaitQuiet(ctx context.Context, begun bool) error {
-	var calm, limit <-chan time.Time
-	for sawEvent := begun; ; {
-		if sawEvent {
-			calm = time.After(quiet)
-			if limit == nil {
-				limit = time.After(longestBurst)
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-calm:
-			return nil
-		case <-limit:
-			return nil
-		case <-w.events.Errors: //nolint:errcheck // Events were lost, and the walk makes up for them.
-			sawEvent = true
-		case event := <-w.events.Events:
-			name, _ := tree.Relative(w.Git.Dir, event.Name)
-			sawEvent = !w.ignores(name)
-		}
+// noteSaves takes the changes of the next burst. No test is running, so they are saves.
+func (w *Watcher) noteSaves(ctx context.Context, patience <-chan time.Time) error {
+	changes, err := w.nextChanges(ctx, patience)
+	for _, c := range changes {
+		w.saved[c.Path] = true
+		w.repeats.addSave(c)
 	}
+	return err
+}
+
+func (w *Watcher) nextChanges(ctx context.Context, patience <-chan time.Time) ([]change, error) {
+	if err := w.awaitQuiet(ctx, patience); err != nil {
+		return nil, err
+	}
+	return w.changes(ctx)
 }

@@ -78,17 +78,76 @@ func TestASaveInANewFolderWakesIt(t *testing.T) {
 func TestWhatEveryRunWritesStartsNone(t *testing.T) {
 	t.Parallel()
 	w := start(t)
-	for run := 1; run <= repeatLimit; run++ {
-		drawn := fmt.Sprint("a/out", run)
+	for run := 1; run < outputAt; run++ {
+		drawn := fmt.Sprint("a/out", run, "/file")
 		write(t, w, drawn, "a/a.go", "a/testdata/golden", drawn)
-		if run < repeatLimit {
-			expect(t, w, "a/a.go", drawn, "a/testdata/golden")
-		} else {
-			expect(t, w, "a/a.go")
+		expect(t, w, "a/a.go", drawn, "a/testdata/golden")
+	}
+	write(t, w, "last", "a/a.go", "a/testdata/golden", "a/out/file")
+	expect(t, w, "a/a.go")
+
+	// The same file is heard again when it is saved between runs.
+	write(t, w, "the test's", "a/testdata/golden")
+	if _, err := w.noteRun(t.Context()); err != nil || len(w.saved) > 0 {
+		t.Fatalf("heard %v (error: %v)", w.saved, err)
+	}
+	write(t, w, "saved", "a/testdata/golden")
+	must(t, w.noteSaves(t.Context(), nil))
+	expect(t, w, "a/testdata/golden")
+	write(t, w, "saved during that run", "a/testdata/golden")
+	expect(t, w, "a/testdata/golden")
+}
+
+func TestEveryChainOfRunsEnds(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name string
+		file func(run int) string
+		want int
+	}{
+		{"one fixture", func(int) string { return "golden" }, outputAt},
+		{"Go code", func(int) string { return "gen.go" }, goOutputAt},
+		{"two files in turn", func(run int) string { return fmt.Sprint("log", run%2) }, anyOutputAt},
+	} {
+		var r repeats
+		runs := 0
+		for left := 1; left > 0 && runs < 100; runs++ {
+			written := change{edit(c.file(runs), tree.Changed), c.file(runs)}
+			r.addRun([]change{written})
+			left = r.runsLeft(written)
+		}
+		if runs != c.want {
+			t.Errorf("%s: %d runs, want %d", c.name, runs, c.want)
 		}
 	}
-	write(t, w, "new", "a/a.go")
-	expect(t, w, "a/a.go")
-	write(t, w, "new", "a/testdata/golden")
-	expect(t, w, "a/testdata/golden")
+}
+
+func TestWhatGoCompiledIsFollowed(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	outside, _ := tree.Relative(w.Git.Dir, t.TempDir())
+	write(t, w, "old", "build/gen/old.go", "build/gen/new.go", outside+"/lib.go")
+	long := time.Now().Add(-time.Hour)
+	must(t, os.Chtimes(w.abs("build/gen/old.go"), long, long))
+	must(t, os.Chtimes(w.abs(outside+"/lib.go"), long, long))
+	must(t, os.Chtimes(w.abs("build/gen/new.go"), time.Now(), time.Now()))
+	w.Follow([]string{w.abs("build/gen/old.go"), w.abs("build/gen/new.go"), w.abs(outside + "/lib.go")})
+	expect(t, w, "build/gen/new.go") // It was written during the run.
+
+	time.AfterFunc(5*quiet, func() { write(t, w, "new", outside+"/notes", "build/other.go", outside+"/lib.go") })
+	expect(t, w, outside+"/lib.go")
+	must(t, os.RemoveAll(w.abs("build")))
+	expect(t, w, "build/gen/new.go", "build/gen/old.go")
+	time.AfterFunc(5*quiet, func() { write(t, w, "new", "build/gen/third.go") })
+	expect(t, w, "build/gen/third.go")
+}
+
+func TestASaveAfterABurstIsHeard(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	for i := range keptEvents {
+		write(t, w, "swap", fmt.Sprint("a/", i, "~"))
+	}
+	write(t, w, "new", "b/b.go")
+	expect(t, w, "b/b.go")
 }

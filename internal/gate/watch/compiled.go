@@ -1,0 +1,71 @@
+package watch
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/canonrun/canonrun/internal/tree"
+)
+
+// Follow adds files that go compiled in the last run, and that a walk may leave out: git ignores them, or they lie outside the root.
+// The paths are absolute. They stay followed, since the next run may compile less.
+func (w *Watcher) Follow(files []string) {
+	for _, file := range files {
+		name, _ := tree.Relative(w.Git.Dir, file)
+		if name == "" || w.compiled[name] { // It has no name if it lies on another drive.
+			continue
+		}
+		w.compiled[name] = true
+		w.compiledDirs[path.Dir(name)] = true
+	}
+}
+
+// addCompiled watches the followed folders. It adds to names the followed files, and the Go files beside them.
+func (w *Watcher) addCompiled(names map[string]bool) error {
+	for dir := range w.compiledDirs {
+		if err := w.watchNearest(w.abs(dir)); err != nil {
+			return err
+		}
+		entries, _ := os.ReadDir(w.abs(dir)) // A folder that is gone has no files.
+		for _, entry := range entries {
+			if name := path.Join(dir, entry.Name()); w.isCompiled(name) {
+				names[name] = true
+			}
+		}
+	}
+	return nil
+}
+
+// watchNearest watches a folder. While a generator has removed it, it watches the nearest one above that is left.
+func (w *Watcher) watchNearest(dir string) error {
+	err := w.watchFolder(dir)
+	if !errors.Is(err, fs.SkipDir) {
+		return err
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		if err := w.watchNearest(parent); err != nil {
+			return err
+		}
+	}
+	if err := w.watchFolder(dir); !errors.Is(err, fs.SkipDir) { // It may have come back meanwhile.
+		return err
+	}
+	return nil
+}
+
+func (w *Watcher) isCompiled(name string) bool {
+	return w.compiled[name] || isGo(name) && w.compiledDirs[path.Dir(name)] && !isNeverASave(name)
+}
+
+// leadsToCompiled reports whether a path is that of a followed file, or of a folder on the way to one.
+func (w *Watcher) leadsToCompiled(name string) bool {
+	for dir := range w.compiledDirs {
+		if tree.Under(dir, name) {
+			return true
+		}
+	}
+	return w.isCompiled(name)
+}
