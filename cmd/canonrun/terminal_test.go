@@ -257,3 +257,24 @@ func TestWatchKeys(t *testing.T) {
 		t.Error("q left the terminal's modes changed")
 	}
 }
+
+func TestWatchHearsGeneratedCode(t *testing.T) {
+	t.Parallel()
+	s := openTerminal(t, map[string]string{
+		"root/go.mod":     "module example.com/m\n\ngo 1.24\n",
+		"root/.gitignore": "/gen/\n",
+		"root/m_test.go":  strings.Replace(notingTests, "example.com/lib", "example.com/m/gen/lib", 1),
+	})
+	s.press("git init -q && \"$PROGRAM\" --watch --run Green\n")
+	s.expect("q quit")
+	s.must(os.MkdirAll(filepath.Join(s.root, "gen/lib"), 0o777))
+	for _, end := range []string{"first", "second"} {
+		s.must(os.WriteFile(filepath.Join(s.root, "gen/lib/lib.go"), fmt.Appendf(nil, "package lib; const End = %q", end), 0o666))
+		s.expect("q quit")
+		if got := s.take("ran"); got != "TestGreen"+end {
+			t.Fatalf("ran %q with the %s code", got, end)
+		}
+	}
+	s.press("\x03")
+	s.expectEnd(130)
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gate/watch"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/reuse"
 	"github.com/canonrun/canonrun/internal/runner"
@@ -33,8 +34,8 @@ type Result struct {
 	InStore bool
 	// Admission holds the findings before the run, with what the record does not keep of them.
 	Admission []finding.Finding
-	// Compiled holds, under --watch, the absolute paths of what go compiled although git ignores it or it lies outside the root.
-	Compiled []string
+	// Compiled is set only under --watch.
+	Compiled watch.Compiled
 }
 
 // Run admits the suite, runs it and seals the evidence, of a refusal or an
@@ -80,7 +81,7 @@ type observed struct {
 	// index is what a later --reuse last searches.
 	index []byte
 	// compiled becomes Result.Compiled.
-	compiled []string
+	compiled watch.Compiled
 }
 
 // observe runs the stages, and stores in the draft all that they saw.

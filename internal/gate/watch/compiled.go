@@ -10,16 +10,25 @@ import (
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// Follow adds files that go compiled in the last run, and that a walk may leave out: git ignores them, or they lie outside the root.
-// The paths are absolute. They stay followed, since the next run may compile less.
-func (w *Watcher) Follow(files []string) {
-	for _, file := range files {
-		name, _ := tree.Relative(w.Git.Dir, file)
-		if name == "" || w.compiled[name] { // It has no name if it lies on another drive.
-			continue
+// Compiled holds the absolute paths of what go needed in a run, and a walk may leave out: git ignores it, or it lies outside the root.
+type Compiled struct {
+	Files []string
+	// Missing holds the folders of imported packages that do not exist, perhaps until they are generated.
+	Missing []string
+}
+
+// Follow adds what the last run compiled. It stays followed, since the next run may compile less.
+func (w *Watcher) Follow(compiled Compiled) {
+	for _, file := range compiled.Files {
+		if name, _ := tree.Relative(w.Git.Dir, file); name != "" { // It has no name if it lies on another drive.
+			w.compiled[name] = true
+			w.compiledDirs[path.Dir(name)] = true
 		}
-		w.compiled[name] = true
-		w.compiledDirs[path.Dir(name)] = true
+	}
+	for _, folder := range compiled.Missing {
+		if name, inside := tree.Relative(w.Git.Dir, folder); inside {
+			w.compiledDirs[name] = true
+		}
 	}
 }
 

@@ -131,7 +131,7 @@ func TestWhatGoCompiledIsFollowed(t *testing.T) {
 	must(t, os.Chtimes(w.abs("build/gen/old.go"), long, long))
 	must(t, os.Chtimes(w.abs(outside+"/lib.go"), long, long))
 	must(t, os.Chtimes(w.abs("build/gen/new.go"), time.Now(), time.Now()))
-	w.Follow([]string{w.abs("build/gen/old.go"), w.abs("build/gen/new.go"), w.abs(outside + "/lib.go")})
+	w.Follow(Compiled{Files: []string{w.abs("build/gen/old.go"), w.abs("build/gen/new.go"), w.abs(outside + "/lib.go")}})
 	expect(t, w, "build/gen/new.go") // It was written during the run.
 
 	time.AfterFunc(5*quiet, func() { write(t, w, "new", outside+"/notes", "build/other.go", outside+"/lib.go") })
