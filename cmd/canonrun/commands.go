@@ -26,6 +26,8 @@ func commands() []command {
 	one := cobra.ExactArgs(1)
 	optional := cobra.MaximumNArgs(1)
 	return []command{
+		{"test [flags] [packages] [test flags]", "Run tests as go test does, and say when one was lost.", cobra.ArbitraryArgs, testCommand},
+		{"show [RUN] [TEST]", "Print a run's summary again, or all that one test printed.", cobra.MaximumNArgs(2), showCommand},
 		{"init", "Write canonrun.toml and canonrun.lock for the tree as it is.", none, initCommand},
 		{"lock", "Bring canonrun.lock up to date.", none, lockCommand},
 		{"diff BASE [NEW]", "Say what changed since a git ref or a sealed run, or between two runs.", cobra.RangeArgs(1, 2), diffCommand},

@@ -23,13 +23,12 @@ func nearestFlag(cmd *cobra.Command, name string) string {
 }
 
 // mistypedFlag looks for an argument that a test binary rejected and that resembles a flag of canonrun's. It returns that flag, or "".
-func mistypedFlag(cmd *cobra.Command, args []string, findings []finding.Finding) string {
-	for _, arg := range args {
-		name := flags.ParseWord(arg, "").Name
-		rejected := slices.ContainsFunc(findings, func(f finding.Finding) bool {
-			return strings.Contains(f.Message+f.Output, "flag provided but not defined: -"+name)
-		})
-		if near := nearestFlag(cmd, name); rejected && near != "" {
+func mistypedFlag(cmd *cobra.Command, findings []finding.Finding) string {
+	for _, f := range findings {
+		if f.UnknownFlag == "" {
+			continue
+		}
+		if near := nearestFlag(cmd, flags.ParseWord(f.UnknownFlag, "").Name); near != "" {
 			return flags.Dashed(near)
 		}
 	}
@@ -48,7 +47,7 @@ func flagError(cmd *cobra.Command, err error) error {
 }
 
 // everyday names the flags that the help shows first. Of go's flags, it shows no others.
-var everyday = strings.Fields("run skip v race short count tags timeout bench cover json rerun watch allow-writes")
+var everyday = strings.Fields("run skip v race short count tags timeout bench cover json quiet rerun watch C")
 
 // helpRank orders the help: the everyday flags as they are listed, then all others.
 func helpRank(f flags.Flag) int {

@@ -3,25 +3,37 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/canonrun/canonrun/internal/evidence"
+	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/gate"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/runner/secrets"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-func gateCommand(cmd *cobra.Command) action {
+func gateCommand(cmd *cobra.Command) action { return runCommand(cmd, false) }
+
+func testCommand(cmd *cobra.Command) action { return runCommand(cmd, true) }
+
+// runCommand is the gate, or with likeGo `canonrun test`.
+func runCommand(cmd *cobra.Command, likeGo bool) action {
 	newRequest := requestFlags(cmd)
 	return func(ctx context.Context, args []string, p process) (status, error) {
 		request := newRequest(p)
+		request.LikeGo = likeGo
 		request.Packages = args
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 			request.Packages = args[:dash]
 			request.Args = args[dash:]
+		}
+		if likeGo && slices.ContainsFunc(request.Settings, runsNoTests) {
+			return handToGo(ctx, p)
 		}
 		f, err := flags.Read(request.Settings...)
 		if err != nil {
@@ -45,35 +57,59 @@ func gateCommand(cmd *cobra.Command) action {
 
 // runGate makes one run, and shows it.
 func runGate(ctx context.Context, cmd *cobra.Command, request load.Request, f flags.Values, p process) (gate.Result, error) {
+	atDesk := request.LikeGo || f.Watch
 	step := p.beginStep()
 	defer step.resume()
-	progress := newProgress(p, detailOf(f))
+	progress := newProgress(p, detailOf(f, atDesk))
 	progress.measures = f.Measures()
+	progress.atDesk = atDesk
+	progress.bare = request.LikeGo && len(request.Packages) == 0 && f.Rerun == ""
 	defer progress.stop()
 	request.Observer = progress
 
 	result, err := gate.Run(ctx, request, version())
 	progress.stop()
 	if err != nil {
+		if f.JSON {
+			p.failInEvents("canonrun: " + secrets.NewMasker(p.environ, p.args).Text(err.Error()) + "\n")
+		}
 		return result, err
 	}
+	if f.JSON {
+		p.failInEvents(report.BeyondEvents(result.Record))
+	}
 
-	showResult(p, result.Record, result.Folder, f.Dir)
-	if verdict := result.Record.Run.Verdict; verdict == traceability.Refused {
-		adviseOnRefusal(p, cmd, request, result, f.Dir)
-	} else if verdict != traceability.Passed && len(result.Record.ToRerun()) > 0 {
-		showRerun(p, request, result)
+	ending := newEnding(p, result.Record, result.Folder, f.Dir)
+	ending.Brief = atDesk
+	ending.Quiet = f.Quiet
+	ending.OutputShown = progress.showsFailures()
+	if result.InStore {
+		ending.Name = verify.Last
+	}
+	verdict := result.Record.Run.Verdict
+	if verdict != traceability.Passed && verdict != traceability.Refused && len(result.Record.ToRerun()) > 0 {
+		ending.Rerun = rerunAll(request, ending.Name, result.Record.Run.Flags)
+	}
+
+	fmt.Fprint(p.stderr, ending.Body())
+	if !f.Quiet {
+		advise(p, cmd.Root(), request, result, f.Dir)
 	}
 	step.finish(result.Record)
+	fmt.Fprint(p.stderr, ending.Verdict())
 	return result, nil
 }
 
-func detailOf(f flags.Values) detail {
+func detailOf(f flags.Values, atDesk bool) detail {
 	switch {
 	case f.JSON:
 		return jsonEvents
 	case f.Verbose:
 		return allOutput
+	case f.Quiet:
+		return silent
+	case atDesk:
+		return goLines
 	}
 	return packageLines
 }
@@ -96,9 +132,9 @@ func collect(ctx context.Context, request load.Request, p process, dir string) (
 	if err := evidence.EncodeTo(progress.stdout, inv); err != nil {
 		return 0, fmt.Errorf("cannot print the inventory: %w", err)
 	}
-	fmt.Fprint(progress.stderr, report.Findings(inv.Findings, progress.style, "the inventory"),
-		report.Collected(inv, collection.Root, progress.style))
-	showNextStep(progress.process, collection.Root, inv.Findings, dir)
+	fmt.Fprint(p.stderr, report.Findings(inv.Findings, progress.style, "the inventory"))
+	showNextStep(p, collection.Root, inv.Findings, dir)
+	fmt.Fprint(p.stderr, report.Collected(inv, collection.Root, progress.style))
 	step.finishCollected(collection)
 
 	if !inv.Admitted {

@@ -37,7 +37,7 @@ const (
 
 // A process is what a command gets from the outside.
 type process struct {
-	environ               []string
+	args, environ         []string
 	stdin, stdout, stderr *os.File
 }
 
@@ -66,14 +66,14 @@ func main() {
 	// Nothing can catch a fatal error of the runtime. This makes it abort the process, and not exit 2 as a refusal does.
 	debug.SetTraceback("crash")
 
-	os.Exit(int(run(interruptible(), os.Args[1:], process{os.Environ(), os.Stdin, os.Stdout, os.Stderr})))
+	os.Exit(int(run(interruptible(), process{os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr})))
 }
 
 // run does what the arguments ask, prints any error, and returns the exit status.
-func run(ctx context.Context, args []string, p process) status {
+func run(ctx context.Context, p process) status {
 	var result status
 	err := fault.Catch(func() (err error) {
-		result, err = dispatch(ctx, args, p)
+		result, err = dispatch(ctx, p.args, p)
 		return err
 	})
 
@@ -87,7 +87,7 @@ func run(ctx context.Context, args []string, p process) status {
 	}
 
 	if err != nil {
-		showError(p, err, secrets.NewMasker(p.environ, args))
+		showError(p, err, secrets.NewMasker(p.environ, p.args))
 		return errorStatus(err)
 	}
 	return result

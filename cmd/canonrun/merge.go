@@ -51,7 +51,8 @@ func mergeCommand(cmd *cobra.Command) action {
 			return 0, err
 		}
 		step := p.beginStep()
-		showResult(p, merged.Record, merged.Folder, "")
+		ending := newEnding(p, merged.Record, merged.Folder, "")
+		fmt.Fprint(p.stderr, ending.Body())
 		step.finish(merged.Record)
 
 		if *coverProfile != "" && merged.Coverage == nil {
@@ -59,6 +60,7 @@ func mergeCommand(cmd *cobra.Command) action {
 		} else if *coverProfile != "" {
 			err = os.WriteFile(resolvePath(*dir, *coverProfile), merged.Coverage, 0o666)
 		}
+		fmt.Fprint(p.stderr, ending.Verdict())
 		return verdictStatus(merged.Record.Run.Verdict), err
 	}
 }

@@ -79,6 +79,10 @@ func meantForTests(root *cobra.Command, name string, operands, rest []string) bo
 		return false
 	}
 	isCommand := func(arg string) bool { return slices.Contains(commandNames(root), arg) }
+	if len(operands) > 0 && operands[0] == "test" {
+		operands = operands[1:]
+		isCommand = func(string) bool { return false }
+	}
 	if len(operands) > 0 {
 		isCompletion := strings.HasPrefix(operands[0], cobra.ShellCompRequestCmd)
 		return !isCommand(operands[0]) && !isCompletion

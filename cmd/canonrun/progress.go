@@ -2,15 +2,12 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/term"
 
-	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/report"
@@ -24,6 +21,8 @@ const (
 	silent detail = iota
 	stagesOnly
 	packageLines
+	// goLines is what go test prints without -v.
+	goLines
 	allOutput
 	jsonEvents
 )
@@ -38,6 +37,8 @@ type progress struct {
 	live bool
 	// measures says that benchmarks or fuzzing run, one package at a time, and that their output is shown as it comes.
 	measures bool
+	// atDesk leaves out the names of the stages. bare says that no package was named, so that, as under go, its prints are shown.
+	atDesk, bare bool
 
 	mu    sync.Mutex
 	began time.Time
@@ -53,6 +54,11 @@ type progress struct {
 	running stopwatch
 	tally   tally
 	pulse   pulse
+	// failing holds the tests that have failed in binaries that still run.
+	failing stopwatch
+	// plain holds the output of each package that is being shown as go would, and failed the packages with a FAIL line.
+	plain  map[string]*events.Plain
+	failed map[string]bool
 }
 
 const redrawEvery = 100 * time.Millisecond
@@ -65,6 +71,9 @@ func newProgress(p process, d detail) *progress {
 		live:    p.interactive() && d != silent,
 		began:   time.Now(),
 		running: stopwatch{},
+		failing: stopwatch{},
+		plain:   map[string]*events.Plain{},
+		failed:  map[string]bool{},
 	}
 	if d != silent {
 		g.Stage("starting go", 0)
@@ -86,6 +95,9 @@ func (g *progress) redraw() {
 	for _, test := range g.running.due(time.Now()) {
 		fmt.Fprintf(g.stderr, "%s  %s is still running after %v\n",
 			g.style.Paint(report.Yellow, "slow"), report.SafeLine(test.id), time.Since(test.since).Round(time.Second))
+	}
+	for _, test := range g.failing.takeDue(time.Now()) {
+		fmt.Fprintf(g.stderr, "%s  %s\n", g.style.Paint(report.Red, "fail"), report.SafeLine(test.id))
 	}
 	if g.live {
 		g.drawStatus()
@@ -138,10 +150,10 @@ func (g *progress) Stage(name string, steps int) {
 	g.done = 0
 	g.steps = steps
 	g.pulse = newPulse(time.Now())
-	if g.ticker == nil {
+	if g.ticker == nil && g.detail != silent {
 		g.ticker = time.AfterFunc(redrawEvery, g.redraw)
 	}
-	if !g.live && g.detail != silent && steps > 0 {
+	if !g.live && g.detail != silent && !g.atDesk && steps > 0 {
 		fmt.Fprintf(g.stderr, "%s %s\n", name, finding.Count(steps, "package"))
 	}
 }
@@ -156,95 +168,3 @@ func (g *progress) Notef(format string, args ...any) {
 	defer g.lock()()
 	fmt.Fprintln(g.stderr, report.SafeLine(fmt.Sprintf(format, args...)))
 }
-
-func (g *progress) BuildEvents() io.Writer {
-	return &events.Lines{Each: func(line []byte) error {
-		g.Event(line, events.Event{})
-		return nil
-	}}
-}
-
-// streams reports whether -v output is shown as it comes. That of several
-// packages would interleave, so each is shown when it is done, as go does.
-func (g *progress) streams() bool { return g.detail == allOutput && (g.steps == 1 || g.measures) }
-
-func (g *progress) Event(line []byte, e events.Event) {
-	if e.Action != events.Output {
-		g.mu.Lock()
-		g.running.see(e, time.Now())
-		g.tally.see(e)
-		g.mu.Unlock()
-	}
-	switch {
-	case g.detail == jsonEvents:
-		defer g.lock()()
-		_, _ = g.stdout.Write(g.disarmedJSON(line))
-	case g.streams(), g.measures:
-		defer g.lock()()
-		g.print(e)
-	}
-}
-
-func (g *progress) ShowsEvents() bool {
-	return g.detail == allOutput || g.detail == jsonEvents || g.measures
-}
-
-func (g *progress) Late(line []byte, e events.Event) {
-	if g.detail == jsonEvents {
-		g.Event(line, e)
-		return
-	}
-	defer g.lock()()
-	g.print(e)
-}
-
-func (g *progress) print(e events.Event) {
-	if e.Action != events.Output || e.Output == "" {
-		return
-	}
-	if g.detail == allOutput || e.Measurement() {
-		fmt.Fprint(g.stdout, g.disarmed(report.Safe(e.Output)))
-		g.midLine = !strings.HasSuffix(e.Output, "\n")
-	}
-}
-
-func (g *progress) Finished(x observation.Execution, log *events.Log, replay io.Reader) {
-	defer g.lock()()
-	g.running.forget(x.Package)
-	g.pulse = newPulse(time.Now())
-	g.done = min(g.done+1, g.steps)
-
-	switch {
-	case g.detail == allOutput && !g.streams():
-		g.printAll(replay)
-	case g.detail == packageLines:
-		g.printPackageLine(x, log)
-	}
-}
-
-// printAll prints the output in a stored stream of events.
-func (g *progress) printAll(stream io.Reader) {
-	reader := events.NewReader(stream)
-	for {
-		e, err := reader.Next()
-		if err != nil {
-			return
-		}
-		g.print(e)
-	}
-}
-
-// printPackageLine says how a binary ended. It says "done" and not "ok", as the verdict is reached only later.
-func (g *progress) printPackageLine(x observation.Execution, log *events.Log) {
-	word := g.style.Paint(report.Green, "done")
-	if x.Troubled {
-		word = g.style.Paint(report.Red, "FAIL")
-	}
-	note := strings.TrimRight("  "+coverageLine.FindString(log.Output.String()), " ")
-	if x.Attempt > 0 {
-		note = fmt.Sprintf("  (retry %d)", x.Attempt)
-	}
-	fmt.Fprintf(g.stderr, "%s  %s  %s in %.2fs%s\n", word, report.SafeLine(x.Package), finding.Count(len(log.Tests), "test"), x.Elapsed, note)
-}
-
-var coverageLine = regexp.MustCompile(`(?m)^coverage: [\d.]+% of statements`)

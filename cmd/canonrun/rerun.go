@@ -10,12 +10,29 @@ import (
 	"github.com/canonrun/canonrun/internal/runner/secrets"
 )
 
-// rerunCommand spells the command that runs a run's failures again in the same way.
-func rerunCommand(settings []flags.Setting, run string, args []string) string {
-	words := []string{"canonrun", "--rerun", finding.ShellWord(run)}
+// rerunAll is the command that runs all failures of the named run again, with its secrets masked. sealed holds that run's flags.
+func rerunAll(request load.Request, run string, sealed flags.Values) string {
+	start := []string{"canonrun", "--rerun", run}
+	if request.LikeGo {
+		start = slices.Insert(start, 1, "test")
+		for _, pattern := range sealed.Packages { // The store may know of other failures.
+			start = append(start, finding.ShellWord(pattern))
+		}
+	}
+
+	command := rerunCommand(start, maskSettings(request), sealed.Args)
+	if command != rerunCommand(start, request.Settings, request.Args) {
+		command += "  # put the masked secrets back first"
+	}
+	return command
+}
+
+// rerunCommand adds to the start of a command the flags by which it runs tests in the same way.
+func rerunCommand(start []string, settings []flags.Setting, args []string) string {
+	words := slices.Clone(start)
 	for _, s := range settings {
 		switch f, _ := flags.Find(s.Name); {
-		case slices.Contains([]string{"rerun", "out", "shard", "timings", "watch"}, s.Name):
+		case slices.Contains([]string{"rerun", "out", "shard", "timings", "watch", "reuse"}, s.Name):
 		case f.Arg == "" && s.Value == "true":
 			words = append(words, flags.Dashed(s.Name))
 		case f.Arg == "":

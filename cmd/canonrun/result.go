@@ -14,31 +14,57 @@ import (
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gate/lock"
 	"github.com/canonrun/canonrun/internal/report"
+	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/traceability"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// showResult prints the findings and the summary. dir is what -C gave, which the evidence cannot know.
-func showResult(p process, record *traceability.Record, folder, dir string) {
-	findings := slices.Clone(record.Run.Findings)
-	for i, f := range findings {
-		if dir != "" && f.Rerun != "" {
-			program, args, _ := strings.Cut(f.Rerun, " ")
-			findings[i] = f.RerunWith(program + " -C " + finding.ShellWord(dir) + " " + args)
+// newEnding is that of a run sealed in folder. dir is what -C gave, which the evidence cannot know.
+func newEnding(p process, record *traceability.Record, folder, dir string) report.Ending {
+	shown := *record
+	shown.Run.Findings = slices.Clone(record.Run.Findings)
+	if slices.ContainsFunc(record.Run.Findings, events.IsCut) {
+		if whole, err := verify.RebuildWhole(folder); err == nil { // Else it was pruned just now, and the excerpts must do.
+			shown.Run.Findings = whole.Run.Findings
 		}
 	}
-	fmt.Fprint(p.stderr, report.Findings(findings, p.style(), traceability.RunFile), report.Summary(record, p.style(), nearby(folder)))
+
+	for i, f := range shown.Run.Findings {
+		if dir != "" && f.Rerun != "" {
+			shown.Run.Findings[i] = f.RerunWith(inFolder(f.Rerun, dir))
+		}
+	}
+	name := nearby(folder)
+	return report.Ending{Record: &shown, Style: p.style(), Folder: name, Name: finding.ShellWord(name), Terminal: p.interactive()}
 }
 
-// adviseOnRefusal points out a likely typing error on the command line, or else the command to run next.
-func adviseOnRefusal(p process, cmd *cobra.Command, request load.Request, result gate.Result, dir string) {
+// inFolder adds -C to a command of canonrun's.
+func inFolder(command, dir string) string {
+	program := "canonrun "
+	if strings.HasPrefix(command, "canonrun test ") {
+		program = "canonrun test "
+	}
+	return program + "-C " + finding.ShellWord(dir) + " " + strings.TrimPrefix(command, program)
+}
+
+// advise points out a likely typing error on the command line, or else the command to run after a refusal.
+func advise(p process, root *cobra.Command, request load.Request, result gate.Result, dir string) {
 	run := &result.Record.Run
-	if near := mistypedCommand(request.Packages, commandNames(cmd)); near != "" {
-		fmt.Fprintf(p.stderr, "\nDid you mean the command `canonrun %s`?\n", near)
-	} else if near := mistypedFlag(cmd, request.Args, run.Findings); near != "" {
-		fmt.Fprintf(p.stderr, "\nDid you mean the flag %s?\n", near)
-	} else {
+	refused := run.Verdict == traceability.Refused
+	if near := mistypedCommand(request.Packages, commandNames(root)); near != "" && refused {
+		fmt.Fprintf(p.stderr, "Did you mean the command `canonrun %s`?\n", near)
+	} else if near := mistypedFlag(root, slices.Concat(result.Admission, run.Findings)); near != "" {
+		fmt.Fprintf(p.stderr, "Did you mean the flag %s?\n", near)
+	} else if refused {
 		showNextStep(p, run.Root, result.Admission, dir)
+	}
+}
+
+// failInEvents prints the failure of a package named canonrun, so that a reader of go test -json does not take the run for a pass.
+// With no text it prints nothing.
+func (p process) failInEvents(text string) {
+	if text != "" {
+		_, _ = p.stdout.Write(p.disarmedJSON(events.OfPackage("canonrun", text, events.Fail)))
 	}
 }
 
@@ -52,28 +78,15 @@ func mistypedCommand(packages, commands []string) string {
 
 // showNextStep ends a refusal with one command. dir is what -C gave.
 func showNextStep(p process, root string, findings []finding.Finding, dir string) {
-	if !finding.AnyStops(findings) {
+	unknownFlag := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.UnknownFlag != "" })
+	if !finding.AnyStops(findings) || unknownFlag {
 		return
 	}
 	next := lock.NextStep(root, findings)
 	if dir != "" {
 		next.Args += " -C " + finding.ShellWord(dir)
 	}
-	fmt.Fprintf(p.stderr, "\n%s:\n  %s\n", next.Advice, p.style().Paint(report.Bold, report.SafeLine("canonrun "+next.Args)))
-}
-
-// showRerun prints the command that runs the failures again.
-func showRerun(p process, request load.Request, result gate.Result) {
-	run := &result.Record.Run
-	name := result.Folder
-	if result.InStore {
-		name = verify.Last
-	}
-	command := rerunCommand(maskSettings(request), name, run.Flags.Args)
-	if command != rerunCommand(request.Settings, name, request.Args) {
-		command += "  # put the masked secrets back first"
-	}
-	fmt.Fprintf(p.stderr, "  rerun     %s\n", report.SafeLine(command))
+	fmt.Fprintf(p.stderr, "\n%s:\n  %s\n\n", next.Advice, p.style().Paint(report.Bold, report.SafeLine("canonrun "+next.Args)))
 }
 
 // nearby shortens a path that lies under the working directory.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -98,5 +99,21 @@ func (w stopwatch) due(now time.Time) []*running {
 	for _, r := range due {
 		r.next *= 2
 	}
+	return due
+}
+
+// failureAfter is how long a binary must go on after a failure for that to be told at once. Else its end tells soon enough.
+const failureAfter = time.Second
+
+func (w stopwatch) seeFailure(e events.Event, now time.Time) {
+	if isTopLevel(e) && e.Action == events.Fail {
+		w[testKey{e.Package, e.Test}] = &running{id: e.Package + "." + e.Test, since: now, next: failureAfter}
+	}
+}
+
+// takeDue is due for tests that are named only once.
+func (w stopwatch) takeDue(now time.Time) []*running {
+	due := w.due(now)
+	maps.DeleteFunc(w, func(_ testKey, r *running) bool { return slices.Contains(due, r) })
 	return due
 }

@@ -38,7 +38,7 @@ func watchLoop(ctx context.Context, request load.Request, p process, runOnce fun
 
 	next := request
 	// The runs after the first draw on the store, whatever that one reuses.
-	request = withSetting(request, "reuse", verify.Last)
+	request = withoutSettings(request, "reuse")
 	selection := request // Its failures are those that keyFailed runs.
 	p.clearScreen()
 	for first := true; ; first = false {
@@ -128,13 +128,13 @@ func withoutSettings(request load.Request, names ...string) load.Request {
 // everything widens a request to all tests of the root.
 func everything(request load.Request) load.Request {
 	request.Packages = nil
+	request.LikeGo = false
 	return withoutSettings(request, "run", "skip", "role")
 }
 
 // afresh has a request carry no earlier result. A count that the user gave comes later, and so stands.
 func afresh(request load.Request) load.Request {
-	request = withoutSettings(request, "reuse")
-	request.Settings = slices.Insert(request.Settings, 0, flags.Setting{Name: "count", Value: "1"})
+	request.Settings = slices.Insert(slices.Clone(request.Settings), 0, flags.Setting{Name: "count", Value: "1"})
 	return request
 }
 

@@ -37,6 +37,10 @@ func Listed(p *inventory.Package, listing observation.Listing) []finding.Finding
 		return nil
 	}
 
+	if name := UnknownFlag(listing.Output); name != "" && !listing.Exit.OK() {
+		return []finding.Finding{LacksFlag(ListingFailed, p.ImportPath, name).At(p.Dir, 0)}
+	}
+
 	file, suspect := likelyCause(p)
 	var f finding.Finding
 	var concerned []string

@@ -28,6 +28,8 @@ var ErrTaken = errors.New("already exists, and evidence is never overwritten: na
 type Draft struct {
 	// Dir is where the files are until SealWith, and Target where they are after it.
 	Dir, Target string
+	// Hasty leaves out the wait for the disk. After a loss of power, the checksums show such a run as damaged.
+	Hasty bool
 	// lock is held until Discard, and shows other runs that this one is alive.
 	lock *flock.Flock
 }
@@ -171,7 +173,10 @@ func (d *Draft) flush(name string) (string, error) {
 		return "", err
 	}
 	sum, err := tree.SHA256(file)
-	return sum, errors.Join(err, file.Sync(), file.Close())
+	if err == nil && !d.Hasty {
+		err = file.Sync()
+	}
+	return sum, errors.Join(err, file.Close())
 }
 
 // Discard removes what is left of a draft. What it cannot remove, a later run may.

@@ -45,6 +45,8 @@ type Finding struct {
 	Command string `json:"-"`
 	// Firm says that no rule or waiver can excuse this one, whatever its code.
 	Firm bool `json:"-"`
+	// UnknownFlag is the argument that a test binary did not know, if that is the cause.
+	UnknownFlag string `json:"-"`
 	// Subjects holds the ids of the tests that a finding about several concerns.
 	Subjects []string `json:"-"`
 }
@@ -60,6 +62,8 @@ type Failure struct {
 	Message string `json:"message"`
 	// Output is its own log, cut around those lines.
 	Output string `json:"-"`
+	// Stacks is the end of Output, if the test hung: the goroutines in which it was at work.
+	Stacks string `json:"-"`
 }
 
 // A Waiver says why a finding is excused.

@@ -47,7 +47,7 @@ func execute(
 	if run.Bench {
 		run.Jobs = 1 // Another binary would disturb the measurements.
 	}
-	watcher := maskSecrets(showFailures(p.Observer, targets, hold), masker)
+	watcher := maskSecrets(p.Observer, masker)
 	r.executions, err = run.Run(ctx, targets, runner.Session{Journal: journal, Watcher: watcher, Spool: b.Cache.Work, Hold: hold})
 	r.strays = run.EndStrays()
 	if err != nil {

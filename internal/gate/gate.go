@@ -27,6 +27,8 @@ type Inspection struct {
 	Drift    admit.Drifted
 	// Findings holds those of all these stages.
 	Findings []finding.Finding
+	// finished says that every stage was reached.
+	finished bool
 }
 
 // Inspect runs the stages that compile nothing.
@@ -35,6 +37,10 @@ func Inspect(ctx context.Context, p *load.Project) (Inspection, error) {
 		return Inspection{Findings: p.Config.Problems}, nil
 	}
 	in, err := staticStages(ctx, p)
+	const mostTries = 5
+	for try := 1; try < mostTries && p.Flags.Desk && errors.As(err, new(*tree.ChangedError)); try++ { // The developer is saving files.
+		in, err = staticStages(ctx, p)
+	}
 	if changed, ok := errors.AsType[*tree.ChangedError](err); ok {
 		in.Findings = append(in.Findings, admission.Drift([]tree.Change{changed.Change})...)
 		return in, nil
@@ -72,9 +78,13 @@ func staticStages(ctx context.Context, p *load.Project) (in Inspection, err erro
 	if !p.InventoryOnly {
 		in.Findings = drift.SpareOldLock(p.Config.Lock(), suite, p.Policy, in.Findings)
 	}
+	if p.Flags.Desk {
+		admit.Ease(in.Findings)
+	}
 	if !p.Refuses(in.Findings) {
 		add(admit.Owed(p, suite))
 	}
+	in.finished = true
 	return in, nil
 }
 
@@ -96,37 +106,39 @@ type results struct {
 	changes []tree.Change
 }
 
-// stages is the whole gate. It ends at the first stage that refuses the suite.
+// stages is the whole gate. It ends at the first stage that refuses the suite, or at the desk where nothing can run.
 func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.Earlier, journal *runner.Journal) (r results, err error) {
 	defer fault.Recover(&err) // The caller must get the services and the binaries, to clean up.
 
 	stop := func(found []finding.Finding) bool {
 		r.findings = append(r.findings, found...)
-		return err != nil || ctx.Err() != nil || p.Refuses(found)
+		return err != nil || ctx.Err() != nil || p.Halts(found)
 	}
 
 	r.inspection, err = Inspect(ctx, p)
 	in := r.inspection
-	if stop(in.Findings) {
+	if stop(in.Findings) || !in.finished && p.Refuses(in.Findings) {
 		r.share = split.share(p, in.Declared, nil) // A refused shard is still sealed as one, with its plan.
 		return r, err
 	}
 
 	r.reuse = reuse.Decide(ctx, p, in.Tree, in.Declared, earlier)
 	r.share = split.share(p, in.Declared, r.reuse)
-	if stop(service.Preflight(p.Profile, p.Root, p.ProfileEnviron())) {
+	problems := service.Preflight(p.Profile, p.Root, p.ProfileEnviron())
+	if stop(problems) || p.Refuses(problems) {
 		return r, err
 	}
 
-	r.binaries, err = build.Build(ctx, p, in.Declared.Suite, r.reuse.Take(r.share.packages), journal)
+	toBuild := r.reuse.Take(r.share.packages)
+	r.binaries, err = build.Build(ctx, p, in.Declared.Suite, toBuild, journal)
 	if stop(r.binaries.Findings) {
 		return r, err
 	}
 	scratch := r.binaries.Scratch
 
 	r.services = newServices(p, in.Tree.Commit(), scratch)
-	problems, err := boot(ctx, p, r.services)
-	if stop(problems) {
+	problems, err = boot(ctx, p, r.services)
+	if stop(problems) || p.Refuses(problems) {
 		return r, err
 	}
 
@@ -140,8 +152,9 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 		return r, err
 	}
 	r.admitted = true
+	r.targets = r.leaveIdle(p)
 
-	carried, err := r.reuse.Carry(journal, scratch.Cover)
+	carried, err := r.reuse.Carry(journal, scratch.Cover, maskSecrets(p.Observer, r.masker(p)))
 	if stop(nil) {
 		return r, err
 	}
@@ -152,7 +165,7 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 		return r, err
 	}
 
-	if len(r.targets) == 0 { // Nothing was started, so the last scan still holds.
+	if len(toBuild) == 0 { // Nothing was built or started, so the last scan still holds.
 		r.changes = r.listed.Changes
 		return r, nil
 	}

@@ -25,15 +25,24 @@ type Listed struct {
 	// Changes holds what differs in the tree once the binaries have been started.
 	Changes  []tree.Change
 	Findings []finding.Finding
+	// Refused holds the folders of the packages whose listing has an error.
+	Refused map[string]bool
 }
 
 // checkListings compares the listings with the source, and the tree with its scan: to list, a binary runs the project's code.
 // booted says that the profile's services are up.
 func checkListings(ctx context.Context, p *load.Project, in Inspection, listings []observation.Listing, booted bool) (Listed, error) {
 	slices.SortStableFunc(listings, func(a, b observation.Listing) int { return strings.Compare(a.Dir, b.Dir) })
-	found, checked := admit.Listings(p, in.Declared.Suite, listings, booted)
-	changes, err := admit.Changes(ctx, p, in.Tree, in.Declared.Suite)
-	return Listed{Listings: listings, Checked: checked, Changes: changes, Findings: append(found, admission.Drift(changes)...)}, err
+	listed := Listed{Listings: listings}
+	listed.Findings, listed.Refused, listed.Checked = admit.Listings(p, in.Declared.Suite, listings, booted)
+	if p.Flags.Desk { // There a change stops nothing, and the scan after the run sees it too.
+		return listed, nil
+	}
+
+	var err error
+	listed.Changes, err = admit.Changes(ctx, p, in.Tree, in.Declared.Suite)
+	listed.Findings = append(listed.Findings, admission.Drift(listed.Changes)...)
+	return listed, err
 }
 
 // BuildAndList takes admission as far as it goes with no service started and no test run.

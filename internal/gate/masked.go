@@ -44,14 +44,22 @@ func (w *maskedWatcher) Finished(x observation.Execution, log *events.Log, repla
 	}
 	w.mu.Unlock()
 
-	// Few watchers read the replay. Closing the pipe fails the write, and the rest is not masked in vain.
+	w.show(replay, func(masked io.Reader) { w.Watcher.Finished(x, log, masked) })
+}
+
+func (w *maskedWatcher) Carried(x observation.Execution, replay io.Reader) {
+	w.show(replay, func(masked io.Reader) { w.Watcher.Carried(x, masked) })
+}
+
+// show masks a replay while it is read. Few watchers read all: closing the pipe fails the write, and the rest is not masked in vain.
+func (w *maskedWatcher) show(replay io.Reader, read func(masked io.Reader)) {
 	masked, pipe := io.Pipe()
 	copying := fault.NewGroup()
 	copying.Go(func() error {
 		defer pipe.Close() // After a panic too, the reader must not wait.
 		return pipe.CloseWithError(w.masker.CopyEvents(pipe, replay))
 	})
-	w.Watcher.Finished(x, log, masked)
+	read(masked)
 	masked.Close()
 	_ = copying.Wait() // The reader was given the error.
 }

@@ -20,19 +20,43 @@ func earlierRun(p *load.Project, flag, name string) (*traceability.Record, error
 	return trace.Record, nil
 }
 
-// readRerun returns the ids of the tests that --rerun selects, or nil without that flag.
-func readRerun(p *load.Project) (map[string]bool, error) {
-	if p.Flags.Rerun == "" {
-		return nil, nil
+// readRerun returns the file of each test that --rerun selects, by its id.
+func readRerun(p *load.Project) (map[string]string, error) {
+	if p.Flags.Rerun == verify.Last {
+		return storedFailures(p)
 	}
 	earlier, err := earlierRun(p, "rerun", p.Flags.Rerun)
 	if err != nil {
 		return nil, err
 	}
-	ids := earlier.ToRerun()
-	if len(ids) == 0 {
+	var failures traceability.Outstanding
+	failures.Add(earlier)
+	if len(failures.Files) == 0 {
 		return nil, flags.Usagef("--rerun %s: no test failed or lacks an outcome in that run (verdict: %s), so run without --rerun",
 			p.Flags.Rerun, earlier.Run.Verdict)
 	}
-	return ids, nil
+	return failures.Files, nil
+}
+
+// storedFailures goes back through the store as far as the last whole run. It passes over a run that is damaged or gone.
+func storedFailures(p *load.Project) (map[string]string, error) {
+	if _, err := verify.Locate(verify.Last, p.Dir, p.Environ); err != nil {
+		return nil, flags.Usagef("--rerun: %w", err)
+	}
+
+	var failures traceability.Outstanding
+	for _, folder := range p.Store().Runs() {
+		record, err := verify.ReadRecord(folder)
+		if err != nil {
+			continue
+		}
+		failures.Add(record)
+		if record.Run.Complete && record.Run.Flags.Profile == p.Profile.Name {
+			break
+		}
+	}
+	if len(failures.Files) == 0 {
+		return nil, flags.Usagef("--rerun last: no test failed or lacks an outcome in the last run of it, so run without --rerun")
+	}
+	return failures.Files, nil
 }

@@ -140,10 +140,13 @@ func open(ctx context.Context, request load.Request) (*load.Project, *split, err
 			return nil, nil, flags.Usagef("--coverprofile %s: its folder does not exist", name)
 		}
 	}
-	rerun, err := readRerun(p)
-	if err != nil {
-		return nil, nil, err
+	if p.Flags.Rerun != "" {
+		rerun, err := readRerun(p)
+		if err != nil {
+			return nil, nil, err
+		}
+		p = p.Rerunning(rerun)
 	}
 	split, err := readSplit(p)
-	return p.Rerunning(rerun), split, err
+	return p, split, err
 }

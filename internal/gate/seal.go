@@ -20,10 +20,14 @@ import (
 )
 
 func beginEvidence(p *load.Project) (*evidence.Draft, error) {
-	if p.Flags.Out == "" {
-		return p.Store().Begin(p.StartedAt, p.RunID, p.Observer.Notef)
+	if p.Flags.Out != "" {
+		return evidence.Begin(p.Path(p.Flags.Out))
 	}
-	return evidence.Begin(p.Path(p.Flags.Out))
+	draft, err := p.Store().Begin(p.StartedAt, p.RunID, p.Observer.Notef)
+	if err == nil {
+		draft.Hasty = p.Flags.Desk
+	}
+	return draft, err
 }
 
 // seal derives the record from the very files that the draft holds, and publishes both.

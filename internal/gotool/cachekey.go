@@ -51,8 +51,11 @@ func (u *Unit) cacheKeys(ctx context.Context, pkgs []*Package) (map[string]strin
 	return keys, nil
 }
 
-// currentCacheKeys loads the packages again first, so that a file that has come or gone since Load changes the keys too.
+// currentCacheKeys loads the packages again if need be, so that a file that has come or gone since Load changes the keys too.
 func (u *Unit) currentCacheKeys(ctx context.Context, pkgs []*Package) (map[string]string, error) {
+	if u.asked != nil && u.asked.holds() {
+		return u.cacheKeys(ctx, pkgs)
+	}
 	roots, err := u.list(ctx, importPaths(pkgs))
 	if err != nil {
 		return nil, ctx.Err() // Without keys nothing is kept, and the next run says what no longer loads.

@@ -53,12 +53,8 @@ func (u *Unit) Load(ctx context.Context) (Loaded, error) {
 			"put a newer go on PATH, or set GOTOOLCHAIN",
 			u.File, u.Env["GOVERSION"], oldestGo)
 	}
-	var patterns []string
-	for _, module := range u.Modules {
-		rel, _ := filepath.Rel(u.dir(), u.abs(module.Dir))
-		patterns = append(patterns, "./"+path.Join(filepath.ToSlash(rel), "..."))
-	}
-	roots, err := u.list(ctx, patterns)
+	patterns := u.patterns()
+	roots, err := u.listOrRecall(ctx, patterns)
 	if ctx.Err() != nil {
 		return Loaded{}, ctx.Err()
 	}
@@ -78,6 +74,27 @@ func (u *Unit) Load(ctx context.Context) (Loaded, error) {
 		}
 	}
 	return loaded, nil
+}
+
+// wanted returns the patterns to load, by folder from the root.
+func (u *Unit) wanted() []string {
+	if u.Only != nil {
+		return u.Only
+	}
+	var all []string
+	for _, module := range u.Modules {
+		all = append(all, path.Join(module.Dir, "..."))
+	}
+	return all
+}
+
+// patterns spells them from go's own folder.
+func (u *Unit) patterns() (patterns []string) {
+	for _, pattern := range u.wanted() {
+		rel, _ := filepath.Rel(u.dir(), u.abs(pattern))
+		patterns = append(patterns, "./"+filepath.ToSlash(rel))
+	}
+	return patterns
 }
 
 func loadProblem(err error) string {

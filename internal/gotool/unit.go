@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -28,6 +29,8 @@ type Settings struct {
 	StartInDir bool
 	// Excluded says whether the manifest takes a file out of scope.
 	Excluded func(name string) bool
+	// Notes keeps go's answers between runs.
+	Notes bincache.Notes
 }
 
 // buildFlags select and compile files.
@@ -41,8 +44,11 @@ type Unit struct {
 	// File is the go.work or go.mod, relative to the root.
 	File    string
 	Modules []*tree.Module
-	// Env is set by Load.
-	Env Env
+	// Only, if it is set, holds patterns by folder, from the root. Load then asks for those, and not for the whole modules.
+	Only []string
+	// Env is set by Load, and so is asked, unless what go read for its answer cannot be told.
+	Env   Env
+	asked *basis
 }
 
 // Units groups modules by the go command that sees them.
@@ -130,10 +136,17 @@ func (u *Unit) Converter(ctx context.Context, scratch string) (string, error) {
 		out, err := proc.Output(ctx, command)
 		return strings.TrimSpace(string(out)), err
 	}
-	if path, err := ask("tool", "-n", "test2json"); err == nil {
-		if _, err := exec.LookPath(path); err == nil {
-			return path, nil
-		}
+	starts := func(path string) bool {
+		_, err := exec.LookPath(path)
+		return err == nil
+	}
+	question := []string{"test2json", fmt.Sprint(u.Env)}
+	if path, _ := bincache.Recall[string](u.Notes, question...); starts(path) {
+		return path, nil
+	}
+	if path, err := ask("tool", "-n", "test2json"); err == nil && starts(path) {
+		bincache.Keep(u.Notes, path, question...)
+		return path, nil
 	}
 	dir, err := os.MkdirTemp(scratch, "converter")
 	if err != nil {

@@ -3,12 +3,14 @@ package gotool
 import (
 	"context"
 	"errors"
+	"fmt"
 	"go/version"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/reuse/witness"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -60,6 +62,10 @@ func (b *Builder) compileWitness(ctx context.Context, u *Unit, sources map[strin
 	for name, source := range sources {
 		placed[filepath.Join(root, "src", filepath.FromSlash(name))] = source
 	}
+	question := slices.Concat([]string{"the witness compiles", fmt.Sprint(u.Env), sourcesSum(sources)}, u.buildFlags())
+	if compiles, _ := bincache.Recall[bool](u.Notes, question...); compiles && !u.Flags.Relinks() {
+		return placed, command, nil
+	}
 	overlay, err := b.overlayFlags(u, placed)
 	if err != nil {
 		return nil, nil, err
@@ -68,6 +74,7 @@ func (b *Builder) compileWitness(ctx context.Context, u *Unit, sources map[strin
 	build := command(slices.Concat([]string{"build"}, u.buildFlags(), overlay, []string{witness.Importer})...)
 	build.Env = append(build.Env, "GOTMPDIR="+b.Cache.Work)
 	_, err = proc.Output(ctx, build)
+	bincache.Keep(u.Notes, err == nil, question...)
 	return placed, command, err
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,15 +13,11 @@ import (
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-// How many findings of one code are shown before the rest are counted.
+// How many findings of one code are shown before the rest are counted. Every failed test is shown.
 const (
 	shownWarnings = 5
 	shownErrors   = 15
-	shownFailures = 50
 )
-
-// shownOutput is about how many bytes of a finding's output a terminal gets.
-const shownOutput = 6000
 
 // Findings renders findings grouped by code, without the waived ones. Warnings come first, so that what stops
 // the gate stands at the end of a log. Long groups are cut short, and where names the place that has all of them.
@@ -42,14 +39,14 @@ func writeGroup(out *strings.Builder, group []finding.Finding, style Style, wher
 	for i, f := range shown {
 		out.WriteString(headline(f, style))
 		if f.Output != "" {
-			out.WriteString(indent(events.OutputWithin(f, shownOutput, shownFailures)))
+			out.WriteString(indent(events.OutputWithin(f, math.MaxInt32, math.MaxInt32)))
 		}
 
 		last := i == len(shown)-1
 		if last && len(group) > len(shown) {
 			fmt.Fprintf(out, "... and %d more [%s], in %s\n", len(group)-len(shown), f.Code, where)
 		}
-		if last || shown[i+1].Remedy != f.Remedy {
+		if f.Remedy != "" && (last || shown[i+1].Remedy != f.Remedy) {
 			out.WriteString("  " + style.Paint(Faint, SafeLine(f.Remedy)) + "\n")
 		}
 		if !last && f.Output != "" {
@@ -65,7 +62,7 @@ func shownCount(group []finding.Finding) int {
 	case !group[0].Stops():
 		limit = shownWarnings
 	case group[0].Code == traceability.TestFailed.Code:
-		limit = shownFailures
+		limit = len(group)
 	}
 
 	if len(group) <= limit+1 {

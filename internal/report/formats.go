@@ -11,7 +11,7 @@ import (
 // Edition is the report_edition of a run or a scenario. It rises with the rules, and is the only number that a scenario records.
 const Edition = finding.CurrentRules + 1
 
-// Derived returns every file of a sealed run that is no observation.
+// Derived returns every file of a sealed run that is no observation. At the desk, the reports are left for `trace` to render.
 func Derived(record *traceability.Record) []evidence.Document {
 	whole := func(name string, render func(*traceability.Record) ([]byte, error)) evidence.Document {
 		return evidence.Document{Name: name, Render: func(w io.Writer) error {
@@ -22,13 +22,16 @@ func Derived(record *traceability.Record) []evidence.Document {
 			return err
 		}}
 	}
-	return []evidence.Document{
+	documents := []evidence.Document{
 		evidence.JSONDocument(traceability.RunFile, &record.Run),
 		evidence.JSONDocument(traceability.TraceabilityFile, &record.Traceability),
 		evidence.JSONDocument(traceability.SummaryFile, &record.Summary),
-		whole("report.md", Markdown), whole("report.html", htmlReport),
-		{Name: "junit.xml", Render: func(w io.Writer) error { return writeJUnit(w, record) }},
 	}
+	if record.Run.Flags.Desk {
+		return documents
+	}
+	junit := evidence.Document{Name: "junit.xml", Render: func(w io.Writer) error { return writeJUnit(w, record) }}
+	return append(documents, whole("report.md", Markdown), whole("report.html", htmlReport), junit)
 }
 
 func rowsJSON(r *traceability.Record) ([]byte, error) { return evidence.Encode(&r.Traceability) }

@@ -10,35 +10,41 @@ import (
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-// block renders a verdict and its counts as a headline, with the facts that have a text under it.
+// block renders the facts that have a text, and under them a verdict with its counts.
 func block(style Style, good bool, verdict, counts string, facts []fact) string {
+	return "\n" + factLines(facts) + verdictLine(style, good, verdict, counts)
+}
+
+func factLines(facts []fact) string {
+	var out strings.Builder
+	for _, f := range facts {
+		if f.text != "" {
+			out.WriteString(f.line())
+		}
+	}
+	return out.String()
+}
+
+func verdictLine(style Style, good bool, verdict, counts string) string {
 	tint := Red
 	if good {
 		tint = Green
 	}
-	out := fmt.Sprintf("\n%s  %s\n", style.Paint(tint, style.Paint(Bold, strings.ToUpper(verdict))), counts)
-	for _, f := range facts {
-		if f.text != "" {
-			out += f.line()
-		}
-	}
-	return out
+	return fmt.Sprintf("%s  %s\n", style.Paint(tint, style.Paint(Bold, strings.ToUpper(verdict))), counts)
 }
 
-// Summary is the last thing in a run's log. folder is where the evidence lies.
-func Summary(record *traceability.Record, style Style, folder string) string {
-	return reviewSummary(record.Run.Review, style, traceability.RunFile) + conclusion(record, style, folder)
-}
-
-func conclusion(record *traceability.Record, style Style, folder string) string {
+// conclusion ends the text report.
+func conclusion(record *traceability.Record) string {
 	run := &record.Run
-	all := facts(record)
-	all = append(all, partFacts(run.Merged)...)
-	for _, name := range run.Written {
+	return block(Style{}, run.Verdict == traceability.Passed, string(run.Verdict), outcomeCounts(run.Counts), allFacts(record))
+}
+
+func allFacts(record *traceability.Record) []fact {
+	all := append(facts(record), partFacts(record.Run.Merged)...)
+	for _, name := range record.Run.Written {
 		all = append(all, fact{"written", name})
 	}
-	all = append(all, fact{"evidence", folder})
-	return block(style, run.Verdict == traceability.Passed, string(run.Verdict), outcomeCounts(run.Counts), all)
+	return all
 }
 
 // Collected is the last thing that --collect-only says.

@@ -47,6 +47,6 @@ func textReport(record *traceability.Record) ([]byte, error) {
 			line("%s: waived: %s [%s]: %s", cmp.Or(f.Position(), "canonrun"), f.Message, f.Code, f.Waiver.Reason)
 		}
 	}
-	out.WriteString(conclusion(record, Style{}, ""))
+	out.WriteString(conclusion(record))
 	return []byte(out.String()), nil
 }

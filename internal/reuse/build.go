@@ -27,10 +27,5 @@ func hashExecutable() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	file, err := os.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	return tree.SHA256(file)
+	return tree.FileQuickSum(name)
 }

@@ -26,12 +26,12 @@ func (p *Plan) Listings() (listings []observation.Listing) {
 }
 
 // Carry copies the events of the carried packages to the journal, where the join judges them as it does any others,
-// and their part of the coverage profile to coverDir.
-func (p *Plan) Carry(journal *runner.Journal, coverDir string) ([]observation.Execution, error) {
+// and their part of the coverage profile to coverDir. The watcher is shown each package.
+func (p *Plan) Carry(journal *runner.Journal, coverDir string, watcher runner.Watcher) ([]observation.Execution, error) {
 	var all []observation.Execution
 	for i, source := range p.sources() {
 		executions, importPaths := p.carriedFrom(source)
-		if err := copyEvents(journal, source.events, executions); err != nil {
+		if err := copyEvents(journal, source.events, executions, watcher); err != nil {
 			return nil, fmt.Errorf("--reuse %s: %s: %w; run without --reuse", p.project.Flags.Reuse, observation.EventsFile, err)
 		}
 		all = append(all, executions...)
@@ -43,10 +43,6 @@ func (p *Plan) Carry(journal *runner.Journal, coverDir string) ([]observation.Ex
 		if err := os.WriteFile(name, coverageOf(source.coverage, importPaths), 0o600); err != nil {
 			return nil, err
 		}
-	}
-
-	for i := 0; i < len(all) && p.project.Observer.ShowsEvents(); i++ {
-		all[i].Held = all[i].Events // They are shown with the others that waited.
 	}
 	return all, nil
 }
@@ -75,28 +71,31 @@ func (p *Plan) carriedFrom(source *run) (executions []observation.Execution, imp
 }
 
 // copyEvents takes the executions in the order of their events, and gives each its new place.
-func copyEvents(journal *runner.Journal, from io.Reader, executions []observation.Execution) error {
+func copyEvents(journal *runner.Journal, from io.Reader, executions []observation.Execution, watcher runner.Watcher) error {
 	in := bufio.NewReaderSize(from, 64<<10)
-	out := bufio.NewWriterSize(journal, 64<<10)
 	read := 0
-	next := journal.Lines()
+	var lines []byte
 	for i, x := range executions {
 		if x.FirstEvent < read || x.Events < 0 {
 			return errors.New("the events of two executions overlap")
 		}
-		for ; read < x.FirstEvent+x.Events; read++ {
+		for lines = lines[:0]; read < x.FirstEvent+x.Events; read++ {
 			line, err := in.ReadBytes('\n')
 			if err != nil {
 				return err
 			}
 			if read >= x.FirstEvent {
-				_, _ = out.Write(line) // Flush reports it.
+				lines = append(lines, line...)
 			}
 		}
-		executions[i].FirstEvent = next
-		next += x.Events
+
+		executions[i].FirstEvent = journal.Lines()
+		if _, err := journal.Write(lines); err != nil {
+			return err
+		}
+		watcher.Carried(x, bytes.NewReader(lines))
 	}
-	return out.Flush()
+	return nil
 }
 
 // coverageOf keeps a profile's mode, and the blocks of the packages. Without -coverpkg only a package's own tests count there.

@@ -8,13 +8,15 @@ import (
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/reuse/inputs"
+	"github.com/canonrun/canonrun/internal/tree"
 )
 
 // A Plan says of each selected package whether it is carried, and if not, why.
 type Plan struct {
-	project *load.Project
-	commit  string
-	earlier *Earlier
+	project  *load.Project
+	commit   string
+	earlier  *Earlier
+	snapshot *tree.Snapshot
 	// sums holds the SHA-256 of the files under the root.
 	sums     map[string]string
 	contents *gotool.Contents
@@ -50,14 +52,14 @@ func Decide(ctx context.Context, project *load.Project, scanned load.Tree, sourc
 	sums := scanned.Snapshot.Sums()
 	now := readSettings(project, scanned.Toolchain)
 	p := &Plan{
-		project: project, commit: scanned.Commit(), earlier: earlier,
+		project: project, commit: scanned.Commit(), earlier: earlier, snapshot: scanned.Snapshot,
 		sums: sums, contents: gotool.NewContents(sums), checker: inputs.NewChecker(project.Root, sums),
 		changedFiles: map[*observation.Grounds][]inputs.Change{}, entries: map[string]*entry{},
 		grounds: now.grounds(project),
 	}
 	p.readCheckout(ctx, scanned)
 	problem := p.earlierProblem(now)
-	if problem != "" {
+	if problem != "" && !project.Flags.Desk {
 		project.Observer.Notef("--reuse %s: every package runs, because %s", project.Flags.Reuse, problem)
 	}
 
@@ -122,6 +124,7 @@ func (p *Plan) choose(e *entry, rules []rule) {
 	var first *result
 	reason := object(observation.NoResult, "it has no earlier result")
 	for r := range p.earlier.candidates(e.Ground) {
+		p.checker.Preview(r.ground().Inputs, e.environ())
 		o := firstObjection(rules, e, r)
 		if o == (objection{}) {
 			e.carry(r)
@@ -166,3 +169,6 @@ func (p *Plan) Take(packages []*gotool.Package) []*gotool.Package {
 	p.start = inputs.NewStart(p.project.Root, p.project.TestEnviron(p.commit))
 	return slices.DeleteFunc(slices.Clone(packages), func(pkg *gotool.Package) bool { return p.Carries(pkg.Dir) })
 }
+
+// Broken is told of a package that did not build, in a run that goes on without it.
+func (p *Plan) Broken(dir string) { p.entries[dir].Unfit = "it did not build" }

@@ -9,7 +9,6 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gotool"
-	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/runner"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -42,7 +41,7 @@ func (p *Plan) Record(o *observation.Observations, started []runner.Target, work
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, e := range p.own {
 		if e.carried == nil {
-			e.Unfit = cmp.Or(e.keyGap, unsettled)
+			e.Unfit = cmp.Or(e.Unfit, e.keyGap, unsettled)
 			group.Go(func() error {
 				r.record(e)
 				return nil
@@ -74,12 +73,8 @@ func (p *Plan) newRecording(o *observation.Observations, started []runner.Target
 	for _, c := range r.changes {
 		delete(unchanged, c.Path)
 	}
-	cache := bincache.Dir(p.project.Environ)
-	if p.project.Flags.NoCache {
-		cache = ""
-	}
-	r.recorder = inputs.NewRecorder(p.start, unchanged, work)
-	r.sources = inputs.NewSources(p.project.Root, unchanged, bincache.SourcesFolder(cache))
+	r.recorder = inputs.NewRecorder(p.start, p.checker, unchanged, work)
+	r.sources = inputs.NewSources(p.project.Root, unchanged, p.project.Notes())
 	return r
 }
 
@@ -92,6 +87,9 @@ func (r *recording) unsettled() string {
 		if c.Class == tree.GoSource || c.Class == tree.BuildInput {
 			return c.Path + " changed during the earlier run"
 		}
+	}
+	if name := r.snapshot.Rewritten(); name != "" {
+		return name + " was written during the earlier run"
 	}
 	if r.contents.Changed() {
 		return "source files changed during the earlier run"

@@ -51,7 +51,8 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 	if x.NestsRuns {
 		log.DropNested()
 	}
-	x.Troubled = !x.Exit.OK() || x.Exit.HeldOutput || t.owedTestFailed(log)
+	endedBadly := !x.Exit.OK() || x.Exit.HeldOutput
+	x.Troubled = endedBadly || t.owedTestFailed(log) || t.leftUnstarted(only, log)
 	if x.Troubled {
 		x.Calls = ReadCalls(t.Folder)
 	}
@@ -83,4 +84,16 @@ func skipsAndRetries(log *events.Log) (skips int, retried bool) {
 		})
 	}
 	return skips, retried
+}
+
+// leftUnstarted reports whether the binary never started one of the tests that it was asked for.
+func (t Target) leftUnstarted(only []string, log *events.Log) bool {
+	if only == nil {
+		only = t.Owed
+	}
+	started := map[string]bool{}
+	for _, test := range log.Tests {
+		started[test.Name] = true
+	}
+	return slices.ContainsFunc(only, func(name string) bool { return !started[name] })
 }

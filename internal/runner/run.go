@@ -19,6 +19,8 @@ type Watcher interface {
 	Event(line []byte, e events.Event)
 	// Finished gets an execution with its results, and a reader of the events that were not held back.
 	Finished(x observation.Execution, log *events.Log, replay io.Reader)
+	// Carried gets an execution of an earlier run that stands for one of this run, and a reader of its events.
+	Carried(x observation.Execution, replay io.Reader)
 	// Late gets the lines that were held back.
 	Late(line []byte, e events.Event)
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
@@ -51,7 +52,10 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 		j.reportQuitOutsideTests(x, log)
 		return
 	}
-	if f, failed := j.packageFailure(*x, log); failed {
+	if name := admission.UnknownFlag(log.Output.String()); name != "" && len(log.Tests) == 0 && !x.Exit.OK() {
+		pkg.lacksFlag = true
+		j.report(admission.LacksFlag(PackageFailed, x.Package, name).At(x.Dir, 0))
+	} else if f, failed := j.packageFailure(*x, log); failed {
 		j.report(f)
 	}
 	j.reportSurvivors(x.Dir, x.Exit.Survivors)

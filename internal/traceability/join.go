@@ -38,6 +38,8 @@ type join struct {
 	// missingShards holds, in a merge, those of the group that it lacks.
 	missingShards []int
 	filter        inventory.Filter
+	// whole keeps far more of the tests' output than the sealed reports have.
+	whole bool
 	// filtersSubtests says that the command line can have left out subtests.
 	filtersSubtests bool
 	findings        []finding.Finding
@@ -70,6 +72,8 @@ type folder struct {
 	raced, failed bool
 	// ended says why the binary may not have reached its tests.
 	ended string
+	// lacksFlag says that it did not know one of the arguments, which a finding says.
+	lacksFlag bool
 }
 
 func (j *join) folder(dir string) *folder {
@@ -146,6 +150,9 @@ func (j *join) reportNotRun() {
 	}
 
 	j.findings = append(j.findings, j.missingSubtests...)
+	// At the desk, a binary that does not build or list has an error of its own, and the others run.
+	unstartedHaveErrors := j.observed.Flags.Desk && finding.AnyStops(j.inv.Findings)
+	afterTimeout := map[string][]*Row{}
 	for i := range j.rows {
 		row := &j.rows[i]
 		if row.Outcome != inventory.NotRun {
@@ -156,13 +163,33 @@ func (j *join) reportNotRun() {
 			continue
 		}
 
-		why := j.whyNotRun(row)
-		f := about(row, MissingOutcome, fmt.Sprintf("%s did not run: %s", row.Name, why))
-		if why == timedOut {
-			f = f.Fix("Mend the test that hung, or raise --timeout.")
+		pkg := j.folder(row.declared.Dir())
+		switch why := j.whyNotRun(row); {
+		case pkg.lacksFlag, pkg.ended == "" && unstartedHaveErrors:
+		case why == timedOut:
+			afterTimeout[row.Package] = append(afterTimeout[row.Package], row)
+		default:
+			j.report(about(row, MissingOutcome, fmt.Sprintf("%s did not run: %s", row.Name, why)))
 		}
-		j.report(f)
 	}
+	for _, rows := range afterTimeout {
+		j.report(leftByTimeout(rows))
+	}
+}
+
+// leftByTimeout is the one finding about the tests of a package that a hang kept from starting.
+func leftByTimeout(rows []*Row) finding.Finding {
+	var all, ids []string
+	for _, row := range rows {
+		all = append(all, row.Name)
+		ids = append(ids, row.ID)
+	}
+	f := about(rows[0], MissingOutcome, fmt.Sprintf("%s did not run: %s", finding.Some(all), timedOut))
+	if len(rows) > 1 { // A waiver must name them all.
+		f = f.About("").At(rows[0].declared.Dir(), 0)
+		f.Subjects = ids
+	}
+	return f.Fix("Mend the test that hung, or raise --timeout.")
 }
 
 func (j *join) whyNotRun(row *Row) string {
@@ -206,7 +233,7 @@ func (j *join) settle() {
 
 // judged returns all findings of a settled run, with waivers and severities applied. traced holds those about requirements.
 func (j *join) judged(traced []finding.Finding) []finding.Finding {
-	found := slices.Concat(j.findings, liveFindings(j.observed.Context), admission.Drift(j.changesAfterRun()), traced)
+	found := slices.Concat(admission.JoinUnknownFlags(j.findings), liveFindings(j.observed.Context), admission.Drift(j.changesAfterRun()), traced)
 	return finding.Sorted(slices.Concat(j.inv.Findings, j.applyPolicy(found)))
 }
 

@@ -23,6 +23,17 @@ func Replay(run fs.FS) (*Record, error) {
 	return ReplayObserved(run, inv, observed)
 }
 
+// ReplayWhole is Replay for a terminal: its findings have the tests' output whole, and are not those that were sealed.
+func ReplayWhole(run fs.FS) (*Record, error) {
+	inv, observed, err := Observed(run)
+	if err != nil {
+		return nil, err
+	}
+	j := newJoin(inv, observed)
+	j.whole = true
+	return j.replay(run, nil) // The lock's dispositions affect only the rows.
+}
+
 // ReplayObserved is Replay for a caller that has read the documents already.
 func ReplayObserved(run fs.FS, inv *inventory.Inventory, observed *observation.Observations) (*Record, error) {
 	lock, err := fs.ReadFile(run, observation.LockFile)
@@ -93,8 +104,10 @@ func (j *join) read(reader *events.Reader) error {
 		last[x.Dir] = i
 	}
 	for i, x := range j.observed.Executions {
-		log, err := fold(reader, x, j.observed.Flags.Bench != "")
-		if err != nil {
+		log := events.NewLog(x.Calls, j.whole)
+		log.Stopped = x.Exit.Stopped
+		log.Benchmarks = j.observed.Flags.Bench != ""
+		if err := fold(reader, x, log); err != nil {
 			return fmt.Errorf("%s: %w", observation.EventsFile, err)
 		}
 		j.add(&j.observed.Executions[i], log)
@@ -106,19 +119,18 @@ func (j *join) read(reader *events.Reader) error {
 }
 
 // fold reads the events of one execution into a log. It passes over the lines before them.
-func fold(reader *events.Reader, x observation.Execution, benchmarks bool) (*events.Log, error) {
+func fold(reader *events.Reader, x observation.Execution, log *events.Log) error {
 	if x.FirstEvent < reader.Count {
-		return nil, fmt.Errorf("the events of %s overlap those of another execution", x.Package)
+		return fmt.Errorf("the events of %s overlap those of another execution", x.Package)
 	}
 
-	log := &events.Log{Benchmarks: benchmarks, Calls: x.Calls, Stopped: x.Exit.Stopped}
 	printed := printedRetries{byPlace: map[string]int{}}
 	for reader.Count < x.FirstEvent+x.Events {
 		e, err := reader.Next()
 		if errors.Is(err, io.EOF) {
-			return nil, fmt.Errorf("truncated: it stops after %d lines, before the last event of %s", reader.Count, x.Package)
+			return fmt.Errorf("truncated: it stops after %d lines, before the last event of %s", reader.Count, x.Package)
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 		if reader.Count <= x.FirstEvent {
 			continue
@@ -130,5 +142,5 @@ func fold(reader *events.Reader, x observation.Execution, benchmarks bool) (*eve
 		log.Add(e)
 	}
 	log.Close()
-	return log, nil
+	return nil
 }

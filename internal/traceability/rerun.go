@@ -51,6 +51,9 @@ func (r *Record) ToRerun() map[string]bool {
 func (j *join) rerun(pkg, name string) string {
 	f := j.observed.Flags
 	words := []string{"canonrun"}
+	if f.Desk {
+		words = append(words, "test")
+	}
 	profile, _ := j.manifest.Profile(f.Profile)
 	if f.Profile != manifest.DefaultProfile {
 		words = append(words, "--profile="+f.Profile)

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"math"
 	"runtime"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -34,6 +35,8 @@ type digest struct {
 	sha256 string
 	// withLF is the SHA-256 that a text file would have with no carriage returns, if it has any.
 	withLF string
+	// written is the time of the file before it was read.
+	written time.Time
 }
 
 // Hash hashes the files that have no hash yet. One that has vanished since the
@@ -79,6 +82,10 @@ func hashFile(path string, withSHA bool) (*digest, error) {
 		return nil, err
 	}
 	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
 	quick := xxh3.New()
 	sha := sha256.New()
 	content := new(sniffer)
@@ -89,7 +96,7 @@ func hashFile(path string, withSHA bool) (*digest, error) {
 	if err := stream(to, file); err != nil {
 		return nil, err
 	}
-	d := &digest{quick: quick.Sum128()}
+	d := &digest{quick: quick.Sum128(), written: info.ModTime()}
 	if withSHA {
 		d.sha256 = hex.EncodeToString(sha.Sum(nil))
 	}

@@ -37,6 +37,9 @@ func IsHiddenPath(name string) bool {
 	return slices.ContainsFunc(strings.Split(name, "/"), IsHiddenName)
 }
 
+// IsSourceName reports whether go may read a file of this name in a package's folder, to list the package.
+func IsSourceName(base string) bool { return goOpens(base) }
+
 // isGoInput reports whether go could read the file, going by its path alone.
 func isGoInput(name string) bool {
 	base := path.Base(name)

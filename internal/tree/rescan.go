@@ -23,6 +23,9 @@ type Inputs struct {
 // New entries may be links, and have no hash yet.
 func (s *Snapshot) Settle(inputs Inputs) {
 	s.inputs = inputs
+	for name := range inputs.Files {
+		s.takeBack(name)
+	}
 	for name, e := range s.entries {
 		if e.ignored && strings.HasSuffix(name, ".go") && !inputs.Files[name] {
 			s.uncompiled[name] = true
@@ -56,6 +59,7 @@ func (s *Snapshot) Rescan(ctx context.Context) ([]Change, error) {
 		return nil, err
 	}
 	s.addAdopted(now)
+	maps.DeleteFunc(now, func(name string, _ *Entry) bool { return s.aside[name] != nil })
 	verbs := map[string]Verb{}
 	for name, e := range now {
 		if before := s.entries[name]; before == nil {
@@ -74,6 +78,8 @@ func (s *Snapshot) Rescan(ctx context.Context) ([]Change, error) {
 			verbs[name] = Went
 		} else if !before.same(after) {
 			verbs[name] = Changed
+		} else if s.inputs.Files[name] && before.readable && !before.digest.written.Equal(after.digest.written) {
+			s.rewritten = name
 		}
 	}
 	var changes []Change
@@ -85,6 +91,9 @@ func (s *Snapshot) Rescan(ctx context.Context) ([]Change, error) {
 	}
 	return changes, nil
 }
+
+// Rewritten names a file that go compiles, and that may have been edited and restored since it was hashed. It follows Rescan.
+func (s *Snapshot) Rewritten() string { return s.rewritten }
 
 func (e *Entry) same(other *Entry) bool {
 	if e.Kind != other.Kind || e.Target != other.Target || e.readable != other.readable {

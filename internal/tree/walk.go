@@ -80,6 +80,10 @@ type Snapshot struct {
 
 	entries          map[string]*Entry
 	tracked, ignored map[string]bool
+	// aside holds the entries that SetAside took out.
+	aside map[string]*Entry
+	// rewritten names a build input that a rescan found as it was, but written since it was hashed.
+	rewritten string
 	// answered holds the folders of the checkouts that git described.
 	answered map[string]bool
 	// streams holds the paths at which the walk met the Streams.

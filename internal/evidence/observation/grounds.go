@@ -71,6 +71,8 @@ type Inputs struct {
 	// In it, ${NAME} stands for the value of a variable.
 	Opened  map[string]string `json:"opened,omitempty"`
 	Statted map[string]string `json:"statted,omitempty"`
+	// Rewritten holds the opened paths outside the root that were written during the run. The next run looks at them before it starts.
+	Rewritten []string `json:"rewritten,omitempty"`
 	// Variables gives a salted digest of each variable that was read by name, or "" if it was unset.
 	Variables map[string]string `json:"variables,omitempty"`
 	// Lister is a package in its binary that can list the environment. Environment is then a salted digest of that.

@@ -14,6 +14,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/gotool/bincache"
+	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -29,7 +30,7 @@ func (e Unsound) Unwrap() error { return e.error }
 func Unsoundf(format string, args ...any) error { return Unsound{fmt.Errorf(format, args...)} }
 
 // Last is the RUN that stands for the newest in the root's store.
-const Last = "last"
+const Last = flags.LastRun
 
 // StoreAbove returns the store of the root above dir.
 func StoreAbove(dir string, environ []string) (evidence.Store, error) {

@@ -72,7 +72,8 @@ func (l listings) check(run *observation.Observations) error {
 	for _, listing := range run.Listings {
 		listed[listing.Dir] = true
 		mayFail := func(t *inventory.Test) bool { return !rules.Stops(admission.ListingFailed.New("").At(t.File, 0)) }
-		if l.reported[listing.Dir] || !listing.Exit.OK() && slices.ContainsFunc(l.declared[listing.Dir], mayFail) {
+		excused := run.Flags.Desk || slices.ContainsFunc(l.declared[listing.Dir], mayFail) // At the desk, one finding can stand for several.
+		if l.reported[listing.Dir] || !listing.Exit.OK() && excused {
 			continue
 		}
 		want := slices.Clone(l.inv.AlsoListed[listing.Dir])

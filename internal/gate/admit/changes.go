@@ -13,14 +13,14 @@ import (
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// Changes scans the tree again. It marks the changes that --allow-writes permits, and those that cannot affect a narrowed run.
+// Changes scans the tree again. It marks the changes that the desk or --allow-writes permits, and those that cannot affect a narrowed run.
 // Their paths are as the evidence records them.
 func Changes(ctx context.Context, p *load.Project, scanned load.Tree, suite *inventory.Suite) ([]tree.Change, error) {
 	changes, err := scanned.Snapshot.Rescan(ctx)
 	for i, c := range changes {
-		changes[i].Allowed = p.Flags.AllowWrites && writable(c)
+		changes[i].Allowed = p.Flags.Desk || p.Flags.AllowWrites && writable(c)
 	}
-	if len(changes) > 0 && narrowed(p, suite) {
+	if len(changes) > 0 && !p.Flags.Desk && narrowed(p, suite) {
 		used := findUsedDirs(scanned, suite)
 		for i, c := range changes {
 			changes[i].Unrelated = !used.concerns(c)

@@ -151,6 +151,7 @@ func selectedDirs(
 		if p == nil {
 			p = &inventory.Package{Dir: dir}
 			if module := modules.Of(dir); module != nil {
+				p.Module = module
 				p.ImportPath = module.ImportPath(dir)
 			}
 		}

@@ -11,10 +11,11 @@ import (
 )
 
 // Listings requires each binary to hold exactly what its source declares. booted says that the profile's services are up.
-// checked says that every binary could be compared.
+// refused holds the folders of those that do not, and checked says that every binary could be compared.
 func Listings(
 	p *load.Project, suite *inventory.Suite, listings []observation.Listing, booted bool,
-) (found []finding.Finding, checked bool) {
+) (found []finding.Finding, refused map[string]bool, checked bool) {
+	refused = map[string]bool{}
 	checked = true
 	lacksServices := p.Profile.Live() && !booted
 	notStarted := map[string]bool{}
@@ -31,10 +32,12 @@ func Listings(
 			continue
 		}
 		checked = checked && listing.Exit.OK()
+		refused[listing.Dir] = p.Refuses(problems)
 		found = append(found, problems...)
 	}
+	found = admission.JoinUnknownFlags(found)
 	if !checked || !p.Complete() {
-		return found, checked
+		return found, refused, checked
 	}
 
 	// A waiver of a test that only another profile or platform builds may still be needed there.
@@ -46,5 +49,5 @@ func Listings(
 	unused := p.Policy.Unused(found, rulebook.All, func(w *manifest.Waiver, rule finding.Rule) bool {
 		return rule.Decided == finding.ByListing && !unproven[w]
 	})
-	return append(found, unused...), true
+	return append(found, unused...), refused, true
 }

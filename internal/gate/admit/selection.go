@@ -12,7 +12,13 @@ import (
 
 // Owed reports a run that would have nothing to do: no test is selected, or no benchmark or fuzz target that a flag asks for.
 func Owed(p *load.Project, suite *inventory.Suite) []finding.Finding {
-	return append(admission.AnyOwed(suite), admission.Measured(suite, p.Selection.Filter, p.Flags.Bench, p.Flags.Fuzz)...)
+	found := admission.Measured(suite, p.Selection.Filter, p.Flags.Bench, p.Flags.Fuzz)
+	// As for go, a package without tests is healthy at the desk, and ^$ asks only to build. Any other pattern may be a slip.
+	mayBeSlip := p.Flags.Selects() && p.Flags.Run != "^$"
+	if p.Flags.Desk && !mayBeSlip {
+		return found
+	}
+	return append(admission.AnyOwed(suite), found...)
 }
 
 // Rerun reports the tests that --rerun asks for and that this build leaves out: the run would be green without them.
@@ -41,13 +47,10 @@ func Rerun(p *load.Project, suite *inventory.Suite) []finding.Finding {
 }
 
 // narrowed reports whether the run is a developer's quick one, in which drift is only a warning:
-// it watches or leaves out a test, and is not one of CI's shards or roles.
+// it leaves out a test, and is not one of CI's shards or roles.
 func narrowed(p *load.Project, suite *inventory.Suite) bool {
 	if p.Flags.Shard != "" || len(p.Selection.Roles) > 0 || p.Flags.Repeats() == 0 {
 		return false
-	}
-	if p.Flags.Watch {
-		return true
 	}
 	for t := range suite.Tests() {
 		deselected := !t.Owed() && t.LeftOut.Outcome == inventory.NotSelected

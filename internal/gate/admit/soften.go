@@ -5,9 +5,12 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/admission"
+	"github.com/canonrun/canonrun/internal/admission/drift"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/manifest"
+	"github.com/canonrun/canonrun/internal/traceability/requirement"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -38,4 +41,18 @@ func goSkips(scanned load.Tree, suite *inventory.Suite, dir string) bool {
 		dir = m.Below(dir)
 	}
 	return tree.IsHiddenPath(dir)
+}
+
+// Ease is for the desk. It turns into warnings the errors about what a developer has yet to record or link, in place.
+// Those that a review gives are firm, and stay.
+func Ease(found []finding.Finding) {
+	eased := slices.Concat(drift.Rules, finding.Rules{
+		manifest.BadLock, manifest.StaleWaiver, admission.UnassignedTest, admission.EmptyRole, requirement.UnknownRequirement,
+	})
+	for i, f := range found {
+		_, isEased := eased.Lookup(f.Code)
+		if isEased && !f.Firm || f.Code == admission.Symlink.Code {
+			found[i].Eased = true
+		}
+	}
 }

@@ -34,6 +34,8 @@ type Set struct {
 	Targets  []runner.Target
 	Counts   observation.Binaries
 	Findings []finding.Finding
+	// Broken holds the folders of the packages that did not build.
+	Broken []string
 
 	// listings is nil unless the binaries were listed as they came.
 	listings []observation.Listing
@@ -121,13 +123,20 @@ func Build(
 	}
 
 	b.Counts = observation.Binaries{Linked: built.Linked, Kept: built.Kept}
-	b.Findings = admission.Built(built.Failures)
+	for _, failure := range built.Failures {
+		for _, pkg := range failure.Stopped {
+			b.Broken = append(b.Broken, pkg.Dir)
+		}
+		if len(failure.Stopped[0].Errors) == 0 { // Else admission has reported it.
+			b.Findings = append(b.Findings, admission.Built([]gotool.BuildFailure{failure})...)
+		}
+	}
 	for _, pkg := range packages {
 		if t, ok := targets[pkg.Dir]; ok {
 			b.Targets = append(b.Targets, t)
 		}
 	}
-	if err := diskFull(built.Failures); err != nil || !listsEarly || p.Refuses(b.Findings) {
+	if err := diskFull(built.Failures); err != nil || !listsEarly || p.Halts(b.Findings) {
 		return b, err
 	}
 	b.listings, err = lister.finish(ctx)

@@ -24,7 +24,7 @@ type parsing struct {
 	result *parsedSuite
 }
 
-func startParsing(ctx context.Context, p *Project, scanned Tree) parsing {
+func startParsing(ctx context.Context, p *Project, scanned Tree) *parsing {
 	ctx, cancel := context.WithCancel(ctx)
 	result := &parsedSuite{paths: scanned.Snapshot.Paths()}
 	group := fault.NewGroup()
@@ -35,15 +35,19 @@ func startParsing(ctx context.Context, p *Project, scanned Tree) parsing {
 		}
 		return err
 	})
-	return parsing{group, cancel, result}
+	return &parsing{group, cancel, result}
 }
 
-func (w parsing) wait() *parsedSuite {
+// wait may be called on nil, for work that was never started.
+func (w *parsing) wait() *parsedSuite {
+	if w == nil {
+		return new(parsedSuite)
+	}
 	_ = w.group.Wait() // If the cause is still in scope, parse meets it again.
 	return w.result
 }
 
-func (w parsing) stop() {
+func (w *parsing) stop() {
 	w.cancel()
 	w.wait()
 }
@@ -55,5 +59,5 @@ func parse(ctx context.Context, p *Project, scanned Tree) (*inventory.Suite, err
 	if suite != nil && slices.Equal(scanned.parsed.paths, scanned.Snapshot.Paths()) {
 		return suite, nil
 	}
-	return discover.Parse(ctx, scanned.Snapshot, scanned.Modules, p.Manifest)
+	return discover.ParsePart(ctx, scanned.Snapshot, scanned.Snapshot.Aside(), scanned.Modules, p.Manifest)
 }

@@ -9,6 +9,7 @@ import (
 	"crypto/rand"
 	"io"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,6 +36,8 @@ type Request struct {
 	Streams  []fs.FileInfo
 	Observer Observer
 
+	// LikeGo is for `canonrun test`: packages are named as for go, and the run is one at the desk.
+	LikeGo bool
 	// InventoryOnly is for init, lock and diff. Only a finding that leaves the suite unreadable refuses it, and no lock is checked.
 	InventoryOnly bool
 	// Proposal, if set, takes the place of the root's manifest.
@@ -51,7 +54,20 @@ type Observer interface {
 	Notef(format string, args ...any)
 	// BuildEvents takes go's events about packages that do not build.
 	BuildEvents() io.Writer
+	// Idle is told of a package whose binary is not run.
+	Idle(importPath string, why Idleness)
 }
+
+// An Idleness is a reason not to run a package, in go's words.
+type Idleness string
+
+// The reasons.
+const (
+	NoTestFiles  Idleness = "no test files"
+	NoTestsToRun Idleness = "no tests to run"
+	BuildFailed  Idleness = "build failed"
+	SetupFailed  Idleness = "setup failed"
+)
 
 // A Project is a root with all that is settled before its tree is read. No later stage changes it.
 type Project struct {
@@ -110,10 +126,10 @@ func Open(ctx context.Context, request Request) (*Project, error) {
 	p.Policy = manifest.NewPolicy(p.Manifest, p.Profile.Name, p.StartedAt)
 
 	p.Go, p.goErr = gotool.Ambient(ctx, p.Dir, p.ProfileEnviron())
-	if p.Flags, p.GoFlags, err = p.settleFlags(given, request.Packages, request.Args); err != nil {
+	if p.Flags, p.GoFlags, err = p.settleFlags(given, request); err != nil {
 		return nil, err
 	}
-	p.Selection, err = newSelection(p.Flags, p.Root, p.Dir)
+	p.Selection, err = newSelection(p.Flags, p.Root, p.Dir, request.LikeGo)
 	if err := cmp.Or(err, runner.CheckArgs(request.Args), p.checkValues(ctx)); err != nil {
 		return nil, flags.Usagef("%w", err)
 	}
@@ -121,7 +137,7 @@ func Open(ctx context.Context, request Request) (*Project, error) {
 }
 
 // settleFlags lets the profile override GOFLAGS, and the given flags override both.
-func (p *Project) settleFlags(given []flags.Setting, packages, args []string) (flags.Values, []flags.Ambient, error) {
+func (p *Project) settleFlags(given []flags.Setting, request Request) (flags.Values, []flags.Ambient, error) {
 	explicit := slices.Concat(flags.From(p.Root, p.Profile.Settings()...), flags.From(p.Dir, given...))
 	own, err := flags.Read(explicit...)
 	if err != nil {
@@ -134,14 +150,26 @@ func (p *Project) settleFlags(given []flags.Setting, packages, args []string) (f
 			defaults = append(defaults, flags.From(p.Dir, a.Setting)...)
 		}
 	}
-	values, err := flags.Settle(append(defaults, explicit...)...)
+	settings := append(defaults, explicit...)
+	values, err := flags.Settle(settings...)
 	values.PlaceOutputs(p.Dir)
-	if len(packages) == 0 && len(values.Profiles()) > 0 {
-		packages = []string{"."} // A profile is of one package, and go test takes this one.
-	}
 	values.Profile = p.Profile.Name
-	values.Packages = packages
-	values.Args = args
+	values.Packages = request.Packages
+	values.Args = request.Args
+
+	// go test takes this package, and a profile is of one package. --rerun names its own.
+	takesThisPackage := request.LikeGo && values.Rerun == "" || len(values.Profiles()) > 0
+	if len(values.Packages) == 0 && takesThisPackage {
+		values.Packages = []string{"."}
+	}
+
+	values.Desk = request.LikeGo || values.Watch
+	counted := slices.ContainsFunc(settings, func(s flags.Setting) bool { return s.Name == "count" })
+	if values.Desk && !counted && !values.NoCache {
+		values.Reuse = cmp.Or(values.Reuse, flags.LastRun)
+	} else if values.Desk && counted {
+		values.Reuse = ""
+	}
 	return values, ambient, err
 }
 
@@ -162,10 +190,15 @@ func (p *Project) TestEnviron(commit string) []string {
 	return append(p.ProfileEnviron(), "CANONRUN_ROOT="+p.Root, "CANONRUN_RUN_ID="+p.RunID, "CANONRUN_COMMIT="+commit)
 }
 
-// Rerunning returns a copy of the project that selects only the tests with these ids.
-func (p *Project) Rerunning(ids map[string]bool) *Project {
+// Rerunning returns a copy of the project that selects only the tests that these files declare under these ids.
+func (p *Project) Rerunning(fileByID map[string]string) *Project {
 	narrowed := *p
-	narrowed.Selection.Rerun = ids
+	narrowed.Selection.Rerun = map[string]bool{}
+	narrowed.Selection.rerunDirs = map[string]bool{}
+	for id, file := range fileByID {
+		narrowed.Selection.Rerun[id] = true
+		narrowed.Selection.rerunDirs[path.Dir(file)] = true
+	}
 	return &narrowed
 }
 
@@ -189,7 +222,8 @@ func (p *Project) Git() tree.Git { return tree.Git{Dir: p.Root, Env: p.Environ} 
 // WholeProfile reports that the command line cannot have dropped tests or checks, shards aside.
 func (p *Project) WholeProfile() bool {
 	selects := p.Flags.Selects() || framework.Filtered(p.Flags.Args)
-	return p.Selection.EveryPackage() && !selects && p.Profile.KeptBy(p.Flags)
+	whole := p.Selection.EveryPackage() && !selects && !p.Flags.Desk
+	return whole && p.Profile.KeptBy(p.Flags)
 }
 
 // Complete reports that the run owes all that its profile asks for.
@@ -205,3 +239,6 @@ func (p *Project) Obstacles(findings []finding.Finding) []finding.Finding {
 
 // Refuses reports whether one of the findings ends admission.
 func (p *Project) Refuses(findings []finding.Finding) bool { return len(p.Obstacles(findings)) > 0 }
+
+// Halts reports whether one of the findings keeps every test from running. At the desk, what can run does.
+func (p *Project) Halts(findings []finding.Finding) bool { return !p.Flags.Desk && p.Refuses(findings) }

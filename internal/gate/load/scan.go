@@ -42,10 +42,10 @@ func Scan(ctx context.Context, p *Project) (t Tree, err error) {
 		return t, err
 	}
 	noteGitProblems(p, t.Snapshot)
-	if t.Unreadable = unreadable(p, t.Snapshot); len(t.Unreadable) > 0 {
-		return t, nil
+	if p.focuses() {
+		t.Snapshot.SetAside()
 	}
-	if err := cmp.Or(p.goErr, t.Snapshot.Hash(ctx)); err != nil {
+	if err := t.read(ctx, p); err != nil || len(t.Unreadable) > 0 {
 		return t, err
 	}
 
@@ -53,10 +53,21 @@ func Scan(ctx context.Context, p *Project) (t Tree, err error) {
 	if t.Modules, err = tree.ReadModules(p.Root, t.Snapshot); err != nil {
 		return t, err
 	}
-	wanted := modulesToLoad(p.Selection, t.Snapshot, t.Modules)
-	parsing := startParsing(ctx, p, t)
-	defer parsing.stop()
-	units, err := loadUnits(ctx, gotool.Units(p.Root, wanted, goSettings(p, t.Commit())))
+	var toLoad []*gotool.Unit
+	if p.focuses() {
+		toLoad = focus(p, t.Snapshot, t.Modules)
+		if err := t.read(ctx, p); err != nil || len(t.Unreadable) > 0 {
+			return t, err
+		}
+	}
+
+	var parsing *parsing
+	if toLoad == nil { // All is in scope already, so it can be parsed while go works.
+		toLoad = gotool.Units(p.Root, modulesToLoad(p.Selection, t.Snapshot, t.Modules), goSettings(p, t.Commit()))
+		parsing = startParsing(ctx, p, t)
+		defer parsing.stop()
+	}
+	units, err := loadUnits(ctx, toLoad)
 	if err != nil {
 		return t, err
 	}
@@ -70,6 +81,14 @@ func Scan(ctx context.Context, p *Project) (t Tree, err error) {
 		return t, err
 	}
 	return t, checkDenied(p, t.Snapshot)
+}
+
+// read hashes the files in scope, unless it finds the tree unreadable.
+func (t *Tree) read(ctx context.Context, p *Project) error {
+	if t.Unreadable = unreadable(p, t.Snapshot); len(t.Unreadable) > 0 {
+		return nil
+	}
+	return cmp.Or(p.goErr, t.Snapshot.Hash(ctx))
 }
 
 // checkDenied stops at what may not be read, unless it lies apart from the tests. It names each folder that it passes over.

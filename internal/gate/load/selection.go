@@ -14,9 +14,12 @@ type Selection struct {
 	Rerun    map[string]bool
 	Patterns []inventory.Pattern
 	Roles    []string
+
+	// rerunDirs holds the folders in which the tests of Rerun were.
+	rerunDirs map[string]bool
 }
 
-func newSelection(f flags.Values, root, dir string) (s Selection, err error) {
+func newSelection(f flags.Values, root, dir string, likeGo bool) (s Selection, err error) {
 	if f.Fuzz != "" && len(f.Packages) == 0 {
 		f.Packages = []string{"."} // Only one package can be fuzzed.
 	}
@@ -24,6 +27,9 @@ func newSelection(f flags.Values, root, dir string) (s Selection, err error) {
 		pattern, err := inventory.NewPattern(text, root, dir)
 		if err != nil {
 			return s, err
+		}
+		if likeGo {
+			pattern = pattern.LikeGo()
 		}
 		s.Patterns = append(s.Patterns, pattern)
 	}

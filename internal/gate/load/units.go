@@ -24,7 +24,9 @@ type Unit struct {
 // goSettings are those that every go command gets.
 func goSettings(p *Project, commit string) gotool.Settings {
 	here := flags.StartInDir(p.given)
-	return gotool.Settings{Environ: p.TestEnviron(commit), Flags: p.Flags, Dir: p.Dir, StartInDir: here, Excluded: p.Manifest.Exclude.Match}
+	return gotool.Settings{
+		Environ: p.TestEnviron(commit), Flags: p.Flags, Dir: p.Dir, StartInDir: here, Excluded: p.Manifest.Exclude.Match, Notes: p.Notes(),
+	}
 }
 
 // modulesToLoad returns the modules with selected tests, and those that go test would build in the root even without tests.

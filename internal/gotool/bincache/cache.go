@@ -30,7 +30,7 @@ const (
 	binariesDir = "binaries-v1"
 	workDir     = "work-v1"
 	timingsDir  = "timings-v1"
-	sourcesDir  = "sources-v1"
+	notesDir    = "notes-v1"
 )
 
 // Dir returns CANONRUN_CACHE, else a folder in the user's cache, else "".
@@ -54,16 +54,8 @@ func Folders(dir string) []string {
 	}
 	return []string{
 		filepath.Join(dir, binariesDir), filepath.Join(dir, workDir), filepath.Join(dir, timingsDir), filepath.Join(dir, aliasesDir),
-		SourcesFolder(dir),
+		filepath.Join(dir, notesDir),
 	}
-}
-
-// SourcesFolder is where the cache at dir keeps what was learnt of downloaded modules' sources. Without a cache it is "".
-func SourcesFolder(dir string) string {
-	if dir == "" {
-		return ""
-	}
-	return filepath.Join(dir, sourcesDir)
 }
 
 // A Cache keeps test binaries between runs, and gives one run a private folder.
@@ -235,14 +227,19 @@ func (c *Cache) Trim(limit int64) {
 	if c.dir == "" {
 		return
 	}
-	files, total := filesIn(filepath.Join(c.dir, binariesDir))
+	c.trim(filepath.Join(c.dir, binariesDir), limit)
+	c.trim(filepath.Join(c.dir, notesDir), notesLimit)
+}
+
+func (c *Cache) trim(folder string, limit int64) {
+	files, total := filesIn(folder)
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
 	for _, file := range files {
 		// File times are coarser than the clock.
 		if total <= limit || file.ModTime().After(c.opened.Add(-time.Second)) {
 			return
 		}
-		if os.RemoveAll(filepath.Join(c.dir, binariesDir, file.Name())) == nil {
+		if os.RemoveAll(filepath.Join(folder, file.Name())) == nil {
 			total -= cost(file)
 		}
 	}
@@ -268,7 +265,7 @@ func Clean(dir string) (int64, error) {
 	_, total := filesIn(filepath.Join(dir, binariesDir))
 	removeAbandonedWork(dir)
 	return total, errors.Join(os.RemoveAll(filepath.Join(dir, binariesDir)), os.RemoveAll(filepath.Join(dir, timingsDir)),
-		os.RemoveAll(SourcesFolder(dir)))
+		os.RemoveAll(filepath.Join(dir, notesDir)))
 }
 
 // LinkOrCopy serves file systems without hard links too.

@@ -156,3 +156,6 @@ func (f Flag) commandWord(value string) string {
 	}
 	return Dashed(f.Name)
 }
+
+// RunsNoTests reports whether go test does something else than run tests if it is given the flag, as with -c.
+func (f Flag) RunsNoTests() bool { return f.instead != "" }

@@ -34,13 +34,14 @@ func (v *Values) ownFlags() []Flag {
 		{Name: "reuse", Arg: "RUN", field: text(&v.Reuse), parse: notEmpty,
 			Usage: "carry over this run's passes, where nothing that they depend on has changed"},
 		{Name: "allow-writes", field: toggle(&v.AllowWrites), weakens: differs, Usage: "let tests rewrite fixtures, in a partial run"},
-		{Name: "watch", field: toggle(&v.Watch), weakens: differs, keysResults: true,
+		{Name: "watch", field: toggle(&v.Watch), weakens: differs,
 			Usage: "run again, after each save, what the save can affect"},
 		{Name: "retries", Arg: "N", field: number(&v.Retries), Usage: "rerun a failed test's package up to N times; a pass is then flaky"},
 		{Name: "boot-timeout", Arg: "DURATION", field: text(&v.BootTimeout), parse: duration, Env: "CANONRUN_BOOT_TIMEOUT",
 			Usage: "give each service this long to become healthy; 0 for no limit"},
 		{Name: "require-clean", field: toggle(&v.RequireClean), notWithWatch: "every save makes the tree dirty",
 			Usage: "refuse a tree that is not exactly a commit"},
+		{Name: "quiet", field: toggle(&v.Quiet), Usage: "print only the start of each error, the failed tests and the verdict"},
 		{Name: "no-cache", field: toggle(&v.NoCache), Usage: "link every binary afresh, and keep none"},
 	}
 }

@@ -12,6 +12,9 @@ import (
 // DefaultTimeout is go test's.
 const DefaultTimeout = 10 * time.Minute
 
+// LastRun is the RUN that stands for the root's store.
+const LastRun = "last"
+
 // Values holds the value of every flag, wherever it came from. A run records its JSON form.
 type Values struct {
 	Profile string   `json:"profile"`
@@ -48,6 +51,8 @@ type Values struct {
 
 	// Watch makes a run partial, since its lock may be out of date.
 	Watch bool `json:"watch,omitempty"`
+	// Desk marks a run of `canonrun test` or --watch. It runs what it can, whatever admission finds, and is always partial.
+	Desk bool `json:"desk,omitempty"`
 
 	// Count is empty for once.
 	Count            string `json:"count,omitempty"`
@@ -63,8 +68,8 @@ type Values struct {
 	Subjects []string `json:"-"`
 
 	// The rest says where things go and what is shown, which bears on no verdict.
-	Dir, Out, Shard, Timings, Reuse             string `json:"-"`
-	CollectOnly, Static, NoCache, Verbose, JSON bool   `json:"-"`
+	Dir, Out, Shard, Timings, Reuse                    string `json:"-"`
+	CollectOnly, Static, NoCache, Verbose, JSON, Quiet bool   `json:"-"`
 }
 
 // A UsageError is a mistake in the command line or in canonrun's own variables.
@@ -173,6 +178,8 @@ func Settle(settings ...Setting) (Values, error) {
 		err = Usagef("with --race, --covermode must be atomic")
 	case v.Static && !v.CollectOnly:
 		err = Usagef("--static runs no test, so it needs --collect-only")
+	case v.Quiet && v.Verbose:
+		err = Usagef("--quiet cannot go with -v: leave one of them out")
 	case v.Timings != "" && v.Shard == "":
 		err = Usagef("--timings balances shards, so it needs --shard")
 	}

@@ -24,6 +24,11 @@ import (
 
 // Parse reads what the files declare. It builds nothing, and loads no other module.
 func Parse(ctx context.Context, source tree.Source, modules tree.Modules, m *manifest.Manifest) (*inventory.Suite, error) {
+	return ParsePart(ctx, source, nil, modules, m)
+}
+
+// ParsePart is Parse for some packages of a tree. The rest, which may be nil, is read only if a name looks unused without it.
+func ParsePart(ctx context.Context, source, rest tree.Source, modules tree.Modules, m *manifest.Manifest) (*inventory.Suite, error) {
 	whollyExcluded := func(p *inventory.Package) bool { return matchesAll(m.Exclude, p.GoFiles) }
 	suite := &inventory.Suite{Packages: slices.DeleteFunc(Folders(source, modules), whollyExcluded)}
 	corpora := findCorpora(source)
@@ -37,8 +42,15 @@ func Parse(ctx context.Context, source tree.Source, modules tree.Modules, m *man
 		return nil, err
 	}
 	pending = append(pending, declareAcross(packages)...)
-	if err := confirmUnused(ctx, suite, source, pending); err != nil {
+	pending, err = unreferred(ctx, suite.Packages, source, pending)
+	if err == nil && rest != nil && len(pending) > 0 {
+		pending, err = unreferred(ctx, Folders(rest, modules), rest, pending)
+	}
+	if err != nil {
 		return nil, err
+	}
+	for _, f := range pending {
+		f.confirm()
 	}
 	for _, p := range packages {
 		p.reportStrayDirectives()

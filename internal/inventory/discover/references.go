@@ -34,9 +34,9 @@ type pendingFinding struct {
 	confirm func()
 }
 
-// confirmUnused reads every file that could refer to the name of a pending finding, whatever platform
-// it is for, and confirms those that nothing refers to.
-func confirmUnused(ctx context.Context, suite *inventory.Suite, source tree.Source, pending []pendingFinding) error {
+// unreferred reads every file that could refer to the name of a pending finding, whatever platform
+// it is for, and returns those that nothing refers to.
+func unreferred(ctx context.Context, packages []*inventory.Package, source tree.Source, pending []pendingFinding) ([]pendingFinding, error) {
 	referred := make([]atomic.Bool, len(pending))
 	searchFile := func(dir, name string, relevant []int) error {
 		data, err := source.Read(name)
@@ -56,7 +56,7 @@ func confirmUnused(ctx context.Context, suite *inventory.Suite, source tree.Sour
 
 	group, ctx := fault.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, p := range suite.Packages {
+	for _, p := range packages {
 		relevant := relevantTo(p.Dir, pending)
 		if len(relevant) == 0 {
 			continue
@@ -71,15 +71,16 @@ func confirmUnused(ctx context.Context, suite *inventory.Suite, source tree.Sour
 		}
 	}
 	if err := group.Wait(); err != nil {
-		return err
+		return nil, err
 	}
 
+	var left []pendingFinding
 	for i, f := range pending {
 		if !referred[i].Load() {
-			f.confirm()
+			left = append(left, f)
 		}
 	}
-	return nil
+	return left, nil
 }
 
 // relevantTo returns the indexes of the findings whose names the files of a folder might refer to.

@@ -26,13 +26,7 @@ const everyone = ""
 
 // ReadCheckout takes the paths that the manifest exempts.
 func ReadCheckout(ctx context.Context, snapshot *tree.Snapshot, ignored manifest.Globs) (*Checkout, error) {
-	c := &Checkout{ignored: ignored, packages: map[string]bool{}}
-	for name := range snapshot.Names() {
-		if tree.IsOwnGo(name) {
-			c.packages[path.Dir(name)] = true
-		}
-	}
-
+	c := &Checkout{ignored: ignored, packages: snapshot.GoFolders()}
 	var err error
 	c.files, err = snapshot.CheckoutFiles(ctx, func(name string, isDir bool) bool {
 		if isDir {
@@ -73,8 +67,7 @@ func isOfForge(name string) bool {
 
 // owner returns the folder of the package in whose testdata a file lies.
 func (c *Checkout) owner(name string) string {
-	above, _, found := strings.Cut("/"+name, "/testdata/")
-	if dir := path.Clean("." + above); found && c.packages[dir] {
+	if dir := tree.FixtureOwner(name); c.packages[dir] {
 		return dir
 	}
 	return everyone

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/reuse/witness"
 )
 
@@ -89,7 +90,7 @@ func TestWhenAReadStillHolds(t *testing.T) {
 			s.write(c.during, "during")
 		}
 		log := witness.Log{Whole: true, Opened: []string{s.path(c.opened)}}
-		read := NewRecorder(s.start, nil, s.path("work")).Record(log, NewEnvironment(nil, "salt"), nil)
+		read := NewRecorder(s.start, new(Checker), nil, s.path("work")).Record(log, NewEnvironment(nil, "salt"), nil)
 		if c.after != "" {
 			s.write(c.after, "after")
 		}
@@ -105,7 +106,7 @@ func TestAVariableCountsByAValueThatIsNotRecorded(t *testing.T) {
 	s := newScene(t)
 	environ := []string{"PRIVATE=" + s.path("home")}
 	log := witness.Log{Whole: true, Variables: []string{"PRIVATE", "UNSET"}, Opened: []string{s.path("home/old")}}
-	read := NewRecorder(s.start, nil, s.path("work")).Record(log, NewEnvironment(environ, "salt"), nil)
+	read := NewRecorder(s.start, new(Checker), nil, s.path("work")).Record(log, NewEnvironment(environ, "salt"), nil)
 	if _, concealed := read.Opened["${PRIVATE}/old"]; !concealed {
 		t.Errorf("got %v", read.Opened)
 	}
@@ -113,6 +114,21 @@ func TestAVariableCountsByAValueThatIsNotRecorded(t *testing.T) {
 	for added, want := range map[string]string{"OTHER=1": "", "UNSET=": "UNSET", "PRIVATE=elsewhere": "PRIVATE"} {
 		if got := NewChecker(s.path("root"), nil).Changed(read, []string{environ[0], added}); got.Variable != want {
 			t.Errorf("with %s: got %+v", added, got)
+		}
+	}
+}
+
+func TestAFileThatEachRunRewritesHoldsOnceItWasSeenBeforeARun(t *testing.T) {
+	for text, want := range map[string]bool{"old": true, "other": false} {
+		s := newScene(t)
+		checker := NewChecker(s.path("root"), nil)
+		checker.Preview(&observation.Inputs{Rewritten: []string{filepath.ToSlash(s.path("home/old"))}}, nil)
+		s.write("home/old", text)
+
+		log := witness.Log{Whole: true, Opened: []string{s.path("home/old")}}
+		read := NewRecorder(s.start, checker, nil, s.path("work")).Record(log, NewEnvironment(nil, "salt"), nil)
+		if (read.Unknown == "") != want || len(read.Rewritten) != 1 {
+			t.Errorf("rewritten as %q: got %+v", text, read)
 		}
 	}
 }

@@ -16,11 +16,29 @@ type Change struct {
 	Text string
 }
 
-// A Checker compares what was read with the present. It reads each file once, so it serves one run. It is safe for concurrent use.
-type Checker struct{ disk *disk }
+// A Checker compares what was read with the present. It reads each file once, so it serves one run.
+type Checker struct {
+	disk *disk
+	// previewed holds the states that Preview saw.
+	previewed map[access]string
+}
 
 // NewChecker takes the root as an absolute path, and the SHA-256 of the files under it that are already hashed.
-func NewChecker(root string, sums map[string]string) *Checker { return &Checker{newDisk(root, sums)} }
+func NewChecker(root string, sums map[string]string) *Checker {
+	return &Checker{newDisk(root, sums), map[access]string{}}
+}
+
+// Preview looks at the files that an earlier run wrote, so that a Recorder can tell whether this run leaves them as they are.
+func (c *Checker) Preview(read *observation.Inputs, environ []string) {
+	if read == nil || len(read.Rewritten) == 0 {
+		return
+	}
+	env := NewEnvironment(environ, "")
+	for _, name := range read.Rewritten {
+		a := access{env.reveal(name), true}
+		c.previewed[a] = c.disk.look(a).state
+	}
+}
 
 // Changed returns the first thing that a binary with this environment would now find different.
 func (c *Checker) Changed(read *observation.Inputs, environ []string) Change {

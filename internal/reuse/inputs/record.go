@@ -73,11 +73,13 @@ type Recorder struct {
 	disk *disk
 	// work holds each spelling of the folder that canonrun made for this run.
 	work []string
+	// before holds the state that some files had before the run.
+	before map[access]string
 }
 
 // NewRecorder takes the SHA-256 of the files under the root that the run did not change, and canonrun's own folder for the run.
-func NewRecorder(start *Start, sums map[string]string, work string) *Recorder {
-	return &Recorder{Start: start, disk: newDisk(start.roots[0], sums), work: spellings(work)}
+func NewRecorder(start *Start, checker *Checker, sums map[string]string, work string) *Recorder {
+	return &Recorder{Start: start, disk: newDisk(start.roots[0], sums), work: spellings(work), before: checker.previewed}
 }
 
 // Record returns the state of all that the log names. Variables count by the value with which the binary started.
@@ -94,8 +96,12 @@ func (r *Recorder) Record(log witness.Log, env Environment, private []string) *o
 	for _, a := range accesses {
 		name := strings.ToValidUTF8(conceal.Replace(a.name), "?")
 		now := r.disk.look(a)
-		if problem := r.problem(a, now, env.reveal(name)); problem != "" {
-			return &observation.Inputs{Unknown: fmt.Sprintf("it reads %s, which %s", name, problem), UnknownFile: name}
+		if a.opened && filepath.IsAbs(filepath.FromSlash(a.name)) && r.changedDuringRun(a, now) {
+			read.Rewritten = append(read.Rewritten, name)
+		}
+		if problem := r.problem(a, now, env.reveal(name)); problem != "" && read.Unknown == "" {
+			read.Unknown = fmt.Sprintf("it reads %s, which %s", name, problem)
+			read.UnknownFile = name
 		}
 
 		variables = append(variables, concealedIn(name)...)
@@ -106,6 +112,9 @@ func (r *Recorder) Record(log witness.Log, env Environment, private []string) *o
 		}
 	}
 
+	if read.Unknown != "" {
+		return &observation.Inputs{Unknown: read.Unknown, UnknownFile: read.UnknownFile, Rewritten: read.Rewritten}
+	}
 	for _, name := range variables {
 		read.Variables[name] = env.digest(name)
 	}
@@ -119,7 +128,7 @@ func (r *Recorder) problem(a access, now sight, recordedName string) string {
 		return "has a name that cannot be recorded"
 	case now.problem != "":
 		return now.problem
-	case r.changedDuringRun(a, now):
+	case r.changedDuringRun(a, now) && r.before[a] != now.state:
 		return "changed during the run"
 	}
 	return ""

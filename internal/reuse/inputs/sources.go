@@ -2,18 +2,17 @@ package inputs
 
 import (
 	"bytes"
-	"encoding/json"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
@@ -21,16 +20,16 @@ import (
 type Sources struct {
 	root string
 	sums map[string]string
-	// cache is the folder that keeps the traits of other people's modules, or "".
-	cache  string
+	// notes keeps the traits of other people's modules.
+	notes  bincache.Notes
 	traits memo[string, traits]
 }
 
 type traits struct{ UsesCgo, ListsEnvironment bool }
 
 // NewSources takes the SHA-256 of the files under the root.
-func NewSources(root string, sums map[string]string, cache string) *Sources {
-	return &Sources{root: root, sums: sums, cache: cache}
+func NewSources(root string, sums map[string]string, notes bincache.Notes) *Sources {
+	return &Sources{root: root, sums: sums, notes: notes}
 }
 
 // UsesCgo returns the import path of the first package that does, or "".
@@ -70,20 +69,17 @@ func (s *Sources) key(source gotool.Source) (key string, lasting bool) {
 }
 
 func (s *Sources) traitsOf(source gotool.Source, key string, lasting bool) traits {
-	if !lasting || s.cache == "" {
+	if !lasting {
 		t, _ := readTraits(source.Files)
 		return t
 	}
-
-	var t traits
-	kept := filepath.Join(s.cache, key+".json")
-	if data, err := os.ReadFile(kept); err == nil && json.Unmarshal(data, &t) == nil {
+	if t, known := bincache.Recall[traits](s.notes, "traits", key); known {
 		return t
 	}
 
 	t, sure := readTraits(source.Files)
-	if data, err := json.Marshal(t); err == nil && sure && os.MkdirAll(s.cache, 0o777) == nil {
-		_ = os.WriteFile(kept, data, 0o666) // If it is lost or cut short, the next run reads the source again.
+	if sure {
+		bincache.Keep(s.notes, t, "traits", key)
 	}
 	return t
 }

@@ -47,7 +47,8 @@ func build(t *testing.T, flags ...string) string {
 	must(t, os.WriteFile(overlay, data, 0o666))
 
 	program := filepath.Join(dir, "subject.exe")
-	goOutput(t, slices.Concat([]string{"test", "-c", "-vet=off", "-overlay", overlay, "-o", program}, flags, []string{"./testdata/subject"})...)
+	args := []string{"test", "-c", "-vet=off", "-overlay", overlay, "-o", program}
+	goOutput(t, slices.Concat(args, flags, []string{"./testdata/subject"})...)
 	return program
 }
 

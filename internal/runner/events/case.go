@@ -64,7 +64,7 @@ func (l *Log) addCase(e Event) {
 	t := &Test{Name: runner.Name + "/" + CaseName(e.Case.Name), Parent: runner, End: e.Case.End, Elapsed: e.Case.Elapsed, Case: e.Case}
 	runner.Children = append(runner.Children, t)
 	if t.End != Pass || e.Case.Retries > 0 {
-		t.output = new(Excerpt)
+		t.output = &Excerpt{whole: l.Output.whole}
 		t.output.Add(e.Output)
 		l.keepOutput(t)
 	}

@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+	"time"
 
 	fastjson "github.com/segmentio/encoding/json"
 )
@@ -128,4 +130,24 @@ func (l *Lines) Write(data []byte) (int, error) {
 		}
 	}
 	return len(data), nil
+}
+
+// OfPackage returns the lines of go test -json for a package that runs no test, prints the text, and ends so.
+func OfPackage(importPath, text string, end Action) []byte {
+	var lines bytes.Buffer
+	add := func(action Action, output string) {
+		_ = json.NewEncoder(&lines).Encode(struct { // These fields can always be encoded.
+			Time    time.Time
+			Action  Action
+			Package string
+			Output  string `json:",omitempty"`
+		}{time.Now(), action, importPath, output})
+	}
+
+	add("start", "")
+	for line := range strings.Lines(text) {
+		add(Output, line)
+	}
+	add(end, "")
+	return lines.Bytes()
 }

@@ -5,8 +5,8 @@ import "strings"
 const (
 	// KeptOutput is about how many bytes an Excerpt, and so a finding, keeps.
 	KeptOutput = 16 << 10
-	// excerptBuffer is how much an Excerpt collects before it cuts.
-	excerptBuffer = 8 * KeptOutput
+	// wholeOutput is how many it keeps for a terminal.
+	wholeOutput = 8 << 20
 	// wholeLine is the longest line that an Excerpt with no Calls never cuts in two. Such output may not be
 	// masked yet, and half a secret would no longer be found.
 	wholeLine = 4 << 10
@@ -17,6 +17,8 @@ const (
 type Excerpt struct {
 	// calls, if set, makes it keep the failed checks first.
 	calls Calls
+	// whole makes it keep wholeOutput.
+	whole bool
 	text  []byte
 }
 
@@ -27,7 +29,7 @@ func (x *Excerpt) Write(data []byte) (int, error) {
 
 // Add appends text.
 func (x *Excerpt) Add(text string) {
-	if len(x.text) > excerptBuffer {
+	if len(x.text) > 8*x.limit() {
 		x.text = append(x.text[:0], x.cut()...)
 	}
 	x.text = append(x.text, text...)
@@ -38,7 +40,14 @@ func (x *Excerpt) String() string { return strings.ToValidUTF8(x.cut(), "\uFFFD"
 
 func (x *Excerpt) cut() string {
 	if x.calls != nil {
-		return x.calls.Shorten(string(x.text), KeptOutput)
+		return x.calls.Shorten(string(x.text), x.limit())
 	}
-	return shorten(string(x.text), KeptOutput, wholeLine, func(string) weight { return ordinary })
+	return shorten(string(x.text), x.limit(), wholeLine, func(string) weight { return ordinary })
+}
+
+func (x *Excerpt) limit() int {
+	if x.whole {
+		return wholeOutput
+	}
+	return KeptOutput
 }

@@ -2,6 +2,7 @@ package events
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
@@ -51,3 +52,12 @@ func OutputWithin(f finding.Finding, limit, most int) string {
 
 // opening returns the start of a line, by which it is recognised even if its end was cut off.
 func opening(line string) string { return strings.TrimSuffix(line[:min(len(line), 150)], "\n") }
+
+// IsCut reports whether some of a finding's output was left out.
+func IsCut(f finding.Finding) bool {
+	cut := func(text string) bool { return strings.Contains(text, " bytes left out ...]\n") }
+	if len(f.Failures) == 0 {
+		return cut(f.Output)
+	}
+	return slices.ContainsFunc(f.Failures, func(failure finding.Failure) bool { return cut(failure.Output) })
+}

@@ -96,6 +96,9 @@ type Log struct {
 	closedInTest bool
 }
 
+// NewLog returns a log with these Calls. With whole, it keeps all output but what is too much for any reader.
+func NewLog(calls Calls, whole bool) *Log { return &Log{Calls: calls, Output: Excerpt{whole: whole}} }
+
 // Add takes the next event.
 func (l *Log) Add(e Event) {
 	// A binary that goes on has only printed the words of a timeout.
@@ -235,7 +238,7 @@ func (l *Log) addOutput(e Event) {
 		return
 	}
 	if t.output == nil {
-		t.output = &Excerpt{calls: l.Calls}
+		t.output = &Excerpt{calls: l.Calls, whole: l.Output.whole}
 	}
 	t.output.Add(e.Output)
 }
@@ -262,7 +265,7 @@ func (l *Log) keepOutput(t *Test) {
 	}
 	t.Output = t.output.String()
 	t.output = nil
-	if l.keptBytes > outputBudget {
+	if l.keptBytes > max(outputBudget, 8*l.Output.limit()) {
 		t.Output = l.Calls.Shorten(t.Output, shortOutput)
 	}
 	l.keptBytes += len(t.Output)

@@ -30,6 +30,7 @@ func (x Explainer) StackLine(stacks string) (string, int) { return x.firstSource
 // Hung makes the stacks of a test that hung its failure's message.
 func (x Explainer) Hung(failure *finding.Failure, stacks string) {
 	failure.Message = Calls(nil).Shorten(stacks, keptMessage)
+	failure.Stacks = failure.Message
 	failure.Output += failure.Message
 	failure.File, failure.Line = x.StackLine(failure.Message)
 }

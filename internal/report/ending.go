@@ -1,0 +1,189 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/runner/events"
+	"github.com/canonrun/canonrun/internal/traceability"
+)
+
+// An Ending is what a command prints once a run is sealed: its Body, and then as the last line its Verdict.
+type Ending struct {
+	Record *traceability.Record
+	Style  Style
+	// Folder is where the evidence lies, and Name how a command names the run.
+	Folder, Name string
+	// Rerun is a command that runs all failures again, or "".
+	Rerun string
+
+	// Terminal leaves out the facts that only a log needs, and Brief nearly all, as at the desk.
+	Terminal, Brief bool
+	// Quiet shows only the start of each error.
+	Quiet bool
+	// OutputShown says that what failed tests printed has been shown already.
+	OutputShown bool
+}
+
+func (e Ending) passed() bool { return e.Record.Run.Verdict == traceability.Passed }
+
+// Body holds the findings, the review and the facts.
+func (e Ending) Body() string {
+	run := &e.Record.Run
+	if e.Quiet {
+		return quietFindings(run.Findings, e.Style) + failedNames(e.Record.Traceability.Tests)
+	}
+	if e.Brief && e.passed() {
+		return reviewSummary(run.Review, e.Style, traceability.RunFile)
+	}
+
+	findings := e.findings()
+	text := Findings(findings, e.Style, traceability.RunFile) + reviewSummary(run.Review, e.Style, traceability.RunFile)
+	if slices.ContainsFunc(findings, events.IsCut) {
+		text += fmt.Sprintf("\nSome output was too long to print. `canonrun show %s TEST` has all of it.\n", SafeLine(e.Name))
+	}
+	return text + "\n" + factLines(e.facts())
+}
+
+// findings returns the run's as they are printed.
+func (e Ending) findings() []finding.Finding {
+	all := slices.Clone(e.Record.Run.Findings)
+	for i, f := range all {
+		if e.OutputShown {
+			f = withoutShownOutput(f)
+		}
+		if e.Brief && f.Rerun != "" && e.rerunsSeveral() {
+			f.Remedy = ""
+		}
+		all[i] = f
+	}
+	if e.Record.Run.Flags.Short {
+		return joinSkips(all)
+	}
+	return all
+}
+
+func (e Ending) rerunsSeveral() bool {
+	commands := map[string]bool{}
+	for _, f := range e.Record.Run.Findings {
+		if f.Rerun != "" && f.Stops() {
+			commands[f.Rerun] = true
+		}
+	}
+	return e.Rerun != "" && len(commands) != 1
+}
+
+// withoutShownOutput leaves a finding about a running test only the stacks that were picked for it.
+func withoutShownOutput(f finding.Finding) finding.Finding {
+	shown := finding.Rules{traceability.TestFailed, traceability.PackageFailed, traceability.MissingOutcome, traceability.FlakyTest}
+	if _, isShown := shown.Lookup(f.Code); !isShown {
+		return f
+	}
+	f.Output = ""
+	for _, failure := range f.Failures {
+		f.Output += failure.Stacks
+	}
+	f.Failures = nil
+	return f
+}
+
+// joinSkips makes one warning of those about skipped tests.
+func joinSkips(all []finding.Finding) []finding.Finding {
+	isSkip := func(f finding.Finding) bool {
+		return f.Code == traceability.SkippedTest.Code && standing(f) == "warning"
+	}
+	others := slices.DeleteFunc(slices.Clone(all), isSkip)
+	if len(others) == len(all) {
+		return all
+	}
+	joined := traceability.SkippedTest.New(finding.Count(len(all)-len(others), "skip") + " under -short").Fix("")
+	joined.Severity = finding.Warn
+	return append(others, joined)
+}
+
+func (e Ending) facts() []fact {
+	var all []fact
+	if !e.Brief {
+		all = append(allFacts(e.Record), fact{"evidence", e.Folder})
+	}
+	if e.Terminal {
+		all = forTerminal(all, &e.Record.Run)
+	}
+	if e.rerunsSeveral() {
+		all = append(all, fact{"rerun", e.Rerun})
+	}
+	return all
+}
+
+// forTerminal drops what someone who has just typed the command knows already.
+func forTerminal(all []fact, run *traceability.Run) []fact {
+	for i, f := range all {
+		switch f.label {
+		case "root", "lock":
+			all[i].text = ""
+		case "commit":
+			if run.Problem == "" {
+				all[i].text = ""
+			}
+		case "time":
+			all[i].text, _, _ = strings.Cut(f.text, "; binaries")
+		case "partial":
+			if run.Flags.Selects() || len(run.Flags.Packages) > 0 {
+				all[i].text = ""
+			}
+		}
+	}
+	return all
+}
+
+// Verdict counts only what was selected. Where the body leaves the warnings out, it names them.
+func (e Ending) Verdict() string {
+	run := &e.Record.Run
+	counts := maps.Clone(run.Counts)
+	if counts[inventory.NotSelected] > 0 {
+		delete(counts, inventory.NotSelected)
+		delete(counts, inventory.Excluded)
+	}
+
+	text := outcomeCounts(counts)
+	if e.Brief && e.passed() && !e.Quiet {
+		text += warningsInALine(run.Findings, e.Style)
+	}
+	return verdictLine(e.Style, e.passed(), string(run.Verdict), text)
+}
+
+// warningsInALine gives the first warning, and counts the rest. The counts of tests have told of the skips.
+func warningsInALine(findings []finding.Finding, style Style) string {
+	warnings := slices.DeleteFunc(byStanding(findings)["warning"], func(f finding.Finding) bool {
+		return f.Code == traceability.SkippedTest.Code
+	})
+	if len(warnings) == 0 {
+		return ""
+	}
+
+	text := "; " + strings.TrimSuffix(headline(warnings[0], style), "\n")
+	if len(warnings) == 1 {
+		return text
+	}
+	var codes []string
+	for _, group := range groupByCode(warnings[1:]) {
+		codes = append(codes, string(group[0].Code))
+	}
+	return fmt.Sprintf("%s, and %d more [%s] in `canonrun show`", text, len(warnings)-1, strings.Join(codes, ", "))
+}
+
+// BeyondEvents is the text of all that keeps a run from passing and that go's events do not show, or "".
+func BeyondEvents(record *traceability.Record) string {
+	run := &record.Run
+	errors := byStanding(run.Findings)["error"]
+	unseen := slices.DeleteFunc(slices.Clone(errors), func(f finding.Finding) bool { return f.Code == traceability.TestFailed.Code })
+	onlyTestsFailed := run.Verdict == traceability.Failed && len(errors) > 0 && len(unseen) == 0
+	if run.Verdict == traceability.Passed || onlyTestsFailed {
+		return ""
+	}
+	return strings.TrimPrefix(Findings(unseen, Style{}, traceability.RunFile), "\n") + "FAIL\tcanonrun [" + string(run.Verdict) + "]\n"
+}
