@@ -37,6 +37,8 @@ type silent struct{}
 
 func (silent) ShowsEvents() bool                                      { return false }
 func (silent) Event([]byte, events.Event)                             {}
+func (silent) Carried(observation.Execution, io.Reader)               {}
+func (silent) Idle(string, load.Idleness)                             {}
 func (silent) Late([]byte, events.Event)                              {}
 func (silent) Finished(observation.Execution, *events.Log, io.Reader) {}
 func (silent) Stage(string, int)                                      {}

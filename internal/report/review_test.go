@@ -16,7 +16,7 @@ func reviewPages(t *testing.T, review *inventory.Review, findings ...finding.Fin
 	record := &traceability.Record{Run: traceability.Run{Verdict: traceability.Passed, Review: review, Findings: findings}}
 	inv := &inventory.Inventory{Review: review, Findings: findings}
 	pages := map[string]string{
-		"summary": Summary(record, Style{}, ""), "collected": Collected(inv, "", Style{}),
+		"summary": Ending{Record: record}.Body(), "collected": Collected(inv, "", Style{}),
 		"collected markdown": string(CollectedMarkdown(inv, "")),
 	}
 	for _, format := range []string{"text", "markdown", "html"} {

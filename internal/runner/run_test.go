@@ -102,6 +102,7 @@ type recorder struct{ early, late bytes.Buffer }
 
 func (*recorder) ShowsEvents() bool                                      { return true }
 func (r *recorder) Event(line []byte, _ events.Event)                    { r.early.Write(line) }
+func (r *recorder) Carried(observation.Execution, io.Reader)             {}
 func (r *recorder) Late(line []byte, _ events.Event)                     { r.late.Write(line) }
 func (*recorder) Finished(observation.Execution, *events.Log, io.Reader) {}
 

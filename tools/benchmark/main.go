@@ -4,6 +4,7 @@
 // Usage, from the root of this repository:
 //
 //	go run ./tools/benchmark [-dir DIR] [-packages N] [-rows LIST] [-rounds N] [-merges N] [-mend COMMAND] [-canonrun PATH]
+//	go run ./tools/benchmark -desk PACKAGE [-dir DIR] [-rounds N] [-canonrun PATH]
 //	go run ./tools/benchmark -growth [-rounds N] [-canonrun PATH]
 //
 // DIR should be the root of a single module: the gate covers nested modules and
@@ -36,6 +37,7 @@ func main() {
 	flag.IntVar(&b.packages, "packages", 60, "test packages in the generated module")
 	flag.IntVar(&b.rounds, "rounds", 3, "interleaved rounds; the median is reported")
 	flag.BoolVar(&b.growth, "growth", false, "measure instead how time and memory grow from 10,000 to 100,000 tests")
+	flag.StringVar(&b.desk, "desk", "", "measure instead canonrun test on the package in this `folder`, such as ./p250 of the generated tree")
 	flag.Parse()
 
 	var err error
@@ -76,6 +78,8 @@ func (b *bench) run(ctx context.Context) (err error) {
 	measure := b.ratios
 	if b.growth {
 		measure = b.growthRates
+	} else if b.desk != "" {
+		measure = b.deskRatios
 	}
 	table, err := measure(ctx)
 	if err != nil {
@@ -97,7 +101,7 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 		b.canonrun = filepath.Join(b.scratch, "canonrun")
 	}
 	b.canonrun, err = findProgram(b.canonrun)
-	if err != nil || b.growth {
+	if err != nil || b.growth || b.desk != "" {
 		return err
 	}
 	if b.dir == "" {

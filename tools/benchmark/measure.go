@@ -16,6 +16,7 @@ type bench struct {
 	canonrun string
 	scratch  string
 	mend     string
+	desk     string // the package that -desk names
 
 	rows                     []row
 	packages, rounds, merges int

@@ -130,7 +130,7 @@ func TestDrift(t *testing.T) {
 func TestRerunOfATestThatIsNotBuilt(t *testing.T) {
 	whole, scanned, _ := loaded(t, request(t, files{"slow_test.go": "//go:build slow\n\n" + testFile("TestSlow")}, ""))
 	for id, want := range map[string]string{"m.TestA": "", "m.TestGone": "", "m.TestSlow": "error no-tests"} {
-		p := whole.Rerunning(map[string]bool{id: true})
+		p := whole.Rerunning(map[string]string{id: ""})
 		declared, err := load.Declare(t.Context(), p, scanned)
 		if err != nil {
 			t.Fatal(err)
@@ -155,7 +155,7 @@ func TestListings(t *testing.T) {
 		{"", 1, "error listing-failed", false},
 	} {
 		listing := observation.Listing{Dir: ".", Names: strings.Fields(c.names), Exit: proc.Exit{Code: c.status}}
-		found, checked := admit.Listings(p, declared.Suite, []observation.Listing{listing}, true)
+		found, _, checked := admit.Listings(p, declared.Suite, []observation.Listing{listing}, true)
 		if got := summary(p, found); got != c.want || checked != c.checked {
 			t.Errorf("%q with status %d: got %q, checked %t", c.names, c.status, got, checked)
 		}
