@@ -35,7 +35,8 @@ func Inject(place string) {
 // faultPlaces holds methods by their file. Stage is called by the main goroutine, Step by a worker, and Event by the one
 // that copies a child's output. ScanPaths comes just before the teardown, and collectLogs is a part of it.
 var faultPlaces = map[string][]string{
-	"cmd/canonrun/progress.go":           {"Stage", "Step", "Event"},
+	"cmd/canonrun/progress.go":           {"Stage", "Step"},
+	"cmd/canonrun/output.go":             {"Event"},
 	"internal/runner/secrets/paths.go":   {"ScanPaths"},
 	"internal/runner/service/service.go": {"collectLogs"},
 }

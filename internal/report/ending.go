@@ -74,7 +74,10 @@ func (e Ending) rerunsSeveral() bool {
 			commands[f.Rerun] = true
 		}
 	}
-	return e.Rerun != "" && len(commands) != 1
+	if len(commands) == 0 && !e.Brief { // Tests may still lack an outcome.
+		return e.Rerun != ""
+	}
+	return e.Rerun != "" && len(commands) > 1
 }
 
 // withoutShownOutput leaves a finding about a running test only the stacks that were picked for it.

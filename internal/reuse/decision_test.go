@@ -97,7 +97,7 @@ func TestOnlyACleanPassIsKeptForLater(t *testing.T) {
 
 func TestARunDuringWhichSourcesChangedKeepsNothing(t *testing.T) {
 	for class, want := range map[tree.Class]bool{tree.GoSource: true, tree.BuildInput: true, tree.Fixture: false, tree.Other: false} {
-		r := recording{Plan: &Plan{contents: gotool.NewContents(nil)}, observed: new(observation.Observations)}
+		r := recording{Plan: &Plan{contents: gotool.NewContents(nil), snapshot: new(tree.Snapshot)}, observed: new(observation.Observations)}
 		r.changes = []tree.Change{{Class: class}}
 		if got := r.unsettled(); (got != "") != want {
 			t.Errorf("%s: got %q", class, got)

@@ -53,7 +53,7 @@ func (p *Plain) output(e Event) string {
 	case e.Test != "" && repeatsEvent(line, e.Test):
 		return p.result(e.Test, strings.TrimLeft(line, " "))
 	}
-	p.dumping = len(p.logs) > 0 && (strings.HasPrefix(line, "panic: test timed out after ") || line == "SIGQUIT: quit\n")
+	p.dumping = len(p.logs) > 0 && (strings.HasPrefix(line, "panic: test timed out after ") || strings.HasSuffix(line, "SIGQUIT: quit\n"))
 	return line
 }
 
