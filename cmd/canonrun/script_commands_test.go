@@ -53,18 +53,33 @@ func exits(ts *testscript.TestScript, args []string) {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
 	ts.Setenv("RUN", "")
-	if m := evidenceLine.FindStringSubmatch(ts.ReadFile("stderr")); m != nil {
-		ts.Setenv("RUN", ts.MkAbs(m[1]))
+	if run := sealedBy(ts, args[1:]); run != "" {
+		ts.Setenv("RUN", run)
 		for _, pattern := range []string{"*.json", "raw/observations.json"} {
-			names, _ := fs.Glob(os.DirFS(ts.MkAbs(m[1])), pattern)
+			names, _ := fs.Glob(os.DirFS(run), pattern)
 			for _, name := range names {
-				ts.Check(conforms([]byte(ts.ReadFile(filepath.Join(m[1], name)))))
+				ts.Check(conforms([]byte(ts.ReadFile(filepath.Join(run, name)))))
 			}
 		}
 	}
 	if out := ts.ReadFile("stdout"); args[1] == "canonrun" && strings.HasPrefix(out, "{\n  \"schema\": \"canonrun-") {
 		ts.Check(conforms([]byte(out)))
 	}
+}
+
+// sealedBy returns the folder of the run that the last command sealed, or "". `canonrun test` does not name it.
+func sealedBy(ts *testscript.TestScript, command []string) string {
+	if m := evidenceLine.FindStringSubmatch(ts.ReadFile("stderr")); m != nil {
+		return ts.MkAbs(m[1])
+	}
+	if len(command) < 2 || command[1] != "test" {
+		return ""
+	}
+	runs, _ := filepath.Glob(filepath.Join(ts.Getenv("CANONRUN_CACHE"), "runs-v1", "*", "run.json"))
+	if len(runs) == 0 {
+		return ""
+	}
+	return filepath.Dir(runs[len(runs)-1])
 }
 
 func result(ts *testscript.TestScript, file string) []byte {

@@ -83,7 +83,8 @@ func (e Ending) rerunsSeveral() bool {
 // withoutShownOutput leaves a finding about a running test only the stacks that were picked for it.
 func withoutShownOutput(f finding.Finding) finding.Finding {
 	shown := finding.Rules{traceability.TestFailed, traceability.PackageFailed, traceability.MissingOutcome, traceability.FlakyTest}
-	if _, isShown := shown.Lookup(f.Code); !isShown {
+	hasStacks := slices.ContainsFunc(f.Failures, func(failure finding.Failure) bool { return failure.Stacks != "" })
+	if _, isShown := shown.Lookup(f.Code); !isShown && !hasStacks {
 		return f
 	}
 	f.Output = ""
