@@ -76,7 +76,7 @@ func staticStages(ctx context.Context, p *load.Project) (in Inspection, err erro
 	add(admit.Waivers(p, suite, in.Findings))
 	add(admit.Rerun(p, suite))
 	if !p.InventoryOnly {
-		in.Findings = drift.SpareOldLock(p.Config.Lock(), suite, p.Policy, in.Findings)
+		in.Findings = drift.SpareOldLock(in.Declared.Config.Lock(), suite, p.Policy, in.Findings)
 	}
 	if p.Flags.Desk {
 		admit.Ease(in.Findings)

@@ -127,7 +127,10 @@ func showHeld(executions []observation.Execution, draft *evidence.Draft, watcher
 
 // writeInventory stores the inventory, and copies of the lock and the files of requirements.
 func writeInventory(p *load.Project, r results, search *secrets.Search, draft *evidence.Draft) (err error) {
-	copies := map[string][]byte{observation.LockFile: p.Config.LockText}
+	copies := map[string][]byte{}
+	if r.inspection.Tree.Focus == nil { // Else only a part of the lock was read.
+		copies[observation.LockFile] = p.Config.LockText
+	}
 	for name, data := range r.inspection.Declared.Requirements.Files {
 		copies[observation.RequirementsFile(name)] = data
 	}

@@ -1,7 +1,10 @@
 package gotool
 
 import (
+	"bytes"
 	"fmt"
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zeebo/xxh3"
 	"golang.org/x/mod/modfile"
 	"golang.org/x/tools/go/packages"
 
@@ -20,7 +24,7 @@ import (
 type basis struct {
 	// Files count by their content, or their absence.
 	Files []string
-	// Folders count by the names and content of their sources, and Trees likewise with all the folders that ... finds below.
+	// Folders count by the names of their sources and what go list reads of them, and Trees likewise with all the folders that ... finds below.
 	Folders, Trees []string
 	// Globs count by the names of all that lies in their matches.
 	Globs []string
@@ -174,15 +178,50 @@ func (s *sighting) folder(dir string, below bool) {
 	s.seen[dir] = true
 	entries, _ := os.ReadDir(dir) // One that cannot be read differs from one that go could.
 	s.noteTime(dir)
+	var sources []string
 	for _, entry := range entries {
 		name := filepath.Join(dir, entry.Name())
 		switch {
 		case !entry.IsDir() && tree.IsSourceName(entry.Name()):
-			s.file(name)
+			sources = append(sources, name)
 		case entry.IsDir() && below && !tree.IsHiddenName(entry.Name()) && entry.Name() != "testdata":
 			s.folder(name, true)
 		}
 	}
+	s.sources(sources)
+}
+
+// sources takes those of one folder. An edit below a Go file's imports changes go's answer only in the table of tests,
+// which is read only for a package with a TestMain.
+func (s *sighting) sources(names []string) {
+	var heads, tests []string
+	hasMain := false
+	for _, name := range names {
+		data, err := tree.ReadRegular(name, tree.MaxSource)
+		s.noteTime(name)
+		heads = append(heads, name, fmt.Sprint(xxh3.Hash128(listedPart(name, data)), err == nil))
+		if strings.HasSuffix(name, "_test.go") {
+			tests = append(tests, fmt.Sprint(xxh3.Hash128(data)))
+			hasMain = hasMain || bytes.Contains(data, []byte("TestMain"))
+		}
+	}
+
+	s.words = append(s.words, heads...)
+	if hasMain {
+		s.words = append(s.words, tests...)
+	}
+}
+
+// listedPart returns a Go file up to the end of its imports. It returns all of any other file, and of one that embeds files.
+func listedPart(name string, data []byte) []byte {
+	if filepath.Ext(name) != ".go" || bytes.Contains(data, []byte("//go:embed")) {
+		return data
+	}
+	file, err := parser.ParseFile(token.NewFileSet(), "", data, parser.ImportsOnly|parser.SkipObjectResolution)
+	if err != nil {
+		return data
+	}
+	return data[:min(len(data), int(file.End()-file.FileStart))]
 }
 
 func (s *sighting) glob(pattern string) {

@@ -2,7 +2,6 @@ package gotool
 
 import (
 	"context"
-	"fmt"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -25,6 +24,11 @@ func (u *Unit) cacheKeys(ctx context.Context, pkgs []*Package) (map[string]strin
 	if len(pkgs) == 0 || !u.flagsAllowKeeping() {
 		return nil, nil
 	}
+	if u.installed == nil {
+		u.installed = u.recallInstalled()
+	}
+	defer u.keepInstalled(u.installed)
+
 	var variants []*packages.Package
 	for _, p := range pkgs {
 		variants = append(variants, p.Variants...)
@@ -97,7 +101,7 @@ func (u *Unit) localSettings() string {
 		compiler, _ := exec.LookPath(command[0]) // The standard library has C too.
 		files = append(files, compiler)
 	}
-	return textSum(append(words, quickSums(files)...)...)
+	return textSum(append(words, u.installed.quickSums(files)...)...)
 }
 
 // localDigests says of each package, with all that it imports, how this machine has it. It gives "" where that cannot be known.
@@ -158,17 +162,7 @@ func (u *Unit) localDigest(p *packages.Package, trimmed bool) string {
 		words = append(words, p.Module.Replace.Path) // debug.ReadBuildInfo shows it.
 	}
 	if u.isStandard(p) || u.isDownloaded(p.Module) {
-		words = append(words, quickSums(slices.Concat(p.GoFiles, p.OtherFiles, p.EmbedFiles))...)
+		words = append(words, u.installed.quickSums(slices.Concat(p.GoFiles, p.OtherFiles, p.EmbedFiles))...)
 	}
 	return textSum(words...)
-}
-
-// quickSums has one answer for all files that cannot be read: go builds with none of them.
-func quickSums(files []string) []string {
-	sums := make([]string, len(files))
-	for i, file := range files {
-		sum, err := tree.FileQuickSum(file)
-		sums[i] = fmt.Sprint(sum, err == nil)
-	}
-	return sums
 }

@@ -210,6 +210,7 @@ func TestCacheKeyFollowsTheSettings(t *testing.T) {
 func TestCacheKeySeesAnEditUnderAVersion(t *testing.T) {
 	p := newProject(t, "")
 	unit := &Unit{Root: p.root, Env: Env{"GOROOT": filepath.Join(p.dir, "go"), "GOMODCACHE": filepath.Join(p.dir, "mod")}}
+	unit.installed = unit.recallInstalled()
 	for dir, module := range map[string]*packages.Module{"go/src/x": nil, "mod/x@v1": {Dir: filepath.Join(p.dir, "mod/x@v1")}} {
 		pkg := &packages.Package{Dir: filepath.Join(p.dir, dir), GoFiles: []string{filepath.Join(p.dir, dir, "x.go")}, Module: module}
 		p.write("-- " + dir + "/x.go --\nold\n")

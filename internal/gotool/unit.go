@@ -49,6 +49,8 @@ type Unit struct {
 	// Env is set by Load, and so is asked, unless what go read for its answer cannot be told.
 	Env   Env
 	asked *basis
+	// installed is nil until the first binary needs a key.
+	installed *installedFiles
 }
 
 // Units groups modules by the go command that sees them.

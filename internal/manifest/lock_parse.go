@@ -202,3 +202,39 @@ func (l *Lock) addDisposition(fate Fate, args []string) bool {
 	l.Dispositions = append(l.Dispositions, d)
 	return true
 }
+
+// LockPart returns a lock's text without the facts about the tests of other folders than dirs. Each line keeps its number.
+func LockPart(data []byte, dirs map[string]bool) []byte {
+	var part []byte
+	for line := range bytes.Lines(PlainText(data)) {
+		if file := fileOfTestFact(line); file != nil && !dirs[string(folderOf(file))] {
+			part = append(part, '\n')
+		} else {
+			part = append(part, line...)
+		}
+	}
+	return part
+}
+
+// fileOfTestFact returns nil for a line about no single test, and for one with a quoted word.
+func fileOfTestFact(line []byte) []byte {
+	kind, rest, _ := bytes.Cut(line, []byte(" "))
+	if string(kind) == "covers" {
+		_, rest, _ = bytes.Cut(rest, []byte(" "))
+	} else if string(kind) != "test" && string(kind) != "inert" {
+		return nil
+	}
+	_, rest, _ = bytes.Cut(rest, []byte(" "))
+	file, _, _ := bytes.Cut(rest, []byte(" "))
+	if bytes.IndexByte(line, '"') >= 0 {
+		return nil
+	}
+	return file
+}
+
+func folderOf(file []byte) []byte {
+	if i := bytes.LastIndexByte(file, '/'); i >= 0 {
+		return file[:i]
+	}
+	return []byte(".")
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 )
 
 // An Earlier is what --reuse names: one run, or with "last" all stored runs of the root. It is read in the background,
@@ -38,7 +39,7 @@ func Open(p *load.Project) *Earlier {
 	go func() {
 		defer close(e.done)
 		defer fault.Recover(&e.err)
-		thisBuild() // It is hashed while the tree is scanned.
+		bincache.ThisBuild() // It is hashed while the tree is scanned.
 		e.err = e.read(p)
 	}()
 	return e

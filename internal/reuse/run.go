@@ -13,6 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
@@ -174,7 +175,7 @@ func misfit(part observation.Observations, now settings) error {
 	if then != nil && then.Unfit != "" {
 		return errors.New(then.Unfit)
 	}
-	if then == nil || then.Build != thisBuild() {
+	if then == nil || then.Build != bincache.ThisBuild() {
 		return fmt.Errorf("another build of canonrun made it (%s)", part.Canonrun)
 	}
 	if other := differing(now.salted(then.Salt).Settings, then.Settings); len(other) > 0 {

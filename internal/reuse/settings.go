@@ -9,6 +9,7 @@ import (
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/gate/load"
+	"github.com/canonrun/canonrun/internal/gotool/bincache"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/runner/proc"
 )
@@ -42,7 +43,7 @@ func (s settings) grounds(p *load.Project) observation.Grounds {
 
 // salted returns what this build seals of the settings, with a given salt.
 func (s settings) salted(salt string) observation.Grounds {
-	grounds := observation.Grounds{Build: thisBuild(), Salt: salt, Settings: map[string]string{}}
+	grounds := observation.Grounds{Build: bincache.ThisBuild(), Salt: salt, Settings: map[string]string{}}
 	for name, value := range s {
 		grounds.Settings[name] = digest(salt, name, value)
 	}

@@ -25,7 +25,7 @@ func (n *node) noteLinks() {
 }
 
 // trace fills in each row's covers, and judges the requirements. Only a complete run can leave one unverified.
-// It also reports the links to unknown ids that only the run showed.
+// It also reports the links to unknown ids that only the run showed, except at the desk, where the inventory may lack some.
 func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []finding.Finding) {
 	proofs := map[string][]Proof{}
 	for _, r := range j.inv.Requirements {
@@ -44,7 +44,7 @@ func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []find
 		for _, id := range row.Covers {
 			if _, known := proofs[id]; known {
 				proofs[id] = append(proofs[id], byID[id]...)
-			} else if _, inSource := slices.BinarySearch(linked, id); !inSource {
+			} else if _, inSource := slices.BinarySearch(linked, id); !inSource && !j.observed.Flags.Desk {
 				found = append(found, unknown(id, row.Name).At(row.File, row.Line).About(row.ID))
 			}
 		}

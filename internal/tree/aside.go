@@ -7,14 +7,14 @@ import (
 	"strings"
 )
 
-// SetAside takes every package's Go files and testdata out of the snapshot, so that a run of a few packages need not read them.
-// TakeBack and Settle bring some back. It comes before Hash.
+// SetAside takes every package's Go files and testdata out of the snapshot, and the lock, so that a run of a few packages need not
+// hash them. TakeBack and Settle bring some back. It comes before Hash.
 func (s *Snapshot) SetAside() {
 	packages := s.GoFolders()
 	s.aside = map[string]*Entry{}
 	for name, e := range s.entries {
 		isPackages := strings.HasSuffix(name, ".go") && !IsFixture(name) || packages[FixtureOwner(name)]
-		if isPackages && !s.isReadByCanonrun(name) {
+		if isPackages && !s.isReadByCanonrun(name) || name == LockName {
 			s.aside[name] = e
 			delete(s.entries, name)
 		}
@@ -24,7 +24,7 @@ func (s *Snapshot) SetAside() {
 // TakeBack restores the files of the packages in these folders, or with nil of all. They have no hash yet.
 func (s *Snapshot) TakeBack(dirs map[string]bool) {
 	for name := range s.aside {
-		if dirs == nil || dirs[FixtureOwner(name)] || dirs[path.Dir(name)] {
+		if dirs == nil || name != LockName && (dirs[FixtureOwner(name)] || dirs[path.Dir(name)]) {
 			s.takeBack(name)
 		}
 	}

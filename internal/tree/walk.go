@@ -80,6 +80,8 @@ type Snapshot struct {
 
 	entries          map[string]*Entry
 	tracked, ignored map[string]bool
+	// ownInside holds those of Own that lie below the root, by their path from there.
+	ownInside []string
 	// aside holds the entries that SetAside took out.
 	aside map[string]*Entry
 	// rewritten names a build input that a rescan found as it was, but written since it was hashed.
@@ -105,6 +107,11 @@ func Walk(ctx context.Context, scope Scope) (*Snapshot, error) {
 		Scope: scope, tracked: map[string]bool{}, ignored: map[string]bool{}, streams: map[string]bool{},
 		uncompiled: map[string]bool{}, adopted: map[string]bool{}, entries: map[string]*Entry{}, GitProblems: map[string]string{},
 		answered: map[string]bool{},
+	}
+	for _, own := range scope.Own {
+		if rel, inside := Relative(s.Root, own); inside && rel != "." {
+			s.ownInside = append(s.ownInside, rel)
+		}
 	}
 	top := s.readGitStatus(ctx, ".")
 	s.Checkout = top.Checkout
@@ -153,10 +160,7 @@ func (s *Snapshot) readGitStatus(ctx context.Context, dir string) status {
 }
 
 func (s *Snapshot) isOwn(name string) bool {
-	return slices.ContainsFunc(s.Own, func(own string) bool {
-		rel, inside := Relative(s.Root, own)
-		return inside && rel != "." && Under(name, rel)
-	})
+	return slices.ContainsFunc(s.ownInside, func(own string) bool { return Under(name, own) })
 }
 
 // walk adds what lies below dir. Only the first walk asks git about the checkouts that it meets.
@@ -209,7 +213,7 @@ func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry,
 			if err := s.walk(ctx, name, into, first); err != nil {
 				return err
 			}
-		case s.Ignores(name), s.isStream(name, child), slices.Contains(s.Own, s.abs(name)):
+		case s.Ignores(name), s.isStream(name, child), slices.Contains(s.ownInside, name):
 		default:
 			into[name] = s.entry(name, child.Type())
 		}

@@ -36,7 +36,7 @@ func Drift(ctx context.Context, p *load.Project, scanned load.Tree, declared loa
 	state := State(p, scanned, declared, p.Manifest)
 
 	var fromLock []finding.Finding
-	switch config := p.Config; {
+	switch config := declared.Config; {
 	case len(config.LockProblems()) > 0:
 		for _, problem := range config.LockProblems() {
 			d.Findings = append(d.Findings, problem.Finding)

@@ -22,6 +22,8 @@ type Declared struct {
 	Requirements requirement.Set
 	// UnknownLinks has a finding for each link to a requirement that does not exist.
 	UnknownLinks []finding.Finding
+	// Config is the project's, with only the part of the lock that concerns the tree's focus.
+	Config Config
 }
 
 // Declare finds the tests and the requirements, links the two, and works out which tests this run owes an outcome.
@@ -33,10 +35,21 @@ func Declare(ctx context.Context, p *Project, scanned Tree) (d Declared, err err
 	d.Release = resolve(ctx, p, scanned, d.Suite)
 	d.Packages = selectedPackages(scanned.Units, d.Suite)
 
-	if d.Requirements, err = readRequirements(p, scanned.Snapshot, p.Manifest, p.Config.Lock()); err != nil {
+	if scanned.Focus == nil {
+		d.Config = p.Config
+		d.Requirements, err = readRequirements(p, scanned.Snapshot, p.Manifest, p.Config.Lock())
+	} else {
+		d.Config = focusedLock(p.Config, scanned.Focus)
+		d.Requirements, err = recallRequirements(p, scanned.Snapshot, d.Config.Lock())
+	}
+	if err != nil {
 		return d, err
 	}
+
 	d.UnknownLinks = requirement.Link(d.Suite, d.Requirements.All)
+	if scanned.Focus != nil {
+		d.Requirements.All = concerned(d.Requirements.All, d.Suite, d.Config.Lock())
+	}
 	return d, nil
 }
 

@@ -30,6 +30,8 @@ type Tree struct {
 	// FixtureModules holds those that lie under a name that starts with _ or a dot, and do not load.
 	FixtureModules []*tree.Module
 	Toolchain      observation.Toolchain
+	// Focus holds the folders of the selected packages if only those are read, with what they import. It is otherwise nil.
+	Focus map[string]bool
 
 	parsed *parsedSuite
 }
@@ -55,7 +57,7 @@ func Scan(ctx context.Context, p *Project) (t Tree, err error) {
 	}
 	var toLoad []*gotool.Unit
 	if p.focuses() {
-		toLoad = focus(p, t.Snapshot, t.Modules)
+		toLoad = t.focus(p)
 		if err := t.read(ctx, p); err != nil || len(t.Unreadable) > 0 {
 			return t, err
 		}

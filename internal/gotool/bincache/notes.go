@@ -26,10 +26,11 @@ func NotesIn(dir string) Notes {
 }
 
 func (n Notes) file(question []string) string {
-	return filepath.Join(n.dir, fmt.Sprintf("%x", xxh3.Hash128(fmt.Appendf(nil, "%q", question)).Bytes()))
+	return filepath.Join(n.dir, fmt.Sprintf("%x", xxh3.Hash128(fmt.Appendf(nil, "%s %q", ThisBuild(), question)).Bytes()))
 }
 
-// Recall returns the answer that was kept for a question. The question must name all that the answer depends on, and its type.
+// Recall returns the answer that was kept for a question. The question must name all that the answer depends on,
+// besides the build of canonrun.
 func Recall[T any](n Notes, question ...string) (answer T, found bool) {
 	if n.dir == "" {
 		return answer, false

@@ -92,7 +92,7 @@ func see(path string, opened bool, sum string) (s sight) {
 		content = fmt.Sprint(info.Size())
 	case !opened || info.Mode()&fs.ModeCharDevice != 0:
 		if s.folder {
-			s.changed = lastChange(path)
+			s.changed = tree.LastChange(path)
 		}
 		return s
 	case s.folder:
@@ -111,7 +111,7 @@ func see(path string, opened bool, sum string) (s sight) {
 	}
 	// The time is taken last, so that it covers a write during the hashing.
 	s.state = fmt.Sprintf("%s %.32s", s.state, content)
-	s.changed = lastChange(path)
+	s.changed = tree.LastChange(path)
 	return s
 }
 

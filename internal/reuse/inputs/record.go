@@ -253,7 +253,7 @@ func (s *Start) cameOrWent(path string) bool {
 			return existed != (err == nil)
 		}
 		if _, err := os.Stat(parent); err == nil {
-			return lastChange(parent).After(s.at)
+			return tree.LastChange(parent).After(s.at)
 		}
 	}
 	return false

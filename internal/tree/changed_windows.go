@@ -1,12 +1,12 @@
-package inputs
+package tree
 
 import (
 	"os"
 	"time"
 )
 
-// lastChange is the present if it cannot be told.
-func lastChange(path string) time.Time {
+// LastChange is the present if it cannot be told.
+func LastChange(path string) time.Time {
 	info, err := os.Stat(path)
 	if err != nil {
 		return time.Now()

@@ -1,19 +1,22 @@
-package reuse
+package bincache
 
 import (
 	"crypto/rand"
+	"fmt"
 	"os"
 	"runtime/debug"
 	"sync"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/canonrun/canonrun/internal/tree"
 )
 
-// thisBuild identifies the running program. It is read once, since an upgrade may replace the file during --watch.
-var thisBuild = sync.OnceValue(func() string {
+// ThisBuild identifies the running program. It is read once, since an upgrade may replace the file during --watch.
+var ThisBuild = sync.OnceValue(func() string {
 	// `go install` leaves the machine's paths in the file, but the checksums of its modules say what it is made of.
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Sum != "" {
-		return digest(info.String())
+		return fmt.Sprintf("%x", xxh3.HashString128(info.String()).Bytes())
 	}
 	sum, err := hashExecutable()
 	if err != nil {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package inputs
+package tree
 
 import (
 	"time"
@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lastChange is the inode's time, which no program can set back. It is the present if it cannot be told.
-func lastChange(path string) time.Time {
+// LastChange is the inode's time, which no program can set back. It is the present if it cannot be told.
+func LastChange(path string) time.Time {
 	var file, link unix.Stat_t
 	if unix.Stat(path, &file) != nil || unix.Lstat(path, &link) != nil {
 		return time.Now()
