@@ -71,7 +71,7 @@ func runGate(ctx context.Context, cmd *cobra.Command, request load.Request, f fl
 	progress.stop()
 	if err != nil {
 		if f.JSON {
-			p.failInEvents("canonrun: " + secrets.NewMasker(p.environ, p.args).Text(err.Error()) + "\n")
+			p.failInEvents(map[string]string{report.NoPackage: secrets.NewMasker(p.environ, p.args).Text(err.Error()) + "\n"})
 		}
 		return result, err
 	}
@@ -80,6 +80,9 @@ func runGate(ctx context.Context, cmd *cobra.Command, request load.Request, f fl
 	}
 
 	ending := newEnding(p, result.Record, result.Folder, f.Dir)
+	if request.LikeGo {
+		placeAsGo(ending.Record.Run.Findings, result.Record.Run.Root, f.Dir)
+	}
 	ending.Brief = atDesk
 	ending.Quiet = f.Quiet
 	ending.OutputShown = progress.showsFailures()

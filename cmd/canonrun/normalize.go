@@ -79,7 +79,8 @@ func meantForTests(root *cobra.Command, name string, operands, rest []string) bo
 		return false
 	}
 	isCommand := func(arg string) bool { return slices.Contains(commandNames(root), arg) }
-	if len(operands) > 0 && operands[0] == "test" {
+	likeGo := len(operands) > 0 && operands[0] == "test"
+	if likeGo {
 		operands = operands[1:]
 		isCommand = func(string) bool { return false }
 	}
@@ -89,7 +90,7 @@ func meantForTests(root *cobra.Command, name string, operands, rest []string) bo
 	}
 
 	// With no package before it, it may as well be a mistyped flag of canonrun's.
-	if strings.HasPrefix(rest[0], "--") || nearestFlag(root, name) != "" {
+	if strings.HasPrefix(rest[0], "--") || !likeGo && nearestFlag(root, name) != "" {
 		return false
 	}
 	// A package or command after it would go to the tests as an argument, and other tests would run than were meant.

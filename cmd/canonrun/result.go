@@ -1,13 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate"
@@ -60,11 +64,28 @@ func advise(p process, root *cobra.Command, request load.Request, result gate.Re
 	}
 }
 
-// failInEvents prints the failure of a package named canonrun, so that a reader of go test -json does not take the run for a pass.
-// With no text it prints nothing.
-func (p process) failInEvents(text string) {
-	if text != "" {
-		_, _ = p.stdout.Write(p.disarmedJSON(events.OfPackage("canonrun", text, events.Fail)))
+// failInEvents fails each package with its text, so that a reader of go test -json does not take the run for a pass.
+func (p process) failInEvents(texts map[string]string) {
+	for _, importPath := range slices.Sorted(maps.Keys(texts)) {
+		text := texts[importPath] + "FAIL\t" + importPath + "\n"
+		_, _ = p.stdout.Write(p.disarmedJSON(events.OfPackage(importPath, text, events.Fail)))
+	}
+}
+
+// compilerPlace matches a path from the root at the start of a line of go's.
+var compilerPlace = regexp.MustCompile(`(?m)^[^\s#:/][^:\n]*\.go:\d+`)
+
+// placeAsGo makes the paths in what the compiler said start from the working directory, as editors expect of go test.
+func placeAsGo(findings []finding.Finding, root, dir string) {
+	from := tree.ResolveExisting(cmp.Or(dir, "."))
+	for i, f := range findings {
+		if f.Code != admission.BuildFailed.Code {
+			continue
+		}
+		findings[i].Output = compilerPlace.ReplaceAllStringFunc(f.Output, func(place string) string {
+			rel, _ := filepath.Rel(from, filepath.Join(root, place)) // Both are absolute.
+			return cmp.Or(rel, place)
+		})
 	}
 }
 

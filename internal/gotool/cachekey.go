@@ -115,7 +115,8 @@ func (u *Unit) localDigests(ctx context.Context, roots []*packages.Package) (map
 	for i, p := range all {
 		group.Go(func() error {
 			own[i] = u.localDigest(p, trimmed)
-			hasC[i] = !u.isStandard(p) && readsUnlistedFiles(p)
+			mayUseC := !u.isStandard(p) && u.installed.mayUseC(slices.Concat(p.GoFiles, p.OtherFiles))
+			hasC[i] = mayUseC && readsUnlistedFiles(p)
 			return ctx.Err()
 		})
 	}

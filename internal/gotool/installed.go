@@ -2,6 +2,8 @@ package gotool
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,6 +25,8 @@ type installedFiles struct {
 type installedFile struct {
 	Changed int64
 	Sum     string
+	// MayUseC says that it is no Go file, or one that imports "C".
+	MayUseC bool
 }
 
 func (u *Unit) installedQuestion() []string { return []string{"installed files", u.dir()} }
@@ -47,27 +51,35 @@ func (u *Unit) keepInstalled(f *installedFiles) {
 func (f *installedFiles) quickSums(files []string) []string {
 	sums := make([]string, len(files))
 	for i, file := range files {
-		sums[i] = f.quickSum(file)
+		sums[i] = f.look(file).Sum
 	}
 	return sums
 }
 
-func (f *installedFiles) quickSum(file string) string {
+// mayUseC goes by what quickSums has seen of the files.
+func (f *installedFiles) mayUseC(files []string) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.ContainsFunc(files, func(file string) bool { return f.sums[file].MayUseC || f.sums[file].Sum == "" })
+}
+
+func (f *installedFiles) look(file string) installedFile {
 	changed := tree.LastChange(file)
 	f.mu.Lock()
 	known := f.sums[file]
 	f.mu.Unlock()
 	if known.Changed == changed.UnixNano() {
-		return known.Sum
+		return known
 	}
 
 	sum, err := tree.FileQuickSum(file)
-	sum = fmt.Sprint(sum, err == nil)
+	now := installedFile{Sum: fmt.Sprint(sum, err == nil), MayUseC: filepath.Ext(file) != ".go" || importsC(file)}
 	if time.Since(changed) > settled {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.sums[file] = installedFile{changed.UnixNano(), sum}
-		f.grown = true
+		now.Changed = changed.UnixNano()
 	}
-	return sum
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.sums[file] = now
+	f.grown = f.grown || now != known
+	return now
 }

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -153,11 +155,29 @@ func (e Ending) Verdict() string {
 		delete(counts, inventory.Excluded)
 	}
 
-	text := outcomeCounts(counts)
+	if e.Brief {
+		delete(counts, inventory.CompileOnly)
+	}
+
+	text := outcomeCounts(counts) + otherErrors(run.Findings)
 	if e.Brief && e.passed() && !e.Quiet {
 		text += warningsInALine(run.Findings, e.Style)
 	}
 	return verdictLine(e.Style, e.passed(), string(run.Verdict), text)
+}
+
+// otherErrors names the errors that the counts of tests do not tell of.
+func otherErrors(findings []finding.Finding) string {
+	var codes []string
+	for _, group := range groupByCode(byStanding(findings)["error"]) {
+		if code := group[0].Code; code != traceability.TestFailed.Code {
+			codes = append(codes, fmt.Sprintf("%d %s", len(group), code))
+		}
+	}
+	if len(codes) == 0 {
+		return ""
+	}
+	return "; errors: " + strings.Join(codes, ", ")
 }
 
 // warningsInALine gives the first warning, and counts the rest. The counts of tests have told of the skips.
@@ -180,14 +200,30 @@ func warningsInALine(findings []finding.Finding, style Style) string {
 	return fmt.Sprintf("%s, and %d more [%s] in `canonrun show`", text, len(warnings)-1, strings.Join(codes, ", "))
 }
 
-// BeyondEvents is the text of all that keeps a run from passing and that go's events do not show, or "".
-func BeyondEvents(record *traceability.Record) string {
+// NoPackage stands in events for the package of an error that concerns none.
+const NoPackage = "canonrun"
+
+// BeyondEvents returns, by import path, the text of all that keeps a run from passing and that no failed test shows.
+func BeyondEvents(record *traceability.Record) map[string]string {
 	run := &record.Run
-	errors := byStanding(run.Findings)["error"]
-	unseen := slices.DeleteFunc(slices.Clone(errors), func(f finding.Finding) bool { return f.Code == traceability.TestFailed.Code })
-	onlyTestsFailed := run.Verdict == traceability.Failed && len(errors) > 0 && len(unseen) == 0
-	if run.Verdict == traceability.Passed || onlyTestsFailed {
-		return ""
+	packageIn := map[string]string{}
+	for _, row := range record.Traceability.Tests {
+		packageIn[path.Dir(row.File)] = row.Package
 	}
-	return strings.TrimPrefix(Findings(unseen, Style{}, traceability.RunFile), "\n") + "FAIL\tcanonrun [" + string(run.Verdict) + "]\n"
+
+	texts := map[string]string{}
+	errors := byStanding(run.Findings)["error"]
+	for _, f := range errors {
+		if f.Code != traceability.TestFailed.Code {
+			importPath := cmp.Or(packageIn[f.File], packageIn[path.Dir(f.File)], NoPackage)
+			if f.File == "" {
+				importPath = NoPackage
+			}
+			texts[importPath] += strings.TrimPrefix(Findings([]finding.Finding{f}, Style{}, ""), "\n")
+		}
+	}
+	if len(errors) == 0 && run.Verdict != traceability.Passed {
+		texts[NoPackage] = "the run was " + string(run.Verdict) + "\n"
+	}
+	return texts
 }

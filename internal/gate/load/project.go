@@ -130,7 +130,7 @@ func Open(ctx context.Context, request Request) (*Project, error) {
 		return nil, err
 	}
 	p.Selection, err = newSelection(p.Flags, p.Root, p.Dir, request.LikeGo)
-	if err := cmp.Or(err, runner.CheckArgs(request.Args), p.checkValues(ctx)); err != nil {
+	if err := cmp.Or(err, runner.CheckArgs(p.Flags.Args), p.checkValues(ctx)); err != nil {
 		return nil, flags.Usagef("%w", err)
 	}
 	return p, nil
@@ -156,6 +156,11 @@ func (p *Project) settleFlags(given []flags.Setting, request Request) (flags.Val
 	values.Profile = p.Profile.Name
 	values.Packages = request.Packages
 	values.Args = request.Args
+	// Editors run one method of a suite that way. As part of -run, the evidence shows it.
+	if methods, rest := framework.CutMethodFilter(request.Args); request.LikeGo && methods != "" && !strings.Contains(values.Run, "/") {
+		values.Run = "(" + values.Run + ")/(" + methods + ")"
+		values.Args = rest
+	}
 
 	// go test takes this package, and a profile is of one package. --rerun names its own.
 	takesThisPackage := request.LikeGo && values.Rerun == "" || len(values.Profiles()) > 0

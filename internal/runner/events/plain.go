@@ -45,7 +45,7 @@ func (p *Plain) output(e Event) string {
 	}
 
 	switch {
-	case p.dumping, e.Test == "" && e.Closes():
+	case p.dumping, e.Closes(), strings.HasPrefix(line, "Benchmark") && line == e.Test+"\n":
 		return ""
 	case p.inLog && log != nil:
 		log.WriteString(line)

@@ -17,6 +17,8 @@ type Framework struct {
 	Filters []string
 	// Refused names those that leave cases out, or run none, in a way that the evidence could not show.
 	Refused []string
+	// MethodFilter names the one of those that selects methods by a pattern, as the second part of -run does.
+	MethodFilter string
 	// Read returns the cases that ran, and none that a filter left out. An error says that the report is missing or cut short.
 	Read func(x Execution) ([]events.Case, error)
 
@@ -60,6 +62,23 @@ func Refuses(flag string) bool {
 		}
 	}
 	return false
+}
+
+// CutMethodFilter takes a framework's pattern for methods out of a binary's arguments. The pattern is empty if there is none.
+func CutMethodFilter(args []string) (pattern string, rest []string) {
+	for i, arg := range args {
+		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		for _, f := range frameworks {
+			switch {
+			case f.MethodFilter == "" || f.MethodFilter != name:
+			case hasValue:
+				return value, slices.Concat(args[:i], args[i+1:])
+			case i+1 < len(args):
+				return args[i+1], slices.Concat(args[:i], args[i+2:])
+			}
+		}
+	}
+	return "", args
 }
 
 // Filtered reports whether a binary's arguments hold a framework's own filter.
