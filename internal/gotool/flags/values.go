@@ -43,6 +43,9 @@ type Values struct {
 	// Args goes to the binaries as it is.
 	Args []string `json:"args"`
 
+	// Strict says that no reason excuses a change since the base, and that the policy is the base's.
+	Strict bool `json:"strict,omitempty"`
+
 	// BootTimeout stands in for each service's own timeout.
 	BootTimeout string `json:"boot_timeout,omitempty"`
 	// Rerun names the run whose failures are selected.
@@ -178,6 +181,8 @@ func Settle(settings ...Setting) (Values, error) {
 		err = Usagef("with --race, --covermode must be atomic")
 	case v.Static && !v.CollectOnly:
 		err = Usagef("--static runs no test, so it needs --collect-only")
+	case v.Strict && v.Base == "":
+		err = Usagef("--strict holds a branch to its base, so it needs --base")
 	case v.Quiet && v.Verbose:
 		err = Usagef("--quiet cannot go with -v: leave one of them out")
 	case v.Timings != "" && v.Shard == "":
