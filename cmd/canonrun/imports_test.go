@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"cmd/canonrun"},
 	{"internal/gate/lock"},
 	{"internal/gate", "internal/evidence/merge"},
-	{"internal/reuse"},
+	{"internal/reuse", "internal/gate/basetests"},
 	{"internal/reuse/inputs"},
 	{"internal/gate/admit", "internal/gate/build"},
 	{"internal/gate/load", "internal/evidence/verify"},

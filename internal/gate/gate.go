@@ -12,6 +12,7 @@ import (
 	"github.com/canonrun/canonrun/internal/fault"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gate/admit"
+	"github.com/canonrun/canonrun/internal/gate/basetests"
 	"github.com/canonrun/canonrun/internal/gate/build"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/reuse"
@@ -165,10 +166,26 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 		return r, err
 	}
 
-	if len(toBuild) == 0 { // Nothing was built or started, so the last scan still holds.
+	old, err := basetests.Run(ctx, p, r.forBaseTests(p))
+	old.AddTo(in.Drift.Review)
+	r.findings = append(r.findings, old.Findings...)
+	if err != nil {
+		return r, err
+	}
+
+	if len(toBuild) == 0 && !old.Ran { // Nothing was built or started, so the last scan still holds.
 		r.changes = r.listed.Changes
 		return r, nil
 	}
 	r.changes, err = admit.Changes(ctx, p, in.Tree, in.Declared.Suite)
 	return r, err
+}
+
+// forBaseTests gathers what the earlier stages have for that of --base-tests.
+func (r results) forBaseTests(p *load.Project) basetests.Input {
+	in := r.inspection
+	return basetests.Input{
+		Tree: in.Tree, Branch: in.Drift.Branch, Scratch: r.binaries.Scratch, Exports: r.services.Exports(), Masker: r.masker(p),
+		Wanted: func(dir string) bool { return in.Drift.Selected(dir) && r.share.leads(dir) },
+	}
 }

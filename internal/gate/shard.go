@@ -78,3 +78,17 @@ func (sh share) narrow(targets []runner.Target, exports []string) []runner.Targe
 	}
 	return targets
 }
+
+// leads reports whether this run does the work that a folder needs only once.
+// That falls to the first shard that has any of the package, or to shard 1 if none has.
+func (sh share) leads(dir string) bool {
+	if sh.shard == nil {
+		return true
+	}
+	for index := 1; index <= sh.shard.Count; index++ {
+		if sh.plan.Builds(dir, index) {
+			return index == sh.shard.Index
+		}
+	}
+	return sh.shard.Index == 1
+}

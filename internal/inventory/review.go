@@ -17,6 +17,8 @@ type Review struct {
 	Loosened     []Remark `json:"loosened"`
 	// Dropped holds the requirements that were deleted or retired, each with its id as Test.
 	Dropped []Remark `json:"dropped,omitempty"`
+	// NotJudged holds the base's tests of which --base-tests could not tell whether the branch breaks them.
+	NotJudged []Remark `json:"not_judged,omitempty"`
 	// Reasons holds each reason that the branch gives, whether or not it excuses anything.
 	Reasons []Reason `json:"reasons"`
 }

@@ -41,6 +41,7 @@ func reviewLists(r *inventory.Review) []reviewList {
 		remarkList("dropped", "Requirements dropped", "requirement", r.Dropped),
 		remarkList("loosened", "Policy loosened", "setting", r.Loosened),
 		reasonList(r),
+		remarkList("not judged", "Tests of the base not judged", "test", r.NotJudged),
 		remarkList("changed", "Expectations changed", "expectation", r.Expectations),
 		remarkList("renamed", "Tests renamed", "test", r.Renamed),
 		remarkList("added", "Tests added", "test", r.Added),

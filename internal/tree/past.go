@@ -23,6 +23,8 @@ type Past struct {
 	paths []string
 	files map[string]pastFile
 	ask   func(checkout *pastCheckout, names []string) error
+	// changed holds the paths that git says differ from the commit.
+	changed map[string]bool
 
 	mu         sync.Mutex
 	fetched    Commit
@@ -43,6 +45,8 @@ type pastFile struct {
 	checkout *pastCheckout
 	path     string
 	isLink   bool
+	// executable says that git records it as a program.
+	executable bool
 	// differs says that the file on disk may not be the commit's.
 	differs bool
 }
@@ -63,6 +67,7 @@ func (s *Snapshot) Past(ctx context.Context, commit string) (*Past, error) {
 	for _, name := range slices.Concat(splitNUL(out), s.Checkout.Dirty) {
 		changed[name] = true
 	}
+	p.changed = changed
 	for name, f := range p.files {
 		for above := name; above != "." && !f.differs; above = path.Dir(above) { // A submodule or a missing folder stands for its files.
 			f.differs = changed[above] || changed["."]
@@ -86,7 +91,9 @@ func (p *Past) list(ctx context.Context, g Git, dir, commit string) error {
 			_ = p.list(ctx, Git{Dir: filepath.Join(g.Dir, name), Env: g.Env}, path.Join(dir, name), id)
 		} else if !strings.Contains(name, "\n") {
 			isLink := strings.HasPrefix(head, "120000") // What it leads to can change without it.
-			p.files[path.Join(dir, name)] = pastFile{checkout: checkout, path: prefix + name, isLink: isLink, differs: isLink}
+			p.files[path.Join(dir, name)] = pastFile{
+				checkout: checkout, path: prefix + name, isLink: isLink, differs: isLink, executable: strings.HasPrefix(head, "100755"),
+			}
 		}
 	}
 	return err

@@ -13,7 +13,7 @@ import (
 // Rules lists the rules that this package checks.
 var Rules = finding.Rules{
 	TestAdded, TestRemoved, TestChanged, TestWeakened, PolicyLoosened, RoleDrift, PackageDrift, ManifestDrift, SuspectLink, OldLock,
-	RequirementRemoved,
+	RequirementRemoved, BaseTestFailed,
 }
 
 var TestAdded = finding.Rule{

@@ -115,6 +115,9 @@ type Shard struct {
 // PlanShard splits the packages. Shards belong together only if they agree in the plan and in the flags that decide what a test proves.
 func PlanShard(spec shard.Spec, packages []shard.Package, f flags.Values, complete bool) (*Shard, shard.Plan) {
 	settings := fmt.Sprintf("%d %s", spec.Count, f.Describe(flags.SameChecks, flags.SameCoverage))
+	if f.BaseTests { // Each shard runs a part of them.
+		settings += " base-tests"
+	}
 	plan, digest := shard.New(packages, spec.Count, settings)
 	return &Shard{Spec: spec, Plan: digest, Complete: complete}, plan
 }

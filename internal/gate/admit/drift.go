@@ -23,6 +23,9 @@ type Drifted struct {
 	Requirements []inventory.Requirement
 	// Review is nil without --base.
 	Review *inventory.Review
+	// Branch, and Selected, which says whether a folder is judged, are kept only for --base-tests.
+	Branch   *drift.Branch
+	Selected func(dir string) bool
 }
 
 // Drift compares the suite with the lock, and with the merge base if --base names one.
@@ -73,6 +76,10 @@ func Drift(ctx context.Context, p *load.Project, scanned load.Tree, declared loa
 	refused = refused || p.Refuses(d.Findings)
 	selected := selectedDirs(p.Selection, scanned.Modules, suite, refused, p.Config.Lock(), branch.Lock)
 	d.Review = branch.Review(selected)
+	if p.Flags.BaseTests {
+		d.Branch = branch
+		d.Selected = selected
+	}
 	fromBase := branch.Check(selected)
 	if len(fromBase) > 0 {
 		note(p.Observer, branch.Idle())

@@ -51,7 +51,7 @@ func (t *Tree) focus(p *Project) []*gotool.Unit {
 
 	t.Focus = dirs
 	snapshot.TakeBack(dirs)
-	units := gotool.Units(p.Root, wanted, goSettings(p, snapshot.Checkout.Attested()))
+	units := gotool.Units(p.Root, wanted, GoSettings(p, snapshot.Checkout.Attested()))
 	for _, u := range units {
 		for _, m := range u.Modules {
 			u.Only = append(u.Only, patterns[m]...)

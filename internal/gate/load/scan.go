@@ -65,7 +65,7 @@ func Scan(ctx context.Context, p *Project) (t Tree, err error) {
 
 	var parsing *parsing
 	if toLoad == nil { // All is in scope already, so it can be parsed while go works.
-		toLoad = gotool.Units(p.Root, modulesToLoad(p.Selection, t.Snapshot, t.Modules), goSettings(p, t.Commit()))
+		toLoad = gotool.Units(p.Root, modulesToLoad(p.Selection, t.Snapshot, t.Modules), GoSettings(p, t.Commit()))
 		parsing = startParsing(ctx, p, t)
 		defer parsing.stop()
 	}

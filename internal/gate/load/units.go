@@ -21,8 +21,8 @@ type Unit struct {
 	gotool.Loaded
 }
 
-// goSettings are those that every go command gets.
-func goSettings(p *Project, commit string) gotool.Settings {
+// GoSettings are those that every go command gets.
+func GoSettings(p *Project, commit string) gotool.Settings {
 	here := flags.StartInDir(p.given)
 	return gotool.Settings{
 		Environ: p.TestEnviron(commit), Flags: p.Flags, Dir: p.Dir, StartInDir: here, Excluded: p.Manifest.Exclude.Match, Notes: p.Notes(),

@@ -26,6 +26,7 @@ func (v *Values) ownFlags() []Flag {
 		{Name: "role", Arg: "NAME", field: list(&v.Roles), selects: true, Usage: "run only the tests of this role; may be repeated"},
 		{Name: "base", Arg: "REF", field: text(&v.Base), Usage: "refuse what weakened the suite since the merge base, with no reason given"},
 		{Name: "strict", field: toggle(&v.Strict), Usage: "with --base: accept no reason, and keep to the base's policy"},
+		{Name: "base-tests", field: toggle(&v.BaseTests), Usage: "with --base: also run the merge base's tests against this code"},
 		{Name: "shard", Arg: "I/N", field: text(&v.Shard), parse: notEmpty, notWithWatch: "a shard is part of one run",
 			Usage: "run one part of the suite; auto reads the CI's variables"},
 		{Name: "timings", Arg: "RUN", field: text(&v.Timings), Usage: "balance the shards by the durations in this sealed run"},

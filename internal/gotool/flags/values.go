@@ -45,6 +45,8 @@ type Values struct {
 
 	// Strict says that no reason excuses a change since the base, and that the policy is the base's.
 	Strict bool `json:"strict,omitempty"`
+	// BaseTests says that the merge base's tests were to run against the code too.
+	BaseTests bool `json:"base_tests,omitempty"`
 
 	// BootTimeout stands in for each service's own timeout.
 	BootTimeout string `json:"boot_timeout,omitempty"`
@@ -183,6 +185,10 @@ func Settle(settings ...Setting) (Values, error) {
 		err = Usagef("--static runs no test, so it needs --collect-only")
 	case v.Strict && v.Base == "":
 		err = Usagef("--strict holds a branch to its base, so it needs --base")
+	case v.BaseTests && v.Base == "":
+		err = Usagef("--base-tests runs the tests of a merge base, so it needs --base")
+	case v.BaseTests && v.CollectOnly:
+		err = Usagef("--base-tests cannot go with --collect-only, which runs no test")
 	case v.Quiet && v.Verbose:
 		err = Usagef("--quiet cannot go with -v: leave one of them out")
 	case v.Timings != "" && v.Shard == "":

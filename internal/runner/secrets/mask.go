@@ -33,6 +33,9 @@ func (s *Search) MaskReview(r *inventory.Review) {
 			remarks[i].Reason = s.mask(remark.Reason)
 		}
 	}
+	for i, remark := range r.NotJudged {
+		r.NotJudged[i].Details = s.maskText(remark.Details)
+	}
 	for i, reason := range r.Reasons {
 		r.Reasons[i].What = s.mask(reason.What)
 		r.Reasons[i].Text = s.mask(reason.Text)
