@@ -119,6 +119,7 @@ func (s *stage) judge(ctx context.Context, g group, tests map[string][]*inventor
 	defer files.remove()
 
 	branch := s.newSide(files, "branch", g.restored(s.changes))
+	branch.helpers = g.helpers
 	if err := branch.buildWhatCompiles(ctx, tests); err != nil {
 		return err
 	}

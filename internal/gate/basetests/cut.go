@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,9 +80,9 @@ func (s *side) cutRejected(failures []gotool.BuildFailure) (again []*gotool.Pack
 	return again, nil
 }
 
-// isForTests reports whether a file is a test's or a changed helper's, and so no part of the code that is judged.
+// isForTests reports whether a file is a test's or a helper's, and so no part of the code that is judged.
 func (s *side) isForTests(name string) bool {
-	return !path.IsAbs(name) && !strings.HasPrefix(name, "../") && (inventory.IsTestFile(name) || s.versions[name] != nil)
+	return filepath.IsLocal(name) && (inventory.IsTestFile(name) || s.helpers[path.Dir(name)])
 }
 
 // complaints returns, of each error in go's output, the first position that lies in a wanted file.

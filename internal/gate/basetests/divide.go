@@ -15,6 +15,8 @@ type group struct {
 	fromBase []string
 	// causes holds, by the folder of each package, those that concern its tests.
 	causes map[string][]string
+	// helpers holds the folders of the packages that count as helpers here.
+	helpers map[string]bool
 }
 
 // restored picks the versions that the group takes from the base.
@@ -51,7 +53,7 @@ func (c *code) divide(changed, dirs []string) (groups []group) {
 }
 
 func (c *code) group(changed, dirs []string, helpers map[string]bool) group {
-	g := group{causes: map[string][]string{}}
+	g := group{causes: map[string][]string{}, helpers: helpers}
 	users := map[string][]string{}
 	for _, name := range changed {
 		readers, forTests := c.readers(name, helpers)

@@ -3,6 +3,7 @@ package basetests
 import (
 	"context"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
@@ -56,11 +57,13 @@ func (c *collector) Finished(x observation.Execution, log *events.Log, replay io
 	}
 	o.timedOut = o.timedOut || log.TimedOut || x.Exit.TimedOut
 
+	// A test that never ended has failed, unless another's panic cut it off.
+	crashed := slices.ContainsFunc(log.Tests, log.Crashed)
 	anyFailed := false
 	for _, root := range log.Tests {
 		root.Walk(func(t *events.Test) {
 			end := t.End
-			if end == "" && !t.Waiting() {
+			if end == "" && !t.Waiting() && !crashed {
 				end = events.Fail
 			}
 			anyFailed = anyFailed || end == events.Fail

@@ -26,6 +26,8 @@ type side struct {
 	files   *checkout
 	// versions holds the files that differ from the checkout's. A nil one is absent.
 	versions map[string]*tree.Version
+	// helpers holds the folders of the helper packages, whose declarations may be taken out as a test file's.
+	helpers map[string]bool
 	// work is the folder of the binaries.
 	work string
 

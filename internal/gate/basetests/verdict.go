@@ -13,7 +13,7 @@ const binary = ""
 
 // outcomes is what one run of a package gave.
 type outcomes struct {
-	// ends holds the worst end of each test and subtest that began. One that never ended has failed.
+	// ends holds the worst end of each test and subtest that began.
 	ends map[string]events.Action
 	// output holds, by top-level test, what its failures printed.
 	output   map[string]string
@@ -77,7 +77,7 @@ func (v *verdict) failedIn(test string) []string {
 // doubt says why a top-level test with no failure that stands is not judged, or is "" if it is.
 func (v *verdict) doubt(test string) string {
 	if v.first.ends[test] == "" {
-		return "never started on this code"
+		return "did not get to run to its end on this code"
 	}
 	return v.doubts[test]
 }
