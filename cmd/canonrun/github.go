@@ -71,6 +71,9 @@ func (s *step) annotate(findings []finding.Finding, prefix string) {
 // finish annotates, and adds to the step summary. The status never depends on either.
 func (s *step) finish(record *traceability.Record) {
 	s.annotate(record.Run.Findings, record.Run.Prefix)
+	if s.onGitHub() {
+		fmt.Fprint(s.stderr, report.UncoveredAnnotations(record.Run.Review, record.Run.Prefix))
+	}
 	s.summarize(func() ([]byte, error) { return report.Markdown(record) })
 }
 

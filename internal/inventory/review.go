@@ -1,5 +1,7 @@
 package inventory
 
+import "github.com/canonrun/canonrun/internal/gotool/coverage"
+
 // A Review is what a branch did to the suite since its merge base, in the packages that the run selects.
 type Review struct {
 	// Base is the name that --base gave, and Commit the merge base.
@@ -19,6 +21,11 @@ type Review struct {
 	Dropped []Remark `json:"dropped,omitempty"`
 	// NotJudged holds the base's tests of which --base-tests could not tell whether the branch breaks them.
 	NotJudged []Remark `json:"not_judged,omitempty"`
+	// Statements holds, under -cover, those that the branch changed. Only the inventory has them.
+	Statements []Statement `json:"statements,omitempty"`
+	// Uncovered holds the lines of those that no test ran, and Coverage counts them. Only run.json has these.
+	Uncovered []Line          `json:"uncovered,omitzero"`
+	Coverage  *coverage.Total `json:"coverage,omitempty"`
 	// Reasons holds each reason that the branch gives, whether or not it excuses anything.
 	Reasons []Reason `json:"reasons"`
 }
@@ -42,4 +49,19 @@ type Reason struct {
 	Text string `json:"text"`
 	// Commit is the one with the trailer. It is empty for a reason in the lock.
 	Commit string `json:"commit,omitempty"`
+}
+
+// A Line is one of a file under the root.
+type Line struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// A Statement is known by where it starts.
+type Statement struct {
+	// Package is the import path, by which a coverage profile names the file.
+	Package string `json:"package"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
 }

@@ -20,7 +20,8 @@ func (r *Review) With(other *Review) *Review {
 		Added: union(r.Added, other.Added), Removed: union(r.Removed, other.Removed), Renamed: union(r.Renamed, other.Renamed),
 		Weakened: union(r.Weakened, other.Weakened), Expectations: union(r.Expectations, other.Expectations),
 		Loosened: union(r.Loosened, other.Loosened), Dropped: union(r.Dropped, other.Dropped), Reasons: union(r.Reasons, other.Reasons),
-		NotJudged: union(r.NotJudged, other.NotJudged),
+		NotJudged:  union(r.NotJudged, other.NotJudged),
+		Statements: union(r.Statements, other.Statements),
 	}
 }
 

@@ -47,7 +47,8 @@ type Manifest struct {
 	Citations      []string        `json:"citations,omitempty"`
 	Specifications []Specification `json:"specifications,omitempty"`
 
-	Reuse Reuse `json:"reuse,omitzero"`
+	Reuse    Reuse    `json:"reuse,omitzero"`
+	Coverage Coverage `json:"coverage,omitzero"`
 }
 
 // OutOfScope reports whether exclude takes a file, or a folder with all below

@@ -60,6 +60,7 @@ func readManifest(top *table) *Manifest {
 		Requirements: top.globs("requirements"),
 		Rules:        readRules(top),
 		Reuse:        readReuse(top),
+		Coverage:     readCoverage(top),
 	}
 	if support := top.globs("support_files"); top.has("support_files") {
 		m.SupportFiles = new(append(Globs{}, support...)) // The digest covers an empty list as [], not null.

@@ -204,9 +204,7 @@ func executionFacts(record *traceability.Record) (all []fact) {
 		}
 	}
 
-	if c := run.Coverage; c != nil {
-		all = append(all, fact{"coverage", fmt.Sprintf("%.1f%% of statements (%d of %d)", c.Percent, c.Covered, c.Statements)})
-	}
+	all = append(all, coverageFacts(record)...)
 	if run.Flags.Shuffle != "" {
 		all = append(all, fact{"shuffle", "seed " + run.Flags.Shuffle})
 	}

@@ -43,6 +43,7 @@ func reviewLists(r *inventory.Review) []reviewList {
 		reasonList(r),
 		remarkList("not judged", "Tests of the base not judged", "test", r.NotJudged),
 		remarkList("changed", "Expectations changed", "expectation", r.Expectations),
+		uncoveredList(r),
 		remarkList("renamed", "Tests renamed", "test", r.Renamed),
 		remarkList("added", "Tests added", "test", r.Added),
 	}

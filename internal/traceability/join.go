@@ -10,6 +10,7 @@ import (
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/gotool/coverage"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/runner/events"
@@ -31,8 +32,10 @@ type join struct {
 	// manifest is empty if the run had none that could be read. dispositions are those of its lock.
 	manifest     *manifest.Manifest
 	dispositions []manifest.Disposition
-	rows         []Row
-	folders      map[string]*folder
+	// coverage is nil if the run has no profile.
+	coverage *coverage.Profile
+	rows     []Row
+	folders  map[string]*folder
 	// undeclared holds the rows of the cases that no source declares.
 	undeclared []*Row
 	// missingShards holds, in a merge, those of the group that it lacks.
@@ -231,7 +234,8 @@ func (j *join) settle() {
 	}
 }
 
-// judged returns all findings of a settled run, with waivers and severities applied. traced holds those about requirements.
+// judged returns all findings of a settled run, with waivers and severities applied. traced holds those about requirements
+// and coverage.
 func (j *join) judged(traced []finding.Finding) []finding.Finding {
 	found := slices.Concat(admission.JoinUnknownFlags(j.findings), liveFindings(j.observed.Context), admission.Drift(j.changesAfterRun()), traced)
 	return finding.Sorted(slices.Concat(j.inv.Findings, j.applyPolicy(found)))
@@ -244,8 +248,13 @@ func (j *join) single(reader *events.Reader) (*Record, error) {
 	}
 	j.settle()
 	requirements, traced := j.trace(nil, j.ranWhole())
-	findings := j.judged(traced)
-	return j.assemble(j.verdict(findings), j.inv.Complete, findings, requirements), nil
+	review := j.withCoverage(j.inv.Review)
+	wholePackages := !j.observed.Flags.Selects() && j.observed.Signal == ""
+	findings := j.judged(append(traced, j.judgeCoverage(review, j.ranWhole(), wholePackages)...))
+
+	record := j.assemble(j.verdict(findings), j.inv.Complete, findings, requirements)
+	record.Run.Review = review
+	return record, nil
 }
 
 // ranWhole reports whether the suite was admitted, and run with nothing dropped and no interruption.

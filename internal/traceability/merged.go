@@ -111,6 +111,8 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 		return nil, err
 	}
 	requirements, traced := j.trace(scenarios, len(summary.Lacking) == 0)
+	review = j.withCoverage(review)
+	traced = append(traced, j.judgeCoverage(review, len(summary.Lacking) == 0, len(summary.Lacking) == 0)...)
 	findings = finding.Sorted(slices.Concat(findings, strictest(groups, j.observed.StartedAt, traced)))
 
 	verdict := Passed

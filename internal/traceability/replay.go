@@ -75,6 +75,9 @@ func (j *join) replay(run fs.FS, dispositions []manifest.Disposition) (*Record, 
 	}
 	j.manifest = cmp.Or(m, new(manifest.Manifest))
 	j.dispositions = dispositions
+	if j.coverage, err = readCoverage(run); err != nil {
+		return nil, err
+	}
 
 	stream, err := run.Open(observation.EventsFile)
 	if err != nil {
@@ -93,8 +96,10 @@ func (j *join) replay(run fs.FS, dispositions []manifest.Disposition) (*Record, 
 		return nil, err
 	}
 
-	record.Run.Coverage, err = readCoverage(run)
-	return record, err
+	if j.coverage != nil {
+		record.Run.Coverage = new(j.coverage.Total())
+	}
+	return record, nil
 }
 
 // read adds each execution with its events, and judges each folder after its last one.

@@ -6,6 +6,6 @@ import (
 
 // Rules lists the rules that the join checks.
 var Rules = finding.Rules{
-	TestFailed, PackageFailed, MissingOutcome, UnexpectedOutcome, SkippedTest, FlakyTest,
+	TestFailed, LowCoverage, PackageFailed, MissingOutcome, UnexpectedOutcome, SkippedTest, FlakyTest,
 	LeakedProcess, TeardownFailed, CanaryFound, UnverifiedRequirement, NoCases, InterruptedTest,
 }

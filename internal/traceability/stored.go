@@ -89,13 +89,13 @@ func readManifest(run fs.FS, inv *inventory.Inventory) (*manifest.Manifest, erro
 	})
 }
 
-func readCoverage(run fs.FS) (*coverage.Total, error) {
-	return readOptional(run, observation.CoverageFile, func(data []byte) (*coverage.Total, error) {
+func readCoverage(run fs.FS) (*coverage.Profile, error) {
+	return readOptional(run, observation.CoverageFile, func(data []byte) (*coverage.Profile, error) {
 		var profile coverage.Profile
 		if err := profile.Add(bytes.NewReader(data)); err != nil {
 			return nil, fmt.Errorf("%s: %w", observation.CoverageFile, err)
 		}
-		return new(profile.Total()), nil
+		return &profile, nil
 	})
 }
 

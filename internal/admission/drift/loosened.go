@@ -37,6 +37,13 @@ func loosened(old, now *manifest.Manifest, rules finding.Rules) []string {
 		note("reuse.ignore_env now names %s", name)
 	}
 
+	if now.Coverage.Total < old.Coverage.Total {
+		note("coverage.total went from %v to %v", old.Coverage.Total, now.Coverage.Total)
+	}
+	if now.Coverage.Changed < old.Coverage.Changed {
+		note("coverage.changed went from %v to %v", old.Coverage.Changed, now.Coverage.Changed)
+	}
+
 	for _, role := range old.Roles {
 		if role.Pinned && !now.Pins(role.Name) {
 			note("role %s is no longer pinned", role.Name)

@@ -80,6 +80,11 @@ func Drift(ctx context.Context, p *load.Project, scanned load.Tree, declared loa
 		d.Branch = branch
 		d.Selected = selected
 	}
+	if p.Flags.Cover {
+		if d.Review.Statements, err = changedStatements(ctx, scanned, suite, base.Commit); err != nil {
+			return d, err
+		}
+	}
 	fromBase := branch.Check(selected)
 	if len(fromBase) > 0 {
 		note(p.Observer, branch.Idle())

@@ -73,13 +73,23 @@ type Total struct {
 // Total counts the profile's statements.
 func (p *Profile) Total() (t Total) {
 	for b, count := range p.counts {
-		t.Statements += b.NumStmt
-		if count > 0 {
-			t.Covered += b.NumStmt
-		}
+		t.Add(b.NumStmt, count > 0)
+	}
+	return t
+}
+
+// Add counts statements.
+func (t *Total) Add(statements int, ran bool) {
+	t.Statements += statements
+	if ran {
+		t.Covered += statements
 	}
 	if t.Statements > 0 {
 		t.Percent = math.Round(1000*float64(t.Covered)/float64(t.Statements)) / 10
 	}
-	return t
+}
+
+// Below reports whether less than so many percent of the statements ran. It does not round.
+func (t Total) Below(percent float64) bool {
+	return 100*float64(t.Covered) < percent*float64(t.Statements)
 }
