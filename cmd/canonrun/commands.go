@@ -28,6 +28,8 @@ func commands() []command {
 	return []command{
 		{"test [flags] [packages] [test flags]", "Run tests as go test does, and say when one was lost.", cobra.ArbitraryArgs, testCommand},
 		{"show [RUN] [TEST]", "Print a run's summary again, or all that one test printed.", cobra.MaximumNArgs(2), showCommand},
+		{"history [RUN...]", "List the tests that failed, were flaky or have become slower.", cobra.ArbitraryArgs, historyCommand},
+		{"bisect [flags] TEST [-- test flags]", "Find the earlier tests that make a test fail.", cobra.MinimumNArgs(1), bisectCommand},
 		{"init", "Write canonrun.toml and canonrun.lock for the tree as it is.", none, initCommand},
 		{"lock", "Bring canonrun.lock up to date.", none, lockCommand},
 		{"diff BASE [NEW]", "Say what changed since a git ref or a sealed run, or between two runs.", cobra.RangeArgs(1, 2), diffCommand},

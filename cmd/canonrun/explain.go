@@ -83,7 +83,7 @@ func explainName(ctx context.Context, p process, request load.Request, name stri
 		}
 	}
 	if len(tests)+len(related) > 0 {
-		return report.Why(tests, related, inv, reuseNotes(request, collection.Reuse)), nil
+		return report.Why(tests, related, inv, testNotes(p, request, collection.Reuse)), nil
 	}
 
 	hint := finding.Suggest(name, known)
@@ -106,13 +106,15 @@ func lastRecord(p process, dir string) *traceability.Record {
 	return trace.Record
 }
 
-// reuseNotes returns a function that gives up to two notes for a package's folder: what became of the package
-// in the run that --reuse names (by default the last), and what --reuse would do with it now.
-func reuseNotes(request load.Request, plan *reuse.Plan) func(dir string) []string {
+// testNotes returns a function that gives up to three notes for a test: its recent outcomes, what became of its package
+// in the run that --reuse names (by default the last), and what --reuse would do with that now.
+func testNotes(p process, request load.Request, plan *reuse.Plan) func(inventory.Test) []string {
 	given, _ := flags.Read(request.Settings...) // The collection has checked them.
 	account := reuse.Account(cmp.Or(given.Reuse, verify.Last), given.Dir, request.Environ)
-	return func(dir string) []string {
-		return slices.DeleteFunc([]string{account[dir], plan.Outlook(dir)}, func(note string) bool { return note == "" })
+	recent := recentOutcomes(p, given.Dir)
+	return func(t inventory.Test) []string {
+		notes := []string{recent[t.ID], account[t.Dir()], plan.Outlook(t.Dir())}
+		return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 	}
 }
 

@@ -47,7 +47,7 @@ func flagError(cmd *cobra.Command, err error) error {
 }
 
 // everyday names the flags that the help shows first. Of go's flags, it shows no others.
-var everyday = strings.Fields("run skip v race short count tags timeout bench cover json quiet rerun watch C")
+var everyday = strings.Fields("run skip v race short count tags timeout test-timeout bench cover json quiet rerun watch C")
 
 // helpRank orders the help: the everyday flags as they are listed, then all others.
 func helpRank(f flags.Flag) int {

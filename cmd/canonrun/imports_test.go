@@ -14,8 +14,8 @@ import (
 // layers lists the packages from the top down. One may import only those of later rows.
 var layers = [][]string{
 	{"cmd/canonrun"},
-	{"internal/gate/lock"},
-	{"internal/gate", "internal/evidence/merge"},
+	{"internal/gate/lock", "internal/gate/bisect"},
+	{"internal/gate", "internal/evidence/merge", "internal/evidence/history"},
 	{"internal/reuse", "internal/gate/basetests"},
 	{"internal/reuse/inputs"},
 	{"internal/gate/admit", "internal/gate/build"},

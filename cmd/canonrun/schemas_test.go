@@ -14,6 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/canonrun/canonrun/internal/admission/drift"
+	"github.com/canonrun/canonrun/internal/evidence/history"
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/finding/rulebook"
@@ -29,6 +30,7 @@ var documents = map[string]reflect.Type{
 	traceability.RunSchema:          reflect.TypeFor[traceability.Run](),
 	traceability.TraceabilitySchema: reflect.TypeFor[traceability.Traceability](),
 	traceability.SummarySchema:      reflect.TypeFor[traceability.Summary](),
+	history.Schema:                  reflect.TypeFor[history.History](),
 	drift.DiffSchema:                reflect.TypeFor[drift.Diff](),
 	scenario.Schema:                 reflect.TypeFor[scenario.Scenario](),
 }

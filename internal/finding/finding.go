@@ -41,10 +41,14 @@ type Finding struct {
 
 	// Rerun is the command in the remedy, if that is one which runs the test again.
 	Rerun string `json:"-"`
+	// Bisect is a command that looks for the tests which make this one fail, if their order could explain it.
+	Bisect string `json:"-"`
 	// Command holds the arguments of the canonrun command that the remedy names, if that alone settles the finding.
 	Command string `json:"-"`
 	// Firm says that no rule or waiver can excuse this one, whatever its code.
 	Firm bool `json:"-"`
+	// Unshown says that its output was not shown while the tests ran, whatever the flags.
+	Unshown bool `json:"-"`
 	// UnknownFlag is the argument that a test binary did not know, if that is the cause.
 	UnknownFlag string `json:"-"`
 	// Subjects holds the ids of the tests that a finding about several concerns.

@@ -18,6 +18,8 @@ const (
 	ToPolicy Yields = iota
 	// ToNamedWaiver: to no rule, and only to a waiver that names tests or paths.
 	ToNamedWaiver
+	// ToQuarantine: to no rule, and only to a waiver that names tests and expires.
+	ToQuarantine
 	Never
 )
 
@@ -76,6 +78,8 @@ func (y Yields) String() string {
 	switch y {
 	case ToNamedWaiver:
 		return "It yields only to a waiver that names its tests or paths."
+	case ToQuarantine:
+		return "It yields only to a quarantine: a waiver that names its tests and expires."
 	case Never:
 		return "No rule or waiver can excuse it."
 	}

@@ -124,11 +124,30 @@ func (p *Policy) Reaching(tests iter.Seq2[string, string]) map[*Waiver]bool {
 	return reaching
 }
 
+// quarantineCode is that of the rule whose waivers are quarantines. The package that has the rule imports this one.
+const quarantineCode finding.Code = "test-failed"
+
+// Quarantines reports whether a quarantine in force names the test or subtest, or a test above it.
+func (p *Policy) Quarantines(id string) bool {
+	index := p.byCode[quarantineCode]
+	return index != nil && len(index.naming(id, "")) > 0
+}
+
+// QuarantinesWithin reports whether one can concern the test or one of its subtests.
+func (p *Policy) QuarantinesWithin(id string) bool {
+	index := p.byCode[quarantineCode]
+	return index != nil && len(index.reaching(id, "")) > 0
+}
+
 // Expired reports the waivers whose last day has passed.
 func (p *Policy) Expired() (found []finding.Finding) {
 	for i := range p.manifest.Waivers {
 		if w := &p.manifest.Waivers[i]; p.expired(w) {
-			found = append(found, stale(w, "expired after "+w.Expires).
+			why := "expired after " + w.Expires
+			if w.Rule == quarantineCode {
+				why += ", so the quarantine is over"
+			}
+			found = append(found, stale(w, why).
 				Fix("Fix what it excused and remove it, or give it a later date; then run `canonrun lock`."))
 		}
 	}

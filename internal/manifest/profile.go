@@ -15,15 +15,16 @@ type Profile struct {
 	Race  bool     `json:"race,omitempty"`
 	Short bool     `json:"short,omitempty"`
 	// Platforms is empty for the default ones.
-	Platforms  []string          `json:"platforms,omitempty"`
-	Timeout    string            `json:"timeout,omitempty"`
-	Env        map[string]string `json:"env,omitempty"`
-	BuildFlags []string          `json:"build_flags,omitempty"`
-	Requires   *Requires         `json:"requires,omitempty"`
-	Services   []string          `json:"services,omitempty"`
-	Canary     *Canary           `json:"canary,omitempty"`
-	Line       int               `json:"-"`
-	Rules      Rules             `json:"rules,omitempty"`
+	Platforms   []string          `json:"platforms,omitempty"`
+	Timeout     string            `json:"timeout,omitempty"`
+	TestTimeout string            `json:"test_timeout,omitempty"`
+	Env         map[string]string `json:"env,omitempty"`
+	BuildFlags  []string          `json:"build_flags,omitempty"`
+	Requires    *Requires         `json:"requires,omitempty"`
+	Services    []string          `json:"services,omitempty"`
+	Canary      *Canary           `json:"canary,omitempty"`
+	Line        int               `json:"-"`
+	Rules       Rules             `json:"rules,omitempty"`
 }
 
 // AllProfiles returns the default profile, which always exists, and then the others.
@@ -98,6 +99,7 @@ func (p Profile) Settings() (settings []flags.Setting) {
 	add("race", "true", p.Race)
 	add("short", "true", p.Short)
 	add("timeout", p.Timeout, p.Timeout != "")
+	add("test-timeout", p.TestTimeout, p.TestTimeout != "")
 	for _, word := range p.BuildFlags {
 		settings = append(settings, flags.ParseWord(word, FileName))
 	}

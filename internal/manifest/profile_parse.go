@@ -14,18 +14,19 @@ import (
 func readProfile(t *table, taken *[]string, services []string) Profile {
 	defer t.rejectUnknownKeys(topKeys...)
 	p := Profile{
-		Name:       readName(t, taken),
-		Tags:       t.set("tags", normalTag),
-		Race:       t.flag("race"),
-		Short:      t.flag("short"),
-		Platforms:  t.set("platforms", normalPlatform),
-		Timeout:    t.duration("timeout"),
-		Env:        readVariables(t.table("env")),
-		BuildFlags: t.list("build_flags", normalBuildFlag),
-		Rules:      readRules(t),
-		Requires:   readRequires(t.table("requires")),
-		Services:   readServiceNames(t, services),
-		Line:       t.line(),
+		Name:        readName(t, taken),
+		Tags:        t.set("tags", normalTag),
+		Race:        t.flag("race"),
+		Short:       t.flag("short"),
+		Platforms:   t.set("platforms", normalPlatform),
+		Timeout:     t.duration("timeout"),
+		TestTimeout: t.duration("test_timeout"),
+		Env:         readVariables(t.table("env")),
+		BuildFlags:  t.list("build_flags", normalBuildFlag),
+		Rules:       readRules(t),
+		Requires:    readRequires(t.table("requires")),
+		Services:    readServiceNames(t, services),
+		Line:        t.line(),
 	}
 	p.Canary = readCanary(t, p.Services)
 	if t.isEmptyList("platforms") {

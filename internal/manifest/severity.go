@@ -54,7 +54,7 @@ func readRules(parent *table) Rules {
 		switch severity := finding.Severity(text); {
 		case severity != finding.Error && severity != finding.Warn && severity != finding.Off:
 			t.fail(key, `%s must be "error", "warn" or "off", not %q`, key, text)
-		case severity != finding.Error && rule.Yields == finding.Never:
+		case severity != finding.Error && (rule.Yields == finding.Never || rule.Yields == finding.ToQuarantine):
 			t.fail(key, "%s is always an error", key)
 		case severity != finding.Error && rule.Yields == finding.ToNamedWaiver:
 			t.fail(key, "%s yields only to a [[waiver]] that names its tests or paths", key)

@@ -40,7 +40,7 @@ func (w *Waiver) Reaches(id, file string) bool {
 // matchTest reports whether a pattern names a test or subtest, or a test above it. A * stands for any text.
 func matchTest(pattern, id string) bool {
 	prefix, afterStar, hasStar := strings.Cut(pattern, "*")
-	rest, ok := strings.CutPrefix(id, prefix)
+	rest, ok := strings.CutPrefix(asInWaiver(id), prefix)
 	if !ok {
 		return false
 	}
@@ -109,6 +109,10 @@ func readWaiver(t *table) Waiver {
 		t.fail("rule", "%s cannot be waived", code)
 	case rule.Yields == finding.ToNamedWaiver && !t.has("tests") && !t.has("paths"):
 		t.fail("rule", "a waiver of %s must name its tests or paths", code)
+	case rule.Yields == finding.ToQuarantine && (!t.has("tests") || !t.has("expires")):
+		t.fail("rule", "a waiver of %s is a quarantine, so it must have tests and expires", code)
+	case rule.Yields == finding.ToQuarantine && t.has("paths"):
+		t.fail("paths", "a waiver of %s is a quarantine, so it names tests and no paths", code)
 	}
 	return w
 }
@@ -119,5 +123,8 @@ func normalTest(id string) (string, error) {
 	if id == "" {
 		return "", errors.New("names no test")
 	}
-	return strings.ReplaceAll(id, " ", "_"), nil
+	return asInWaiver(id), nil
 }
+
+// asInWaiver also serves the id of a spec, which keeps its spaces.
+func asInWaiver(id string) string { return strings.ReplaceAll(id, " ", "_") }

@@ -145,7 +145,7 @@ func (x *waiverIndex) add(i int, w *Waiver) {
 
 // naming returns the waivers that name a test or a file, either of which may be empty.
 func (x *waiverIndex) naming(id, file string) (found []int) {
-	for _, p := range x.tests.candidates(id, true) {
+	for _, p := range x.tests.candidates(asInWaiver(id), true) {
 		if matchTest(p.pattern, id) {
 			found = append(found, p.waiver)
 		}

@@ -37,10 +37,10 @@ func (e Ending) passed() bool { return e.Record.Run.Verdict == traceability.Pass
 func (e Ending) Body() string {
 	run := &e.Record.Run
 	if e.Quiet {
-		return quietFindings(run.Findings, e.Style) + failedNames(e.Record.Traceability.Tests)
+		return quietFindings(run.Findings, e.Style) + failedNames(e.Record.Traceability.Tests) + factLines(quarantineFacts(run.Findings))
 	}
 	if e.Brief && e.passed() {
-		return reviewSummary(run.Review, e.Style, traceability.RunFile)
+		return reviewSummary(run.Review, e.Style, traceability.RunFile) + factLines(quarantineFacts(run.Findings))
 	}
 
 	findings := e.findings()
@@ -55,7 +55,7 @@ func (e Ending) Body() string {
 func (e Ending) findings() []finding.Finding {
 	all := slices.Clone(e.Record.Run.Findings)
 	for i, f := range all {
-		if e.OutputShown {
+		if e.OutputShown && !f.Unshown {
 			f = withoutShownOutput(f)
 		}
 		if e.Brief && f.Rerun != "" && e.rerunsSeveral() {
@@ -112,13 +112,14 @@ func joinSkips(all []finding.Finding) []finding.Finding {
 }
 
 func (e Ending) facts() []fact {
-	var all []fact
+	all := quarantineFacts(e.Record.Run.Findings)
 	if !e.Brief {
 		all = append(allFacts(e.Record), fact{"evidence", e.Folder})
 	}
 	if e.Terminal {
 		all = forTerminal(all, &e.Record.Run)
 	}
+	all = append(all, orderFacts(e.Record.Run.Findings)...)
 	if e.rerunsSeveral() {
 		all = append(all, fact{"rerun", e.Rerun})
 	}
@@ -159,7 +160,11 @@ func (e Ending) Verdict() string {
 		delete(counts, inventory.CompileOnly)
 	}
 
-	text := outcomeCounts(counts) + otherErrors(run.Findings)
+	text := outcomeCounts(counts)
+	if n := len(quarantined(run.Findings)); n > 0 {
+		text += fmt.Sprintf(" (%d in quarantine)", n)
+	}
+	text += otherErrors(run.Findings)
 	if e.Brief && e.passed() && !e.Quiet {
 		text += warningsInALine(run.Findings, e.Style)
 	}

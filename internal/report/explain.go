@@ -27,7 +27,7 @@ func Rule(rule finding.Rule) string {
 }
 
 // Why says of each test whether it runs, with the findings that concern them.
-func Why(tests []inventory.Test, related []finding.Finding, inv *inventory.Inventory, notes func(dir string) []string) string {
+func Why(tests []inventory.Test, related []finding.Finding, inv *inventory.Inventory, notes func(inventory.Test) []string) string {
 	var out strings.Builder
 	for _, t := range tests {
 		fmt.Fprintf(&out, "%s\n  %s at %s:%d, role %s\n", SafeLine(t.ID), t.Kind, SafeLine(t.File), t.Line, SafeLine(t.Role))
@@ -40,7 +40,7 @@ func Why(tests []inventory.Test, related []finding.Finding, inv *inventory.Inven
 			fmt.Fprintf(&out, "  would run, but the suite is refused (%s): see `canonrun --collect-only --static`\n",
 				findingCounts(inv.Findings))
 		}
-		for _, note := range notes(t.Dir()) {
+		for _, note := range notes(t) {
 			if t.Owed() {
 				fmt.Fprintf(&out, "  %s\n", SafeLine(note))
 			}

@@ -38,6 +38,7 @@ func facts(record *traceability.Record) []fact {
 	partial := !run.Complete && run.Merged == nil
 	all := slices.Concat(
 		lackingFacts(run.Merged),
+		quarantineFacts(run.Findings),
 		[]fact{{"findings", findingCounts(run.Findings)}, {"traced", requirementCounts(record.Traceability.Requirements)}},
 		gapFacts(!partial, run.LockChecked, profile, run.OtherProfiles, run.Findings),
 		needFacts(run.Needs),

@@ -115,7 +115,7 @@ func (j *junitBuilder) addTests(record *traceability.Record) (shownRed map[strin
 	byTest := map[string][]finding.Finding{}
 	for _, f := range record.Run.Findings {
 		explainsFailure := f.Stops() && f.Code != traceability.SkippedTest.Code
-		if explainsFailure || f.Code == traceability.FlakyTest.Code {
+		if explainsFailure || f.Code == traceability.FlakyTest.Code || traceability.IsQuarantined(f) {
 			byTest[f.Test] = append(byTest[f.Test], f)
 		}
 	}
@@ -205,7 +205,15 @@ func (j *junitBuilder) caseOf(record *traceability.Record, row traceability.Row,
 	switch row.Outcome {
 	case inventory.Passed:
 	case inventory.Failed:
-		c.Failure = j.note(string(row.Outcome), message, findings)
+		// A forge would fail the job for a failure. A test that only ran a quarantined method has no finding of its own.
+		switch excused := quarantined(findings); {
+		case len(excused) > 0 && !finding.AnyStops(findings):
+			c.Skipped = j.note("quarantined", quarantineText(excused[0]), findings)
+		case len(findings) == 0 && record.Run.Verdict == traceability.Passed:
+			c.Skipped = j.note("quarantined", "it ran a method or spec that is in quarantine", nil)
+		default:
+			c.Failure = j.note(string(row.Outcome), message, findings)
+		}
 	case inventory.Flaky:
 		note := j.note(string(row.Outcome), message, findings)
 		c.Flaky = &junitFlaky{note.Message, note.Type, note.Text}

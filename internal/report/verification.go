@@ -80,6 +80,9 @@ func (v Verification) Text() string {
 			text = "but not complete; " + text
 		}
 		line("verdict", string(run.Verdict), text)
+		for _, f := range quarantineFacts(run.Findings) {
+			line(f.label, "quarantine", f.text)
+		}
 		for _, f := range reuseFacts(v.Record) {
 			line(f.label, "not afresh", f.text)
 		}

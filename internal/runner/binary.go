@@ -42,7 +42,10 @@ func convert(ctx context.Context, t Target, produce func(io.Writer) error, each 
 const marker = "\x16"
 
 // runBinary writes the binary's output, then the closing lines that go test adds. It also returns the seconds that it took.
-func (r *Runner) runBinary(ctx context.Context, t Target, only []string, to io.Writer) (proc.Exit, float64, error) {
+// Closing expired ends the binary as its deadline would.
+func (r *Runner) runBinary(
+	ctx context.Context, t Target, only []string, expired <-chan struct{}, to io.Writer,
+) (proc.Exit, float64, error) {
 	flags := slices.Concat([]string{"-test.v=test2json"}, r.Flags, t.Flags)
 	if only != nil {
 		flags = append(flags, r.selecting(only)...)
@@ -52,6 +55,7 @@ func (r *Runner) runBinary(ctx context.Context, t Target, only []string, to io.W
 		return proc.Exit{}, 0, err
 	}
 	command.Stdout = to
+	command.Expired = expired
 
 	// go's own limits: -test.timeout covers neither TestMain nor a child that holds the output.
 	command.Linger = time.Minute
@@ -80,6 +84,8 @@ func closingLines(pkg string, command proc.Command, exit proc.Exit, elapsed floa
 	switch {
 	case exit.HeldOutput:
 		closing += fmt.Sprintf("*** Test I/O incomplete %v after exiting.\n", command.Linger)
+	case exit.TimedOut && isClosed(command.Expired):
+		closing += "*** Test killed: one test ran too long.\n"
 	case exit.TimedOut:
 		closing += fmt.Sprintf("*** Test killed: ran too long (%v).\n", command.Deadline)
 	case exit.Signal != "":
@@ -89,4 +95,13 @@ func closingLines(pkg string, command proc.Command, exit proc.Exit, elapsed floa
 		return closing + fmt.Sprintf("ok  \t%s\t%.3fs\n", pkg, elapsed)
 	}
 	return closing + fmt.Sprintf("%sFAIL\t%s\t%.3fs\n", marker, pkg, elapsed)
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
 }

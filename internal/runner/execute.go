@@ -14,13 +14,21 @@ import (
 )
 
 // execute starts a binary once, for the named tests, or with nil for all that the filter selects. It adds the events to the journal.
-func (p *packageRun) execute(ctx context.Context, t Target, only []string, attempt int) (observation.Execution, *events.Log, error) {
-	x := observation.Execution{Package: t.Package, Dir: t.Dir, Attempt: attempt}
+// x says which execution of the package this is, and is returned with the rest filled in.
+func (p *packageRun) execute(
+	ctx context.Context, t Target, only []string, x observation.Execution,
+) (observation.Execution, *events.Log, error) {
+	x.Package = t.Package
+	x.Dir = t.Dir
 	spool, err := newSpool(p.Session, p.Bench)
 	if err != nil {
 		return x, nil, err
 	}
 	defer spool.remove()
+	spool.unseen = x.Without != nil
+	limit := p.startLimit()
+	defer limit.stop()
+	spool.each = limit.see
 
 	for _, f := range t.Frameworks {
 		report := spool.sibling(f.Name)
@@ -31,7 +39,7 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 
 	err = convert(ctx, t, func(to io.Writer) (err error) {
 		x.Witness = p.watch(t, spool, func() proc.Exit {
-			x.Exit, x.Elapsed, err = p.runBinary(ctx, t, only, to)
+			x.Exit, x.Elapsed, err = p.runBinary(ctx, t, only, limit.passed, to)
 			return x.Exit
 		})
 		return err
@@ -41,6 +49,9 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 	}
 	x.Events = spool.count
 	x.Held = spool.held
+	if hung := limit.stop(); x.Exit.TimedOut {
+		x.Hung = hung
+	}
 	if err := errors.Join(err, spool.flush()); err != nil {
 		return x, nil, fmt.Errorf("running %s: %w", t.Package, err)
 	}
@@ -52,7 +63,7 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 		log.DropNested()
 	}
 	endedBadly := !x.Exit.OK() || x.Exit.HeldOutput
-	x.Troubled = endedBadly || t.owedTestFailed(log) || t.leftUnstarted(only, log)
+	x.Troubled = endedBadly || t.owedTestFailed(log) || x.Without == nil && t.leftUnstarted(only, log)
 	if x.Troubled {
 		x.Calls = ReadCalls(t.Folder)
 	}
@@ -62,7 +73,9 @@ func (p *packageRun) execute(ctx context.Context, t Target, only []string, attem
 	if err != nil {
 		return x, nil, err
 	}
-	p.Watcher.Finished(x, log, spool.upTo(spool.shown))
+	if !spool.unseen {
+		p.Watcher.Finished(x, log, spool.upTo(spool.shown))
+	}
 	return x, log, nil
 }
 

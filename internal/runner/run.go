@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -57,4 +58,11 @@ func (r *Runner) Run(ctx context.Context, targets []Target, s Session) ([]observ
 	})
 	slices.SortFunc(executions, func(a, b observation.Execution) int { return a.FirstEvent - b.FirstEvent })
 	return executions, err
+}
+
+// Once starts a binary for the named tests, or with nil for all that the filter selects, and returns what they reported.
+func (r *Runner) Once(ctx context.Context, t Target, only []string, s Session) (*events.Log, error) {
+	p := packageRun{Runner: r, Session: s, target: t}
+	_, log, err := p.execute(ctx, t, only, observation.Execution{})
+	return log, cmp.Or(ctx.Err(), err)
 }

@@ -35,6 +35,8 @@ type Target struct {
 	// Flags follow the run's own, and so take their place.
 	Flags      []string
 	Frameworks []Framework
+	// Quarantined reports whether a test or subtest of this name may fail. It is nil if none of the package may.
+	Quarantined func(name string) bool
 }
 
 // A Runner holds what is the same for every binary of a run.
@@ -42,6 +44,8 @@ type Runner struct {
 	Jobs int
 	// Timeout is go test's -timeout; zero means none.
 	Timeout time.Duration
+	// TestTimeout limits each top-level test likewise.
+	TestTimeout time.Duration
 	// Flags are the -test flags of a run, and Args the user's own, which a listing gets too.
 	Flags, Args []string
 	// Exec is the command that starts each binary, if there is one.

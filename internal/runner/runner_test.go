@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/runner/proc"
@@ -87,7 +88,7 @@ func TestUnreached(t *testing.T) {
 				log.Add(events.Event{Action: events.Output, Output: text})
 			}
 		}
-		if got := strings.Join(unreached([]string{"A", "B", "C"}, c.exit, &log), " "); got != c.want {
+		if got := strings.Join(unreached([]string{"A", "B", "C"}, observation.Execution{Exit: c.exit}, &log), " "); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}

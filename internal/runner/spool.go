@@ -15,6 +15,9 @@ type spool struct {
 	file     *os.File
 	buffered *bufio.Writer
 	log      *events.Log
+	// each, if it is set, gets every event. unseen keeps them all from the watcher.
+	each   func(events.Event)
+	unseen bool
 	// count is the number of events. The last held of them were not shown, since they may hold a secret.
 	count, held int
 	// size is the number of bytes, and shown that of the first ones, which the watcher has had.
@@ -37,8 +40,12 @@ func (s *spool) add(line []byte) error {
 	}
 	s.count++
 	s.log.Add(e)
+	if s.each != nil {
+		s.each(e)
+	}
 
 	switch watcher := s.session.Watcher; {
+	case s.unseen:
 	case s.held > 0: // The rest wait too, so that the order stays.
 		s.held++
 	case e.Case != nil: // go test has no such event.

@@ -32,14 +32,18 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 	if x.NestsRuns {
 		log.DropNested()
 	}
+	if x.Without != nil {
+		j.judgeWithout(x, log)
+		return
+	}
 	for _, t := range log.Tests {
-		if x.Attempt > 0 && t.Waiting() && !x.Exit.OK() { // The retry died before this test's turn, so its earlier outcome stands.
+		s := start{appendTree(nil, t, nil)[0], x, log}
+		if x.Attempt > 0 && s.lostItsTurn() && !x.Exit.OK() { // The retry died before this test's turn, so its earlier outcome stands.
 			continue
 		}
 
-		// A parallel test that was still paused when an earlier binary died never really ran, so that start does not count.
-		earlier := slices.DeleteFunc(pkg.starts[t.Name], func(s start) bool { return s.execution != x && s.Waiting() })
-		pkg.starts[t.Name] = append(earlier, start{appendTree(nil, t, nil)[0], x, log})
+		earlier := slices.DeleteFunc(pkg.starts[t.Name], func(s start) bool { return s.execution != x && s.lostItsTurn() })
+		pkg.starts[t.Name] = append(earlier, s)
 	}
 
 	if x.Attempt == 0 {
@@ -50,6 +54,9 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 
 	if x.Exit.Stopped {
 		j.reportQuitOutsideTests(x, log)
+		return
+	}
+	if len(x.Hung) > 0 { // Each of those has a finding.
 		return
 	}
 	if name := admission.UnknownFlag(log.Output.String()); name != "" && len(log.Tests) == 0 && !x.Exit.OK() {
@@ -93,6 +100,7 @@ func (j *join) judgeTest(pkg *folder, rows []*Row, starts []start) {
 	}
 	result := resultOf(starts, lastStarts, expected, pkg.raced)
 
+	findingsBefore := len(j.findings)
 	flakyRows := slices.Clone(rows)
 	firstRepeat := len(starts) - len(lastStarts) + len(rows) // The index from which --count or --cpu repeats the test.
 	for i, s := range starts {
@@ -124,6 +132,9 @@ func (j *join) judgeTest(pkg *folder, rows []*Row, starts []start) {
 		}
 	}
 
+	if times > 1 {
+		j.findings = append(j.findings[:findingsBefore], withRates(j.findings[findingsBefore:], times)...)
+	}
 	if result.flaky {
 		for _, row := range flakyRows {
 			row.Outcome = inventory.Flaky
@@ -152,6 +163,9 @@ func resultOf(starts, lastStarts []start, expected int, raced bool) testResult {
 
 	ranCleanly := count == expected && !raced
 	for _, s := range starts {
+		if s.overran() {
+			s.outcome = inventory.Failed
+		}
 		result.outcome = inventory.Worse(result.outcome, s.outcome)
 		if s.End == "" || s.log.Crashed(s.Test) {
 			ranCleanly = false
@@ -172,6 +186,16 @@ func (j *join) reportFlaky(row *Row, starts []start) {
 	passedOn := failures[len(failures)-1].execution.Attempt + 2 // The one after the last failure, counted from 1.
 	f := about(row, FlakyTest, fmt.Sprintf("%s failed, and passed only on attempt %d", row.Name, passedOn))
 	j.report(j.explain(f, failures[0], failures[0].subtree))
+}
+
+// overran reports whether the test ran past --test-timeout.
+func (s start) overran() bool { return s.End == "" && slices.Contains(s.execution.Hung, s.Name) }
+
+// lostItsTurn reports whether the binary died while the test was paused, or was ended for another test that hung.
+// Such a start does not count once the test has started again.
+func (s start) lostItsTurn() bool {
+	innocent := s.End == "" && len(s.execution.Hung) > 0 && !s.overran()
+	return s.Waiting() || innocent
 }
 
 func (s start) failed() bool { return s.End == events.Fail }

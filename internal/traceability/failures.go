@@ -54,7 +54,8 @@ func (j *join) reportFailure(root *node, s start) {
 	row := root.row
 	own := where(root.subtree, func(n *node) bool { return n.top == root })
 	leaves := where(own, (*node).failedItself)
-	if len(leaves) == 0 && (root.Output == "" || slices.ContainsFunc(root.subtree, (*node).isFailedCase)) {
+	ownCheck := s.execution.Calls.HasFailedCheck(root.Output)
+	if len(leaves) == 0 && !ownCheck && (root.Output == "" || slices.ContainsFunc(root.subtree, (*node).isFailedCase)) {
 		return
 	}
 	if len(leaves) == 0 {
@@ -64,6 +65,11 @@ func (j *join) reportFailure(root *node, s start) {
 
 	f := j.explain(about(row, TestFailed, names(leaves)+" failed"), s, own)
 	f = f.RerunWith(j.rerun(row.Package, narrowest(root, leaves)))
+	f.Firm = !isPlainFailure(s, leaves)
+	f.Bisect = j.bisect(row, s)
+	for _, leaf := range leaves {
+		f.Subjects = append(f.Subjects, row.ID+leaf.suffix())
+	}
 	for _, output := range []string{leaves[0].Output, root.Output} {
 		if file, line := j.explainer(s).FailingLine(output); line > 0 {
 			f = f.At(file, line)
@@ -71,6 +77,22 @@ func (j *join) reportFailure(root *node, s start) {
 		}
 	}
 	j.report(f)
+}
+
+// isPlainFailure reports whether the nodes only failed a check, which is all that a quarantine can excuse.
+func isPlainFailure(s start, failed []*node) bool {
+	wentWrong := func(n *node) bool { return n.FailedLate || n.Case != nil && n.Case.Aborted }
+	return !s.log.Raced && !s.log.Crashed(s.Test) && !slices.ContainsFunc(failed, wentWrong)
+}
+
+// reportOverrun reports a top-level test that ran past --test-timeout.
+func (j *join) reportOverrun(root *node, s start) {
+	stuck := hung(root.subtree)
+	if len(stuck) == 0 {
+		stuck = []*node{root}
+	}
+	f := about(root.row, TestFailed, fmt.Sprintf("%s hung: still running after %s", names(stuck), j.observed.Flags.TestTimeout))
+	j.report(j.withStacks(f.Firmly().RerunWith(j.rerun(root.row.Package, narrowest(root, stuck))), root, s))
 }
 
 // narrowest returns the name to run the nodes again by: that of the only node, or else that of root, under which they ran.

@@ -146,7 +146,10 @@ func (j *join) reportSurvivors(dir string, names []string) {
 
 // reportNotRun names the owed tests that never started, unless the run was told to stop.
 func (j *join) reportNotRun() {
-	isFailure := func(f finding.Finding) bool { return f.Code == TestFailed.Code || f.Code == PackageFailed.Code }
+	policy := manifest.NewPolicy(j.manifest, j.observed.Flags.Profile, j.observed.StartedAt)
+	isFailure := func(f finding.Finding) bool {
+		return f.Code == PackageFailed.Code || f.Code == TestFailed.Code && policy.Stops(f)
+	}
 	stoppedEarly := j.observed.Flags.FailFast && slices.ContainsFunc(j.findings, isFailure)
 	if stoppedEarly || j.observed.Signal != "" {
 		return

@@ -13,7 +13,7 @@ import (
 )
 
 var TestFailed = finding.Rule{
-	Code: "test-failed", Severity: finding.Error, Yields: finding.Never,
+	Code: "test-failed", Severity: finding.Error, Yields: finding.ToQuarantine,
 	What:   "A test failed.",
 	Why:    "A failure counts whatever the binary's exit status says.",
 	Remedy: "Fix the test or the code.",
@@ -83,6 +83,10 @@ func (j *join) judge(n *node, root start) {
 		}
 	case n.End == "" && n.parent == nil && root.execution.Exit.Stopped:
 		j.noteInterrupted(n, root)
+	case n.End == "" && len(root.execution.Hung) > 0:
+		if n.parent == nil && root.overran() {
+			j.reportOverrun(n, root)
+		}
 	case n.End != "" || root.execution.Exit.Stopped:
 		// It ended, or canonrun stopped the binary. The cases below are about tests that never ended.
 	case n.ResultLost:

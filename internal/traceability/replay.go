@@ -110,7 +110,7 @@ func (j *join) read(reader *events.Reader) error {
 	}
 	for i, x := range j.observed.Executions {
 		log := events.NewLog(x.Calls, j.whole)
-		log.Stopped = x.Exit.Stopped
+		log.Stopped = x.Exit.Stopped || len(x.Hung) > 0
 		log.Benchmarks = j.observed.Flags.Bench != ""
 		if err := fold(reader, x, log); err != nil {
 			return fmt.Errorf("%s: %w", observation.EventsFile, err)

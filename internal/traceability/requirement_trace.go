@@ -54,7 +54,7 @@ func (j *join) trace(scenarios []Scenario, complete bool) ([]Requirement, []find
 		p := Proof{ID: "scenario:" + s.Name, Outcome: inventory.Passed, File: s.File, Outside: true}
 		if s.Result != scenario.Pass {
 			p.Outcome = inventory.Failed
-			found = append(found, TestFailed.New("the scenario "+s.Name+" failed").About(p.ID).Fix("Read its assertions in "+s.File+"."))
+			found = append(found, TestFailed.New("the scenario "+s.Name+" failed").About(p.ID).Fix("Read its assertions in "+s.File+".").Firmly())
 		}
 		for _, id := range s.Covers {
 			if _, known := proofs[id]; known {

@@ -49,31 +49,35 @@ func (r *Record) ToRerun() map[string]bool {
 
 // rerun is a command that runs one test, or with no name one package, as this run did.
 func (j *join) rerun(pkg, name string) string {
-	f := j.observed.Flags
-	words := []string{"canonrun"}
-	if f.Desk {
-		words = append(words, "test")
+	var words []string
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+	if top, _, _ := strings.Cut(name, "/"); j.filter.Benchmarks(top) {
+		words = []string{"--run", "^$", "--bench", pattern}
+	} else if name != "" {
+		words = []string{"--run", pattern}
+	} else if bench := j.observed.Flags.Bench; bench != "" {
+		words = []string{"--bench", bench}
 	}
+
+	command := ""
+	if j.observed.Flags.Desk {
+		command = "test"
+	}
+	return j.command(command, append(words, pkg))
+}
+
+// command spells one of canonrun's, or with no name the gate, with the flags by which it builds and starts tests as this run did.
+func (j *join) command(name string, rest []string) string {
+	f := j.observed.Flags
+	words := strings.Fields("canonrun " + name)
 	profile, _ := j.manifest.Profile(f.Profile)
 	if f.Profile != manifest.DefaultProfile {
 		words = append(words, "--profile="+f.Profile)
 	}
 	impliedFlags := append(flags.Split(j.observed.Environment["GOFLAGS"]), profile.BuildFlags...)
-	words = append(words, f.ToRerun(profile.Settings(), impliedFlags)...)
-
-	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
-	if top, _, _ := strings.Cut(name, "/"); j.filter.Benchmarks(top) {
-		words = append(words, "--run", "^$", "--bench", pattern)
-	} else if name != "" {
-		words = append(words, "--run", pattern)
-	} else if f.Bench != "" {
-		words = append(words, "--bench", f.Bench)
-	}
-
-	words = append(words, pkg)
+	words = slices.Concat(words, f.ToRerun(profile.Settings(), impliedFlags), rest)
 	if len(f.Args) > 0 {
-		words = append(words, "--")
-		words = append(words, f.Args...)
+		words = slices.Concat(words, []string{"--"}, f.Args)
 	}
 
 	for i, word := range words {

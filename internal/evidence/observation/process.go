@@ -41,6 +41,12 @@ type Execution struct {
 	// FirstEvent, counted from 0, and Events locate its lines in events.jsonl.
 	FirstEvent int `json:"first_event"`
 	Events     int `json:"events"`
+	// Hung names the top-level tests that ran past --test-timeout, for which canonrun ended the binary.
+	Hung []string `json:"hung,omitempty"`
+	// Without names the failed tests that it left out, to see whether anything else fails. It then gives no test an outcome.
+	// Provisional says that only quarantined tests failed in it, so that another such execution follows.
+	Without     []string `json:"without,omitempty"`
+	Provisional bool     `json:"provisional,omitempty"`
 	// NestsRuns says that its events may hold runs that a test started, and that the binary links a way to start one.
 	NestsRuns bool `json:"nests_runs,omitempty"`
 	// Calls is read from the package's files only if one of its tests did not end well.

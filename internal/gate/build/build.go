@@ -161,6 +161,7 @@ func newTarget(p *load.Project, declared *inventory.Package, pkg *gotool.Package
 		Env: append(pkg.Unit.TestEnviron(pkg.Dir), scratch.Environ()...), Declared: declared.Listing(),
 	}
 	t.TearsDown = declared.TearsDown()
+	t.Quarantined = quarantined(p.Policy, declared)
 	t.Owed, t.All = declared.Owed(p.Selection.Filter)
 	if p.Flags.Fuzz != "" {
 		t.Flags = append(t.Flags, "-test.fuzzcachedir="+filepath.Join(pkg.Unit.Env["GOCACHE"], "fuzz", pkg.ImportPath))

@@ -17,7 +17,7 @@ func NewRunner(p *load.Project, coverDir string) *runner.Runner {
 	return &runner.Runner{
 		Jobs: f.Jobs, Timeout: f.TimeLimit(), Flags: f.For(flags.Binary), Args: f.Args, Filter: p.Selection.Filter, FailFast: f.FailFast,
 		Retries: f.Retries, CoverDir: coverDir, Mark: p.Mark(), Bench: f.Bench != "", Fuzz: f.Fuzz != "",
-		Exec: flags.Split(f.Get("exec")),
+		Exec: flags.Split(f.Get("exec")), TestTimeout: f.TestTimeLimit(),
 	}
 }
 

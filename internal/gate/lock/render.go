@@ -26,7 +26,7 @@ func renderManifest(m *manifest.Manifest, rules finding.Rules) []byte {
 	for _, s := range m.Specifications {
 		out.WriteString("\n[[specification]]\n" + list("paths", s.Paths))
 		if s.Prefix != "" {
-			fmt.Fprintf(&out, "prefix = %s\n", quote(s.Prefix))
+			fmt.Fprintf(&out, "prefix = %s\n", Quote(s.Prefix))
 		}
 	}
 	for i, role := range m.Roles {
@@ -35,7 +35,7 @@ func renderManifest(m *manifest.Manifest, rules finding.Rules) []byte {
 			out.WriteString("# A test file takes the first role that matches. With `pinned = true`, even\n" +
 				"# an edit to one of a role's tests needs a recorded reason.\n")
 		}
-		fmt.Fprintf(&out, "[[role]]\nname = %s\n%slevel = %[1]s\n", quote(role.Name), list("paths", role.Paths))
+		fmt.Fprintf(&out, "[[role]]\nname = %s\n%slevel = %[1]s\n", Quote(role.Name), list("paths", role.Paths))
 	}
 	for i, p := range m.Profiles {
 		out.WriteString("\n")
@@ -43,15 +43,15 @@ func renderManifest(m *manifest.Manifest, rules finding.Rules) []byte {
 			out.WriteString("# Some tests are built only with these tags or on these platforms. Run a\n" +
 				"# profile with `canonrun --profile NAME`.\n")
 		}
-		fmt.Fprintf(&out, "[[profile]]\nname = %s\n%s%s", quote(p.Name), list("tags", p.Tags), list("platforms", p.Platforms))
+		fmt.Fprintf(&out, "[[profile]]\nname = %s\n%s%s", Quote(p.Name), list("tags", p.Tags), list("platforms", p.Platforms))
 		for _, name := range slices.Sorted(maps.Keys(p.Env)) {
-			fmt.Fprintf(&out, "env.%s = %s\n", name, quote(p.Env[name]))
+			fmt.Fprintf(&out, "env.%s = %s\n", name, Quote(p.Env[name]))
 		}
 	}
 	for _, w := range m.Waivers {
 		rule, _ := rules.Lookup(w.Rule)
 		fmt.Fprintf(&out, "\n# %s\n# Better fixed than waived: see `canonrun explain %s`.\n[[waiver]]\nrule = %s\nreason = %s\n%s%s",
-			rule.What, w.Rule, quote(string(w.Rule)), quote(w.Reason), list("tests", w.Tests), list("paths", w.Paths))
+			rule.What, w.Rule, Quote(string(w.Rule)), Quote(w.Reason), list("tests", w.Tests), list("paths", w.Paths))
 	}
 	return []byte(out.String())
 }
@@ -63,7 +63,7 @@ func list(key string, items []string) string {
 	}
 	quoted := make([]string, len(items))
 	for i, item := range items {
-		quoted[i] = quote(item)
+		quoted[i] = Quote(item)
 	}
 	if line := fmt.Sprintf("%s = [%s]\n", key, strings.Join(quoted, ", ")); len(line) <= 100 {
 		return line
@@ -71,8 +71,8 @@ func list(key string, items []string) string {
 	return fmt.Sprintf("%s = [\n  %s,\n]\n", key, strings.Join(quoted, ",\n  "))
 }
 
-// quote writes a TOML string. A pattern cannot hold a control character, so one becomes a wildcard.
-func quote(text string) string {
+// Quote writes a TOML string. A pattern cannot hold a control character, so one becomes a wildcard.
+func Quote(text string) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || r == unicode.ReplacementChar {
 			return '*'

@@ -159,3 +159,9 @@ func (f Flag) commandWord(value string) string {
 
 // RunsNoTests reports whether go test does something else than run tests if it is given the flag, as with -c.
 func (f Flag) RunsNoTests() bool { return f.instead != "" }
+
+// BearsOnOrder reports whether the flag is one of go's that says how a binary is built, or how its tests follow each other.
+func (f Flag) BearsOnOrder() bool {
+	shapesBinary := f.To == Go || f.Name == "vet" || f.Name == "parallel"
+	return f.IsGos() && (shapesBinary || f.repeated)
+}

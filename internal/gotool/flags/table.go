@@ -39,6 +39,8 @@ func (v *Values) ownFlags() []Flag {
 		{Name: "watch", field: toggle(&v.Watch), weakens: differs,
 			Usage: "run again, after each save, what the save can affect"},
 		{Name: "retries", Arg: "N", field: number(&v.Retries), Usage: "rerun a failed test's package up to N times; a pass is then flaky"},
+		{Name: "test-timeout", Arg: "DURATION", field: text(&v.TestTimeout), parse: duration, ProfileKey: true, repeated: true,
+			keysResults: true, Usage: "fail a test that runs longer, and go on with the others"},
 		{Name: "boot-timeout", Arg: "DURATION", field: text(&v.BootTimeout), parse: duration, Env: "CANONRUN_BOOT_TIMEOUT",
 			Usage: "give each service this long to become healthy; 0 for no limit"},
 		{Name: "require-clean", field: toggle(&v.RequireClean), notWithWatch: "every save makes the tree dirty",

@@ -48,6 +48,7 @@ type Values struct {
 	// BaseTests says that the merge base's tests were to run against the code too.
 	BaseTests bool `json:"base_tests,omitempty"`
 
+	TestTimeout string `json:"test_timeout,omitempty"`
 	// BootTimeout stands in for each service's own timeout.
 	BootTimeout string `json:"boot_timeout,omitempty"`
 	// Rerun names the run whose failures are selected.
@@ -253,5 +254,11 @@ func (v Values) Get(name string) string {
 // TimeLimit is the timeout as a duration; zero means none.
 func (v Values) TimeLimit() time.Duration {
 	limit, _ := time.ParseDuration(v.Timeout) // Read has checked it.
+	return limit
+}
+
+// TestTimeLimit is --test-timeout as a duration; zero means none.
+func (v Values) TestTimeLimit() time.Duration {
+	limit, _ := time.ParseDuration(v.TestTimeout) // Read has checked it.
 	return limit
 }

@@ -28,6 +28,8 @@ type Case struct {
 	Elapsed float64 `json:",omitempty"`
 	// Retries counts the attempts that failed before the framework itself tried again and the case passed.
 	Retries int `json:",omitempty"`
+	// Aborted says that it failed by a panic or a timeout, or that its suite failed outside its cases too.
+	Aborted bool `json:",omitempty"`
 	// LeftOut says that it skipped because of a filter in the code.
 	LeftOut bool `json:",omitempty"`
 	// Output explains a failure, even one before a retry, or is the reason for a skip. Sealed, it is the event's own Output.

@@ -90,3 +90,13 @@ func SkipReason(output string) string {
 	reason, _, _ := strings.Cut(output[places[len(places)-1][1]:], "\n")
 	return strings.ToValidUTF8(strings.TrimSpace(reason[:min(len(reason), 200)]), "")
 }
+
+// HasFailedCheck reports whether the output holds a message that is known to be that of a failed check.
+func (c Calls) HasFailedCheck(output string) bool {
+	for line := range strings.Lines(output) {
+		if loggedAt.MatchString(line) && c.weigh(line) == certain {
+			return true
+		}
+	}
+	return false
+}

@@ -2,6 +2,7 @@ package events
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,6 +12,8 @@ import (
 type Plain struct {
 	// logs holds those of each running test, with its failed subtests'.
 	logs map[string]*strings.Builder
+	// told holds the failures that were printed, without their times. Under -count, each different one is printed once.
+	told map[string]bool
 	// midLine says that the last output ended within a line, and inLog that this line is of a test's log.
 	midLine, inLog bool
 	dumping        bool
@@ -22,6 +25,7 @@ func (p *Plain) Add(e Event) string {
 	case Run:
 		if p.logs == nil {
 			p.logs = map[string]*strings.Builder{}
+			p.told = map[string]bool{}
 		}
 		p.logs[e.Test] = new(strings.Builder)
 	case Pass, Fail, Skip:
@@ -74,8 +78,16 @@ func (p *Plain) result(name, line string) string {
 			return ""
 		}
 	}
+
+	timeless := resultTime.ReplaceAllString(text, "")
+	if p.told[timeless] {
+		return ""
+	}
+	p.told[timeless] = true
 	return text
 }
+
+var resultTime = regexp.MustCompile(`(?m) \([\d.]+s\)$`)
 
 // unfinished returns the logs of the tests that never ended, which go would lose.
 func (p *Plain) unfinished() string {

@@ -133,7 +133,11 @@ func readGinkgo(x Execution) ([]events.Case, error) {
 	}
 	// Ginkgo gives no reason for a spec that it never started.
 	unstarted := events.Case{End: events.Skip, Output: "a filter in the suite's code leaves it out", LeftOut: true}
+	failedOutsideSpecs := false
 	for _, s := range suite.SpecReports {
+		if s.LeafNodeType != "It" && s.State != "passed" && s.State != "skipped" {
+			failedOutsideSpecs = true
+		}
 		if strings.HasSuffix(s.LeafNodeType, "BeforeSuite") && s.State == "skipped" {
 			unstarted = events.Case{End: events.Skip, Output: s.Failure.Message}
 		}
@@ -161,6 +165,7 @@ func readGinkgo(x Execution) ([]events.Case, error) {
 		default:
 			c.End = events.Fail
 			c.Output = s.explain(s.Failure)
+			c.Aborted = s.State != "failed" || failedOutsideSpecs
 		}
 		c.Name = cmp.Or(s.text(), "(no text)")
 		c.File = s.LeafNodeLocation.FileName

@@ -49,6 +49,7 @@ type gocheckReport struct {
 	// log is that of the last failure. A fixture's goes to the method that it stopped.
 	log                 events.Excerpt
 	logging, forFixture bool
+	fixtureFailed       bool
 }
 
 func readGocheck(x Execution) ([]events.Case, error) {
@@ -66,7 +67,11 @@ func readGocheck(x Execution) ([]events.Case, error) {
 	}
 	r.endLog()
 	// Without the totals, only a failure is believed.
-	return append(r.done, slices.DeleteFunc(r.open, func(c events.Case) bool { return c.End != events.Fail })...), nil
+	all := append(r.done, slices.DeleteFunc(r.open, func(c events.Case) bool { return c.End != events.Fail })...)
+	for i, c := range all {
+		all[i].Aborted = c.Aborted || c.End == events.Fail && r.fixtureFailed
+	}
+	return all, nil
 }
 
 func (r *gocheckReport) take(line string) {
@@ -90,6 +95,7 @@ func (r *gocheckReport) result(label, suite, method, reason, seconds string) {
 	r.forFixture = !strings.HasPrefix(method, "Test")
 	if r.forFixture {
 		if r.logging {
+			r.fixtureFailed = true
 			r.log.Add(label + ": " + suite + "." + method + "\n")
 		}
 		return
@@ -104,6 +110,7 @@ func (r *gocheckReport) result(label, suite, method, reason, seconds string) {
 		c.Output = reason
 	case "FAIL", "PANIC":
 		c.End = events.Fail
+		c.Aborted = label == "PANIC"
 	}
 	if !r.logging {
 		r.log = events.Excerpt{}

@@ -32,6 +32,8 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// Deadline ends the child with a goroutine dump; zero means never. Time spent suspended does not count.
 	Deadline time.Duration
+	// Expired, once it is closed, ends the child in the same way.
+	Expired <-chan struct{}
 	// Linger is how long the output may stay open after the child has exited.
 	Linger time.Duration
 	// Foreground lets the child do what a member of a shell's foreground job can: call setsid, set the terminal's modes,
@@ -136,6 +138,9 @@ func await(ctx context.Context, child *Daemon, c Command) Exit {
 	select {
 	case <-child.exited:
 	case <-expired:
+		timedOut = true
+		child.stop(syscall.SIGQUIT, stopGrace)
+	case <-c.Expired:
 		timedOut = true
 		child.stop(syscall.SIGQUIT, stopGrace)
 	case <-ctx.Done():
