@@ -64,6 +64,8 @@ type Failure struct {
 	Line int    `json:"line,omitempty"`
 	// Message holds the lines of its output that say what went wrong.
 	Message string `json:"message"`
+	// Unplaced says that canonrun cannot tell which of its messages is the failure.
+	Unplaced bool `json:"unplaced,omitempty"`
 	// Output is its own log, cut around those lines.
 	Output string `json:"-"`
 	// Stacks is the end of Output, if the test hung: the goroutines in which it was at work.

@@ -25,7 +25,7 @@ func (j *join) explain(f finding.Finding, s start, nodes []*node) finding.Findin
 
 	var failures []finding.Failure
 	for _, n := range slices.Concat(origins, others) {
-		failures = append(failures, j.explainer(s).Failure(n.Name, n.Output))
+		failures = append(failures, j.explainer(s).Failure(n.Test))
 	}
 	return events.Showing(f, failures)
 }
@@ -70,13 +70,31 @@ func (j *join) reportFailure(root *node, s start) {
 	for _, leaf := range leaves {
 		f.Subjects = append(f.Subjects, row.ID+leaf.suffix())
 	}
-	for _, output := range []string{leaves[0].Output, root.Output} {
-		if file, line := j.explainer(s).FailingLine(output); line > 0 {
-			f = f.At(file, line)
-			break
+	j.report(placed(f))
+}
+
+// placed puts a finding at the line of its first failure. If that has none, a crash of the test above it may have one.
+func placed(f finding.Finding) finding.Finding {
+	for i, failure := range f.Failures {
+		if failure.Line > 0 && (i == 0 || events.IsIncident(failure.Message)) {
+			return f.At(failure.File, failure.Line)
 		}
 	}
-	j.report(f)
+	if len(f.Failures) > 0 && f.Failures[0].Unplaced {
+		f.Message += ", and its output does not show at which line"
+	}
+	return f
+}
+
+// reportCutOff reports a test during which its binary crashed or exited with an error.
+func (j *join) reportCutOff(root *node, s start) {
+	running := hung(root.subtree)
+	if len(running) == 0 {
+		running = []*node{root}
+	}
+	f := about(root.row, MissingOutcome, fmt.Sprintf("%s started and never ended: its binary %s", names(running), s.execution.Exit))
+	f.Subjects = []string{root.row.Package + "." + root.Name}
+	j.report(placed(j.explain(f, s, root.subtree)).RerunWith(j.rerun(root.row.Package, narrowest(root, running))))
 }
 
 // isPlainFailure reports whether the nodes only failed a check, which is all that a quarantine can excuse.

@@ -203,7 +203,8 @@ func TestJoin(t *testing.T) {
 		})
 	}
 	for _, rule := range Rules {
-		if !strings.Contains(all, string(rule.Code)) {
+		needsProfile := rule.Code == LowCoverage.Code // The script scale/changed-coverage has it.
+		if !needsProfile && !strings.Contains(all, string(rule.Code)) {
 			t.Errorf("no case gives %s", rule.Code)
 		}
 	}

@@ -94,6 +94,8 @@ func (j *join) judge(n *node, root start) {
 			" has no result: go's converter loses the one that follows a multiple of 4,096 bytes of output with no newline")
 	case n.parent == nil && root.log.TimedOut && !root.execution.Exit.OK():
 		j.reportTimeout(n, root)
+	case n.parent == nil && !root.execution.Exit.OK() && !n.Waiting():
+		j.reportCutOff(n, root)
 	case n.parent == nil:
 		unfinished := where(n.subtree[1:], func(sub *node) bool { return sub.End == "" && len(sub.Children) == 0 })
 		message := " started and never ended"

@@ -40,6 +40,8 @@ type Event struct {
 	Test    string
 	Elapsed float64
 	Output  string
+	// OutputType starts with "error" for the message of a failed check, from Go 1.27 on.
+	OutputType string
 	// Key and Value are those of t.Attr.
 	Key, Value string
 	// Path is the folder of t.ArtifactDir.

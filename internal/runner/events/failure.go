@@ -19,19 +19,85 @@ type Explainer struct {
 	Calls   Calls
 }
 
-// Failure says what went wrong in a test or subtest with this output.
-func (x Explainer) Failure(name, output string) finding.Failure {
-	failure := finding.Failure{Name: name, Output: output, Message: x.Calls.Shorten(Message(output, x.Calls), keptMessage)}
-	failure.File, failure.Line = x.FailingLine(output)
+// Failure says what went wrong in a test or subtest. It gives a line only where it can tell which one failed.
+func (x Explainer) Failure(t *Test) finding.Failure {
+	failure := finding.Failure{Name: t.Name, Output: t.Output}
+	before, incident := cutIncident(t.Output)
+	checks, sure := x.failedChecks(t, before)
+
+	message := checks
+	switch {
+	case incident != "":
+		failure.File, failure.Line = x.StackLine(firstStack(incident))
+		message = headOf(incident)
+		if sure {
+			message = checks + message
+		}
+	case t.End == "" && !sure: // The binary ended, and what it printed last may say why.
+		message = lastLine(t.Output)
+	case sure || t.End == Fail && countPlaces(checks) == 1:
+		failure.File, failure.Line = x.placeOf(checks)
+	default:
+		failure.Unplaced = t.End == Fail && countPlaces(t.Output) > 0
+	}
+	failure.Message = x.Calls.Shorten(cmp.Or(message, t.Output), keptMessage)
 	return failure
 }
 
-// Message is what the failed checks said. Failing those, it is the last thing logged, or all the output.
-func Message(output string, calls Calls) string {
-	all := byWeight(output, calls)
-	logged := all[ordinary]
-	return cmp.Or(strings.Join(all[certain], ""), strings.Join(all[possible], ""),
-		strings.Join(logged[max(len(logged)-1, 0):], ""), output)
+// failedChecks returns the messages of the checks that surely failed, or else of all that may have.
+func (x Explainer) failedChecks(t *Test, output string) (messages string, sure bool) {
+	if t.Errors != "" {
+		return t.Errors, true
+	}
+	all := byWeight(output, x.Calls)
+	switch {
+	case len(all[certain]) > 0:
+		return strings.Join(all[certain], ""), true
+	case x.Calls == nil: // Nothing is known to be a mere log.
+		return strings.Join(all[ordinary], ""), false
+	}
+	return strings.Join(all[possible], ""), false
+}
+
+func countPlaces(output string) int {
+	places := map[string]bool{}
+	for _, m := range loggedAt.FindAllStringSubmatch(output, -1) {
+		places[m[1]+":"+m[2]] = true
+	}
+	return len(places)
+}
+
+// placeOf returns that of the first message: in the package's own file of that name, or else in the only such file under the root.
+func (x Explainer) placeOf(messages string) (string, int) {
+	m := loggedAt.FindStringSubmatch(messages)
+	if m == nil {
+		return "", 0
+	}
+	if file, line := x.firstSource([][]string{m}); line > 0 || strings.HasSuffix(m[1], "_test.go") {
+		return file, line
+	}
+
+	var namesakes []string
+	for name := range x.Sources {
+		if strings.HasSuffix(name, m[1]) && path.Base(name) == m[1] {
+			namesakes = append(namesakes, name)
+		}
+	}
+	if len(namesakes) != 1 {
+		return "", 0
+	}
+	line, _ := strconv.Atoi(m[2])
+	return namesakes[0], line
+}
+
+// headOf returns what a crash says before its stacks, or a data race up to the end of the first.
+func headOf(incident string) string {
+	head, _, _ := strings.Cut(incident, "\n\n")
+	return strings.TrimSuffix(head, "\n") + "\n"
+}
+
+func lastLine(output string) string {
+	return output[strings.LastIndexByte(strings.TrimSuffix(output, "\n"), '\n')+1:]
 }
 
 // byWeight splits output into messages, each with the lines that continue it, and groups them.
@@ -54,20 +120,6 @@ func byWeight(output string, calls Calls) map[weight][]string {
 		lines = lines[end:]
 	}
 	return all
-}
-
-// FailingLine finds where in its own package a test failed: the top of a panic's stack,
-// else its first failed check, else the last call that may be one, else the last thing that it logged.
-func (x Explainer) FailingLine(output string) (string, int) {
-	var panicked [][]string
-	if strings.Contains("\n"+output, "\npanic: ") {
-		panicked = testFrames(output)
-	}
-	all := byWeight(output, x.Calls)
-	places := func(text string) [][]string { return loggedAt.FindAllStringSubmatch(text, -1) }
-	rest := slices.Concat(places(output), places(strings.Join(all[possible], "")))
-	slices.Reverse(rest)
-	return x.firstSource(slices.Concat(panicked, places(strings.Join(all[certain], "")), rest))
 }
 
 // firstSource takes matches of a file's name and a line, and returns the first that is in the folder.

@@ -158,3 +158,28 @@ func (t *Test) doubt() {
 		t.Walk(func(below *Test) { below.Doubted = true })
 	}
 }
+
+// handDownPanic gives a panic to the subtest in which it happened. go prints it under the top-level test, after it has failed that
+// subtest and each one above it. Those look like subtests that had failed just before, so the panic stays where that is in doubt.
+func (t *Test) handDownPanic(calls Calls) {
+	before, incident := cutIncident(t.Output)
+	m := createdIn.FindStringSubmatch(firstStack(incident))
+	inTopLevel := m == nil || m[1] == "1" || strings.Contains(firstStack(incident), "."+t.Name+"(")
+	if inTopLevel {
+		return
+	}
+
+	var chain []*Test
+	for sub := t.lastEnded; sub != nil && sub.End == Fail; sub = sub.lastEnded {
+		chain = append(chain, sub)
+	}
+	if len(chain) == 0 {
+		return
+	}
+	innermost := chain[len(chain)-1]
+	hasOwnFailure := innermost.Errors != "" || calls.HasFailedCheck(innermost.Output)
+	if len(chain) == 1 || !hasOwnFailure {
+		innermost.Output += incident
+		t.Output = before
+	}
+}

@@ -29,6 +29,8 @@ type Test struct {
 	Elapsed float64
 	// Output is an excerpt, kept only for a test that did not pass.
 	Output string
+	// Errors is the part of that which go marks as the messages of failed checks, as it does from Go 1.27 on.
+	Errors string
 	// Covers holds the values of its t.Attr("covers", ...) calls.
 	Covers []string
 	// Unstarted says that the end came without a start.
@@ -51,6 +53,8 @@ type Test struct {
 	reported         Action
 	output           *Excerpt
 	paused, panicked bool
+	// lastEnded is the subtest that ended last, if none has started since.
+	lastEnded *Test
 	// nested says that it has no parent and began while another such test was at work, which m.Run never does.
 	nested bool
 }
@@ -170,6 +174,7 @@ func (l *Log) start(name string) *Test {
 		l.working += t.working()
 	} else {
 		t.Parent.Children = append(t.Parent.Children, t)
+		t.Parent.lastEnded = nil
 	}
 	if l.open == nil {
 		l.open = map[string][]*Test{}
@@ -191,6 +196,9 @@ func (l *Log) end(e Event) {
 	}
 	l.working -= t.working()
 	t.End = e.Action
+	if t.Parent != nil {
+		t.Parent.lastEnded = t
+	}
 	t.Elapsed = e.Elapsed
 	l.AnyFailed = l.AnyFailed || t.End == Fail
 	if t.End != Pass {
@@ -241,6 +249,9 @@ func (l *Log) addOutput(e Event) {
 		t.output = &Excerpt{calls: l.Calls, whole: l.Output.whole}
 	}
 	t.output.Add(e.Output)
+	if strings.HasPrefix(e.OutputType, "error") && len(t.Errors) < keptMessage {
+		t.Errors += e.Output
+	}
 }
 
 // Dump is what the binary printed once its timeout had gone off, or canonrun had passed a SIGQUIT on to it.
@@ -283,6 +294,11 @@ func (l *Log) Close() {
 			// The parent's own result covers a subtest whose name is too long to report.
 			t.Children = slices.DeleteFunc(t.Children, func(c *Test) bool { return c.End == "" && len(c.Name) > longName })
 		})
+	}
+	for _, root := range l.Tests {
+		if l.Crashed(root) {
+			root.handDownPanic(l.Calls)
+		}
 	}
 	l.blameIncidents()
 	l.incidents = nil

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	stackFrame  = regexp.MustCompile(`(?m)^\t.*/([^\s/:]+\.go):(\d+)( \+0x[0-9a-f]+)?( fp=.*)?$`)
+	stackFrame  = regexp.MustCompile(`(?m)^(?:\t| {6}).*/([^\s/:]+\.go):(\d+)( \+0x[0-9a-f]+)?( fp=.*)?$`)
 	goroutineID = regexp.MustCompile(`^goroutine (\d+) `)
 	createdIn   = regexp.MustCompile(`(?m)^created by .* in goroutine (\d+)$`)
 	// waitsForTests matches a goroutine whose innermost call only waits for other tests.
@@ -22,6 +22,16 @@ var (
 func testFrames(stack string) [][]string {
 	frames := stackFrame.FindAllStringSubmatch(stack, -1)
 	return slices.DeleteFunc(frames, func(m []string) bool { return !strings.HasSuffix(m[1], "_test.go") })
+}
+
+// firstStack returns the stack of the goroutine that crashed, or of the first access in a data race. Others only stood by.
+func firstStack(incident string) string {
+	for block := range strings.SplitSeq(incident, "\n\n") {
+		if goroutineID.MatchString(block) || strings.HasPrefix(block, "WARNING: DATA RACE") {
+			return block
+		}
+	}
+	return ""
 }
 
 // StackLine is the innermost line of the package's test files that the stacks name.
