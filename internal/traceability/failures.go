@@ -63,7 +63,7 @@ func (j *join) reportFailure(root *node, s start) {
 	}
 	slices.SortStableFunc(leaves, naturally)
 
-	f := j.explain(about(row, TestFailed, names(leaves)+" failed"), s, own)
+	f := j.explain(about(row, TestFailed, firstAndCount(leaves)+" failed"), s, own)
 	f = f.RerunWith(j.rerun(row.Package, narrowest(root, leaves)))
 	f.Firm = !isPlainFailure(s, leaves)
 	f.Bisect = j.bisect(row, s)
@@ -71,6 +71,15 @@ func (j *join) reportFailure(root *node, s start) {
 		f.Subjects = append(f.Subjects, row.ID+leaf.suffix())
 	}
 	j.report(placed(f))
+}
+
+// firstAndCount names a few subtests of one test, and of more only the first. The finding's failures have them all.
+func firstAndCount(nodes []*node) string {
+	const mostNamed = 3
+	if len(nodes) <= mostNamed {
+		return names(nodes)
+	}
+	return fmt.Sprintf("%s and %d more subtests", nodes[0].Name, len(nodes)-1)
 }
 
 // placed puts a finding at the line of its first failure. If that has none, a crash of the test above it may have one.
