@@ -136,7 +136,9 @@ func collect(ctx context.Context, request load.Request, p process, dir string) (
 		return 0, fmt.Errorf("cannot print the inventory: %w", err)
 	}
 	fmt.Fprint(p.stderr, report.Findings(inv.Findings, progress.style, "the inventory"))
-	showNextStep(p, collection.Root, inv.Findings, dir)
+	if !collection.Strict {
+		showNextStep(p, collection.Root, inv.Findings, dir)
+	}
 	fmt.Fprint(p.stderr, report.Collected(inv, collection.Root, progress.style))
 	step.finishCollected(collection)
 

@@ -59,7 +59,7 @@ func advise(p process, root *cobra.Command, request load.Request, result gate.Re
 		fmt.Fprintf(p.stderr, "Did you mean the command `canonrun %s`?\n", near)
 	} else if near := mistypedFlag(root, slices.Concat(result.Admission, run.Findings)); near != "" {
 		fmt.Fprintf(p.stderr, "Did you mean the flag %s?\n", near)
-	} else if refused {
+	} else if refused && !run.Flags.Strict { // The step could lead past the refusal.
 		showNextStep(p, run.Root, result.Admission, dir)
 	}
 }

@@ -18,6 +18,8 @@ type Collection struct {
 	Inventory    *inventory.Inventory
 	// Reuse is nil without --reuse, and for a refused suite.
 	Reuse *reuse.Plan
+	// Strict says that --strict was given.
+	Strict bool
 }
 
 // Collect admits the suite and writes nothing to the tree. With --static, it
@@ -53,6 +55,7 @@ func Collect(ctx context.Context, request load.Request) (Collection, error) {
 	r.admitted = !p.Refuses(r.findings)
 
 	c := Collection{Root: p.Root, Inventory: r.inventory(p, search.Masking(r.masker(p))), Reuse: r.reuse}
+	c.Strict = p.Flags.Strict
 	if r.share.plan != nil {
 		c.Inventory = c.Inventory.ForShard(r.share.plan, r.share.shard.Spec)
 	}

@@ -79,6 +79,9 @@ func staticStages(ctx context.Context, p *load.Project) (in Inspection, err erro
 	if !p.InventoryOnly {
 		in.Findings = drift.SpareOldLock(in.Declared.Config.Lock(), suite, p.Policy, in.Findings)
 	}
+	if p.Flags.Strict {
+		admit.Strictly(in.Findings, in.Drift.BasePolicy, p.Policy)
+	}
 	if p.Flags.Desk {
 		admit.Ease(in.Findings)
 	}

@@ -16,7 +16,9 @@ type Review struct {
 	Weakened []Remark `json:"weakened"`
 	// Expectations holds the changes that need no reason: wanted values, golden files, and losses that are not certain.
 	Expectations []Remark `json:"expectations"`
-	Loosened     []Remark `json:"loosened"`
+	// Edited holds every test whose code or helpers changed, whatever else is said of it.
+	Edited   []Remark `json:"edited,omitempty"`
+	Loosened []Remark `json:"loosened"`
 	// Dropped holds the requirements that were deleted or retired, each with its id as Test.
 	Dropped []Remark `json:"dropped,omitempty"`
 	// NotJudged holds the base's tests of which --base-tests could not tell whether the branch breaks them.

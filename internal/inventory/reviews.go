@@ -19,6 +19,7 @@ func (r *Review) With(other *Review) *Review {
 		Base: names(r.Base, other.Base), Commit: names(r.Commit, other.Commit),
 		Added: union(r.Added, other.Added), Removed: union(r.Removed, other.Removed), Renamed: union(r.Renamed, other.Renamed),
 		Weakened: union(r.Weakened, other.Weakened), Expectations: union(r.Expectations, other.Expectations),
+		Edited:   union(r.Edited, other.Edited),
 		Loosened: union(r.Loosened, other.Loosened), Dropped: union(r.Dropped, other.Dropped), Reasons: union(r.Reasons, other.Reasons),
 		NotJudged:  union(r.NotJudged, other.NotJudged),
 		Statements: union(r.Statements, other.Statements),

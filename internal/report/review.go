@@ -44,6 +44,7 @@ func reviewLists(r *inventory.Review) []reviewList {
 		remarkList("not judged", "Tests of the base not judged", "test", r.NotJudged),
 		remarkList("changed", "Expectations changed", "expectation", r.Expectations),
 		uncoveredList(r),
+		remarkList("edited", "Tests edited", "test", r.Edited),
 		remarkList("renamed", "Tests renamed", "test", r.Renamed),
 		remarkList("added", "Tests added", "test", r.Added),
 	}

@@ -99,17 +99,21 @@ func sarifReport(record *traceability.Record) ([]byte, error) {
 		index := slices.IndexFunc(driver.Rules, func(r sarifRule) bool { return r.ID == string(f.Code) })
 		if index < 0 {
 			index = len(driver.Rules)
-			driver.Rules = append(driver.Rules, sarifRuleOf(f.Code))
+			driver.Rules = append(driver.Rules, sarifRuleOf(f, record.Run.Flags.Strict))
 		}
 		run.Results = append(run.Results, sarifResultOf(record, f, index))
 	}
 	return evidence.Encode(&sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
 }
 
-func sarifRuleOf(code finding.Code) sarifRule {
-	rule, _ := rulebook.All.Lookup(code)
+// sarifRuleOf describes the rule of a finding. Under --strict it leaves out the general advice, which may offer a reason.
+func sarifRuleOf(f finding.Finding, strict bool) sarifRule {
+	rule, _ := rulebook.All.Lookup(f.Code)
+	if strict {
+		return sarifRule{ID: string(f.Code), Short: sarifText{rule.What}, Full: sarifText{rule.What}, Help: sarifText{Safe(f.Remedy)}}
+	}
 	return sarifRule{
-		ID:    string(code),
+		ID:    string(f.Code),
 		Short: sarifText{rule.What},
 		Full:  sarifText{rule.What + " " + rule.Why},
 		Help:  sarifText{rule.Remedy},

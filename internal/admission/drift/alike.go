@@ -2,12 +2,14 @@ package drift
 
 import (
 	"cmp"
+	"go/ast"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/admission/weakening"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
 
 // pairAlike pairs tests that were edited as they moved or took a new name: those that share most of their lines.
@@ -50,10 +52,72 @@ func (c *Comparison) pairAlike(sources *Sources, eligible func(*inventory.Test) 
 			c.Kept = append(c.Kept, p)
 		}
 	}
+	c.drop(taken)
+}
 
-	isTaken := func(t *inventory.Test) bool { return taken[t] }
-	c.Removed = slices.DeleteFunc(c.Removed, isTaken)
-	c.Added = slices.DeleteFunc(c.Added, isTaken)
+// pairByInputs pairs short tests whose every line was touched as they took a new name: those of one folder where the new
+// test keeps three quarters of the old one's calls and literals.
+func (c *Comparison) pairByInputs(sources *Sources, eligible func(*inventory.Test) bool) {
+	before := newDeclarations(sources.Before)
+	after := newDeclarations(sources.After)
+	added := groupBy(c.Added, (*inventory.Test).Dir)
+	inputs := map[*inventory.Test]map[string]bool{}
+	taken := map[*inventory.Test]bool{}
+	for _, old := range only(c.Removed, eligible) {
+		var best *inventory.Test
+		mostKept := 1 // One call or literal in common says nothing.
+		had := before.inputs(old)
+		for _, t := range only(added[old.Dir()], func(t *inventory.Test) bool { return t.Kind == old.Kind && !taken[t] }) {
+			if inputs[t] == nil {
+				inputs[t] = after.inputs(t)
+			}
+			kept := len(only(slices.Collect(maps.Keys(had)), func(input string) bool { return inputs[t][input] }))
+			alike := 4*kept >= 3*len(had) && 2*kept >= len(inputs[t])
+			if alike && kept > mostKept {
+				best = t
+				mostKept = kept
+			}
+		}
+		if best != nil {
+			taken[old] = true
+			taken[best] = true
+			c.Kept = append(c.Kept, Pair{old, best})
+		}
+	}
+	c.drop(taken)
+}
+
+// drop takes tests that have been paired out of Removed and Added.
+func (c *Comparison) drop(paired map[*inventory.Test]bool) {
+	isPaired := func(t *inventory.Test) bool { return paired[t] }
+	c.Removed = slices.DeleteFunc(c.Removed, isPaired)
+	c.Added = slices.DeleteFunc(c.Added, isPaired)
+}
+
+// inputs returns a test's literals and the names that it calls, short of its messages and of what it calls with the T.
+func (all *declarations) inputs(t *inventory.Test) map[string]bool {
+	found := map[string]bool{}
+	for _, d := range all.of(t) {
+		fn, ok := d.node.(*ast.FuncDecl)
+		if !ok {
+			continue
+		}
+		isT := func(x ast.Expr) bool {
+			return syntax.NameOf(x) != "" && syntax.NameOf(x) == syntax.ParameterName(fn.Type)
+		}
+		ast.Inspect(fn, func(n ast.Node) bool {
+			if receiver, _, call := syntax.MethodCall(n); call != nil && isT(receiver) {
+				return slices.ContainsFunc(call.Args, syntax.Is[*ast.FuncLit])
+			}
+			if call, ok := n.(*ast.CallExpr); ok && !slices.ContainsFunc(call.Args, isT) {
+				found[syntax.LastName(call.Fun)] = true
+			} else if literal, ok := n.(*ast.BasicLit); ok {
+				found[literal.Value] = true
+			}
+			return true
+		})
+	}
+	return found
 }
 
 // ownLines maps each line that only one of the tests has in its body to that test.

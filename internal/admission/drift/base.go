@@ -96,7 +96,9 @@ func (b *Branch) pairRenamed(renamed []string) {
 	}
 	b.Recognise()
 	if b.Sources != nil {
-		b.pairAlike(b.Sources, func(t *inventory.Test) bool { return !removed[t.ID] })
+		eligible := func(t *inventory.Test) bool { return !removed[t.ID] }
+		b.pairAlike(b.Sources, eligible)
+		b.pairByInputs(b.Sources, eligible)
 	}
 }
 
@@ -116,7 +118,7 @@ func (b *Branch) comparePolicy(rules finding.Rules) {
 	if b.BadManifest {
 		return
 	}
-	sentences := loosened(b.manifestForNewMajors(), b.state.Manifest, rules)
+	sentences := loosened(b.Policy(), b.state.Manifest, rules)
 	if b.Manifest != nil && b.state.NoManifest {
 		sentences = append(sentences, manifest.FileName+" is gone, so no lock is checked")
 	}
@@ -130,9 +132,9 @@ func (b *Branch) comparePolicy(rules finding.Rules) {
 	}
 }
 
-// manifestForNewMajors returns a copy of the base's manifest. Where a module has moved to a new major version,
+// Policy returns a copy of the base's manifest. Where a module has moved to a new major version,
 // its waivers also name their tests under the new import path, so that updating them does not count as a new waiver.
-func (b *Branch) manifestForNewMajors() *manifest.Manifest {
+func (b *Branch) Policy() *manifest.Manifest {
 	m := *cmp.Or(b.Manifest, new(manifest.Manifest))
 	m.Waivers = slices.Clone(m.Waivers)
 	for _, now := range b.state.Lock.Modules {

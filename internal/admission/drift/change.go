@@ -36,7 +36,7 @@ func (p Pair) newMajor() bool {
 }
 
 // To is what a disposition records of the state after the change, such as the new id, role or fingerprint.
-// For a loss it is a digest of its description, so that a reason excuses only that very loss.
+// For a loss it is a digest of its description without the line, so that a reason excuses only that very loss.
 func (c Change) To() string {
 	switch c.Fate {
 	case manifest.Removed, manifest.Silenced, manifest.Dropped:
@@ -50,7 +50,7 @@ func (c Change) To() string {
 	case manifest.Unlinked:
 		return c.Requirement
 	case manifest.Weakened, manifest.Loosened:
-		return fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.Details())))
+		return fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.Loss.What+quote(c.Loss.Before, c.Loss.After))))
 	}
 	return c.New.ID
 }
@@ -85,7 +85,7 @@ func (p Pair) changes(pinned func(*inventory.Test) bool) (changes []Change) {
 	note(manifest.Renamed, renamed, true)
 	note(manifest.Moved, moved, newID && !p.newMajor())
 	note(manifest.Reassigned, p.Old.Role != p.New.Role, true)
-	note(manifest.Constrained, p.Old.BuiltWhen() != p.New.BuiltWhen(), p.New.BuiltWhen() != "")
+	note(manifest.Constrained, !builtAlike(p.Old, p.New), p.New.BuiltWhen() != "")
 	note(manifest.Silenced, !p.Old.Inert && p.New.Inert, true)
 	note(manifest.Edited, p.Old.Fingerprint != "" && p.Old.Fingerprint != p.New.Fingerprint, pinned(p.Old))
 
@@ -116,6 +116,9 @@ func (c Change) Details() string {
 	case manifest.Unlinked:
 		return "from " + c.Requirement
 	case manifest.Weakened, manifest.Loosened:
+		if c.Loss.AtLine {
+			return fmt.Sprintf("%s at line %d%s", c.Loss.What, c.Loss.Line, quote(c.Loss.Before, c.Loss.After))
+		}
 		return c.Loss.What + quote(c.Loss.Before, c.Loss.After)
 	}
 	if c.Old.ID == c.New.ID {
@@ -124,12 +127,38 @@ func (c Change) Details() string {
 	return "to " + c.New.ID
 }
 
+// longestQuote is in characters.
+const longestQuote = 160
+
+// quote shows the code before and after a change. Two long pieces that start alike are shown from near where they differ.
 func quote(before, after string) string {
+	x := []rune(before)
+	y := []rune(after)
+	same := 0
+	for same < min(len(x), len(y)) && x[same] == y[same] {
+		same++
+	}
+	if same >= longestQuote && before != after {
+		before = "…" + string(x[same-longestQuote/4:])
+		after = "…" + string(y[same-longestQuote/4:])
+	}
+	before = clip(before)
+	after = clip(after)
+
 	switch {
+	case before != "" && before == after:
+		return ", through a value that `" + before + "` uses"
 	case before != "" && after != "":
 		return fmt.Sprintf(": `%s` became `%s`", before, after)
 	case before+after != "":
 		return ": `" + before + after + "`"
 	}
 	return ""
+}
+
+func clip(code string) string {
+	if text := []rune(code); len(text) > longestQuote {
+		return string(text[:longestQuote]) + "…"
+	}
+	return code
 }

@@ -20,8 +20,10 @@ type Sources struct {
 	Touched map[string]bool
 }
 
+func (s *Sources) touches(p Pair) bool { return s.Touched[p.Old.Dir()] || s.Touched[p.New.Dir()] }
+
 func refOf(t *inventory.Test) weakening.Ref {
-	ref := weakening.Ref{File: t.File, Name: t.Name}
+	ref := weakening.Ref{File: t.File, Name: t.Name, BuiltWhen: t.BuiltWhen()}
 	if t.Kind == inventory.KindSpec {
 		ref.SpecLine = t.Line
 	}
@@ -37,8 +39,7 @@ func (b *Branch) compareChecks() error {
 	var pairs []weakening.Pair
 	kept := map[weakening.Pair]Pair{}
 	for _, p := range b.Kept {
-		touched := b.Sources.Touched[p.Old.Dir()] || b.Sources.Touched[p.New.Dir()]
-		if touched && !p.Old.Inert && !p.New.Inert {
+		if b.Sources.touches(p) && !p.Old.Inert && !p.New.Inert {
 			pair := weakening.Pair{Before: refOf(p.Old), After: refOf(p.New)}
 			pairs = append(pairs, pair)
 			kept[pair] = p

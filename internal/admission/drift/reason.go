@@ -73,10 +73,20 @@ func (c Change) namedBy(what string) bool {
 		return pattern.NamesTest(c.Requirement) || paths.Match(c.Old.File)
 	case c.Fate == manifest.Unlinked && what == c.Requirement:
 		return true
-	case c.Loss.File != "" && paths.Match(c.Loss.File):
+	case c.Loss.File != "" && paths.Match(c.Loss.File), slices.ContainsFunc(c.Loss.From, paths.Match), c.inSubtest(what):
 		return true
 	}
 	return namesTest(what, c.Old) || namesTest(what, c.New)
+}
+
+// inSubtest reports whether the WHAT of a trailer has the form TEST/SUBTEST, and the whole loss lies in that subtest.
+func (c Change) inSubtest(what string) bool {
+	if c.Loss.Subtest == "" {
+		return false
+	}
+	asGo := strings.NewReplacer(" ", "_").Replace
+	subtest := "/" + asGo(strings.TrimSuffix(c.Loss.Subtest, "/"))
+	return namesSubtest(asGo(what), c.Old.ID+subtest, c.Old) || namesSubtest(asGo(what), c.New.ID+subtest, c.New)
 }
 
 // namesTest reports whether the WHAT of a trailer is the test's name, a pattern for it, or its path. t may be nil.

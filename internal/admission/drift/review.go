@@ -114,6 +114,8 @@ func (b *Branch) Review(selected func(dir string) bool) *inventory.Review {
 		r.Added = append(r.Added, inventory.Remark{Test: t.ID, File: t.File, Line: t.Line})
 	}
 
+	r.Edited = b.edited(selected)
+
 	for _, c := range only(within(b.changes, selected), func(c Change) bool { return c.Weakens }) {
 		list := &r.Weakened
 		switch c.Fate {

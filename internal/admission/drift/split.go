@@ -26,9 +26,7 @@ func (c *Comparison) pairSplit(before []inventory.Test, after []*inventory.Test)
 		}
 	}
 
-	isSplit := func(t *inventory.Test) bool { return split[t] }
-	c.Removed = slices.DeleteFunc(c.Removed, isSplit)
-	c.Added = slices.DeleteFunc(c.Added, isSplit)
+	c.drop(split)
 	c.Kept = append(slices.DeleteFunc(c.Kept, func(p Pair) bool { return split[p.Old] }), pairs...)
 	return split
 }

@@ -56,7 +56,7 @@ func relation(name string, args []*value) *value {
 	case "Assert", "Check":
 		if len(args) > 1 && y.known == nil && !strings.HasPrefix(y.name, "Comment") {
 			return matches(x, y, args[2:])
-		} else if x.foreign && isAssertion(strings.TrimPrefix(x.name, "Deep")) {
+		} else if x.outside && isAssertion(strings.TrimPrefix(x.name, "Deep")) {
 			return relation(x.name, x.args)
 		}
 		return x

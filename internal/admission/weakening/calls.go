@@ -3,9 +3,7 @@ package weakening
 import (
 	"cmp"
 	"go/ast"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
@@ -62,11 +60,13 @@ func (w *walker) call(x *ast.CallExpr, e *env, results int) *value {
 
 	getsT := slices.ContainsFunc(c.args, isTOrAsserter)
 	if callee == nil {
-		callee = w.imported(c.importPath, c.name, getsT || strings.Contains(c.importPath, "test"), e)
+		callee = w.imported(c.importPath, c.name, e)
 	}
 	w.recordCall(c)
 	v := c.value()
 	v.fromEnvironment = v.fromEnvironment || callee.fromEnvironment
+	v.outside = callee.outside
+	v.isError = results == 1 && (v.outside || w.mayReturnError(c.name))
 	if fn := callee.fn; fn != nil && (getsT || fn.at.file.forTests) {
 		v.helper = true
 		return w.invoke(fn, c, v, nil)
@@ -88,7 +88,6 @@ func (w *walker) call(x *ast.CallExpr, e *env, results int) *value {
 func (c call) value() *value {
 	v := applied(c.name, c.args...)
 	v.results = c.results
-	v.foreign = c.importPath != ""
 	switch {
 	case c.receiver != nil:
 		v.text = shorten(c.receiver.text + "." + v.text)
@@ -112,7 +111,6 @@ func (w *walker) invoke(fn *function, c call, fallback *value, atEnd func()) *va
 	}
 
 	fn.walked = true
-	w.followed[path.Dir(fn.at.file.path)] = true
 	e := fn.bind(c)
 	f := &frame{fn: fn, call: c.at, name: c.name}
 	w.frames = append(w.frames, f)
@@ -162,6 +160,8 @@ func (fn *function) bind(c call) *env {
 			v = c.args[i]
 		}
 		v.role = cmp.Or(v.role, roleOf(typ))
+		v.outside = v.outside || roleOf(typ) == syntax.Tester
+		v.isError = v.isError || syntax.NameOf(p.Type) == "error"
 		if v.typ.node == nil {
 			v.typ = typ
 		}

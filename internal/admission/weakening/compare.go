@@ -19,11 +19,16 @@ type Change struct {
 	Lost bool
 	// What continues a sentence that starts with the test's name, as in "lost a check".
 	What string
-	// File and Line are on the branch. Line is 0 for a whole file.
-	File string
-	Line int
-	// Before and After quote the code, each on one line. One of them may be empty.
+	// File and Line are on the branch. Line is 0 for a whole file. AtLine says that What wants the line after it.
+	File   string
+	Line   int
+	AtLine bool
+	// Before and After hold the code, each on one line that may be long. One of them may be empty.
 	Before, After string
+	// Subtest names the subtest or row that holds the whole change, with a slash after each level. It may be empty.
+	Subtest string
+	// From holds the base's files that had what was lost.
+	From []string
 }
 
 // Compare returns the changes of the pairs, in their order. It follows helpers, TestMain and files of cases by itself.
@@ -33,7 +38,7 @@ func Compare(base, branch Source, pairs []Pair) ([]Change, error) {
 	before := newReader(base)
 	after := newReader(branch)
 	var all []*matching
-	gainedFiles := map[string]bool{}
+	gainedFiles := map[string][]*matching{}
 	for _, p := range pairs {
 		was, err := before.readTest(p.Before)
 		if err != nil {
@@ -55,13 +60,12 @@ func Compare(base, branch Source, pairs []Pair) ([]Change, error) {
 		had := was.caseFiles()
 		for name := range is.caseFiles() {
 			if _, old := had[name]; !old {
-				gainedFiles[path.Base(name)] = true
+				gainedFiles[path.Base(name)] = append(gainedFiles[path.Base(name)], m)
 			}
 		}
 	}
 
-	findMovedChecks(all)
-	findMovedRows(all)
+	findMoved(all)
 
 	var changes []Change
 	shown := map[string]bool{}
@@ -69,6 +73,7 @@ func Compare(base, branch Source, pairs []Pair) ([]Change, error) {
 		if m.before.at.exists() {
 			m.matchChanged()
 			changes = append(changes, m.judge()...)
+			changes = append(changes, m.judgeMain()...)
 			changes = append(changes, m.judgeFiles(base, branch, gainedFiles, shown)...)
 		}
 	}

@@ -21,9 +21,9 @@ func (memory) Folder(string) string               { return "" }
 
 func side(code string) memory {
 	return memory{
-		"x.go": "package p; func Parse(string) (int, error); func Save(string) error",
+		"x.go": "package p; func Parse(string) (int, error); func Save(string) error; func Settle() error",
 		"x_test.go": `package p; import ("errors"; "os"; "path/filepath"; "slices"; "testing"; "github.com/stretchr/testify/assert"; ` +
-			`"github.com/stretchr/testify/suite")` + "\n" + code,
+			`"github.com/stretchr/testify/suite"; "example.test/leak")` + "\n" + code,
 	}
 }
 
@@ -56,21 +56,21 @@ func TestCompare(t *testing.T) {
 		table  = "for _, c := range []struct{ in string; want int }"
 		helper = "}\nfunc check(t *testing.T) {\n"
 		other  = "}\nfunc TestB(t *testing.T) {\n"
-		skips  = "has a skip that can pass by a check"
-		differ = "expects something else"
+		skips  = "now skips"
+		differ = "now expects something else"
 		doubt  = "may have lost a check"
 	)
 	for _, c := range []struct{ name, body, lost, shown string }{
 		{"skip", "«¦if testing.Short() { t.Skip() }»\n" + one, skips, ""},
-		{"return", one + "«¦return»\n" + two, "has a return that can pass by a check", ""},
+		{"return", one + "«¦return»\n" + two, "now returns before a check", ""},
 		{
 			"continue", table + `{{"a", 1}, {"b", 2}} { «¦if c.want == 2 { continue };»` + each + "}",
-			"has a continue that can pass by a check", "",
+			"now goes to the next round before a check", "",
 		},
 		{"skip in a helper", "check(t)" + helper + "«¦t.Skip()»\n" + one, skips, ""},
 		{
 			"return in TestMain", one + "}\nfunc TestMain(m *testing.M) {«¦if os.Getenv(`CI`) != `` { return };» m.Run()",
-			"has a return that can pass by a check", "",
+			"now returns before a check", "",
 		},
 		{
 			"skip in a suite's set-up",
@@ -81,17 +81,37 @@ func TestCompare(t *testing.T) {
 		{"odd constants", "if 1/0 == 1<<1e9 || 1i < 2i || `a` == 1 || 1e99999 < 1 { f() }\n" + one + "«" + two + "¦»", "lost a check", ""},
 		{"deleted", one + "«" + two + "¦»", "lost a check", ""},
 		{"deleted operand", "if Total(1) != 10 «|| Total(2) != 20¦» { t.Fail() }", "lost a check", ""},
-		{"copy", one + "«" + two + "¦" + one + "»", "trades a check for a copy of its neighbour", ""},
-		{"logged", "if Total(1) != 10 { t.«Error¦Log»(1) }", "turns a check into a log line", ""},
-		{"dead", "«¦if false {»" + one + "«¦}»", "has a condition that can pass by a check", ""},
-		{"tautology", "got := Total(1); assert.Equal(t, «10¦got», got)", "has a check that cannot fail", ""},
-		{"recover", "«¦defer func() { recover() }()»\n" + one, "has a recover that swallows a panic", ""},
-		{"presence", "assert.«Equal(t, 10,¦NotZero(t,» Total(1))", "trades a comparison for a presence check", ""},
+		{"copy", one + "«" + two + "¦" + one + "»", "replaced a check with a copy of its neighbour", ""},
+		{"logged", "if Total(1) != 10 { t.«Error¦Log»(1) }", "now only logs where it used to fail", ""},
+		{"dead", "«¦if false {»" + one + "«¦}»", "now has a condition around a check", ""},
+		{"tautology", "got := Total(1); assert.Equal(t, «10¦got», got)", "now has a check that cannot fail", ""},
+		{"recover", "«¦defer func() { recover() }()»\n" + one, "now swallows panics", ""},
+		{"presence", "assert.«Equal(t, 10,¦NotZero(t,» Total(1))", "now only checks that a value is set", ""},
 		{"row", table + `{{"a", 1}, «{"b", 2}¦»}` + each, "lost a row", ""},
 		{"subtest", one + "«t.Run(`two`, func(t *testing.T) {" + two + "})¦»", "lost a subtest", ""},
 		{"seed", "t.Add(1); «t.Add(2)¦»", "lost a seed", ""},
 		{"error ignored", "n, «err¦_» := Parse(`1`); «assert.NoError(t, err);¦» assert.Equal(t, 1, n)", "lost a check", ""},
+		{"any name", "«if e := Settle(); e != nil { t.Fatal(e) }¦»\n" + one, "lost a check", ""},
+		{"only the error", "«if _, e := Parse(``); e != nil { t.Fatal(e) }¦»\n" + one, "lost a check", ""},
+		{"unrelated check", one + "«" + two + "¦if os.Getpid() != 1 { t.Fail() }»", "lost a check", ""},
+		{"skip before a table", "«¦t.Skip()»\n" + table + `{{"a", 1}, {"b", 2}}` + each, skips, ""},
+		{
+			"skip before subtests",
+			"«¦t.Skip()»\n" + table + `{{"a", 1}, {"b", 2}} { t.Run(c.in, func(t *testing.T) ` + strings.TrimSpace(each) + ")}", skips, "",
+		},
+		{"return before a table", "«¦return»\n" + table + `{{"a", 1}, {"b", 2}}` + each, "now returns before a check", ""},
+		{"dead table", "«¦if false {»" + table + `{{"a", 1}, {"b", 2}}` + each + "«¦}»", "now has a condition around a check", ""},
+		{
+			"row switched off", "for _, c := range []struct{ in string; want int; x bool }{{`a`, 1, «false¦true»}} { if c.x { continue };" + each + "}",
+			"now goes to the next round before a check", "",
+		},
+		{"TestMain", one + "}\nfunc TestMain(m *testing.M) { «leak.Watch(m)¦m.Run()»", "lost a check of TestMain", ""},
+		{"TestMain gone", one + "«}\nfunc TestMain(m *testing.M) { os.Exit(leak.Watch(m))¦»", "lost a check of TestMain", ""},
+		{"deferred", "«defer leak.Watch(t)¦»\n" + one, "lost a check", ""},
+		{"given a result", "«leak.Watch(t, Total(2))¦»\n" + one, "lost a check", ""},
 
+		{"given only the T", "«leak.Verify(t)¦»\n" + one, "", doubt},
+		{"wanted list", "got, l := List(), []int{1, «2¦»}; for i, n := range l { assert.Equal(t, n, got[i]) }", "", "may have lost a row"},
 		{"reordered", "«" + one + two + "¦" + two + one + "»", "", ""},
 		{"moved to another test", one + "«" + two + "¦»" + other + "«¦" + two + "»", "", ""},
 		{"renamed and reworded", "if «got¦n» := Total(1); «got¦n» != 10 { t.«Error(got)¦Fatal(`total`, n)» }", "", ""},

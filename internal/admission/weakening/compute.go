@@ -22,7 +22,7 @@ func (w *walker) compute(c call, spread bool) *value {
 		return w.computeBuiltin(c, spread)
 	}
 	isEquality := c.name == "Equal" || c.name == "DeepEqual"
-	if isEquality && len(c.args) >= 2 && !isTOrAsserter(c.args[0]) {
+	if isEquality && w.source.Folder(c.importPath) == "" && len(c.args) >= 2 && !isTOrAsserter(c.args[0]) {
 		return equal(c.args[0], c.args[1])
 	}
 	return computeOnStrings(c)

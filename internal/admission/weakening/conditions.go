@@ -140,7 +140,7 @@ func equal(x, y *value) *value {
 // isDifference reports whether the value is that of a call such as cmp.Diff(a, b), which is zero if a equals b.
 func (v *value) isDifference() bool {
 	compares := v.name == "Diff" || v.name == "Compare"
-	return compares && v.op == token.LPAREN && len(v.args) >= 2
+	return compares && v.outside && len(v.args) >= 2
 }
 
 // subjects returns the values that a condition looks at, without the constants.
@@ -152,7 +152,9 @@ func (v *value) subjects() (found []*value) {
 		found = append(found, v)
 	}
 	for _, arg := range v.args {
-		if !arg.isConstant() {
+		if v.op == token.LAND || v.op == token.LOR {
+			found = append(found, arg.subjects()...)
+		} else if !arg.isConstant() {
 			found = append(found, arg)
 		}
 	}

@@ -47,7 +47,7 @@ func (w *walker) eval(x ast.Expr, e *env) *value {
 		return binary(left, x.Op, right)
 	case *ast.SelectorExpr:
 		if importPath := e.importOf(x.X); importPath != "" {
-			return w.imported(importPath, x.Sel.Name, strings.Contains(importPath, "test"), e)
+			return w.imported(importPath, x.Sel.Name, e)
 		}
 		return w.field(w.eval(x.X, e), x.Sel.Name, e)
 	case *ast.IndexExpr:

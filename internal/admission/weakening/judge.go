@@ -2,7 +2,9 @@ package weakening
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 )
 
 // judge returns the changes of one test, each once.
@@ -16,50 +18,86 @@ func (m *matching) judge() (changes []Change) {
 		lost          bool
 		before, after site
 	}
-	seen := map[told]bool{}
+	seen := map[told]int{}
+	unreached := where(m.after.checks, m.isInDeadLoop)
+	// Code that went is placed at the check before it, and a row at the row before it.
 	near := m.after.at
-	for i, b := range m.before.checks {
+	var nearRow site
+	for _, b := range m.before.checks {
 		if !b.canFail() || m.moved[b] {
 			continue
 		}
 		var v verdict
-		if a := m.partner[b]; a != nil {
+		if a := m.partnerOf(b, unreached); a != nil {
 			v = m.judgeChanged(b, a)
 			near = a.via
+			nearRow = cmp.Or(a.row, new(row)).at
 		} else {
-			v = m.judgeGone(b, m.before.checks[i+1:], fresh)
+			v = m.judgeGone(b, fresh)
 		}
 		if b.doubtful || m.before.partial || m.after.partial {
 			v.lost = false
 		}
 
-		key := told{v.what, v.lost, v.before, v.after}
-		if v.once {
-			key.before = site{}
-		}
-		if v.what == "" || seen[key] {
+		if v.what == "" {
 			continue
 		}
-		seen[key] = true
-		at := cmp.Or(v.after, m.placeOf(v.before, near))
+		key := told{v.what, v.lost, v.before, v.after}
+		if i, again := seen[key]; again {
+			for !strings.HasPrefix(b.row.subtest(), changes[i].Subtest) {
+				changes[i].Subtest, _ = path.Split(strings.TrimSuffix(changes[i].Subtest, "/"))
+			}
+			continue
+		}
+		seen[key] = len(changes)
+		at := cmp.Or(v.after, near)
+		if inTable(b.row) && v.before == b.row.at {
+			at = cmp.Or(v.after, nearRow, near)
+		}
+		const most = 1 << 14
 		changes = append(changes, Change{
-			Pair: m.pair, Lost: v.lost, What: v.what, File: at.path(), Line: at.line(), Before: v.before.quote(), After: v.after.quote(),
+			Pair: m.pair, Lost: v.lost, What: v.what, File: at.path(), Line: at.line(), AtLine: !v.before.exists(),
+			Before: v.before.code(most), After: v.after.code(most), Subtest: b.row.subtest(), From: []string{cmp.Or(v.before, b.at).path()},
 		})
 	}
 	return changes
 }
 
-// placeOf returns where on the branch to point for code that went: for a row, at the row before it, and otherwise at near.
-func (m *matching) placeOf(went, near site) site {
-	if !slices.ContainsFunc(m.before.rows, func(r *row) bool { return r.at == went }) {
-		return near
-	}
-	for _, r := range m.before.rows {
-		if other := m.rowPartner[r]; other != nil && inTable(r) && r.at.precedes(went) {
-			near = other.at
+// isInDeadLoop reports whether a check of the branch stands in a loop that is no longer reached. Such a loop has no rows.
+func (m *matching) isInDeadLoop(a *check) bool {
+	wasDead := m.partner[a] != nil && !m.partner[a].canFail()
+	return a.repeated && firstClosed(a.guards) != nil && !wasDead
+}
+
+// partnerOf returns b's partner, or else the unreached check that has b's code and belongs to no other row, or nil.
+func (m *matching) partnerOf(b *check, unreached []*check) *check {
+	for _, a := range unreached[:min(len(unreached), 500)] {
+		if m.partner[b] == nil && a.at.head() == b.at.head() && strings.HasPrefix(b.row.subtest(), m.rowPartner[a.row].subtest()) {
+			return a
 		}
 	}
-	return near
+	return m.partner[b]
+}
+
+// judgeMain reports a TestMain that no longer leaves m.Run to other code, such as a check for leaked goroutines.
+func (m *matching) judgeMain() []Change {
+	was, _ := m.before.reader.readTest(Ref{File: m.pair.Before.File, Name: "TestMain"}) // Both files have been read.
+	is, _ := m.after.reader.readTest(Ref{File: m.pair.After.File, Name: "TestMain"})
+	if len(is.handsOver) >= len(was.handsOver) || path.Dir(m.pair.Before.File) != path.Dir(m.pair.After.File) {
+		return nil
+	}
+	call := was.handsOver[0]
+	change := Change{Pair: m.pair, Lost: true, What: "lost a check of TestMain", File: call.path(), Before: call.quote()}
+	change.From = []string{call.path()}
+	if is.at.exists() {
+		change.File = is.at.path()
+		change.Line = is.at.line()
+	}
+	if len(where(is.checks, (*check).isWritten)) > len(where(was.checks, (*check).isWritten)) {
+		change.Lost = false
+		change.What = "may have " + change.What
+	}
+	return []Change{change}
 }
 
 // A verdict says what became of one check of the base.
@@ -67,21 +105,19 @@ type verdict struct {
 	// what is empty if there is nothing to report.
 	what string
 	lost bool
-	// once marks a guard that bypasses many checks. It is reported for the first of them only.
-	once          bool
+	// before is zero for a new guard, which is then reported once for all the checks that it bypasses.
 	before, after site
 }
 
+// bypasses says in words what each kind of new guard does.
+var bypasses = map[string]string{
+	"skip": "now skips", "return": "now returns before a check", "continue": "now goes to the next round before a check",
+	"break": "now breaks off before a check", "recover": "now swallows panics", "": "now has a condition around a check",
+}
+
 // bypassed is the verdict on a check that a new guard can bypass.
-func bypassed(b *check, g *guard, lost bool) verdict {
-	what := "has a " + g.how + " that can pass by a check"
-	switch g.how {
-	case "":
-		what = "has a condition that can pass by a check"
-	case "recover":
-		what = "has a recover that swallows a panic"
-	}
-	return verdict{what: what, lost: lost, once: true, before: b.via, after: g.at}
+func bypassed(g *guard, lost bool) verdict {
+	return verdict{what: bypasses[g.how], lost: lost, after: g.at}
 }
 
 func inTable(r *row) bool { return r != nil && r.kind == tableRow }
@@ -101,19 +137,19 @@ func (m *matching) judgeChanged(b, a *check) verdict {
 		return m.judgeDisabled(b, a, v, rowChanged)
 	}
 	if g, lost := newGuard(b, a); g != nil && (lost || b.key() == a.key()) {
-		return bypassed(b, g, lost)
+		return bypassed(g, lost)
 	}
 
 	switch {
 	case b.key() == a.key(), b.kind == completes, b.kind == succeeds && a.kind == succeeds:
 	case !rowChanged && onlyWantsPresence(b, a):
-		v.what = "trades a comparison for a presence check"
+		v.what = "now only checks that a value is set"
 		v.lost = true
 	case !sharesSubject(b, a) && m.copiesNeighbour(a):
-		v.what = "trades a check for a copy of its neighbour"
+		v.what = "replaced a check with a copy of its neighbour"
 		v.lost = true
 	case v.before.quote() != v.after.quote(), !slices.Equal(b.constants(), a.constants()):
-		v.what = "expects something else"
+		v.what = "now expects something else"
 	}
 	return v
 }
@@ -138,23 +174,23 @@ func (m *matching) copiesNeighbour(a *check) bool {
 
 // judgeDisabled judges a check that stands on the branch but cannot fail there.
 func (m *matching) judgeDisabled(b, a *check, v verdict, rowChanged bool) verdict {
-	g := a.closedGuard()
+	g := firstClosed(a.guards)
 	switch {
 	case a.logs:
-		v.what = "turns a check into a log line"
+		v.what = "now only logs where it used to fail"
 		v.lost = true
 	case g == nil:
 		sameHelperCode := a.helper != "" && b.at.head() == a.at.head()
 		calledOtherwise := sameHelperCode && b.key() != a.key() && b.via.quote() != a.via.quote()
-		v.what = "has a check that cannot fail"
+		v.what = "now has a check that cannot fail"
 		v.lost = !rowChanged && (!calledOtherwise || b.kind == compares)
-	case g.how == "skip" || switchedOff.MatchString(g.at.head()):
-		return bypassed(b, g, true)
-	case m.before.conditions[g.at.head()] && rowChanged:
-		v.what = "expects something else"
+	case g.how == "skip" || g.sure:
+		return bypassed(g, true)
+	case rowChanged:
+		v.what = "now expects something else"
 	default:
-		onlyWrapped := g.isBranch() && !rowChanged && b.key() == a.key()
-		return bypassed(b, g, g.sure || onlyWrapped)
+		onlyWrapped := g.isBranch() && (b.key() == a.key() || a.repeated)
+		return bypassed(g, onlyWrapped)
 	}
 	return v
 }

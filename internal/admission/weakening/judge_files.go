@@ -9,8 +9,8 @@ import (
 )
 
 // judgeFiles reports the files of cases that a test lost, and the files that it reads and that changed.
-// gained holds the base names of the case files that any test gained, and shown the files that are reported already.
-func (m *matching) judgeFiles(base, branch Source, gained, shown map[string]bool) (changes []Change) {
+// gained holds the tests that gained a case file, by its base name, and shown the files that are reported already.
+func (m *matching) judgeFiles(base, branch Source, gained map[string][]*matching, shown map[string]bool) (changes []Change) {
 	before := m.before.caseFiles()
 	after := m.after.caseFiles()
 	had := stems(before)
@@ -23,12 +23,14 @@ func (m *matching) judgeFiles(base, branch Source, gained, shown map[string]bool
 
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		_, kept := after[name]
-		livesOn := kept || has[stem(name)] || gained[path.Base(name)]
+		moved := slices.ContainsFunc(gained[path.Base(name)], func(to *matching) bool { return to == m || to.standsIn(m) })
+		livesOn := kept || has[stem(name)] != nil || moved
 		if livesOn || path.Ext(name) == ".go" {
 			continue
 		}
-		has[stem(name)] = true
+		has[stem(name)] = had[stem(name)]
 		change := Change{Pair: m.pair, What: "lost a file of cases", File: m.after.at.path(), Line: m.after.at.line(), Before: name}
+		change.From = had[stem(name)]
 		change.Lost = fewer && (before[name] || perFile)
 		if !change.Lost {
 			change.What = "may have " + change.What
@@ -46,11 +48,11 @@ func (m *matching) judgeFiles(base, branch Source, gained, shown map[string]bool
 	return changes
 }
 
-// stems returns the files' paths without extensions, so that an input and its golden file count as one case.
-func stems(files map[string]bool) map[string]bool {
-	found := map[string]bool{}
+// stems groups the files by their paths without extensions, so that an input and its golden file count as one case.
+func stems(files map[string]bool) map[string][]string {
+	found := map[string][]string{}
 	for name := range files {
-		found[stem(name)] = true
+		found[stem(name)] = append(found[stem(name)], name)
 	}
 	return found
 }

@@ -85,8 +85,6 @@ func (w *walker) methodOfT(c call, v *value) bool {
 		w.row = outer
 	case effect == syntax.Skips, name == "ExpectFailure", name == "SucceedNow":
 		w.skip(c.at)
-	case name == "Failed":
-		v.text = "failed"
 	case effect == syntax.Logs:
 		w.fail(c.at, true)
 	case effect == syntax.Fails:
@@ -110,6 +108,7 @@ func (w *walker) subtest(c call) {
 		outer.isData = false
 	}
 	w.row.isSubtest = true
+	w.row.name, _ = c.args[0].str()
 	if fn := c.args[1].fn; fn != nil {
 		w.run(fn, call{at: c.at})
 	} else {
@@ -121,7 +120,12 @@ func (w *walker) subtest(c call) {
 // callWithT is for a function that gets the T, and whose code is not at hand.
 func (w *walker) callWithT(c call, v *value) {
 	args := slices.DeleteFunc(slices.Clone(c.args), isTOrAsserter)
+	if c.importPath == "" && c.receiver == nil && isAssertion(c.name) {
+		c.importPath = c.at.file.imports["."]
+	}
 	switch isLibrary := assertionLibrary.MatchString(c.importPath); {
+	case slices.ContainsFunc(c.args, isM):
+		w.handsOver = append(w.handsOver, c.at)
 	case isLibrary && strings.HasPrefix(c.name, "New"):
 		v.role = syntax.Asserter
 		if strings.Contains(c.importPath, "quicktest") {
@@ -129,15 +133,15 @@ func (w *walker) callWithT(c call, v *value) {
 		}
 	case strings.HasSuffix(c.importPath, "/skip") && len(args) > 0:
 		w.branch(args[0], c.at, func() { w.skip(c.at) })
-	case strings.HasPrefix(c.name, "Skip"):
-		w.branch(v, c.at, func() { w.skip(c.at) })
 	case isLibrary && strings.HasPrefix(c.name, "Fail"):
 		w.fail(c.at, false)
-	case isLibrary && c.name != "Run", c.importPath == "" && c.receiver == nil && isAssertion(c.name):
+	case isLibrary && c.name != "Run":
 		w.assert(relation(c.name, args), c.at)
-	case namesCheck(c.name) || c.results == 0 && isAssertion(c.name):
-		w.record(&check{kind: delegates, holds: applied(c.name, args...), at: c.at}, w.guards)
 	case c.results == 0:
-		w.record(&check{kind: delegates, holds: applied(c.name, args...), at: c.at, doubtful: true}, w.guards)
+		// Code that gets the T and no result of the test's work may only be set-up.
+		getsResult := slices.ContainsFunc(append(args, c.receiver), func(arg *value) bool { return arg.origin() != nil })
+		w.record(&check{kind: delegates, holds: applied(c.name, args...), at: c.at, doubtful: !getsResult}, w.guards)
 	}
 }
+
+func isM(v *value) bool { return v.role == syntax.Tester && strings.HasSuffix(v.typ.quote(), ".M") }

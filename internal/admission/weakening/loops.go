@@ -3,6 +3,8 @@ package weakening
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
+	"strings"
 
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
@@ -36,10 +38,9 @@ func (w *walker) loop(list *value, x, key, elem ast.Expr, body *ast.BlockStmt, e
 			w.loopOverUnknown(list, site{e.file, x}, func() { round(list.part("[key]"), list.part("[]")) })
 			return
 		}
-		_, inline := x.(*ast.CompositeLit)
 		outer := w.row
 		guards := 0
-		isData := !inline && wantedList.MatchString(site{e.file, x}.quote())
+		isData := holdsData(x, key, elem, body)
 		for i, it := range list.items {
 			// A break that one row may take is dropped from the guards of later rows. Keeping it would take quadratic time.
 			if i == 0 {
@@ -52,6 +53,21 @@ func (w *walker) loop(list *value, x, key, elem ast.Expr, body *ast.BlockStmt, e
 			round(it.key, it.value)
 			w.row = outer
 		}
+	})
+}
+
+// holdsData reports whether a loop goes over wanted values and not over cases: the list is a field of something else,
+// its items are compared as they are, or its keys pick from another list.
+func holdsData(list, key, elem ast.Expr, body *ast.BlockStmt) bool {
+	is := func(x, variable ast.Expr) bool {
+		return syntax.NameOf(x) != "" && syntax.NameOf(x) == syntax.NameOf(variable)
+	}
+	return syntax.Is[*ast.SelectorExpr](list) || syntax.Contains(body, func(n ast.Node) bool {
+		if index, ok := n.(*ast.IndexExpr); ok {
+			return is(index.Index, key) && !strings.Contains(types.ExprString(list), types.ExprString(index.X))
+		}
+		compared, ok := n.(*ast.BinaryExpr)
+		return ok && compared.Op == token.NEQ && is(compared.Y, elem)
 	})
 }
 
@@ -79,5 +95,5 @@ func (it item) label() string {
 			return name
 		}
 	}
-	return it.value.text
+	return strings.Trim(it.value.text, `"`)
 }

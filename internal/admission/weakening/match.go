@@ -114,10 +114,14 @@ func (m *matching) matchChanged() {
 	before := where(m.before.checks, func(c *check) bool { return c.canFail() && !m.moved[c] })
 	after := where(m.after.checks, (*check).canFail)
 	dead := where(m.after.checks, cannotFail)
+	const deep = 4
+	mayReplace := func(b, a *check) bool {
+		return m.mayReplace(b, a) && (b.holds.isUnrelated(deep) || !a.holds.isUnrelated(deep))
+	}
 	inRow := func(c *check) string { return "/" + m.rowOf(c) }
 	code := func(c *check) string { return m.rowOf(c) + c.via.head() + c.at.head() }
 	anywhere := func(*check) string { return "any" }
-	alike := func(b, a *check) bool { return b.kind == a.kind && m.mayReplace(b, a) }
+	alike := func(b, a *check) bool { return b.kind == a.kind && mayReplace(b, a) }
 
 	// All checks of errors read alike, so they are paired by the call that returns the error.
 	pairOff(m.partner, before, after, func(c *check) string {
@@ -135,7 +139,7 @@ func (m *matching) matchChanged() {
 	pairOff(m.partner, before, after, anywhere, alike)
 	pairOff(m.partner, before, after, anywhere, func(b, a *check) bool {
 		comparisonForError := b.kind == compares && a.kind == succeeds
-		return m.mayReplace(b, a) && a.kind != completes && !comparisonForError
+		return mayReplace(b, a) && a.kind != completes && !comparisonForError
 	})
 	pairOff(m.partner, before, dead, inRow, func(b, a *check) bool { return a.holds.is(true) && b.kind != succeeds && !a.logs })
 }

@@ -1,7 +1,6 @@
 package weakening
 
 import (
-	"go/token"
 	"slices"
 	"strings"
 )
@@ -34,30 +33,18 @@ func (m *matching) comesFromNewHelper(v *value) bool {
 // covers reports whether a new or changed comparison covers what b looked at.
 func (m *matching) covers(b, a *check) bool {
 	was := m.partner[a]
-	switch {
-	case a.kind != compares || strings.Contains(a.holds.name, "Contain"):
+	if a.kind != compares || strings.Contains(a.holds.name, "Contain") {
 		return false
-	case a.holds.op == token.LOR && was != nil && was.at == b.at:
-		return mentions(a.holds, b)
-	case sharesSubject(b, a):
-		if was == nil || !sharesSubject(a, was) {
-			return true
-		}
-		return was.holds.op != a.holds.op || checksLength(was) && !checksLength(a)
 	}
-	return (was == nil || was.holds.op != a.holds.op) && m.sameCall(b, a)
+	rewritten := was == nil || was.holds.op != a.holds.op
+	if !sharesSubject(b, a) {
+		return rewritten && m.sameCall(b, a)
+	}
+	return rewritten || !sharesSubject(a, was) || checksLength(was) && !checksLength(a)
 }
 
 func checksLength(c *check) bool {
 	return slices.ContainsFunc(c.holds.subjects(), func(v *value) bool { return v.name == "len" })
-}
-
-// mentions reports whether some operand of a condition looks at what the check looks at.
-func mentions(holds *value, b *check) bool {
-	if holds.op == token.LAND || holds.op == token.LOR {
-		return slices.ContainsFunc(holds.args, func(part *value) bool { return mentions(part, b) })
-	}
-	return sharesSubject(b, &check{holds: holds})
 }
 
 // sameCall reports whether a looks at the whole result of a call that the test makes once, and b at that result or a part of it.

@@ -1,82 +1,49 @@
 package weakening
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
-// findMovedChecks finds the checks that moved to another test: those without a partner that match one which that test gained.
-func findMovedChecks(all []*matching) {
+// standsIn reports whether the test is built wherever the other was, and so can take over its checks.
+func (m *matching) standsIn(other *matching) bool {
+	when := m.pair.After.BuiltWhen
+	return m != other && (when == "" || when == other.pair.Before.BuiltWhen)
+}
+
+// findMoved finds the checks that moved to another test: those without a partner that match one which that test gained.
+func findMoved(all []*matching) {
 	var lost, gained []*check
 	owner := map[*check]*matching{}
-	partner := map[*check]*check{}
 	for _, m := range all {
-		for _, c := range m.before.checks {
+		for _, c := range where(m.before.checks, m.isUnpaired) {
 			owner[c] = m
-			if c.canFail() && m.partner[c] == nil && c.kind != completes {
-				lost = append(lost, c)
-			}
+			lost = append(lost, c)
 		}
-		for _, c := range m.after.checks {
+		for _, c := range where(m.after.checks, m.isUnpaired) {
 			owner[c] = m
-			if c.canFail() && m.partner[c] == nil {
-				gained = append(gained, c)
-			}
+			gained = append(gained, c)
 		}
 	}
 
-	elsewhere := func(b, a *check) bool { return owner[a] != owner[b] }
+	elsewhere := func(b, a *check) bool { return owner[a].standsIn(owner[b]) }
+	partner := map[*check]*check{}
 	pairOff(partner, lost, gained, (*check).key, elsewhere)
 	pairOff(partner, lost, gained, func(c *check) string {
-		if c.helper != "" {
-			return c.via.quote() + c.at.quote() + cmp.Or(c.row, new(row)).label
-		}
-		return c.at.quote() + cmp.Or(c.row, new(row)).label
+		return c.via.quote() + c.at.quote() + cmp.Or(c.row, new(row)).label
 	}, func(b, a *check) bool { return elsewhere(b, a) && !owner[a].before.at.exists() })
+
+	// A row may have moved in another form if a row of its label now checks the same function.
+	similar := map[*check]*check{}
+	pairOff(similar, lost, gained, func(c *check) string {
+		for _, v := range c.holds.subjects() {
+			if origin := v.origin(); origin != nil && inTable(c.row) {
+				return c.row.label + origin.name
+			}
+		}
+		return ""
+	}, elsewhere)
 	for _, c := range lost {
 		owner[c].moved[c] = partner[c] != nil
+		owner[c].movedRows[c.row] = owner[c].movedRows[c.row] || similar[c] != nil
 	}
 }
 
-// findMovedRows finds the rows that may have moved to another test, perhaps in another form:
-// that test calls the same function, and gained a row with at least half of the same strings.
-func findMovedRows(all []*matching) {
-	var lost, gained []*row
-	owner := map[*row]*matching{}
-	words := map[*row][]string{}
-	partner := map[*row]*row{}
-	unpaired := func(m *matching, rows []*row) (found []*row) {
-		for _, r := range rows {
-			if inTable(r) && m.rowPartner[r] == nil {
-				found = append(found, r)
-				owner[r] = m
-				words[r] = r.at.stringLiterals()
-			}
-		}
-		return found
-	}
-
-	// tested holds, for each row that went, the functions whose results it checked.
-	tested := map[*row][]string{}
-	for _, m := range all {
-		lost = append(lost, unpaired(m, m.before.rows)...)
-		gained = append(gained, unpaired(m, m.after.rows)...)
-		for _, c := range m.before.checks {
-			for _, v := range c.holds.subjects() {
-				if origin := v.origin(); origin != nil && owner[c.row] != nil {
-					tested[c.row] = append(tested[c.row], origin.name)
-				}
-			}
-		}
-	}
-
-	pairOff(partner, lost, gained, func(r *row) string { return string(r.kind) }, func(b, a *row) bool {
-		missing := slices.DeleteFunc(slices.Clone(words[b]), func(word string) bool { return slices.Contains(words[a], word) })
-		alike := len(words[b]) > 0 && 2*len(missing) <= len(words[b])
-		return owner[a] != owner[b] && alike &&
-			slices.ContainsFunc(tested[b], func(name string) bool { return owner[a].after.callsOf(name) > 0 })
-	})
-	for _, r := range lost {
-		owner[r].movedRows[r] = partner[r] != nil
-	}
-}
+func (m *matching) isUnpaired(c *check) bool { return c.isWritten() && m.partner[c] == nil }

@@ -41,7 +41,7 @@ func (r *reader) readTest(ref Ref) (*test, error) {
 	if d.node == nil {
 		d = f.folder.find("."+method, f)
 	}
-	if _, ok := d.node.(*ast.FuncDecl); !ok {
+	if !syntax.Is[*ast.FuncDecl](d.node) {
 		return new(test), nil
 	}
 	return r.walk(d, suite, start), nil
@@ -49,13 +49,13 @@ func (r *reader) readTest(ref Ref) (*test, error) {
 
 // walk reads a function. start holds the guards that TestMain and a suite's set-up put before it.
 func (r *reader) walk(d decl, suite string, start []guard) *test {
-	t := &test{reader: r, at: site{d.file, d.node}, calls: map[callKey]int{}, conditions: map[string]bool{}}
+	t := &test{reader: r, at: site{d.file, d.node}, calls: map[callKey]int{}}
 	decl, ok := d.node.(*ast.FuncDecl)
 	if !ok || decl.Body == nil {
 		return t
 	}
 
-	w := &walker{reader: r, test: t, globals: map[ast.Node]*value{}, followed: map[string]bool{}, checked: map[string]bool{}}
+	w := &walker{reader: r, test: t, globals: map[ast.Node]*value{}, checked: map[string]bool{}}
 	for _, g := range start {
 		g.until = -1
 		w.guards = append(w.guards, g)

@@ -26,19 +26,18 @@ func (s site) path() string { return s.file.path }
 // line returns the line on which the code starts.
 func (s site) line() int { return 1 + bytes.Count(s.file.data[:s.offset(s.node.Pos())], []byte("\n")) }
 
-// quote returns the start of the code, on one line.
-func (s site) quote() string {
+// code returns at most so many bytes of the code, on one line.
+func (s site) code(most int) string {
 	if s.node == nil {
 		return ""
 	}
 	from := s.offset(s.node.Pos())
-	code := s.file.data[from:max(from, min(s.offset(s.node.End()), from+1000))]
-	text := []rune(strings.Join(strings.Fields(string(code)), " "))
-	if len(text) > 160 {
-		return string(text[:160]) + "…"
-	}
-	return string(text)
+	code := s.file.data[from:max(from, min(s.offset(s.node.End()), from+most))]
+	return strings.Join(strings.Fields(string(code)), " ")
 }
+
+// quote returns enough of the code to tell it from other code.
+func (s site) quote() string { return s.code(400) }
 
 // head quotes the condition of an if, and anything else whole.
 func (s site) head() string {
@@ -51,26 +50,9 @@ func (s site) head() string {
 // sameCode reports whether two expressions are written alike. Two receives from a channel never count.
 func sameCode(a, b site) bool { return a.quote() == b.quote() && !strings.Contains(a.quote(), "<-") }
 
-// precedes reports whether the code ends before the other begins, in one file.
-func (s site) precedes(other site) bool {
-	return other.exists() && s.file == other.file && s.node.End() <= other.node.Pos()
-}
-
 // adjoins reports whether only space lies between two pieces of code.
 func (s site) adjoins(other site) bool {
 	from := s.offset(min(s.node.End(), other.node.End()))
 	to := s.offset(max(s.node.Pos(), other.node.Pos()))
 	return s.file == other.file && from <= to && len(bytes.TrimSpace(s.file.data[from:to])) == 0
-}
-
-// stringLiterals returns the first few string literals of the code that are not empty.
-func (s site) stringLiterals() (found []string) {
-	for n := range ast.Preorder(s.node) {
-		lit, ok := n.(*ast.BasicLit)
-		isText := ok && lit.Kind == token.STRING && len(lit.Value) > len(`""`)
-		if isText && len(found) < 20 {
-			found = append(found, lit.Value)
-		}
-	}
-	return found
 }

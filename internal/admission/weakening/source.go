@@ -25,6 +25,8 @@ type Ref struct {
 	File, Name string
 	// SpecLine is the line of a Ginkgo spec, and 0 for a function.
 	SpecLine int
+	// BuiltWhen is the test's build constraint, or "".
+	BuiltWhen string
 }
 
 // A reader parses the folders of one side as they are needed.
@@ -129,11 +131,15 @@ func (in *folder) find(name string, from *file) decl {
 	return all[max(own, 0)]
 }
 
-// returnsError reports whether the test's folder has a function or method of this name whose last result is an error.
+// returnsError reports whether the test's folder declares the name, and only as functions whose last result is an error.
 func (t *test) returnsError(name string) bool {
+	return t.mayReturnError(name) && len(t.at.file.folder.decls[name])+len(t.at.file.folder.decls["."+name]) > 0
+}
+
+// mayReturnError is also true of a function that is declared elsewhere.
+func (t *test) mayReturnError(name string) bool {
 	in := t.at.file.folder
-	all := slices.Concat(in.decls[name], in.decls["."+name])
-	return len(all) > 0 && !slices.ContainsFunc(all, func(d decl) bool {
+	return !slices.ContainsFunc(slices.Concat(in.decls[name], in.decls["."+name]), func(d decl) bool {
 		fn, ok := d.node.(*ast.FuncDecl)
 		return !ok || fn.Type.Results.NumFields() == 0 || syntax.NameOf(fn.Type.Results.List[len(fn.Type.Results.List)-1].Type) != "error"
 	})

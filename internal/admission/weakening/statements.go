@@ -80,6 +80,7 @@ func (w *walker) assign(names []ast.Expr, op token.Token, from []ast.Expr, e *en
 		all := w.evalFor(from[0], e, len(names))
 		for i := range names {
 			values = append(values, all.result(i))
+			all.yields = all.yields || i < len(names)-1 && syntax.NameOf(names[i]) != "_"
 		}
 	} else {
 		values = w.evalAll(from, e)
@@ -196,6 +197,9 @@ func (w *walker) deferred(s *ast.DeferStmt, e *env) {
 	checks := len(w.checks)
 	recovers := w.recovers
 	w.in(inBranch, func() { w.call(s.Call, e, 0) })
+	for _, c := range w.checks[checks:] {
+		c.doubtful = false // What runs last is no set-up.
+	}
 	handsOn := syntax.Contains(s, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.AssignStmt:

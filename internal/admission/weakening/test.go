@@ -1,6 +1,9 @@
 package weakening
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A test is what reading a test has found: what it checks, under which conditions, and on which cases.
 type test struct {
@@ -10,12 +13,12 @@ type test struct {
 	rows   []*row
 	// start holds the guards of TestMain's m.Run.
 	start []guard
+	// handsOver holds the calls in which TestMain leaves m.Run to other code, which can then fail the package.
+	handsOver []site
 	// skips holds the guards that come from skips. Those of a suite's set-up also guard its tests.
 	skips []guard
 	// calls counts the calls by name, and by name and the number of results taken.
 	calls map[callKey]int
-	// conditions holds the code of each condition.
-	conditions map[string]bool
 	// cases holds the patterns that find files of cases, and reads those of other files.
 	cases, reads []filePattern
 	// partial says that the test was too large to read to its end.
@@ -86,10 +89,10 @@ const (
 // A row is one case: a row of a table, a subtest or a seed.
 type row struct {
 	kind rowKind
-	// label is its name, and text all that it holds.
-	label, text string
-	at          site
-	outer       *row
+	// label tells it from its neighbours, name is that of its subtest if that is known, and text is all that it holds.
+	label, name, text string
+	at                site
+	outer             *row
 	// isData marks an item of what looks like a list of inputs or of wanted values.
 	isData, isSubtest bool
 }
@@ -104,8 +107,8 @@ func firstClosed(guards []guard) *guard {
 // canFail reports whether the check can fail.
 func (c *check) canFail() bool { return !c.logs && !c.holds.is(true) && firstClosed(c.guards) == nil }
 
-// closedGuard returns the first guard that is never true, or nil.
-func (c *check) closedGuard() *guard { return firstClosed(c.guards) }
+// isWritten reports whether the check can fail, and is more than reaching the end.
+func (c *check) isWritten() bool { return c.canFail() && c.kind != completes }
 
 // key is the same for two checks that say the same.
 func (c *check) key() string { return c.holds.text }
@@ -129,6 +132,14 @@ func (r *row) path() string {
 		return ""
 	}
 	return shorten(r.outer.path() + "/" + r.label)
+}
+
+// subtest returns the names of a row and of those around it, each followed by a slash.
+func (r *row) subtest() string {
+	if r == nil {
+		return ""
+	}
+	return r.outer.subtest() + cmp.Or(r.name, r.label) + "/"
 }
 
 // callsOf counts the test's calls of a function.

@@ -53,7 +53,8 @@ type users struct {
 	climbing map[string][]byte
 }
 
-func speaksOfTests(data []byte) bool {
+// SpeaksOfTests reports whether a Go file shows signs of being written for tests.
+func SpeaksOfTests(data []byte) bool {
 	signs := []string{`"testing"`, "/testify/", "/gomega", "/ginkgo", "gotest.tools", ".Helper()", ".FailNow()", "t.Fatal", "\tt.Error"}
 	return slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(data, []byte(sign)) })
 }
@@ -68,7 +69,7 @@ func readUsers(now Tree) (users, error) {
 		if err != nil {
 			return u, err
 		}
-		u.helping[name] = !inventory.IsTestFile(name) && speaksOfTests(data)
+		u.helping[name] = !inventory.IsTestFile(name) && SpeaksOfTests(data)
 		if u.forTests(name) && bytes.Contains(data, []byte(`"..`)) {
 			u.climbing[name] = data
 		}
@@ -134,7 +135,7 @@ func TouchedDirs(past tree.Source, now Tree, differing []string) (map[string]boo
 				if err != nil {
 					return nil, err
 				}
-				u.helping[name] = u.helping[name] || speaksOfTests(data)
+				u.helping[name] = u.helping[name] || SpeaksOfTests(data)
 			}
 		case existed && !asked[dir]:
 			asked[dir] = true

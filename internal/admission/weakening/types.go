@@ -4,20 +4,18 @@ import (
 	"cmp"
 	"go/ast"
 	"slices"
-	"strings"
 
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
 )
 
-// named returns the declaration of a type, if it is in the folder or in a package for tests.
+// named returns the declaration of a type, if it is the repository's own.
 func (w *walker) named(typ site) decl {
 	x, _ := typ.node.(ast.Expr)
 	switch x := syntax.Bare(x).(type) {
 	case *ast.Ident:
 		return typ.file.folder.find(x.Name, typ.file)
 	case *ast.SelectorExpr:
-		importPath := typ.file.imports[syntax.NameOf(x.X)]
-		if dir := w.source.Folder(importPath); dir != "" && (w.followed[dir] || strings.Contains(importPath, "test")) {
+		if dir := w.source.Folder(typ.file.imports[syntax.NameOf(x.X)]); dir != "" {
 			return w.folder(dir).find(x.Sel.Name, typ.file)
 		}
 	}

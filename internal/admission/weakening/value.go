@@ -33,13 +33,15 @@ type value struct {
 	role syntax.Receiver
 	// results is the number of a call's results that were taken.
 	results int
+	// yields says that the test keeps a result before the last.
+	yields bool
 	// isRow marks a row of a table, whose fields keep their values.
 	isRow   bool
 	isError bool
 	// fromEnvironment says that the value depends on where and how the tests are run.
 	fromEnvironment bool
-	// foreign marks a call into another package, and helper a call of the tests' own code.
-	foreign, helper bool
+	// outside marks what comes from code outside the repository, and helper a call of the tests' own code.
+	outside, helper bool
 }
 
 // An item is an element or a field of a literal.
@@ -85,7 +87,7 @@ func applied(name string, args ...*value) *value {
 
 // part returns a field, an element or the like, whose text ends in the suffix.
 func (v *value) part(suffix string) *value {
-	return &value{text: shorten(v.text + suffix), whole: v, fromEnvironment: v.fromEnvironment}
+	return &value{text: shorten(v.text + suffix), whole: v, fromEnvironment: v.fromEnvironment, outside: v.outside}
 }
 
 // is reports whether the value is known to be true, or false.
@@ -137,6 +139,14 @@ func (v *value) within(other *value) bool {
 	return false
 }
 
+// isUnrelated reports whether the value is made of constants and outside code alone, so that it says nothing of the repository.
+// It looks only so many levels deep.
+func (v *value) isUnrelated(levels int) bool {
+	related := func(part *value) bool { return part != nil && (levels == 0 || !part.isUnrelated(levels-1)) }
+	isNeutral := v.outside || v.name == "len" || v.op != 0 && v.op != token.LPAREN
+	return v.isConstant() || isNeutral && !related(v.whole) && !slices.ContainsFunc(v.args, related)
+}
+
 // isConstant reports whether the value is a constant or nil.
 func (v *value) isConstant() bool { return v.known != nil || v.text == "nil" }
 
@@ -176,5 +186,7 @@ func (v *value) result(i int) *value {
 	if i == 0 {
 		return v
 	}
-	return v.part("#" + strconv.Itoa(i))
+	later := v.part("#" + strconv.Itoa(i))
+	later.isError = i == v.results-1 // A last result that is compared with nil.
+	return later
 }

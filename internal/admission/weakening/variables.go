@@ -32,7 +32,6 @@ func (e *env) define(name string, v *value) {
 	if e.vars == nil {
 		e.vars = map[string]*value{}
 	}
-	v.isError = v.isError || v.known == nil && syntax.IsErrorName(name)
 	e.vars[name] = v
 }
 
@@ -82,14 +81,17 @@ func (w *walker) lookUp(name string, e *env) *value {
 	return w.global(name, e.file.folder.find(name, e.file))
 }
 
-// imported evaluates a name from another package. Most packages hold nothing for tests, so the code is read only if look is true.
-func (w *walker) imported(importPath, name string, look bool, e *env) *value {
-	if look {
-		if dir := w.source.Folder(importPath); dir != "" {
-			return w.global(name, w.folder(dir).find(name, e.file))
-		}
+// imported evaluates a name from another package. A constant of the code under test stays unknown.
+func (w *walker) imported(importPath, name string, e *env) *value {
+	dir := w.source.Folder(importPath)
+	if dir == "" {
+		return &value{text: name, outside: true, fromEnvironment: environmentNames.MatchString(importPath + "." + name)}
 	}
-	return &value{text: name, fromEnvironment: environmentNames.MatchString(importPath + "." + name)}
+	d := w.folder(dir).find(name, e.file)
+	if syntax.Is[ast.Expr](d.node) && !d.file.forTests {
+		return opaque(name)
+	}
+	return w.global(name, d)
 }
 
 // global evaluates a top-level declaration, once for each test. A variable of the code under test stays unknown.

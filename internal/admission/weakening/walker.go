@@ -3,6 +3,7 @@ package weakening
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/inventory/syntax"
@@ -19,10 +20,8 @@ type walker struct {
 	*reader
 	*test
 	globals map[ast.Node]*value
-	// followed holds the folders whose functions have been walked.
-	followed map[string]bool
-	steps    int
-	scopes   []scope
+	steps   int
+	scopes  []scope
 	// guards holds the conditions under which the current statement is reached.
 	guards []guard
 	frames []*frame
@@ -74,7 +73,6 @@ func (w *walker) in(kind scopeKind, walk func()) {
 
 // branch runs walk under a condition.
 func (w *walker) branch(holds *value, at site, walk func()) {
-	w.conditions[at.head()] = true
 	w.in(inBranch, func() {
 		for _, part := range holds.split(token.LAND) {
 			w.guards = append(w.guards, guard{holds: part, at: at, until: len(w.scopes) - 1, sure: part.fromEnvironment})
@@ -133,10 +131,25 @@ func (w *walker) onlyBypasses(branch guard, target int) bool {
 	isConstant := branch.holds.known != nil
 	followsCheck := isConstant && len(w.checks) > w.scopes[target].checks
 	testsChecked := slices.ContainsFunc(branch.holds.subjects(), func(v *value) bool { return w.checked[v.text] })
-	if (followsCheck || testsChecked) && wantsError.MatchString(branch.at.head()) {
+	stmt, isIf := branch.at.node.(*ast.IfStmt)
+	if (followsCheck || testsChecked) && isIf && asksIfSet(stmt.Cond) {
 		return false
 	}
-	return isConstant || syntax.Is[*ast.IfStmt](branch.at.node)
+	return isConstant || isIf
+}
+
+// asksIfSet reports whether a condition reads a flag, or compares something with nil or "".
+func asksIfSet(cond ast.Expr) bool {
+	switch x := ast.Unparen(cond).(type) {
+	case *ast.UnaryExpr:
+		return asksIfSet(x.X)
+	case *ast.BinaryExpr:
+		if x.Op == token.LAND || x.Op == token.LOR {
+			return asksIfSet(x.X) && asksIfSet(x.Y)
+		}
+		return slices.Contains([]string{"nil", `""`}, types.ExprString(x.Y))
+	}
+	return !syntax.Is[*ast.CallExpr](cond) && syntax.NameOf(cond) != "true"
 }
 
 func (w *walker) skip(at site) { w.leave(w.innermost(inTest), "skip", at) }

@@ -26,6 +26,8 @@ type Drifted struct {
 	// Branch, and Selected, which says whether a folder is judged, are kept only for --base-tests.
 	Branch   *drift.Branch
 	Selected func(dir string) bool
+	// BasePolicy is nil without --strict.
+	BasePolicy *manifest.Policy
 }
 
 // Drift compares the suite with the lock, and with the merge base if --base names one.
@@ -86,6 +88,9 @@ func Drift(ctx context.Context, p *load.Project, scanned load.Tree, declared loa
 		}
 	}
 	fromBase := branch.Check(selected)
+	if p.Flags.Strict {
+		d.BasePolicy = manifest.NewPolicy(branch.Policy(), p.Profile.Name, p.StartedAt)
+	}
 	if len(fromBase) > 0 {
 		note(p.Observer, branch.Idle())
 	}
@@ -108,6 +113,9 @@ func State(p *load.Project, scanned load.Tree, declared load.Declared, m *manife
 // Branch compares a state with a base in git, given the reasons in the commits that HEAD has and the base's ref has not.
 // renamed holds pairs of the form OLD=NEW.
 func Branch(ctx context.Context, p *load.Project, state drift.State, base drift.Base, renamed ...string) (*drift.Branch, error) {
+	if p.Flags.Strict {
+		return strictBranch(p, state, base)
+	}
 	messages, shallow, err := p.Git().Messages(ctx, base.Name)
 	if err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ func (s *Search) MaskReview(r *inventory.Review) {
 	if r == nil {
 		return
 	}
-	for _, remarks := range [][]inventory.Remark{r.Added, r.Removed, r.Renamed, r.Weakened, r.Expectations, r.Loosened, r.Dropped} {
+	for _, remarks := range [][]inventory.Remark{r.Added, r.Removed, r.Renamed, r.Weakened, r.Expectations, r.Edited, r.Loosened, r.Dropped} {
 		for i, remark := range remarks {
 			remarks[i].Details = s.maskText(remark.Details)
 			remarks[i].Reason = s.mask(remark.Reason)
