@@ -39,6 +39,8 @@ type Finding struct {
 	// Eased says that an error is only a warning, because the run was narrowed. A merge takes that back.
 	Eased bool `json:"eased,omitempty"`
 
+	// Since is the number of the first rules that give such a finding, if its code is older. An earlier lock is spared it.
+	Since int `json:"-"`
 	// Rerun is the command in the remedy, if that is one which runs the test again.
 	Rerun string `json:"-"`
 	// Bisect is a command that looks for the tests which make this one fail, if their order could explain it.

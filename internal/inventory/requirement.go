@@ -30,6 +30,8 @@ type Requirement struct {
 	Convention Convention `json:"-"`
 	// Informality is 0 for a heading or row, and more for a bullet. Of two with one id, the less formal is a mention.
 	Informality int `json:"-"`
+	// Sheet is that of a workbook's row.
+	Sheet string `json:"-"`
 	// Tests holds the names in its tests column.
 	Tests []string `json:"-"`
 }
@@ -45,6 +47,8 @@ const (
 	TextByConvention
 	// FoundByConvention has no plain form.
 	FoundByConvention
+	// FoundByShape has none of a tool's usual words or marks either, such as Kiro's "Acceptance Criteria".
+	FoundByShape
 )
 
 // Digest is what a lock holds of the text.

@@ -44,11 +44,36 @@ func isOld(lock *manifest.Lock) bool {
 func isOfRules1(lock *manifest.Lock) bool { return lock != nil && lock.Rules == 1 }
 
 // NarrowForOldLock takes out of a set of requirements what the release that wrote the lock did not read, since no test was
-// owed to that. Rules 1 read only the plain forms, in Markdown and CSV, and knew no parents and nothing retired.
+// owed to that.
 func NarrowForOldLock(set *requirement.Set, lock *manifest.Lock, m *manifest.Manifest) {
-	if !isOfRules1(lock) || len(m.Specifications) > 0 { // A manifest with specifications is newer than the lock.
-		return
+	if isOld(lock) {
+		narrowToRules2(set, lock)
 	}
+	if isOfRules1(lock) && len(m.Specifications) == 0 { // A manifest with specifications is newer than the lock.
+		narrowToRules1(set, lock)
+	}
+}
+
+// narrowToRules2 is for the rules that read nothing by its shape alone, and took a row of totals for a requirement.
+func narrowToRules2(set *requirement.Set, lock *manifest.Lock) {
+	locked := digests(lock.Texts)
+	set.All = only(set.All, func(r inventory.Requirement) bool {
+		unread := r.Convention == inventory.FoundByShape && !slices.Contains(locked[r.ID], r.Digest())
+		if unread {
+			set.Warnings = append(set.Warnings, OldLock.New(r.ID+" in "+r.File))
+		}
+		return !unread
+	})
+	for _, r := range set.Captions {
+		if locked[r.ID] != nil {
+			set.All = append(set.All, r)
+			set.Warnings = append(set.Warnings, OldLock.New(r.ID+" in "+r.File+" is no requirement"))
+		}
+	}
+}
+
+// narrowToRules1 is for the rules that read only the plain forms, in Markdown and CSV, and knew no parents and nothing retired.
+func narrowToRules1(set *requirement.Set, lock *manifest.Lock) {
 	unreadFile := func(name string) bool {
 		extension := strings.ToLower(path.Ext(name))
 		return requirement.IsFile(name) && !slices.Contains([]string{".md", ".markdown", ".csv", ".tsv"}, extension)
@@ -244,6 +269,9 @@ func SpareOldLock(lock *manifest.Lock, suite *inventory.Suite, policy *manifest.
 		onceNeeded = policy.Unused(findings, finding.Rules{admission.Symlink, discover.FocusedSpec}, always)
 	}
 	isNew := func(f finding.Finding) bool {
+		if f.Since > lock.Rules {
+			return true
+		}
 		switch f.Code {
 		case OldLock.Code:
 			return true

@@ -19,7 +19,7 @@ var All = slices.Concat(
 	admission.Rules,
 	discover.Rules,
 	finding.Rules{manifest.BadManifest, manifest.BadLock, manifest.StaleWaiver, requirement.UnknownRequirement},
-	finding.Rules{requirement.UnreadDocument, requirement.UnknownParent},
+	finding.Rules{requirement.UnreadDocument, requirement.UnreadRequirement, requirement.UnknownParent},
 	drift.Rules,
 	finding.Rules{service.Blocked},
 	traceability.Rules,

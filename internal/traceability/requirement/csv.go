@@ -98,6 +98,10 @@ func (r *reader) csv(data []byte) {
 		return
 	}
 
+	for i, line := range bytes.Split(data[:end], []byte("\n")) {
+		cells, _ := headerCells(line, line, separator)
+		r.noteRow(cells, i+1)
+	}
 	r.csvRows(h, data[end:], separator, headerLine)
 	r.resolveAliases()
 }

@@ -89,13 +89,18 @@ func unclosedBlock(document ast.Node, data []byte) (start int, found bool) {
 func (r *reader) markdownBlocks(data []byte) ast.Node {
 	o := &outline{reader: r, data: data, lineOf: lineFinder(r.file, data)}
 	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(data))
+	var topLevel []ast.Node
 	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // The visitor returns no error.
+		if entering && n.Parent() == document && !o.off {
+			topLevel = append(topLevel, n)
+		}
 		if entering && o.block(n) {
 			return ast.WalkSkipChildren, nil
 		}
 		return ast.WalkContinue, nil
 	})
 	o.close(0)
+	o.readByShape(topLevel)
 	return document
 }
 
@@ -149,6 +154,7 @@ func (o *outline) block(n ast.Node) bool {
 		return true
 	}
 
+	o.noteLookAlikes(n)
 	switch n := n.(type) {
 	case *tables.Table:
 		before := len(o.found)

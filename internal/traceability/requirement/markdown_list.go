@@ -15,8 +15,10 @@ const listedID = `[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-[A-Z]?\d+(?:[.-]\d+)*[A-Za-
 var (
 	// bulletStart matches the source of a bullet that starts with an id, as spec-kit writes them.
 	bulletStart = regexp.MustCompile(`^(?:\[[ xX]\] +)?(\*\*|__)?(` + listedID + `)(?:\.?\*\*|__|:| \(| [—–])`)
+	// bracketStart is bulletStart for an id in square brackets. A link to the id is no definition.
+	bracketStart = regexp.MustCompile(`^(?:\[[ xX]\] +)?(\*\*|__)?\[(` + listedID + `)\](?:\*\*|__|[: ])`)
 	// boldStart matches bold text that starts with an id.
-	boldStart = regexp.MustCompile(`^(` + listedID + `)(?:\.?$|:| \(| [—–])`)
+	boldStart = regexp.MustCompile(`^(?:(` + listedID + `)(?:\.?$|:| \(| [—–])|\[(` + listedID + `)\](?:$|[: ]))`)
 )
 
 // The values of a requirement's Informality.
@@ -35,6 +37,9 @@ func (o *outline) listed(n ast.Node, firstLine string) {
 	}
 
 	m := bulletStart.FindStringSubmatch(normalSpace(firstLine))
+	if m == nil && n.FirstChild() != nil && n.FirstChild().Kind() != ast.KindLink {
+		m = bracketStart.FindStringSubmatch(normalSpace(firstLine))
+	}
 	if m == nil {
 		return
 	}
@@ -54,7 +59,7 @@ func (o *outline) boldLines(paragraph ast.Node) {
 		if bold, ok := n.(*ast.Emphasis); ok && bold.Level == 2 && startsLine {
 			if m := boldStart.FindStringSubmatch(normalSpace(textOf(n, o.data, false))); m != nil {
 				o.item(paragraph, id, text.String(), boldItem)
-				id = m[1]
+				id = m[1] + m[2]
 				text.Reset()
 			}
 		}
@@ -77,8 +82,11 @@ func (o *outline) item(n ast.Node, id, text string, informality int) {
 		return
 	}
 	_, text, _ = strings.Cut(normalSpace(text), id)
-	text = strings.TrimLeft(text, " :.–—")
-	o.defineItem(n, id, text, informality)
+	text, inBrackets := strings.CutPrefix(text, "]")
+	o.defineItem(n, id, strings.TrimLeft(text, " :.–—"), informality)
+	if inBrackets {
+		o.found[len(o.found)-1].Convention = inventory.FoundByShape
+	}
 }
 
 // criteria reads a list of Kiro's acceptance criteria, and reports whether the list is one.

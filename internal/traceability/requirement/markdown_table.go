@@ -10,13 +10,7 @@ import (
 // table reads a table of requirements, and reports whether it is one. A table inside a requirement's section
 // whose ids are such as 1 or alice is not: it is an example, and part of that requirement's text.
 func (r *reader) table(table ast.Node, data []byte, inRequirement bool, lineOf func(ast.Node) int) bool {
-	cellsOf := func(row ast.Node) (cells []string) {
-		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			cells = append(cells, textOf(cell, data, false))
-		}
-		return cells
-	}
-	h, ok := readHeader(cellsOf(table.FirstChild()))
+	h, ok := readHeader(cellsOf(table.FirstChild(), data))
 	if !ok {
 		return false
 	}
@@ -25,7 +19,7 @@ func (r *reader) table(table ast.Node, data []byte, inRequirement bool, lineOf f
 	rows := reader{Specification: r.Specification, file: r.file}
 	example := inRequirement && h.tests < 0 && h.names[h.id] == "id"
 	for row := table.FirstChild().NextSibling(); row != nil; row = row.NextSibling() {
-		cells := cellsOf(row)
+		cells := cellsOf(row, data)
 		if example && h.id < len(cells) && looksLikeID(normalSpace(cells[h.id])) {
 			example = false
 		}
@@ -36,8 +30,19 @@ func (r *reader) table(table ast.Node, data []byte, inRequirement bool, lineOf f
 		r.lastHeader = &h
 		r.found = append(r.found, rows.found...)
 		r.problems = append(r.problems, rows.problems...)
+		r.lookAlikes = append(r.lookAlikes, rows.lookAlikes...)
+		for id, lines := range rows.wordless {
+			r.noteWordless(id, lines...)
+		}
 	}
 	return !example
+}
+
+func cellsOf(row ast.Node, data []byte) (cells []string) {
+	for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+		cells = append(cells, textOf(cell, data, false))
+	}
+	return cells
 }
 
 // brokenTable reports rows of requirements that Markdown takes for a paragraph, and that would be lost.

@@ -30,6 +30,19 @@ func textOf(node ast.Node, data []byte, targets bool) string {
 	return out.String()
 }
 
+// linesOf returns the text of each line of a paragraph or heading.
+func linesOf(paragraph ast.Node, data []byte) (lines []string) {
+	var line strings.Builder
+	for n := paragraph.FirstChild(); n != nil; n = n.NextSibling() {
+		line.WriteString(textOf(n, data, true))
+		if endsLine(n) || n.NextSibling() == nil {
+			lines = append(lines, normalSpace(line.String()))
+			line.Reset()
+		}
+	}
+	return lines
+}
+
 // writeOwnText writes the text that a node holds itself, without that of its children.
 func writeOwnText(out *strings.Builder, n ast.Node, data []byte) {
 	switch n := n.(type) {

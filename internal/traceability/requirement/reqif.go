@@ -144,7 +144,11 @@ func (q reqifReader) requirements(objects []reqifObject) (found []*inventory.Req
 		for _, name := range textNames {
 			texts = append(texts, values[name])
 		}
-		if q.full() || strings.Join(texts[bodyStart:], "") == "" {
+		if q.full() {
+			break
+		}
+		if strings.Join(texts[bodyStart:], "") == "" {
+			q.noteTextElsewhere(object, values, idColumn)
 			continue
 		}
 
@@ -169,6 +173,15 @@ func (q reqifReader) requirements(objects []reqifObject) (found []*inventory.Req
 			"Export it with ids, or name the attribute that holds them as `id_column` of a [[specification]].")
 	}
 	return found
+}
+
+// noteTextElsewhere notes an object that has an id and is no heading, and whose text is in an attribute that is not read.
+func (q reqifReader) noteTextElsewhere(object reqifObject, values map[string]string, idColumn string) {
+	isHeading := values["reqif name"] != "" || values["reqif chaptername"] != ""
+	hasText := slices.ContainsFunc(object.Values.All, func(v reqifValue) bool { return hasLetter(string(v.Rich)) })
+	if id := values[idColumn]; id != "" && hasText && !isHeading {
+		q.passOver(id, int(object.Line), true)
+	}
 }
 
 // place gives each requirement its specification's prefix, and the nearest requirement above it as its parent.

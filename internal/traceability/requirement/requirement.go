@@ -54,6 +54,11 @@ type reader struct {
 	file     string
 	found    []inventory.Requirement
 	problems []finding.Finding
+	// lookAlikes holds the text that may be a definition.
+	lookAlikes []lookAlike
+	// wordless holds the lines of the rows that say nothing, by id. captions holds those of them that are no requirement.
+	wordless map[string][]int
+	captions []inventory.Requirement
 	// lastHeader is that of the last Markdown table of requirements.
 	lastHeader *header
 	// aliases maps a tracker's numbers to ids, and spent counts the text that a workbook or ReqIF file has yielded.
@@ -68,26 +73,37 @@ func Parse(name string, data []byte) ([]inventory.Requirement, []finding.Finding
 
 // ParseWith is Parse for a file that a [[specification]] describes.
 func ParseWith(name string, data []byte, spec manifest.Specification) ([]inventory.Requirement, []finding.Finding) {
+	r := readFile(name, data, spec)
+	return r.found, r.problems
+}
+
+func readFile(name string, data []byte, spec manifest.Specification) *reader {
 	r := &reader{Specification: spec, file: name}
 	if len(data) > MaxSize {
 		r.problem(0, fmt.Sprintf("this file is larger than the limit of %d MiB", MaxSize>>20), "Split it.")
-		return nil, r.problems
+		return r
 	}
 	formatOf(name)(r, data)
 	if len(r.found) > mostRequirements {
 		r.problem(0, fmt.Sprintf("this file holds more than %d requirements", mostRequirements), "Split it.")
-		return nil, r.problems
+		r.found = nil
+		return r
 	}
-	prefix := spec.PrefixOf(name)
-	for i := range r.found {
-		found := &r.found[i]
+	r.setCaptionsAside()
+	addPrefix(r.found, spec.PrefixOf(name))
+	addPrefix(r.captions, spec.PrefixOf(name))
+	return r
+}
+
+func addPrefix(requirements []inventory.Requirement, prefix string) {
+	for i := range requirements {
+		found := &requirements[i]
 		found.ID = prefix + found.ID
 		found.Prefix = prefix
 		for j, parent := range found.Parents {
 			found.Parents[j] = prefix + parent
 		}
 	}
-	return r.found, r.problems
 }
 
 // full reports whether the file will be refused whatever the rest of it holds.

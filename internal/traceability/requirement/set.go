@@ -33,6 +33,10 @@ type Set struct {
 	Files map[string][]byte
 	// With Problems, All is not to be relied on. Warnings leave it whole.
 	Problems, Warnings []finding.Finding
+	// Captions holds the rows such as "Total", which have the form of a requirement and are none.
+	Captions []inventory.Requirement
+
+	lookAlikes []lookAlike
 }
 
 // Read reads the files that the manifest names. adjust may change the set before ids and parents are checked.
@@ -54,6 +58,7 @@ func Read(source tree.Source, m *manifest.Manifest, adjust func(*Set)) (Set, err
 		set.checkPattern(pattern, names, yields)
 	}
 
+	set.checkLookAlikes()
 	adjust(&set)
 	set.checkIDs()
 	if len(set.Problems) > 0 {
@@ -93,15 +98,18 @@ func (s *Set) add(source tree.Source, name string, spec manifest.Specification) 
 	if err != nil {
 		return false, err
 	}
-	found, problems := ParseWith(name, data, spec)
+	r := readFile(name, data, spec)
 	s.Files[name] = data
-	s.All = append(s.All, found...)
-	s.Problems = append(s.Problems, problems...)
+	s.All = append(s.All, r.found...)
+	s.Problems = append(s.Problems, r.problems...)
+	s.Captions = append(s.Captions, r.captions...)
 
-	if len(found)+len(problems) == 0 {
+	if len(r.found)+len(r.problems) == 0 {
 		s.Warnings = append(s.Warnings, UnreadDocument.New("no requirement was found in "+name).At(name, 0))
+		return false, nil
 	}
-	return len(found)+len(problems) > 0, nil
+	s.lookAlikes = append(s.lookAlikes, r.lookAlikes...)
+	return true, nil
 }
 
 // checkIDs sorts the requirements, and keeps the most formal definition of each id: a heading or a row wins over a bullet,
@@ -116,15 +124,21 @@ func (s *Set) checkIDs() {
 		if len(kept) == 0 || kept[len(kept)-1].ID != r.ID {
 			kept = append(kept, r)
 		} else if first := kept[len(kept)-1]; first.Informality == r.Informality && len(s.Problems) < mostProblems {
-			remedy := "Give each requirement an id of its own, and define it once."
-			if first.File != r.File {
-				remedy += ` If each file numbers afresh, name them in a [[specification]] with prefix = "{dir}/".`
-			}
-			f := r.Finding(manifest.BadManifest, fmt.Sprintf("%s is also defined at %s:%d", r.ID, first.File, first.Line))
-			s.Problems = append(s.Problems, f.Fix(remedy))
+			s.Problems = append(s.Problems, definedTwice(first, r))
 		}
 	}
 	s.All = kept
+}
+
+func definedTwice(first, second inventory.Requirement) finding.Finding {
+	remedy := "Give each requirement an id of its own, and define it once."
+	if first.File != second.File {
+		remedy += ` If each file numbers afresh, name them in a [[specification]] with prefix = "{dir}/".`
+	} else if first.Sheet != second.Sheet {
+		remedy += " To read only one sheet, name it as `sheet` of a [[specification]]."
+	}
+	message := fmt.Sprintf("%s%s is also defined at %s:%d%s", second.ID, onSheet(second.Sheet), first.File, first.Line, onSheet(first.Sheet))
+	return second.Finding(manifest.BadManifest, message).Fix(remedy)
 }
 
 // checkParents reports each parent that is no requirement, and each cycle of parents.

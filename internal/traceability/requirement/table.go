@@ -93,19 +93,28 @@ func (r *reader) row(h header, cells []string, line int) {
 	}
 
 	onlyIDFilled := filled == 1 && len(h.names) > 1 && id != ""
+	onlyNumbers := id == "" && !slices.ContainsFunc(cells, hasLetter)
+	hasTests := h.tests >= 0 && h.tests < len(cells) && cells[h.tests] != ""
 	switch {
-	case h.tests >= 0 && h.tests < len(cells) && len(cells[h.tests]) > 1<<20:
+	case hasTests && len(cells[h.tests]) > 1<<20:
 		r.problem(line, "this row's list of tests is longer than 1 MiB", "Link the tests with //canonrun:covers instead.")
 	case strings.Join(cells[min(len(cells), len(h.names)):], "") != "":
 		r.problem(line, fmt.Sprintf("this row has more cells than the header's %d", len(h.names)),
 			"Put quotes around a cell that holds the separator.")
 	case onlyIDFilled && !looksLikeID(id):
-		// A caption.
+		r.noteLeadingID(id, line) // It is a caption.
+	case h.saysNothing(cells) && (isPhrase(id) || onlyNumbers):
+		// A row of totals, or a caption with an owner or a status.
+	case filled == 2 && isPhrase(id) && !hasTests:
+		r.passOver(fmt.Sprintf("%.60q", id), line, true) // It is a caption with a remark, or a requirement with a bad id.
 	case id == "":
 		r.problem(line, "this row has no id", "Give it one, or empty the row.")
 	case strings.ContainsAny(id, " ,;"):
 		r.problem(line, fmt.Sprintf("%.60q is no id: it holds a space, comma or semicolon", id), "Give the row an id of one word.")
 	default:
+		if !hasDigit(id) && !looksLikeID(id) && h.saysNothing(cells) {
+			r.noteWordless(id, line)
+		}
 		parents, retired := r.relations(h, cells)
 		found := h.requirement(cells, r.file, line)
 		found.Parents = parents

@@ -61,12 +61,20 @@ func (r *reader) workbook(data []byte) (err error) {
 	cells := 0
 	tables := 0
 	for _, name := range sheets {
+		firstFound := len(r.found)
+		firstProblem := len(r.problems)
 		found, err := r.sheet(book, name, &cells)
 		if err != nil {
 			return fmt.Errorf("sheet %q: %w", name, err)
 		}
 		if found {
 			tables++
+		}
+		for i := firstFound; i < len(r.found); i++ {
+			r.found[i].Sheet = name
+		}
+		for i := firstProblem; i < len(r.problems) && len(sheets) > 1; i++ {
+			r.problems[i].Message += onSheet(name)
 		}
 	}
 
@@ -75,6 +83,14 @@ func (r *reader) workbook(data []byte) (err error) {
 		r.noHeader()
 	}
 	return nil
+}
+
+// onSheet returns the words that place something on a sheet. They are empty if there is none.
+func onSheet(name string) string {
+	if name == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (sheet %q)", name)
 }
 
 // sheet reads the rows below a sheet's header, and reports whether it has one. A row's number is its line.
@@ -116,6 +132,7 @@ func (r *reader) sheet(book *excelize.File, name string, cellCount *int) (found 
 			r.row(h, cells[:min(len(cells), len(h.names))], line)
 			continue
 		}
+		r.noteRow(cells, line)
 		h, found = r.tableHeader(cells)
 		if found && !r.hasTextColumns(h, line) {
 			break
