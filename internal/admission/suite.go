@@ -18,7 +18,7 @@ var UnreachableTest = finding.Rule{
 	Code: "unreachable-test", Severity: finding.Error, Decided: finding.Statically,
 	What: "Nothing would ever build this test.",
 	Why: "go silently leaves out files behind an unknown tag, files named for another platform, and files and folders that start " +
-		"with _ or a dot.",
+		"with _ or a dot. For an imported package under testdata, this is only a warning.",
 	Remedy: "Fix the constraint or the name, or declare a [[profile]] with its tags or platform, as `canonrun init` does; --tags " +
 		"serves for one run.",
 }
@@ -74,6 +74,18 @@ func unreachable(f *inventory.File, t *inventory.Test) (finding.Finding, bool) {
 		e = e.Fix("Rename or move the file so that go sees it, or move it under testdata if it is a fixture.")
 	}
 	return e, true
+}
+
+// Buried warns of the tests of imported packages under testdata.
+func Buried(suite *inventory.Suite) (found []finding.Finding) {
+	for _, t := range suite.Buried {
+		f := UnreachableTest.New(t.Name+" is never built: the project imports its package, but ./... passes over testdata").
+			At(t.File, t.Line).About(t.ID).Fix("Move the package out of testdata.")
+		f.Severity = finding.Warn
+		f.Since = 3
+		found = append(found, f)
+	}
+	return found
 }
 
 // duplicates finds the names that both a package and its external test package declare. Twice in one package is the compiler's to refuse.

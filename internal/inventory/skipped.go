@@ -2,7 +2,7 @@ package inventory
 
 import "github.com/canonrun/canonrun/internal/finding"
 
-// SkippedTest is reported from outcomes, and from the source for a pending spec that gets no outcome.
+// SkippedTest is reported from outcomes, and from the source for a pending spec or a GoConvey block, which get no outcome.
 var SkippedTest = finding.Rule{
 	Code: "skipped-test", Severity: finding.Warn, Decided: finding.ByRunning,
 	What:   "A test or subtest skipped itself.",

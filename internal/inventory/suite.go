@@ -15,6 +15,8 @@ type Suite struct {
 	Packages []*Package
 	// Strays holds the look-alikes that lie in no package.
 	Strays []finding.Finding
+	// Buried holds the tests of the packages under testdata that the project imports. They are not inventoried.
+	Buried []*Test
 }
 
 // A Package is one folder.

@@ -270,7 +270,7 @@ func SpareOldLock(lock *manifest.Lock, suite *inventory.Suite, policy *manifest.
 	}
 	isNew := func(f finding.Finding) bool {
 		if f.Since > lock.Rules {
-			return true
+			return slices.ContainsFunc(policy.Apply([]finding.Finding{f}), finding.Finding.Stops)
 		}
 		switch f.Code {
 		case OldLock.Code:

@@ -67,7 +67,7 @@ func checkPackages(p *load.Project, suite *inventory.Suite) (found []finding.Fin
 		}
 	}
 	if p.Selection.WholeTree() {
-		found = slices.Concat(found, admission.EmptyRoles(suite, p.Manifest), suite.Strays)
+		found = slices.Concat(found, admission.EmptyRoles(suite, p.Manifest), suite.Strays, admission.Buried(suite))
 	}
 	return found
 }

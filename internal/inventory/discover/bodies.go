@@ -18,6 +18,8 @@ type File struct {
 	Tree tree.Source
 	// linkers holds what each of the package's functions links with t.Attr, by name. It is filled when first needed.
 	linkers map[string]linker
+	// helpers knows the functions of the project's other packages. It may be nil.
+	helpers helperIndex
 }
 
 // Read returns what a function says of a test. t names what it starts subtests on, if anything.

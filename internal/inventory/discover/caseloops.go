@@ -129,6 +129,9 @@ func (f File) runsCases(stmt ast.Stmt, b body, before []ast.Stmt, depth int) (so
 			return call, false
 		}
 	}
+	if f.handsTToCaseRunner(call, b.t) {
+		return call, false
+	}
 	x, name, _ := syntax.MethodCall(call)
 	if x != nil && slices.Contains(caseRunners, path.Base(f.ImportPath(x))+"."+name) {
 		return call, false

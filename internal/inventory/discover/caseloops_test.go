@@ -26,6 +26,11 @@ func TestCaseLoops(t *testing.T) {
 		{"in a subtest", testOf(`t.Run("a b", func(t *testing.T) { ` + glob + each + ` })`), `TestX/a_b:false`},
 		{"walk", testOf(`err := filepath.WalkDir("a", func(p string) error { t.Run(p, nil); return nil }); must(t, err)`), `TestX:false`},
 		{"datadriven", testOf(`datadriven.Walk(t, "testdata", nil)`), `TestX:false`},
+		{"runner in another package", `func TestX(t *testing.T) { base.Run("a", t) }; func TestY(t *testing.T) { base.Check(t) }
+-- base/a.go --
+package base; import "testing"
+func Run(dir string, t *testing.T) { files := list(dir); ` + each + ` }
+func Check(t *testing.T) { check(t); ` + each + ` }`, `TestX:false`},
 		{"no file and no subtest", testOf(glob + `for _, f := range files { check(t, f) }`), `TestX:true`},
 		{"a file and no subtest", testOf(glob+`for _, f := range files { check(t, f) }`) + "-- testdata/a.txt --\n", ``},
 		{"no row and no subtest", testOf(`rows := []int{}; for _, r := range rows { check(t, r) }`), `TestX:true`},
@@ -62,6 +67,13 @@ func TestSilentReturns(t *testing.T) {
 		{"search", testOf(loop + `check(t); if c == 1 { return } }; t.Fatal()`), ``},
 		{"skip two helpers down", testOf(`synctest.Test(t, func(t *testing.T) { outer(1, t) })`) + helpers, warned},
 		{"skip in a named function", testOf(`synctest.Test(t, inner)`) + helpers, warned},
+		{"skip under a wrapper", testOf(`w(t, func(t *testing.T) { t.Skip() })`) + `func w(t *testing.T, f F) { synctest.Test(t, f) }`, warned},
+		{"skip under two wrappers", testOf(`v(t, inner)`) + helpers + `; func v(t *testing.T, g F) { w(t, g) }
+			func w(t *testing.T, f F) { synctest.Test(t, func(u *testing.T) { f(u) }) }`, warned},
+		{"skip under another package's wrapper", `func TestX(t *testing.T) { base.W(t, func(t *testing.T) { t.Skip() }) }
+-- base/a.go --
+package base; import ("testing"; "testing/synctest"); func W(t *testing.T, f F) { synctest.Test(t, f) }`, warned},
+		{"skip in a subtest of a wrapper", testOf(`w(t, inner)`) + helpers + `; func w(t *testing.T, f F) { t.Run("", f); w(t, f) }`, ``},
 		{"skip of the outer test", testOf(`outer(1, t); synctest.Test(t, func(t *testing.T) { check(t) })`) + helpers, ``},
 	}, lookAlikes)
 }

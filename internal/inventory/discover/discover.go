@@ -37,6 +37,11 @@ func ParsePart(ctx context.Context, source, rest tree.Source, modules tree.Modul
 		return nil, err
 	}
 
+	suite.Buried, err = buriedTests(suite.Packages, source, modules, m)
+	if err != nil {
+		return nil, err
+	}
+
 	pending, err := orphanCorpora(suite, source, corpora)
 	if err != nil {
 		return nil, err
@@ -78,9 +83,10 @@ func readPackages(
 	}
 	var packages []*sourcePackage
 	inTree := map[string]bool{}
+	helpers := indexHelpers(s.Packages, source)
 	for _, p := range s.Packages {
 		inTree[p.ImportPath] = true
-		packages = append(packages, &sourcePackage{Package: p, inTree: inTree, citations: cited, corpus: all[p.Dir]})
+		packages = append(packages, &sourcePackage{Package: p, inTree: inTree, citations: cited, helpers: helpers, corpus: all[p.Dir]})
 	}
 
 	group, ctx := fault.WithContext(ctx)

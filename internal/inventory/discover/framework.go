@@ -25,6 +25,8 @@ type finder struct {
 	suites *suiteStyle
 	// takes reports whether a method has the framework's own signature for a test, as with gocheck's *C.
 	takes func(f *sourceFile, fn *ast.FuncType) bool
+	// hooks holds the methods of a suite that the framework calls around its tests.
+	hooks []string
 	// name is recorded in the methods for which takes is true.
 	name string
 }

@@ -19,9 +19,9 @@ const ginkgoName = "ginkgo"
 
 var FocusedSpec = finding.Rule{
 	Code: "focused-spec", Severity: finding.Error, Decided: finding.Statically,
-	What:   "A Ginkgo spec or container is focused.",
-	Why:    "A focus silences every other spec of its suite.",
-	Remedy: "Run `ginkgo unfocus`.",
+	What:   "A Ginkgo spec or container, or a GoConvey block, is focused.",
+	Why:    "A focus silences every other spec of its suite, or the other blocks below it.",
+	Remedy: "Run `ginkgo unfocus`, or change FocusConvey to Convey.",
 }
 
 const ginkgoPath = "github.com/onsi/ginkgo"
@@ -54,6 +54,7 @@ func readGinkgo(r *sourcePackage) laterStep {
 		f.checkFocus()
 		if specs.imported && slices.Contains(r.testFiles, f) {
 			specs.read(f)
+			f.checkSpecLoops()
 		}
 	}
 	specs.comments = nil

@@ -29,6 +29,14 @@ var _ = Describe("C", func() { l := func() { It("l", nil) }; l(); Context("in", 
 	{"closure that changes", runsSpecs + `var _ = Describe("C", func() { l := func() { It("l", nil) }; l = func() {}; l() })`, ``},
 	{"not sure to exist", runsSpecs + `var _ = Describe("C", func() { for range 2 { It("a", nil) }; It(name(), nil)
 	It("b", func() { It("c", nil) }); if short { It("d", nil); return }; It("e", nil) })`, `C_b<TestS`},
+	{"a loop over what a hook fills", runsSpecs + `var _ = Describe("C", func() { var l []int; BeforeEach(func() { l = f() })
+	for range l { It("a", nil); It("b", nil) } })`, `unrun-suite:a_test.go`},
+	{"entries that a hook fills", runsSpecs + `var l []TableEntry; var _ = BeforeSuite(func() { l = f() })
+	var _ = DescribeTable("T", func() {}, l)`, `unrun-suite:a_test.go`},
+	{"a loop over what is filled in time", runsSpecs + `var _ = Describe("C", func() { var l []int; l = f(); BeforeEach(func() { l = f() })
+	for range l { It("a", nil) } })`, ``},
+	{"a loop in a spec", runsSpecs + `var _ = Describe("C", func() { var l []int; BeforeEach(func() { l = f() })
+	It("a", func() { for range l { By("b") } }) })`, `C_a<TestS`},
 	{"one text twice", runsSpecs + `var _, _ = It("a", nil), It("a", nil)`, `a<TestS`},
 	{"links", runsSpecs + "//canonrun:covers R-1\nvar _ = Describe(\"C\", func() {\n" +
 		"//canonrun:covers R-2\nIt(\"a\", nil)\nIt(\"b\", nil) })",

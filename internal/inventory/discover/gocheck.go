@@ -23,6 +23,7 @@ var _ = register(finder{
 	name:  gocheckName,
 	signs: gocheckPaths,
 	note:  noteGocheck,
+	hooks: []string{"SetUpSuite", "SetUpTest", "TearDownTest", "TearDownSuite"},
 	takes: func(f *sourceFile, fn *ast.FuncType) bool { return f.gocheckName(testParameter(fn)) == "C" },
 	read:  func(r *sourcePackage) laterStep { return r.findGocheckSuites },
 })

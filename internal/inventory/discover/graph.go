@@ -37,6 +37,8 @@ type decl struct {
 	at      position
 	embeds  []ref
 	methods []method
+	// nearMisses holds its methods whose names are nearly those of tests or hooks.
+	nearMisses []method
 	// variants holds each of its declarations in test files.
 	variants []variant
 }
@@ -55,7 +57,7 @@ type position struct {
 	line int
 }
 
-// A method is one whose name starts with Test.
+// A method is one whose name starts with Test, or nearly does.
 type method struct {
 	name string
 	at   position

@@ -22,8 +22,8 @@ var MisplacedTest = finding.Rule{
 
 var MisnamedTest = finding.Rule{
 	Code: "misnamed-test", Severity: finding.Error, Decided: finding.Statically,
-	What:   "A function or variable in a test file has a test's shape but not a test's name, and nothing refers to it.",
-	Why:    "go runs neither Testfoo nor testFoo, and says nothing of an unused function.",
+	What:   "A function, variable or suite's method in a test file looks like a test or a hook but lacks its name, and nothing refers to it.",
+	Why:    "go runs neither Testfoo nor testFoo, testify does not call TeardownTest, and nothing is said of an unused function.",
 	Remedy: "Rename it, call it, or delete it.",
 }
 

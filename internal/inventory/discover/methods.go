@@ -21,16 +21,14 @@ var UnrunSuite = finding.Rule{
 // noteMethod keeps a method that could be a suite's test, or could hide an inherited one.
 func (f *sourceFile) noteMethod(fn *ast.FuncDecl) {
 	typeName := syntax.ReceiverType(fn)
-	if !strings.HasPrefix(fn.Name.Name, "Test") || typeName == "" {
+	if typeName == "" {
 		return
 	}
-	m := method{
-		name:        fn.Name.Name,
-		at:          f.position(fn.Pos()),
-		takesT:      f.testingParameter(fn.Type) == "T",
-		bare:        fn.Type.Params.NumFields()+fn.Type.Results.NumFields() == 0,
-		conditional: f.conditional(),
+	if !strings.HasPrefix(fn.Name.Name, "Test") {
+		f.noteNearMiss(fn, typeName)
+		return
 	}
+	m := f.methodOf(fn)
 
 	t := syntax.FirstName(fn.Type.Params)
 	if m.bare {
@@ -39,13 +37,25 @@ func (f *sourceFile) noteMethod(fn *ast.FuncDecl) {
 	if m.takesT || m.bare {
 		m.test = f.readBody(fn, t)
 		m.warnings = f.bodies().Warnings(fn, syntax.NameOf(t), false)
-	} else if m.takenBy = f.frameworkTaking(fn.Type); m.takenBy != "" {
+	} else if m.takenBy != "" {
 		m.test = f.readBody(fn, nil)
 		m.warnings = f.bodies().Warnings(fn, syntax.NameOf(t), false)
 	}
 
 	d := f.pkg.decls[f.own(typeName)]
 	d.methods = append(d.methods, m)
+}
+
+// methodOf returns what the name and signature of a method say.
+func (f *sourceFile) methodOf(fn *ast.FuncDecl) method {
+	return method{
+		name:        fn.Name.Name,
+		at:          f.position(fn.Pos()),
+		takesT:      f.testingParameter(fn.Type) == "T",
+		bare:        fn.Type.Params.NumFields()+fn.Type.Results.NumFields() == 0,
+		takenBy:     f.frameworkTaking(fn.Type),
+		conditional: f.conditional(),
+	}
 }
 
 // frameworkTaking returns the name of the framework whose tests have this signature, or "".

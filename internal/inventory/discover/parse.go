@@ -27,6 +27,7 @@ type sourcePackage struct {
 	// inTree holds the project's own import paths.
 	inTree    map[string]bool
 	citations citations
+	helpers   helperIndex
 	// corpus maps the names under testdata/fuzz to one file of each.
 	corpus map[string]string
 
@@ -37,8 +38,10 @@ type sourcePackage struct {
 	tests []*decl
 	// calledByName holds the Test methods that some code names.
 	calledByName map[string]bool
-	pending      []pendingFinding
-	later        []laterStep
+	// withNearMisses holds the types that have such methods, in the order of the source.
+	withNearMisses []*decl
+	pending        []pendingFinding
+	later          []laterStep
 
 	// typedSyntax is nil once the package's files are read: a large tree does not fit in memory.
 	*typedSyntax

@@ -10,33 +10,83 @@ import (
 
 // lostSkips finds a skip of the T that synctest.Test hands out. It ends that function, and the test goes on to pass.
 func (f File) lostSkips(fn *ast.FuncDecl) (found []finding.Finding) {
-	if !f.ImportsNamed("synctest") {
-		return nil
-	}
-	const remedy = "Skip before synctest.Test."
 	ast.Inspect(fn.Body, func(n ast.Node) bool {
 		call, ok := n.(*ast.CallExpr)
-		if !ok || f.From("testing/synctest", call.Fun) != "Test" || len(call.Args) != 2 {
-			_, name, _ := syntax.MethodCall(n)
-			return !ok || name == "Run" // What other code does with a function is not known.
+		if !ok {
+			return true
 		}
-		bubble, known := f.bodyOf(call.Args[1], 0)
-		if !known {
-			return false
+		bubbled := f.bubbled(call, 0)
+		for _, arg := range bubbled {
+			found = append(found, f.skipsInBubble(call, arg)...)
 		}
-		inline := syntax.Is[*ast.FuncLit](call.Args[1])
-		if skip := syntax.Find(bubble.BlockStmt, bubble.isSkip); skip != nil && inline {
-			found = append(found, f.finding(SilentReturn, skip, "skips inside synctest.Test, which go reports as a pass", remedy))
-		} else if at := f.skipIn(bubble, map[body]bool{}); at != nil {
-			if !inline {
-				at = call
-			}
-			w := f.finding(SilentReturn, at, "calls a helper that skips inside synctest.Test, which go reports as a pass", remedy)
-			found = append(found, w)
-		}
-		return false
+		_, name, _ := syntax.MethodCall(n)
+		return len(bubbled) == 0 && name == "Run" // What other code does with a function is not known.
 	})
 	return found
+}
+
+// skipsInBubble finds a skip in a function that a call runs inside synctest.Test.
+func (f File) skipsInBubble(call *ast.CallExpr, fn ast.Expr) []finding.Finding {
+	const remedy = "Skip before synctest.Test."
+	bubble, known := f.bodyOf(fn, 0)
+	if !known {
+		return nil
+	}
+	inline := syntax.Is[*ast.FuncLit](fn)
+	if skip := syntax.Find(bubble.BlockStmt, bubble.isSkip); skip != nil && inline {
+		return []finding.Finding{f.finding(SilentReturn, skip, "skips inside synctest.Test, which go reports as a pass", remedy)}
+	}
+
+	at := f.skipIn(bubble, map[body]bool{})
+	if at == nil {
+		return nil
+	}
+	if !inline {
+		at = call
+	}
+	return []finding.Finding{f.finding(SilentReturn, at, "calls a helper that skips inside synctest.Test, which go reports as a pass", remedy)}
+}
+
+// bubbled returns the arguments that a call runs inside synctest.Test, by itself or through wrappers.
+func (f File) bubbled(call *ast.CallExpr, depth int) (functions []ast.Expr) {
+	if f.From("testing/synctest", call.Fun) == "Test" && len(call.Args) == 2 {
+		return call.Args[1:]
+	}
+	for i, arg := range call.Args {
+		mayBeFunction := syntax.Is[*ast.FuncLit](arg) || syntax.Is[*ast.Ident](arg)
+		if !mayBeFunction || depth >= deepestHelper {
+			continue
+		}
+		if _, isFunction := f.bodyOf(arg, 0); depth == 0 && !isFunction {
+			continue
+		}
+		wrapper, isOwn := f.bodyOf(call.Fun, i)
+		if isOwn && f.runsInBubble(wrapper, depth+1) || slices.Contains(f.importedHelper(call.Fun).bubbles, i) {
+			functions = append(functions, arg)
+		}
+	}
+	return functions
+}
+
+// runsInBubble reports whether a wrapper runs the function that its parameter names with the T of synctest.Test.
+func (f File) runsInBubble(wrapper body, depth int) bool {
+	runsIt := func(fn ast.Expr) bool {
+		literal, ok := fn.(*ast.FuncLit)
+		if !ok {
+			return syntax.NameOf(fn) == wrapper.t
+		}
+		return syntax.Contains(literal.Body, func(n ast.Node) bool {
+			call, ok := n.(*ast.CallExpr)
+			if !ok || len(call.Args) == 0 {
+				return false
+			}
+			return syntax.NameOf(call.Fun) == wrapper.t && syntax.NameOf(call.Args[0]) == parameter(literal.Type, 0)
+		})
+	}
+	return wrapper.t != "" && syntax.Contains(wrapper.BlockStmt, func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		return ok && syntax.Mentions(call, wrapper.t) > 0 && slices.ContainsFunc(f.bubbled(call, depth), runsIt)
+	})
 }
 
 func (b body) isSkip(n ast.Node) bool {

@@ -110,7 +110,7 @@ func (f *sourceFile) readBody(fn *ast.FuncDecl, t ast.Expr) draft {
 }
 
 func (f *sourceFile) bodies() File {
-	return File{File: f.code, Path: f.Path, Tree: f.pkg.source, linkers: f.pkg.linkers}
+	return File{File: f.code, Path: f.Path, Tree: f.pkg.source, linkers: f.pkg.linkers, helpers: f.pkg.helpers}
 }
 
 // reportOn reports what was found in a body, once the test has its name.

@@ -57,12 +57,12 @@ func (g graph) findSuites(r *sourcePackage) []pendingFinding {
 	g.markNestedRuns(r)
 	suites := g.suitesOf(r)
 	if len(suites) == 0 {
-		return nil
+		return g.misnamedMethods(r, nil)
 	}
 	g.findRunners(r, suites)
 	g.markSuiteStarters(r, suites)
 
-	var pending []pendingFinding
+	pending := g.misnamedMethods(r, suites)
 	for _, s := range inOrder(suites) {
 		if s.at.file == nil {
 			continue

@@ -14,6 +14,9 @@ var testifyRun = ref{Scope: testifySuite, Name: "Run"}
 var _ = register(finder{
 	signs: []string{testifySuite, ") Test"},
 	note:  noteTestify,
+	hooks: []string{
+		"SetupSuite", "SetupTest", "SetupSubTest", "BeforeTest", "AfterTest", "TearDownSubTest", "TearDownTest", "TearDownSuite",
+	},
 	suites: &suiteStyle{
 		isRunner: func(code []*decl) bool { return mentions(code, testifyRun) },
 		isTest:   isTestifyTest,

@@ -110,6 +110,16 @@ func (dsl SpecDSL) runsLater(stack []ast.Node) bool {
 	return owner.runsLater()
 }
 
+// RunsLater reports whether the code that a stack encloses lies in the body of a spec or a hook.
+func (dsl SpecDSL) RunsLater(stack []ast.Node) bool {
+	for i, n := range stack {
+		if Is[*ast.FuncLit](n) && dsl.runsLater(stack[:i]) {
+			return true
+		}
+	}
+	return false
+}
+
 // Entries splits the arguments that follow a table's text into its entries and what they all share, such as the table's function.
 func (dsl SpecDSL) Entries(table SpecNode) (entries []SpecNode, shared []ast.Expr) {
 	for _, arg := range table.Call.Args[1:] {

@@ -31,3 +31,6 @@ func OutputComment(file *ast.File, body *ast.BlockStmt) *ast.CommentGroup {
 	}
 	return nil
 }
+
+// ConveyPath is the import path of GoConvey.
+const ConveyPath = "github.com/smartystreets/goconvey/convey"
