@@ -34,7 +34,7 @@ var layers = [][]string{
 	{"internal/gotool/flags"},
 	{"internal/inventory/shard", "internal/gotool/coverage"},
 	{"internal/tree"},
-	{"internal/finding", "internal/inventory/syntax", "internal/runner/proc", "internal/reuse/witness"},
+	{"internal/finding", "internal/inventory/syntax", "internal/inventory/gherkin", "internal/runner/proc", "internal/reuse/witness"},
 	{"internal/fault"},
 }
 

@@ -3,7 +3,7 @@ package inventory
 import "slices"
 
 // Inner reports whether tests of this kind run inside another, so that no binary lists them.
-func (k Kind) Inner() bool { return k == KindMethod || k == KindSpec }
+func (k Kind) Inner() bool { return k == KindMethod || k == KindSpec || k == KindScenario }
 
 // IsCase reports whether the test's outcome comes from a framework's own report.
 func (t *Test) IsCase() bool { return t.Kind.Inner() && t.Framework != "" }
@@ -12,6 +12,9 @@ func (t *Test) IsCase() bool { return t.Kind.Inner() && t.Framework != "" }
 func (p *Package) Frameworks() map[string][]string {
 	runners := map[string][]string{}
 	for _, f := range p.Files {
+		if f.Built && f.MainFramework != "" {
+			runners[f.MainFramework] = append(runners[f.MainFramework], MainName)
+		}
 		for _, t := range f.Tests {
 			if !f.Built || t.Framework == "" {
 				continue

@@ -31,6 +31,8 @@ const (
 	KindMethod Kind = "method"
 	// KindSpec is a spec, named by its full text.
 	KindSpec Kind = "spec"
+	// KindScenario is a Gherkin scenario, or one row of an outline's examples.
+	KindScenario Kind = "scenario"
 )
 
 // An Outcome is what became of a declared test. Only Passed verifies anything.
@@ -65,6 +67,8 @@ type Test struct {
 	Role    string `json:"role"`
 	File    string `json:"file"`
 	Line    int    `json:"line"`
+	// PackageDir is the folder of its package, if File is no Go file and so may lie elsewhere.
+	PackageDir string `json:"package_dir,omitempty"`
 	// Constraint is the file's //go:build expression.
 	Constraint string `json:"constraint,omitempty"`
 	// Fingerprint digests the test's code, short of its name, formatting and comments.
@@ -89,6 +93,10 @@ type Test struct {
 	Framework string `json:"framework,omitempty"`
 	// DropsPrefix says that a method's subtest may be named without the Test.
 	DropsPrefix bool `json:"drops_prefix,omitempty"`
+	// ExpectsFailure says, of a scenario and of a test that runs it, that the test passes only if its suite fails.
+	ExpectsFailure bool `json:"expects_failure,omitempty"`
+	// LateFormatter says that a scenario's runner registers a formatter, too late for the hook that gets godog's report.
+	LateFormatter bool `json:"late_formatter,omitempty"`
 	// NestsRuns says that the test runs others with testing.RunTests, which may fail as it expects.
 	NestsRuns bool       `json:"nests_runs,omitempty"`
 	Subtests  []Subtest  `json:"subtests,omitempty"`
@@ -102,6 +110,8 @@ type Test struct {
 	Listed bool `json:"-"`
 	// Citations holds the ids that its comments and names cite, which are yet to be linked.
 	Citations []Citation `json:"-"`
+	// Tags holds those of a scenario. One that is a requirement's id is yet to be linked.
+	Tags []string `json:"-"`
 	// MaySkip says that it calls Skip, or hands its T to a function of the package that does.
 	MaySkip bool `json:"-"`
 	// MayAttr holds the words that a computed t.Attr could be given.
@@ -112,7 +122,12 @@ type Test struct {
 
 // Dir is the folder of the test's package. Unlike the import path, which two
 // modules may share, it names one binary.
-func (t *Test) Dir() string { return path.Dir(t.File) }
+func (t *Test) Dir() string {
+	if t.PackageDir != "" {
+		return t.PackageDir
+	}
+	return path.Dir(t.File)
+}
 
 // RunsAs returns the names that a method's subtest can have.
 func (t *Test) RunsAs() []string {

@@ -42,10 +42,18 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 			}
 		}
 
+		var mains []*Test
 		for _, f := range p.Files {
 			excluded := f.exclusion(build)
-			for _, t := range f.Tests {
+			tests := f.Tests
+			if f.MainFramework != "" { // TestMain is selected as a test would be, for its cases to follow.
+				main := &Test{Name: MainName, Listed: true}
+				mains = append(mains, main)
+				tests = append(slices.Clip(tests), main)
+			}
+			for _, t := range tests {
 				switch {
+				case excluded != nil && t.Kind == KindScenario: // It follows its runners, which other files may hold.
 				case excluded != nil:
 					t.LeftOut = excluded
 				case !p.Selected:
@@ -67,7 +75,7 @@ func (s *Suite) Resolve(buildOf func(*Package) Build, selection Selection) {
 				}
 			}
 		}
-		p.followRunners()
+		p.followRunners(mains)
 	}
 }
 
@@ -82,7 +90,7 @@ func (t *Test) addNames(names map[string]bool) {
 }
 
 // followRunners leaves a method out if every test that could run it is left out.
-func (p *Package) followRunners() {
+func (p *Package) followRunners(mains []*Test) {
 	var methods []*Test
 	for t := range testsOf(p.Files) {
 		if t.Kind.Inner() && t.Owed() {
@@ -93,7 +101,7 @@ func (p *Package) followRunners() {
 		return
 	}
 
-	byName := map[string][]*Test{}
+	byName := map[string][]*Test{MainName: mains}
 	for t := range testsOf(p.Files) {
 		byName[t.Name] = append(byName[t.Name], t)
 	}

@@ -33,6 +33,9 @@ func (p *Package) items() map[string]string {
 		}
 	}
 	for _, t := range methods {
+		if slices.Contains(t.Runners, MainName) {
+			items[MainName] = cmp.Or(items[MainName], MainName)
+		}
 		runners := slices.DeleteFunc(slices.Clone(t.Runners), func(name string) bool { return items[name] == "" })
 		for _, name := range runners {
 			items[find(name)] = find(runners[0])
@@ -44,7 +47,7 @@ func (p *Package) items() map[string]string {
 	}
 	if p.Main().MayJudge() {
 		for name := range items {
-			items[name] = "TestMain"
+			items[name] = MainName
 		}
 	}
 	return items
@@ -94,7 +97,7 @@ func (inv *Inventory) Around(plan shard.Plan, index int, touched map[string]bool
 	var share shard.Share
 	for i := range inv.Tests {
 		t := &inv.Tests[i]
-		if i > 0 && t.File == inv.Tests[i-1].File {
+		if i > 0 && t.File == inv.Tests[i-1].File && t.PackageDir == "" {
 			dirs[i] = dirs[i-1]
 		} else {
 			dirs[i] = t.Dir()

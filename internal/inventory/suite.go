@@ -49,6 +49,8 @@ type File struct {
 	Role  string
 	Tests []*Test
 	Main  Main
+	// MainFramework names the framework whose cases its TestMain may start.
+	MainFramework string
 	// Empty says that it has no declaration, import or directive.
 	Empty bool
 	// Gutted says that it is Empty, and that a test in it is commented out.

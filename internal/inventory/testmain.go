@@ -2,6 +2,9 @@ package inventory
 
 import "slices"
 
+// MainName stands for TestMain among the runners of a case.
+const MainName = "TestMain"
+
 // A Main says what a package's TestMain may do. It is empty where there is none.
 type Main string
 

@@ -213,7 +213,11 @@ func BeyondEvents(record *traceability.Record) map[string]string {
 	run := &record.Run
 	packageIn := map[string]string{}
 	for _, row := range record.Traceability.Tests {
-		packageIn[path.Dir(row.File)] = row.Package
+		if row.Kind == inventory.KindScenario { // Its folder need not be its package's.
+			packageIn[row.File] = row.Package
+		} else {
+			packageIn[path.Dir(row.File)] = row.Package
+		}
 	}
 
 	texts := map[string]string{}

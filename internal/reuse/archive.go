@@ -12,6 +12,7 @@ import (
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/inventory/gherkin"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability"
 )
@@ -20,8 +21,8 @@ import (
 type archive struct {
 	// stops maps a package's folder to the code of a finding there that stopped the gate.
 	stops map[string]finding.Code
-	// skips holds the findings about skipped tests, by the folder of the test's file.
-	skips map[string][]finding.Finding
+	// skips holds the findings about skipped tests, of all packages.
+	skips []finding.Finding
 	// files returns the content of each file in the inventory. It serves only to name a change, and is read on demand.
 	files func() map[string]string
 }
@@ -36,11 +37,11 @@ func readArchive(sealed fs.FS) (*archive, error) {
 		return nil, fmt.Errorf("%s: %w", traceability.RunFile, err)
 	}
 
-	a := &archive{stops: map[string]finding.Code{}, skips: map[string][]finding.Finding{}}
+	a := &archive{stops: map[string]finding.Code{}}
 	a.files = sync.OnceValue(func() map[string]string { return readFiles(sealed) })
 	for _, f := range run.Findings {
 		if f.Code == traceability.SkippedTest.Code {
-			a.skips[path.Dir(f.File)] = append(a.skips[path.Dir(f.File)], f)
+			a.skips = append(a.skips, f)
 		}
 		if f.Stops() && inventory.IsTestFile(f.File) {
 			a.stops[path.Dir(f.File)] = f.Code
@@ -70,8 +71,9 @@ func readFiles(sealed fs.FS) map[string]string {
 // excusesSkips reports whether today's waivers excuse all of a package's skips.
 // It needs their number, since a rule that is off leaves no finding.
 func (a *archive) excusesSkips(policy *manifest.Policy, pkg *gotool.Package, skips int) bool {
-	for _, f := range a.skips[pkg.Dir] {
-		if !strings.HasPrefix(f.Test, pkg.ImportPath+".") {
+	for _, f := range a.skips {
+		inPackage := path.Dir(f.File) == pkg.Dir || gherkin.IsFile(f.File)
+		if !inPackage || !strings.HasPrefix(f.Test, pkg.ImportPath+".") {
 			continue
 		}
 		f.Waiver = nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/runner/events"
 	"github.com/canonrun/canonrun/internal/runner/framework"
 )
@@ -43,6 +44,7 @@ func (t Target) readCases(x framework.Execution, spool *spool) error {
 	for _, f := range t.Frameworks {
 		x.Report = spool.sibling(f.Name)
 		x.Selection = f.Selection
+		x.Runners = f.Runners
 		for _, e := range t.caseEvents(f, x, spool.log) {
 			line, err := json.Marshal(e)
 			if err != nil {
@@ -65,6 +67,9 @@ func (t Target) caseEvents(f Framework, x framework.Execution, log *events.Log) 
 	}
 
 	for _, c := range found {
+		if c.Kind == inventory.KindScenario && !filepath.IsAbs(c.File) {
+			c.File = filepath.Join(t.Folder, c.File)
+		}
 		c.File = t.fromRoot(c.File)
 		c.Runner = cmp.Or(c.Runner, runner)
 		all = append(all, caseEvent{events.CaseEnded, t.Package, c, c.Output})

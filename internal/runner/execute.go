@@ -88,7 +88,11 @@ func (t Target) owedTestFailed(log *events.Log) bool {
 }
 
 func skipsAndRetries(log *events.Log) (skips int, retried bool) {
-	for _, root := range log.Tests {
+	roots := log.Tests
+	if log.Main != nil {
+		roots = append(slices.Clip(roots), log.Main)
+	}
+	for _, root := range roots {
 		root.Walk(func(test *events.Test) {
 			if test.End == events.Skip {
 				skips++

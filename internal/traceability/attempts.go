@@ -46,6 +46,8 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 		pkg.starts[t.Name] = append(earlier, s)
 	}
 
+	j.judgeMain(pkg, x, log)
+
 	if x.Attempt == 0 {
 		pkg.ended = howItEnded(*x, log)
 	}

@@ -13,7 +13,11 @@ import (
 // rowsOfCase returns the rows that a framework's case belongs to. A case that no source declares gets a new row,
 // modelled on that of the test that ran it.
 func (j *join) rowsOfCase(pkg *folder, n *node, runner *Row) []*Row {
-	if rows := pkg.cases[n.Case.Name]; len(rows) > 0 {
+	rows := pkg.cases[n.Case.Name]
+	if n.isScenario() {
+		rows = j.rowsOfScenario(rows, n.Case.File)
+	}
+	if len(rows) > 0 {
 		return rows
 	}
 
@@ -22,7 +26,11 @@ func (j *join) rowsOfCase(pkg *folder, n *node, runner *Row) []*Row {
 		ID: from.Package + "." + n.Case.Name, Package: from.Package, Name: n.Case.Name, Kind: inventory.KindSpec, Role: from.Role,
 		File: from.File, Line: from.Line, Class: from.Class, Framework: cmp.Or(from.Framework, "unknown"), Runners: []string{from.Name},
 	}
-	if n.Case.File == "" {
+	if n.isScenario() {
+		t.Kind = inventory.KindScenario
+		t.PackageDir = from.Dir()
+		t.ExpectsFailure = from.ExpectsFailure
+	} else if n.Case.File == "" {
 		t.Kind = inventory.KindMethod // Only the report of a spec has a file.
 	}
 	row := j.newRow(t)
@@ -32,9 +40,9 @@ func (j *join) rowsOfCase(pkg *folder, n *node, runner *Row) []*Row {
 		row.SHA256 = sum
 	}
 
-	pkg.cases[t.Name] = []*Row{&row}
+	pkg.cases[t.Name] = append(pkg.cases[t.Name], &row)
 	j.undeclared = append(j.undeclared, &row)
-	return pkg.cases[t.Name]
+	return []*Row{&row}
 }
 
 // addUndeclared adds the rows of the cases that no source declares. It moves the rows, so pointers to them become stale.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/runner/events"
 )
 
@@ -53,7 +54,8 @@ func (n *node) isInnermostUnfinished() bool {
 func (j *join) reportFailure(root *node, s start) {
 	row := root.row
 	own := where(root.subtree, func(n *node) bool { return n.top == root })
-	leaves := where(own, (*node).failedItself)
+	repeats := subtestsOf(where(root.subtree, (*node).isFailedCase), own)
+	leaves := where(own, func(n *node) bool { return n.failedItself() && !slices.Contains(repeats, n) })
 	ownCheck := s.execution.Calls.HasFailedCheck(root.Output)
 	if len(leaves) == 0 && !ownCheck && (root.Output == "" || slices.ContainsFunc(root.subtree, (*node).isFailedCase)) {
 		return
@@ -124,6 +126,12 @@ func (j *join) reportOverrun(root *node, s start) {
 
 // narrowest returns the name to run the nodes again by: that of the only node, or else that of root, under which they ran.
 func narrowest(root *node, nodes []*node) string {
+	if root.isScenario() && root.parent.Name == inventory.MainName {
+		return ""
+	}
+	if root.isScenario() { // It need not be a subtest, so a pattern cannot select it.
+		return root.parent.Name
+	}
 	if len(nodes) == 1 {
 		return nodes[0].Name
 	}

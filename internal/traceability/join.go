@@ -65,6 +65,8 @@ type folder struct {
 	methods map[string][]*Row
 	// cases holds, by name, the rows whose outcomes a framework reports.
 	cases map[string][]*Row
+	// suites holds how the suites of scenarios ended, by the name of their runner.
+	suites map[string][]events.SuiteEnd
 	// methodStarts holds, for each start of a method, the rows that it can belong to.
 	methodStarts [][]*Row
 	// suiteRan says how sure it is that a suite ran, by the name of its type.
@@ -84,7 +86,7 @@ func (j *join) folder(dir string) *folder {
 		j.folders[dir] = &folder{
 			owed: map[string][]*Row{}, leftOut: map[string]*inventory.Test{}, starts: map[string][]start{},
 			methods: map[string][]*Row{}, cases: map[string][]*Row{}, suiteRan: map[string]certainty{},
-			firstIn: map[string]*observation.Execution{},
+			firstIn: map[string]*observation.Execution{}, suites: map[string][]events.SuiteEnd{},
 		}
 	}
 	return j.folders[dir]

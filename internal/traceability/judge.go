@@ -62,6 +62,9 @@ func (j *join) judge(n *node, root start) {
 	if n.ranNoSpec() && !j.filtersSubtests {
 		report(NoCases, " passed, but its suite has no spec, or a filter in its code leaves none")
 	}
+	if n == root.node {
+		j.judgeSuites(n)
+	}
 	if n.wasRetried() {
 		report(FlakyTest, fmt.Sprintf(" failed, and passed only on its framework's attempt %d", n.Case.Retries+1), n)
 	}
@@ -73,6 +76,7 @@ func (j *join) judge(n *node, root start) {
 	switch {
 	case n.parent != nil && root.End == events.Pass && n.row.declared.NestsRuns:
 		// The test ran this one with testing.RunTests, and has judged the result itself.
+	case n.isFailedCase() && n.row.declared.ExpectsFailure: // Its test judges the suite's status.
 	case n.Unstarted:
 		report(UnexpectedOutcome, " reported a result without having started")
 	case n.End == events.Skip:

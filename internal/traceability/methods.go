@@ -19,6 +19,7 @@ func (j *join) assign(pkg *folder, rows []*Row, s start) {
 		j.checkSubtests(rows[0], root)
 	}
 
+	pkg.noteSuites(root)
 	methods := pkg.methods[root.Name]
 	findCandidates(root, where(methods, func(row *Row) bool { return !row.declared.IsCase() }))
 	for _, n := range root.subtree {
@@ -179,6 +180,9 @@ func (j *join) settleMethods() {
 			continue
 		}
 		pkg := j.folder(row.declared.Dir())
+		if row.isScenario() && j.settleScenario(pkg, row) {
+			continue
+		}
 		skip := row.skippedAbove
 		switch absent := pkg.absentRunner(row); {
 		case row.declared.IsCase() && len(row.Attempts) > 0:

@@ -7,5 +7,5 @@ import (
 // Rules lists the rules that the join checks.
 var Rules = finding.Rules{
 	TestFailed, LowCoverage, PackageFailed, MissingOutcome, UnexpectedOutcome, SkippedTest, FlakyTest,
-	LeakedProcess, TeardownFailed, CanaryFound, UnverifiedRequirement, NoCases, InterruptedTest,
+	LeakedProcess, TeardownFailed, CanaryFound, UnverifiedRequirement, NoCases, UnreportedScenarios, InterruptedTest,
 }

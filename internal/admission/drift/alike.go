@@ -127,6 +127,9 @@ func ownLines(source weakening.Source, tests []*inventory.Test) map[string]*inve
 		data, _ := source.Read(file) // It was read for its tests. Without it they stay unpaired.
 		lines := strings.Split(string(data), "\n")
 		for _, t := range tests {
+			if t.Kind == inventory.KindScenario {
+				continue // What follows reads Go.
+			}
 			if t.Line < 1 || t.Line > len(lines) || strings.HasSuffix(strings.TrimSpace(lines[t.Line-1]), "}") {
 				continue // It has no lines but its heading.
 			}

@@ -34,7 +34,7 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 			lock.Packages = append(lock.Packages, manifest.Package{Dir: p.Dir, HasMain: hasMain})
 		}
 		for _, f := range p.Files {
-			lock.Files = append(lock.Files, manifest.File{Path: f.Path, Role: f.Role, Constraint: f.Constraint, Support: len(f.Tests) == 0})
+			lock.Files = append(lock.Files, manifest.File{Path: f.Path, Role: f.Role, Constraint: f.Constraint, Support: isSupport(f)})
 		}
 	}
 
@@ -66,6 +66,11 @@ func NewState(m *manifest.Manifest, modules tree.Modules, suite *inventory.Suite
 		}
 	}
 	return State{Manifest: m, Lock: lock, Tests: tests, Requirements: requirements}
+}
+
+// isSupport reports whether a file declares no test itself. The scenarios that its TestMain runs have files of their own.
+func isSupport(f *inventory.File) bool {
+	return !slices.ContainsFunc(f.Tests, func(t *inventory.Test) bool { return t.File == f.Path })
 }
 
 // indexBoth indexes one kind of entry by key, as it is in the lock and as it is now. If a git merge left two

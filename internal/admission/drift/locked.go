@@ -10,6 +10,7 @@ import (
 	"github.com/canonrun/canonrun/internal/admission"
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/inventory"
+	"github.com/canonrun/canonrun/internal/inventory/gherkin"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -57,8 +58,12 @@ func (s State) lockedTests(lock *manifest.Lock) (tests []inventory.Test, unsettl
 			file.Constraint = current.Constraint
 		}
 		name := cmp.Or(current.Name, testName(t, lock.Modules))
+		packageDir := ""
+		if gherkin.IsFile(t.File) {
+			packageDir, name = splitScenario(t.ID, lock)
+		}
 		tests = append(tests, inventory.Test{
-			ID: t.ID, Package: strings.TrimSuffix(t.ID, "."+name), Name: name, File: t.File,
+			ID: t.ID, Package: strings.TrimSuffix(t.ID, "."+name), Name: name, File: t.File, PackageDir: packageDir,
 			Role: file.Role, Constraint: file.Constraint, Fingerprint: t.Fingerprint, Covers: covers[key],
 			Inert: inert[manifest.Inert{ID: t.ID, File: t.File}],
 		})
@@ -73,7 +78,8 @@ func (s State) lockedTests(lock *manifest.Lock) (tests []inventory.Test, unsettl
 
 // withoutOldPlaces drops the line that a git merge brought back for a test that has moved to another file of its package.
 // It assumes that duplicate tests are refused: then two declarations of one id that are built together cannot both
-// be real. Suite methods are exempt, since a package and its external tests may each have a suite of the same name.
+// be real. Suite methods are exempt, since a package and its external tests may each have a suite of the same name,
+// and so are scenarios, whose titles two files may share.
 func withoutOldPlaces(tests []inventory.Test, exists func(*inventory.Test) bool) []inventory.Test {
 	type declaration struct {
 		id, dir, builtWhen string
@@ -86,18 +92,39 @@ func withoutOldPlaces(tests []inventory.Test, exists func(*inventory.Test) bool)
 	}
 
 	return slices.DeleteFunc(tests, func(t inventory.Test) bool {
-		isMethod := strings.Contains(t.Name, ".")
+		isMethod := strings.Contains(t.Name, ".") || t.PackageDir != ""
 		return !isMethod && !exists(&t) && present[of(&t)]
 	})
 }
 
-// testName takes the import path off an id. A dot alone does not show where that ends.
-func testName(t manifest.Test, locked []manifest.Module) string {
+// splitScenario returns the folder of a scenario's package, which its file does not show, and its name.
+func splitScenario(id string, lock *manifest.Lock) (dir, name string) {
+	modules := asModules(lock.Modules)
+	name = id
+	for _, p := range lock.Packages {
+		importPath := p.Dir
+		if m := modules.Of(p.Dir); m != nil {
+			importPath = m.ImportPath(p.Dir)
+		}
+		if rest, ok := strings.CutPrefix(id, importPath+"."); ok && len(rest) < len(name) {
+			dir = p.Dir
+			name = rest
+		}
+	}
+	return dir, name
+}
+
+func asModules(locked []manifest.Module) tree.Modules {
 	modules := make(tree.Modules, len(locked))
 	for i, m := range locked {
 		modules[i] = tree.Module{Dir: m.Dir, Path: m.Path}
 	}
-	if m := modules.Of(path.Dir(t.File)); m != nil {
+	return modules
+}
+
+// testName takes the import path off an id. A dot alone does not show where that ends.
+func testName(t manifest.Test, locked []manifest.Module) string {
+	if m := asModules(locked).Of(path.Dir(t.File)); m != nil {
 		if name, ok := strings.CutPrefix(t.ID, m.ImportPath(path.Dir(t.File))+"."); ok {
 			return name
 		}

@@ -30,6 +30,9 @@ func refOf(t *inventory.Test) weakening.Ref {
 	return ref
 }
 
+// hasChecks reports whether a test runs, and is written in Go.
+func hasChecks(t *inventory.Test) bool { return !t.Inert && t.Kind != inventory.KindScenario }
+
 // compareChecks adds what each test that is still there has lost, or expects otherwise.
 func (b *Branch) compareChecks() error {
 	if b.Sources == nil {
@@ -39,13 +42,13 @@ func (b *Branch) compareChecks() error {
 	var pairs []weakening.Pair
 	kept := map[weakening.Pair]Pair{}
 	for _, p := range b.Kept {
-		if b.Sources.touches(p) && !p.Old.Inert && !p.New.Inert {
+		if b.Sources.touches(p) && hasChecks(p.Old) && hasChecks(p.New) {
 			pair := weakening.Pair{Before: refOf(p.Old), After: refOf(p.New)}
 			pairs = append(pairs, pair)
 			kept[pair] = p
 		}
 	}
-	for _, t := range only(b.Added, func(t *inventory.Test) bool { return !t.Inert }) {
+	for _, t := range only(b.Added, hasChecks) {
 		pairs = append(pairs, weakening.Pair{After: refOf(t)})
 	}
 

@@ -29,6 +29,8 @@ var OldLock = finding.Rule{
 // firstLockedBy returns the number of the first rules whose locks hold such a test. A new kind of test adds a case at the top.
 func firstLockedBy(t *inventory.Test) int {
 	switch {
+	case t.Kind == inventory.KindScenario:
+		return 3
 	case t.IsCase():
 		return 2
 	default:
@@ -275,7 +277,7 @@ func SpareOldLock(lock *manifest.Lock, suite *inventory.Suite, policy *manifest.
 		switch f.Code {
 		case OldLock.Code:
 			return true
-		case admission.UnreachableTest.Code, admission.AmbientFlags.Code:
+		case admission.UnreachableTest.Code, admission.AmbientFlags.Code, admission.UnmappedTest.Code:
 			return unseen[f.Test]
 		case discover.UnrunSuite.Code:
 			if len(f.Subjects) == 0 { // It is about a package's specs.

@@ -28,13 +28,24 @@ func checkLinks(selection load.Selection, declared load.Declared) (found []findi
 	for _, f := range declared.UnknownLinks {
 		selected := selection.WholeTree()
 		if f.Test != "" {
-			selected = declared.Suite.Package(path.Dir(f.File)).Selected
+			selected = isSelected(declared.Suite, f)
 		}
 		if selected {
 			found = append(found, f)
 		}
 	}
 	return found
+}
+
+// isSelected reports whether a finding is about a test of a selected package.
+func isSelected(suite *inventory.Suite, f finding.Finding) bool {
+	for t := range suite.Tests() {
+		if t.ID == f.Test && t.File == f.File {
+			return suite.Package(t.Dir()).Selected
+		}
+	}
+	pkg := suite.Package(path.Dir(f.File))
+	return pkg == nil || pkg.Selected
 }
 
 // checkUnits reports what go cannot load, or else each pattern that would silently stand for nothing.

@@ -45,7 +45,8 @@ func hooks(declared *inventory.Package, pkg *gotool.Package) map[string]string {
 func fileOfRunner(declared *inventory.Package, runners []string) *inventory.File {
 	isRunner := func(t *inventory.Test) bool { return slices.Contains(runners, t.Name) }
 	for _, file := range declared.Files {
-		if file.Built && slices.ContainsFunc(file.Tests, isRunner) {
+		mainRuns := file.MainFramework != "" && slices.Contains(runners, inventory.MainName)
+		if file.Built && (mainRuns || slices.ContainsFunc(file.Tests, isRunner)) {
 			return file
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/inventory/discover"
+	"github.com/canonrun/canonrun/internal/inventory/gherkin"
 	"github.com/canonrun/canonrun/internal/manifest"
 	"github.com/canonrun/canonrun/internal/traceability/requirement"
 	"github.com/canonrun/canonrun/internal/tree"
@@ -43,7 +44,7 @@ func Base(ctx context.Context, p *Project, scanned Tree, current *inventory.Suit
 	documents := m.RequirementPaths()
 	isRequirements := func(name string) bool { return documents.Match(name) && requirement.IsFile(name) }
 	inScope := tree.Subset{Source: past, Keep: func(name string) bool {
-		declares := tree.IsOwnGo(name) || path.Base(name) == "go.mod" || isRequirements(name)
+		declares := tree.IsOwnGo(name) || gherkin.IsFile(name) || path.Base(name) == "go.mod" || isRequirements(name)
 		return declares && !m.Exclude.Match(name)
 	}}
 	if err := past.Fetch(inScope.Paths()); err != nil {
@@ -66,9 +67,13 @@ func Base(ctx context.Context, p *Project, scanned Tree, current *inventory.Suit
 
 	sameLayout := m.Digest() == p.Manifest.Digest() && sameModules(modules, scanned.Modules)
 	everything := !sameLayout || slices.ContainsFunc(differing, isRequirements)
+	everything = everything || slices.ContainsFunc(differing, gherkin.IsFile) // Any package may run its scenarios.
 	reread := func(dir string) bool { return everything || touched[dir] }
 	// A suite can inherit from any package, but not from its test files.
 	suite, err := discover.Parse(ctx, tree.Subset{Source: past, Keep: func(name string) bool {
+		if gherkin.IsFile(name) {
+			return true
+		}
 		return tree.IsOwnGo(name) && (reread(path.Dir(name)) || !inventory.IsTestFile(name))
 	}}, modules, m)
 	if err != nil {

@@ -32,7 +32,7 @@ func ParsePart(ctx context.Context, source, rest tree.Source, modules tree.Modul
 	whollyExcluded := func(p *inventory.Package) bool { return matchesAll(m.Exclude, p.GoFiles) }
 	suite := &inventory.Suite{Packages: slices.DeleteFunc(Folders(source, modules), whollyExcluded)}
 	corpora := findCorpora(source)
-	packages, err := readPackages(ctx, suite, source, corpora, m)
+	packages, err := readPackages(ctx, suite, source, corpora, newFeatureFiles(m, rest, source), m)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func matchesAll(patterns manifest.Globs, names []string) bool {
 
 // readPackages reads the packages in parallel, each without regard to the others.
 func readPackages(
-	ctx context.Context, s *inventory.Suite, source tree.Source, all corpusFiles, m *manifest.Manifest,
+	ctx context.Context, s *inventory.Suite, source tree.Source, all corpusFiles, features *featureFiles, m *manifest.Manifest,
 ) ([]*sourcePackage, error) {
 	cited, err := compileCitations(m.Citations)
 	if err != nil {
@@ -86,7 +86,9 @@ func readPackages(
 	helpers := indexHelpers(s.Packages, source)
 	for _, p := range s.Packages {
 		inTree[p.ImportPath] = true
-		packages = append(packages, &sourcePackage{Package: p, inTree: inTree, citations: cited, helpers: helpers, corpus: all[p.Dir]})
+		packages = append(packages, &sourcePackage{
+			Package: p, inTree: inTree, citations: cited, helpers: helpers, corpus: all[p.Dir], features: features,
+		})
 	}
 
 	group, ctx := fault.WithContext(ctx)

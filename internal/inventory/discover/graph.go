@@ -22,6 +22,8 @@ type decl struct {
 	// uses holds the declarations that it mentions.
 	uses   []ref
 	traits []trait
+	// features is nil in a package that does not import godog.
+	features *featureHints
 	// indirect holds those of its mentions that are no plain calls.
 	indirect []indirectUse
 	// makes holds the types of which it makes a value.

@@ -29,7 +29,8 @@ type sourcePackage struct {
 	citations citations
 	helpers   helperIndex
 	// corpus maps the names under testdata/fuzz to one file of each.
-	corpus map[string]string
+	corpus   map[string]string
+	features *featureFiles
 
 	// testFiles holds the files behind Files.
 	testFiles []*sourceFile

@@ -48,6 +48,8 @@ type Test struct {
 	// Case is set if a framework reported it, and CasesLost says why the report of the framework that it ran proves nothing.
 	Case      *Case
 	CasesLost string
+	// Suites holds the end of each suite that it started, if the framework tells them apart.
+	Suites []SuiteEnd
 
 	// reported is the worst that a benchmark which is still running has said.
 	reported         Action
@@ -69,6 +71,8 @@ type Log struct {
 	Stopped bool
 	// Tests holds the tests that have no running parent, in the order in which they started.
 	Tests []*Test
+	// Main is the parent of the cases that TestMain ran, or nil. It has no End.
+	Main *Test
 	// End is Pass, Fail or Skip for the binary as a whole, or empty if it reported none.
 	End Action
 	// Output is what belongs to no test.

@@ -22,12 +22,10 @@ type Framework struct {
 	// Read returns the cases that ran, and none that a filter left out. An error says that the report is missing or cut short.
 	Read func(x Execution) ([]events.Case, error)
 
-	// filter returns the values of its flags that make it run at least the selected cases.
+	// filter returns the values of its flags that make it run at least the selected cases. It may be nil.
 	filter func(s Selection) map[string]string
-	// hookBody is the part of hookSource that makes it report its cases, and hookImport an import that this needs.
-	hookBody, hookImport string
-	// resetter is a package of the framework's that can undo hookBody. In a binary that holds it, resetBody follows hookBody.
-	resetter, resetBody string
+	// hook returns its part of hookSource, for a binary that holds the packages for which links is true.
+	hook func(links func(importPath string) bool) hook
 }
 
 // An Execution is a binary that has ended.
@@ -35,6 +33,8 @@ type Execution struct {
 	// Report is the file that Ask was given.
 	Report string
 	Events iter.Seq[events.Event]
+	// Runners names the tests that may start the framework.
+	Runners []string
 	// Selection is what Ask was given too, and Args holds the user's own arguments.
 	Selection Selection
 	Args      []string

@@ -25,12 +25,17 @@ var Ginkgo = register(Framework{
 	Refused: []string{"ginkgo.dry-run", "ginkgo.dryRun"},
 	Read:    readGinkgo,
 
-	filter:     ginkgoFilter,
-	hookImport: `canonrun_ginkgo "github.com/onsi/ginkgo/v2"`,
-	hookBody:   ginkgoHook,
-	resetter:   "github.com/onsi/ginkgo/v2/extensions/globals",
-	resetBody:  ginkgoResetHook,
+	filter: ginkgoFilter,
+	hook:   ginkgoHookFor,
 })
+
+func ginkgoHookFor(links func(importPath string) bool) hook {
+	h := hook{imports: `canonrun_ginkgo "github.com/onsi/ginkgo/v2"`, body: ginkgoHook}
+	if links("github.com/onsi/ginkgo/v2/extensions/globals") {
+		h.body += ginkgoResetHook
+	}
+	return h
+}
 
 // ginkgoHook holds for every version of v2. Ginkgo's own JSON report would fail the suite if it could not be written, as when a
 // report entry holds a func. This one leaves out the entries, which are its only values of the user's, and never fails a suite.

@@ -16,8 +16,8 @@ var Gocheck = register(Framework{
 	Refused: []string{"check.list", "gocheck.list"},
 	Read:    readGocheck,
 
-	filter:   gocheckFilter,
-	hookBody: `set("gocheck.v", "true")`,
+	filter: gocheckFilter,
+	hook:   func(func(string) bool) hook { return hook{body: `set("gocheck.v", "true")`} },
 })
 
 func gocheckFilter(s Selection) map[string]string {

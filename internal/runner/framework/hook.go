@@ -15,9 +15,12 @@ type request struct {
 	Report string
 }
 
+// A hook is the code that makes a framework report its cases: imports, the end of an init function, and what follows that.
+type hook struct{ imports, body, declarations string }
+
 // hookSource is a test file that sets a request's flags, and then does a framework's own part.
 //
-// It joins a package of the user's, so it declares no name, gives its imports names that cannot clash, and needs no recent go
+// It joins a package of the user's, so it uses only names that cannot clash, and needs no recent go
 // line. It acts only in a process whose output goes to test2json. That holds for a TestMain that starts itself again with
 // all of its arguments, and not for a listing, or for a test that starts the binary as a helper.
 const hookSource = `package %s
@@ -63,17 +66,14 @@ func init() {
 	}
 	%s
 }
-`
+%s`
 
 // Hook returns the name and source of a test file that makes a binary heed requests. pkg is the name of the package that
 // starts the framework: there the file is initialised after the framework has declared its flags.
 // links reports whether the binary holds a package.
 func (f Framework) Hook(pkg string, links func(importPath string) bool) (name, source string) {
-	body := f.hookBody
-	if f.resetter != "" && links(f.resetter) {
-		body += f.resetBody
-	}
-	return "zz_canonrun_" + f.Name + "_test.go", fmt.Sprintf(hookSource, pkg, f.hookImport, f.requestSuffix(), body)
+	h := f.hook(links)
+	return "zz_canonrun_" + f.Name + "_test.go", fmt.Sprintf(hookSource, pkg, h.imports, f.requestSuffix(), h.body, h.declarations)
 }
 
 func (f Framework) requestSuffix() string { return "." + f.Name + "-request" }
@@ -81,7 +81,11 @@ func (f Framework) requestSuffix() string { return "." + f.Name + "-request" }
 // Ask leaves a request for the binary's next execution: to run at least the selected cases, and to report them,
 // perhaps in the named file.
 func (f Framework) Ask(binary, report string, s Selection) error {
-	data, err := json.Marshal(request{Flags: f.filter(s), Report: report})
+	r := request{Report: report}
+	if f.filter != nil {
+		r.Flags = f.filter(s)
+	}
+	data, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}

@@ -47,6 +47,7 @@ func checkDeclaredLinks(s *inventory.Suite, requirements []inventory.Requirement
 		// When the value of a t.Attr is computed, the ids that the test spells out are all that can be known.
 		t.Attrs = sortedSet(append(t.Attrs, onlyKnown(t.MayAttr)...))
 		t.TableAttrs = onlyKnown(t.TableAttrs)
+		t.Covers = append(t.Covers, onlyKnown(slices.Clone(t.Tags))...)
 		for i := range t.Subtests {
 			t.Subtests[i].Attrs = onlyKnown(t.Subtests[i].Attrs)
 		}
