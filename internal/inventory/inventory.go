@@ -112,6 +112,8 @@ type Test struct {
 	Citations []Citation `json:"-"`
 	// Tags holds those of a scenario. One that is a requirement's id is yet to be linked.
 	Tags []string `json:"-"`
+	// Checks counts the Then steps of a scenario.
+	Checks int `json:"-"`
 	// MaySkip says that it calls Skip, or hands its T to a function of the package that does.
 	MaySkip bool `json:"-"`
 	// MayAttr holds the words that a computed t.Attr could be given.

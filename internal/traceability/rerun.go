@@ -30,17 +30,28 @@ func (r *Record) ToRerun() map[string]bool {
 		}
 	}
 
+	dirs := map[string]string{}
+	for _, p := range r.Traceability.Packages {
+		dirs[p.Package] = p.Dir
+	}
+	dirOf := func(row Row) string {
+		if row.isScenario() {
+			return dirs[row.Package]
+		}
+		return path.Dir(row.File)
+	}
+
 	unresolved := []inventory.Outcome{inventory.Failed, inventory.Unfinished, inventory.NotRun, inventory.Blocked}
 	ids := map[string]bool{}
 	for _, row := range r.Traceability.Tests {
 		if slices.Contains(unresolved, row.Outcome) || blamed[row.ID] && len(row.Attempts) > 0 {
 			ids[row.ID] = true
-			delete(blamedDirs, path.Dir(row.File))
+			delete(blamedDirs, dirOf(row))
 		}
 	}
 
 	for _, row := range r.Traceability.Tests {
-		if blamedDirs[path.Dir(row.File)] && len(row.Attempts) > 0 {
+		if blamedDirs[dirOf(row)] && len(row.Attempts) > 0 {
 			ids[row.ID] = true
 		}
 	}

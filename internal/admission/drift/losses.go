@@ -42,6 +42,7 @@ func (b *Branch) compareChecks() error {
 	var pairs []weakening.Pair
 	kept := map[weakening.Pair]Pair{}
 	for _, p := range b.Kept {
+		b.compareSteps(p)
 		if b.Sources.touches(p) && hasChecks(p.Old) && hasChecks(p.New) {
 			pair := weakening.Pair{Before: refOf(p.Old), After: refOf(p.New)}
 			pairs = append(pairs, pair)
@@ -63,6 +64,15 @@ func (b *Branch) compareChecks() error {
 		}
 	}
 	return err
+}
+
+// compareSteps adds the loss of a scenario that has fewer Then steps.
+func (b *Branch) compareSteps(p Pair) {
+	if p.New.Checks < p.Old.Checks {
+		what := fmt.Sprintf("has %d of its %d Then steps left", p.New.Checks, p.Old.Checks)
+		loss := weakening.Change{Lost: true, What: what, File: p.New.File, Line: p.New.Line}
+		b.changes = append(b.changes, Change{Fate: manifest.Weakened, Pair: p, Weakens: true, Loss: loss})
+	}
 }
 
 // compareWhatParses compares the checks of the pairs. After a syntax error it tries again folder by folder,

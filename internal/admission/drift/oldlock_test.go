@@ -17,6 +17,7 @@ func TestConvertOldLock(t *testing.T) {
 		s.Tests[1].Kind = inventory.KindSpec
 		s.Tests[1].Framework = "ginkgo"
 	}
+	secondIsScenario := func(s State) { s.Tests[1].Kind = inventory.KindScenario }
 	for _, c := range []struct {
 		name        string
 		rules       int
@@ -30,6 +31,7 @@ func TestConvertOldLock(t *testing.T) {
 		{"a spec", 1, plain, both, secondIsSpec, "old-lock"},
 		{"a spec in a new file", 1, plain, plain + "; p/b_test.go TestB covers=R-1", secondIsSpec, "old-lock"},
 		{"a spec that rules 2 would lock", 2, plain, both, secondIsSpec, "test-added"},
+		{"a scenario", 2, plain, both, secondIsScenario, "old-lock"},
 		{"a new test", 1, plain, both, func(State) {}, "test-added"},
 		{"a removed test", 1, both, plain, func(State) {}, "test-removed"},
 		{"nothing lacks", 2, linked, linked, func(State) {}, ""},

@@ -285,7 +285,9 @@ func (g graph) declareScenarios(r *sourcePackage) {
 
 // declareScenario files a scenario with one of its runners, whose role and directives it takes: if possible one that is always built.
 func (r *sourcePackage) declareScenario(file string, s gherkin.Scenario, runners []godogRunner) {
-	t := &inventory.Test{Name: s.Name, Kind: inventory.KindScenario, Framework: godogName, Fingerprint: s.Fingerprint, Tags: s.Tags}
+	t := &inventory.Test{Name: s.Name, Kind: inventory.KindScenario, Framework: godogName, Fingerprint: s.Fingerprint}
+	t.Tags = s.Tags
+	t.Checks = s.Checks
 	home := runners[0].file
 	for _, runner := range runners {
 		t.Runners = append(t.Runners, runner.name)

@@ -24,6 +24,8 @@ type Scenario struct {
 	Line int
 	// Tags holds its own and those above it, without the @.
 	Tags []string
+	// Checks counts its Then steps, with the And and But that follow one.
+	Checks int
 	// Fingerprint digests its steps and those of its backgrounds.
 	Fingerprint string
 }
@@ -61,6 +63,11 @@ func Parse(data []byte, dialect string) (scenarios []Scenario, err error) {
 		s := Scenario{Name: name, Line: int(pickle.Location.Line), Fingerprint: fingerprint(pickle)}
 		for _, tag := range pickle.Tags {
 			s.Tags = append(s.Tags, strings.TrimPrefix(tag.Name, "@"))
+		}
+		for _, step := range pickle.Steps {
+			if step.Type == messages.PickleStepType_OUTCOME {
+				s.Checks++
+			}
 		}
 		scenarios = append(scenarios, s)
 	}
