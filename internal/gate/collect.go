@@ -42,9 +42,9 @@ func Collect(ctx context.Context, request load.Request) (Collection, error) {
 	if earlier != nil && !refused {
 		r.reuse = reuse.Decide(ctx, p, in.Tree, in.Declared, earlier)
 	}
-	r.share = split.share(p, in.Declared, r.reuse)
+	r.share = split.share(p, in.Declared)
 	if r.reuse != nil {
-		r.reuse.Take(r.share.packages)
+		r.reuse.Take(r.share.packages, r.share.plan)
 	}
 
 	search := newCanarySearch(p, build.Scratch{})

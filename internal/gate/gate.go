@@ -122,18 +122,18 @@ func stages(ctx context.Context, p *load.Project, split *split, earlier *reuse.E
 	r.inspection, err = Inspect(ctx, p)
 	in := r.inspection
 	if stop(in.Findings) || !in.finished && p.Refuses(in.Findings) {
-		r.share = split.share(p, in.Declared, nil) // A refused shard is still sealed as one, with its plan.
+		r.share = split.share(p, in.Declared) // A refused shard is still sealed as one, with its plan.
 		return r, err
 	}
 
 	r.reuse = reuse.Decide(ctx, p, in.Tree, in.Declared, earlier)
-	r.share = split.share(p, in.Declared, r.reuse)
+	r.share = split.share(p, in.Declared)
 	problems := service.Preflight(p.Profile, p.Root, p.ProfileEnviron())
 	if stop(problems) || p.Refuses(problems) {
 		return r, err
 	}
 
-	toBuild := r.reuse.Take(r.share.packages)
+	toBuild := r.reuse.Take(r.share.packages, r.share.plan)
 	r.binaries, err = build.Build(ctx, p, in.Declared.Suite, toBuild, journal)
 	if stop(r.binaries.Findings) {
 		return r, err

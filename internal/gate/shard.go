@@ -8,7 +8,6 @@ import (
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
 	"github.com/canonrun/canonrun/internal/inventory/shard"
-	"github.com/canonrun/canonrun/internal/reuse"
 	"github.com/canonrun/canonrun/internal/runner"
 )
 
@@ -44,7 +43,8 @@ type share struct {
 }
 
 // share picks this run's part. Every shard has inspected the whole selection, so they all arrive at the same plan.
-func (sp *split) share(p *load.Project, declared load.Declared, reused *reuse.Plan) share {
+// --reuse has no part in it, because one job may fail to fetch the run that the others have.
+func (sp *split) share(p *load.Project, declared load.Declared) share {
 	switch {
 	case sp == nil:
 		return share{packages: declared.Packages}
@@ -53,11 +53,7 @@ func (sp *split) share(p *load.Project, declared load.Declared, reused *reuse.Pl
 	}
 	var weighed []shard.Package
 	for _, pkg := range declared.Packages {
-		if reused.Carries(pkg.Dir) { // It goes whole to some shard, at next to no cost.
-			weighed = append(weighed, shard.Package{Dir: pkg.Dir, Fixed: 1})
-		} else {
-			weighed = append(weighed, declared.Suite.Package(pkg.Dir).Weigh(sp.weights, len(pkg.TestFiles) > 0))
-		}
+		weighed = append(weighed, declared.Suite.Package(pkg.Dir).Weigh(sp.weights, len(pkg.TestFiles) > 0))
 	}
 	own, plan := observation.PlanShard(sp.spec, weighed, p.Flags, p.WholeProfile())
 	elsewhere := func(pkg *gotool.Package) bool { return !plan.Builds(pkg.Dir, own.Index) }

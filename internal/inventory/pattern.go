@@ -57,7 +57,7 @@ func NewPattern(text, root, cwd string) (Pattern, error) {
 
 func absolute(pattern, cwd string) string {
 	if !filepath.IsAbs(pattern) {
-		return filepath.Join(cwd, pattern)
+		return tree.Spell(filepath.Join(cwd, pattern))
 	}
 	dir, wildcard := strings.CutSuffix(pattern, "...")
 	if resolved, err := tree.Resolve(dir); err == nil && wildcard {

@@ -7,6 +7,7 @@ import (
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/gate/load"
 	"github.com/canonrun/canonrun/internal/gotool"
+	"github.com/canonrun/canonrun/internal/inventory/shard"
 	"github.com/canonrun/canonrun/internal/reuse/inputs"
 	"github.com/canonrun/canonrun/internal/tree"
 )
@@ -47,7 +48,7 @@ func (e *entry) hasBinary() bool { return len(e.pkg.TestFiles) > 0 }
 
 func (e *entry) environ() []string { return e.pkg.Unit.TestEnviron(e.Dir) }
 
-// Decide compares the tree with the earlier run, which may be nil. In a shard it goes only by what every shard sees alike.
+// Decide compares the tree with the earlier run, which may be nil.
 func Decide(ctx context.Context, project *load.Project, scanned load.Tree, sources load.Declared, earlier *Earlier) *Plan {
 	sums := scanned.Snapshot.Sums()
 	now := readSettings(project, scanned.Toolchain)
@@ -63,23 +64,17 @@ func Decide(ctx context.Context, project *load.Project, scanned load.Tree, sourc
 		project.Observer.Notef("--reuse %s: every package runs, because %s", project.Flags.Reuse, problem)
 	}
 
-	rules := p.rules()
-	if p.isShard() {
-		rules = p.sharedRules()
-	}
 	for _, pkg := range sources.Packages {
 		e := p.newEntry(pkg, sources)
 		p.entries[pkg.Dir] = e
 		if problem != "" {
 			e.reject(object(observation.NoResult, problem))
 		} else if earlier != nil {
-			p.choose(e, rules)
+			p.choose(e)
 		}
 	}
 	return p
 }
-
-func (p *Plan) isShard() bool { return p.project.Flags.Shard != "" }
 
 func (p *Plan) readCheckout(ctx context.Context, scanned load.Tree) {
 	if p.grounds.Unfit != "" {
@@ -114,18 +109,18 @@ func (p *Plan) newEntry(pkg *gotool.Package, sources load.Declared) *entry {
 	e.Ground = observation.Ground{Dir: pkg.Dir, Selection: digest(append(owed, declared.SkipMethods())...), Tests: len(owed)}
 	e.Key, e.keyGap = p.contents.Key(pkg)
 	if p.checkout != nil && e.hasBinary() {
-		e.Files, e.TrackedFiles = p.checkout.Digests(pkg.Dir)
+		e.Files = p.checkout.Digest(pkg.Dir)
 	}
 	return e
 }
 
 // choose carries the first result to which no rule objects. If there is none, the reason is the objection to the first.
-func (p *Plan) choose(e *entry, rules []rule) {
+func (p *Plan) choose(e *entry) {
 	var first *result
 	reason := object(observation.NoResult, "it has no earlier result")
 	for r := range p.earlier.candidates(e.Ground) {
 		p.checker.Preview(r.ground().Inputs, e.environ())
-		o := firstObjection(rules, e, r)
+		o := firstObjection(p.rules(), e, r)
 		if o == (objection{}) {
 			e.carry(r)
 			return
@@ -156,14 +151,14 @@ func (e *entry) reject(o objection) {
 // Carries reports whether the package is carried, as far as is known. A nil Plan carries none.
 func (p *Plan) Carries(dir string) bool { return p != nil && p.entries[dir].carried != nil }
 
-// Take makes the packages this run's own, and returns those that must be built. A shard now applies the rules that depend on its
-// machine. Take comes before any of the project's code runs.
-func (p *Plan) Take(packages []*gotool.Package) []*gotool.Package {
+// Take makes the packages this run's own, and returns those that must be built. shards is nil in a run that is no shard.
+// Take comes before any of the project's code runs.
+func (p *Plan) Take(packages []*gotool.Package, shards shard.Plan) []*gotool.Package {
 	for _, pkg := range packages {
 		e := p.entries[pkg.Dir]
 		p.own = append(p.own, e)
-		if e.carried != nil && p.isShard() {
-			p.choose(e, p.rules())
+		if e.carried != nil && shards.Splits(pkg.Dir) { // A result is carried whole, and the other shards have some of its tests.
+			e.reject(object(observation.CleanPass, "several shards share its tests"))
 		}
 	}
 	p.start = inputs.NewStart(p.project.Root, p.project.TestEnviron(p.commit))

@@ -30,9 +30,6 @@ func (p *Plan) rules() []rule {
 	return []rule{sameBinary, p.cleanPass, p.sameReads, sameFiles, p.sameEnvironment}
 }
 
-// sharedRules returns the part of the rules on which all machines with the same commit agree.
-func (p *Plan) sharedRules() []rule { return []rule{sameBinary, p.cleanPass, sameTrackedFiles} }
-
 func firstObjection(rules []rule, e *entry, r *result) objection {
 	for _, rule := range rules {
 		if o := rule(e, r); o != (objection{}) {
@@ -96,13 +93,6 @@ func (p *Plan) cleanPass(e *entry, r *result) objection {
 func sameFiles(e *entry, r *result) objection {
 	if e.hasBinary() && e.Files != r.ground().Files {
 		return object(observation.SameFiles, "")
-	}
-	return objection{}
-}
-
-func sameTrackedFiles(e *entry, r *result) objection {
-	if e.hasBinary() && e.TrackedFiles != r.ground().TrackedFiles {
-		return object(observation.SameFiles, "git tracks other files")
 	}
 	return objection{}
 }

@@ -11,7 +11,6 @@ import (
 type File struct {
 	// Content is the file's SHA-256, followed by the target if it is a link.
 	Content string
-	Tracked bool
 	// InScope is false for a file that the manifest excludes, or that lies outside the root.
 	InScope bool
 }
@@ -22,7 +21,7 @@ func (s *Snapshot) CheckoutFiles(ctx context.Context, wanted func(name string, i
 	files := map[string]File{}
 	for name, e := range s.entries {
 		if !e.ignored && !s.adopted[name] && wanted(name, false) {
-			files[name] = File{Content: e.content(), Tracked: s.tracked[name], InScope: true}
+			files[name] = File{Content: e.content(), InScope: true}
 		}
 	}
 
@@ -40,7 +39,7 @@ func (s *Snapshot) CheckoutFiles(ctx context.Context, wanted func(name string, i
 	}
 	for name, e := range rest.entries {
 		if !e.ignored {
-			files[fromRoot(prefix, name)] = File{Content: e.content(), Tracked: rest.tracked[name]}
+			files[fromRoot(prefix, name)] = File{Content: e.content()}
 		}
 	}
 	return files, nil

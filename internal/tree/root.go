@@ -12,7 +12,7 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// Resolve returns the absolute, link-free form of a folder's path.
+// Resolve returns the absolute, link-free form of a folder's path, spelled as on disk.
 func Resolve(dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
@@ -24,7 +24,7 @@ func Resolve(dir string) (string, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("%s is not a folder", dir)
 	}
-	return dir, nil
+	return Spell(dir), nil
 }
 
 // ResolveExisting makes a path absolute, and follows the links in as much of it as exists.
@@ -33,7 +33,7 @@ func ResolveExisting(path string) string {
 		path = absolute
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+		return Spell(resolved)
 	}
 	if parent := filepath.Dir(path); parent != path {
 		return filepath.Join(ResolveExisting(parent), filepath.Base(path))

@@ -130,7 +130,7 @@ func (g *group) add(p part, inv *inventory.Inventory) error {
 				other.from.Dir, p.from.Dir)
 		case p.Shard.Count != other.Shard.Count || p.Shard.Plan != other.Shard.Plan:
 			return verify.Unsoundf("%s (shard %s) and %s (shard %s) follow different plans: "+
-				"give every shard the same count, flags, --timings and --reuse",
+				"give every shard the same count, flags and --timings",
 				other.from.Dir, other.Shard.Spec, p.from.Dir, p.Shard.Spec)
 		case p.Shard.Index == other.Shard.Index:
 			return verify.Unsoundf("%s and %s are both shard %s: each test must run exactly once", other.from.Dir, p.from.Dir, p.Shard.Spec)

@@ -30,9 +30,8 @@ type Ground struct {
 	Skips int `json:"skips,omitempty"`
 	// Inputs is what it read in the run that executed it.
 	Inputs *Inputs `json:"inputs,omitempty"`
-	// Files digests the files that it might have read unseen, and TrackedFiles those of them that git tracks.
-	Files        string `json:"files,omitempty"`
-	TrackedFiles string `json:"tracked_files,omitempty"`
+	// Files digests the files that it might have read unseen.
+	Files string `json:"files,omitempty"`
 	// Unfit says why it was no clean pass, and cannot be carried.
 	Unfit string `json:"unfit,omitempty"`
 	// RanBecause says why --reuse did not carry it into this run.

@@ -155,10 +155,15 @@ func (c *checkout) link(name, target string) {
 	_ = os.Symlink(target, c.path(name))
 }
 
-// moved returns the copy's path for an absolute one in the user's checkout, and any other as it is.
+// moved returns the copy's path for an absolute one that leads into the user's checkout, even by a link, and any other as it is.
 func (c *checkout) moved(file string) string {
-	if below, inside := tree.Relative(c.realTop, file); inside && filepath.IsAbs(file) {
-		return filepath.Join(c.top, filepath.FromSlash(below))
+	if !filepath.IsAbs(file) {
+		return file
+	}
+	for _, spelling := range []string{file, tree.ResolveExisting(file)} {
+		if below, inside := tree.Relative(c.realTop, spelling); inside {
+			return filepath.Join(c.top, filepath.FromSlash(below))
+		}
 	}
 	return file
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/canonrun/canonrun/internal/gotool"
 	"github.com/canonrun/canonrun/internal/gotool/flags"
@@ -17,7 +18,7 @@ func (p *Project) checkValues(ctx context.Context) error {
 		if info, err := os.Stat(filepath.Dir(file.Value)); err != nil || !info.IsDir() {
 			return fmt.Errorf("--%s %s: its folder does not exist", file.Name, file.Value)
 		}
-		if info, err := os.Stat(file.Value); err == nil && info.IsDir() || filepath.Ext(file.Value) == ".go" {
+		if info, err := os.Stat(file.Value); err == nil && info.IsDir() || strings.EqualFold(filepath.Ext(file.Value), ".go") {
 			return fmt.Errorf("--%s %s: name a file that may be overwritten", file.Name, file.Value)
 		}
 	}

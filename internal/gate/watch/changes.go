@@ -2,8 +2,6 @@ package watch
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -30,6 +28,8 @@ type fileState struct {
 // The class is GoSource for a change to the content of a Go file, and otherwise Other.
 func (w *Watcher) changes(ctx context.Context) ([]change, error) {
 	began := time.Now()
+	w.descriptors = 0
+	w.descriptorsOf = map[string]int{}
 	snapshot, err := tree.Walk(ctx, tree.Scope{
 		Root: w.Git.Dir, Env: w.Git.Env, Own: w.Outputs, Streams: w.Streams, Enter: w.watchFolder,
 		Excluded: func(name string, _ bool) bool { return isNeverASave(name) },
@@ -98,20 +98,6 @@ func edit(name string, verb tree.Verb) tree.Change {
 }
 
 func isGo(name string) bool { return path.Ext(name) == ".go" }
-
-// watchFolder is called before the folder is read, so that no file arrives unseen between the two.
-func (w *Watcher) watchFolder(dir string) error {
-	err := w.events.Add(dir)
-	unreadable := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
-	switch {
-	case err == nil:
-		return nil
-	case unreadable && dir != w.abs("."):
-		return fs.SkipDir
-	}
-	// Not wrapped: inotify reports its limit as a full disk.
-	return fmt.Errorf("cannot watch %s (%s): have git ignore large folders, or raise the limit on watches", dir, err.Error())
-}
 
 func (w *Watcher) abs(name string) string { return filepath.Join(w.Git.Dir, filepath.FromSlash(name)) }
 

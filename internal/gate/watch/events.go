@@ -42,8 +42,12 @@ func (w *Watcher) drain() {
 	}
 }
 
-// awaitQuiet returns at the end of the next burst of events, or when patience ends before one has begun. A nil patience never ends.
+// awaitQuiet returns at the end of the next burst of events, or when patience ends before one has begun.
+// A nil patience never ends, unless the watcher polls.
 func (w *Watcher) awaitQuiet(ctx context.Context, patience <-chan time.Time) error {
+	if patience == nil && w.polls {
+		patience = time.After(pollEvery)
+	}
 	calm := patience
 	var limit <-chan time.Time
 	for {

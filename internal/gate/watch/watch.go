@@ -5,7 +5,6 @@ package watch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -31,7 +30,12 @@ type Scope struct {
 // A Watcher follows one root.
 type Watcher struct {
 	Scope
+	// events is nil if the system gave none. polls says that there is no watch, so that a clock starts the walks.
 	events *fsnotify.Watcher
+	polls  bool
+	// spare is how many descriptors the watches may take, or 0 if they take none. The last walk counted them, by folder too.
+	spare, descriptors int
+	descriptorsOf      map[string]int
 	// touched has the paths of the events that wait, and overflowed says that some did not fit.
 	touched    chan string
 	overflowed atomic.Bool
@@ -50,15 +54,20 @@ type Watcher struct {
 
 // Start begins to watch.
 func Start(ctx context.Context, scope Scope) (*Watcher, error) {
+	return startWithin(ctx, scope, spareDescriptors())
+}
+
+func startWithin(ctx context.Context, scope Scope, spare int) (*Watcher, error) {
 	events, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, fmt.Errorf("cannot watch files: %w", err)
-	}
 	w := &Watcher{
-		Scope: scope, events: events, touched: make(chan string, keptEvents),
+		Scope: scope, events: events, spare: spare, touched: make(chan string, keptEvents),
 		compiled: map[string]bool{}, compiledDirs: map[string]bool{}, saved: map[string]bool{},
 	}
-	go w.drain()
+	if err != nil {
+		w.startPolling(err)
+	} else {
+		go w.drain()
+	}
 	if _, err := w.changes(ctx); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
@@ -66,7 +75,12 @@ func Start(ctx context.Context, scope Scope) (*Watcher, error) {
 }
 
 // Close ends the watching.
-func (w *Watcher) Close() error { return w.events.Close() }
+func (w *Watcher) Close() error {
+	if w.events == nil {
+		return nil
+	}
+	return w.events.Close()
+}
 
 // Next is called after each run. It returns the files saved since that run began, and waits until there is one.
 // If ctx ends first, the next call returns them.

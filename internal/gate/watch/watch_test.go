@@ -151,3 +151,28 @@ func TestASaveAfterABurstIsHeard(t *testing.T) {
 	write(t, w, "new", "b/b.go")
 	expect(t, w, "b/b.go")
 }
+
+// The limit stands in for kqueue's, on any system.
+func TestSavesAreHeardPastTheLimitOnOpenFiles(t *testing.T) {
+	t.Parallel()
+	var notes []string
+	notef := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	w, err := startWithin(t.Context(), Scope{Git: tree.Git{Dir: t.TempDir()}, Notef: notef}, 5)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	write(t, w, "old", "a/a.go")
+	expect(t, w, "a/a.go")
+	if len(notes) > 0 {
+		t.Errorf("within the limit it noted %q", notes)
+	}
+
+	write(t, w, "old", "b/1", "b/2")
+	expect(t, w, "b/1", "b/2")
+	time.AfterFunc(5*quiet, func() { write(t, w, "new", "a/a.go") })
+	expect(t, w, "a/a.go")
+	if watched := w.events.WatchList(); len(watched) > 0 || len(notes) != 1 {
+		t.Errorf("past the limit it watches %q, and noted %q", watched, notes)
+	}
+}

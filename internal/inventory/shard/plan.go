@@ -42,6 +42,11 @@ func (p Plan) Builds(dir string, index int) bool {
 	return p[dir].Shard == index || slices.Contains(slices.Collect(maps.Values(p[dir].Tests)), index)
 }
 
+// Splits reports whether several shards have tests of a package. A nil Plan splits none.
+func (p Plan) Splits(dir string) bool {
+	return len(slices.Compact(slices.Sorted(maps.Values(p[dir].Tests)))) > 1
+}
+
 // Keep returns those of a package's tests that a shard has.
 func (p Plan) Keep(dir string, index int, tests []string) []string {
 	return slices.DeleteFunc(slices.Clone(tests), func(test string) bool { return p.Of(dir, test) != index })

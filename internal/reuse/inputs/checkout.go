@@ -17,8 +17,8 @@ type Checkout struct {
 	files   map[string]tree.File
 	// packages holds the folders that have Go files.
 	packages map[string]bool
-	// all and tracked hold a digest of the files of each owner.
-	all, tracked map[string]string
+	// byOwner holds a digest of the files of each owner.
+	byOwner map[string]string
 }
 
 // everyone is the owner of the files that lie in no package's testdata.
@@ -38,8 +38,7 @@ func ReadCheckout(ctx context.Context, snapshot *tree.Snapshot, ignored manifest
 		return nil, err
 	}
 
-	c.all = c.digests(func(tree.File) bool { return true })
-	c.tracked = c.digests(func(f tree.File) bool { return f.Tracked })
+	c.byOwner = c.digests()
 	return c, nil
 }
 
@@ -79,13 +78,11 @@ func (c *Checkout) Counts(name, dir string) bool {
 	return (owner == everyone || owner == dir) && !c.exempt(name)
 }
 
-func (c *Checkout) digests(include func(tree.File) bool) map[string]string {
+func (c *Checkout) digests() map[string]string {
 	words := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(c.files)) {
-		if file := c.files[name]; include(file) {
-			owner := c.owner(name)
-			words[owner] = append(words[owner], name, file.Content)
-		}
+		owner := c.owner(name)
+		words[owner] = append(words[owner], name, c.files[name].Content)
 	}
 
 	digests := map[string]string{}
@@ -95,10 +92,8 @@ func (c *Checkout) digests(include func(tree.File) bool) map[string]string {
 	return digests
 }
 
-// Digests cover the files that count for the package in dir: all of them, and those that git tracks.
-func (c *Checkout) Digests(dir string) (all, tracked string) {
-	return digest(c.all[everyone], c.all[dir]), digest(c.tracked[everyone], c.tracked[dir])
-}
+// Digest covers the files that count for the package in dir.
+func (c *Checkout) Digest(dir string) string { return digest(c.byOwner[everyone], c.byOwner[dir]) }
 
 // OutOfScope gives a short digest of each file that a run's inventory does not hold, by its recorded name.
 func (c *Checkout) OutOfScope() map[string]string {

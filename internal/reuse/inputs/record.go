@@ -211,11 +211,21 @@ func (s *Start) newInTemp(path string) string {
 	for _, temp := range s.temps {
 		rel, inside := tree.Relative(temp, path)
 		top, _, _ := strings.Cut(rel, "/")
-		if _, existed := slices.BinarySearch(s.entries[temp], top); inside && top != "." && !existed {
-			return filepath.Join(temp, top)
+		if entry := filepath.Join(temp, top); inside && top != "." && !s.existed(entry) {
+			return entry
 		}
 	}
 	return ""
+}
+
+// existed reports whether an entry of the root or of a temporary folder was there at the start, in whatever letter case it is named.
+func (s *Start) existed(entry string) bool {
+	names := s.entries[filepath.Dir(entry)]
+	_, found := slices.BinarySearch(names, filepath.Base(entry))
+	if !found {
+		_, found = slices.BinarySearch(names, filepath.Base(tree.Spell(entry)))
+	}
+	return found
 }
 
 // randomPart matches the number that os.MkdirTemp and os.CreateTemp put into a name.
@@ -248,9 +258,8 @@ func (s *Start) cameOrWent(path string) bool {
 	for ; filepath.Dir(path) != path; path = filepath.Dir(path) {
 		parent := filepath.Dir(path)
 		_, err := os.Lstat(path)
-		if names, listed := s.entries[parent]; listed {
-			_, existed := slices.BinarySearch(names, filepath.Base(path))
-			return existed != (err == nil)
+		if _, listed := s.entries[parent]; listed {
+			return s.existed(path) != (err == nil)
 		}
 		if _, err := os.Stat(parent); err == nil {
 			return tree.LastChange(parent).After(s.at)
