@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -24,6 +25,8 @@ type Requirement struct {
 	// Retired says that it is owed nothing.
 	Retired bool `json:"retired,omitempty"`
 
+	// Digested stands in for Text in the digest, if it is set. It is the text of a row together with its parent column.
+	Digested string `json:"-"`
 	// Prefix is the start of ID that the manifest gave it.
 	Prefix string `json:"-"`
 	// Convention says what the reader took from a tool's way of writing requirements.
@@ -53,7 +56,7 @@ const (
 
 // Digest is what a lock holds of the text.
 func (r Requirement) Digest() string {
-	sum := sha256.Sum256([]byte(r.Text))
+	sum := sha256.Sum256([]byte(cmp.Or(r.Digested, r.Text)))
 	return fmt.Sprintf("%x", sum[:16])
 }
 
@@ -62,6 +65,12 @@ func (r Requirement) Finding(rule finding.Rule, message string) finding.Finding 
 	f := rule.New(message).At(r.File, r.Line)
 	f.Subjects = []string{r.ID}
 	return f
+}
+
+// AskingForReview gives a finding the remedy for a suspect requirement.
+func AskingForReview(f finding.Finding, id string) finding.Finding {
+	command := "lock --reviewed " + finding.ShellWord(id)
+	return f.FixWith("Check its tests against the new text, then run `canonrun "+command+"`.", command)
 }
 
 // A SubtestLink is a requirement that names one subtest in its tests column.

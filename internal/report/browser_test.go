@@ -294,6 +294,13 @@ func TestBrowserGivesEachFailureItsMessage(t *testing.T) {
 	const showsLog = `document.querySelector("#errors").innerText.includes("got 1200")`
 	b.expect(showsLog, "false")
 	b.eval(`dispatchEvent(new Event("beforeprint"))`)
+	b.expect(showsLog, "false")
+	b.eval(`dispatchEvent(new Event("afterprint"))`)
+
+	// Paper has only the logs that the reader opened.
+	b.press("#errors .log summary", kb.Enter)
+	b.expect(showsLog, "true")
+	b.eval(`dispatchEvent(new Event("beforeprint"))`)
 	b.expect(showsLog, "true")
 }
 

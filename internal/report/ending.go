@@ -160,11 +160,7 @@ func (e Ending) Verdict() string {
 		delete(counts, inventory.CompileOnly)
 	}
 
-	text := outcomeCounts(counts)
-	if n := len(quarantined(run.Findings)); n > 0 {
-		text += fmt.Sprintf(" (%d in quarantine)", n)
-	}
-	text += otherErrors(run.Findings)
+	text := outcomeCounts(counts) + quarantineNote(run.Findings) + otherErrors(run.Findings)
 	if e.Brief && e.passed() && !e.Quiet {
 		text += warningsInALine(run.Findings, e.Style)
 	}

@@ -134,6 +134,13 @@ func withOutput(f finding.Finding, output string) string {
 	return strings.TrimSpace(f.Message+"\n"+output) + "\n" + f.Remedy
 }
 
+func waiverText(w *finding.Waiver) string {
+	if w.Expires == "" {
+		return "waived: " + w.Reason
+	}
+	return fmt.Sprintf("waived until %s: %s", w.Expires, w.Reason)
+}
+
 func position(file string, line int) string {
 	return finding.Finding{File: file, Line: line}.Position()
 }

@@ -22,12 +22,14 @@ var (
 	htmlStyle string
 	//go:embed html/data.js
 	dataScript string
+	//go:embed html/address.js
+	addressScript string
 	//go:embed html/widgets.js
 	widgetScript string
 	//go:embed html/page.js
 	pageScript string
 
-	htmlScript = dataScript + widgetScript + pageScript
+	htmlScript = dataScript + addressScript + widgetScript + pageScript
 )
 
 // htmlReport renders report.html: one file that loads nothing else. What html_markup.go writes is
@@ -37,8 +39,9 @@ func htmlReport(record *traceability.Record) ([]byte, error) {
 }
 
 func fillPage(record *traceability.Record, page, style, script string) ([]byte, error) {
+	rowOf := rowFinder(record.Traceability.Tests)
 	// Marshal escapes "<", so no text can end the element that holds the data.
-	data, err := json.Marshal(tabulate(record))
+	data, err := json.Marshal(tabulate(record, rowOf))
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +70,8 @@ func fillPage(record *traceability.Record, page, style, script string) ([]byte, 
 		"{{errors}}", errorsTitle(run.Verdict),
 		"{{plain}}", plainHTML(record),
 		"{{parts}}", partsHTML(run.Merged),
-		"{{review}}", reviewHTML(run.Review),
+		"{{review}}", reviewHTML(record, rowOf),
+		"{{reuse}}", reuseHTML(record),
 		"{{started}}", run.StartedAt.UTC().Format(time.DateTime),
 		"{{run}}", htmlText(run.RunID),
 		"{{release}}", htmlText(run.Canonrun),

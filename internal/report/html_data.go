@@ -56,7 +56,7 @@ func (d *pageData) text(s string) int {
 }
 
 // tabulate turns a record into the data that the page's script draws.
-func tabulate(record *traceability.Record) *pageData {
+func tabulate(record *traceability.Record, rowOf rowLookup) *pageData {
 	trace := &record.Traceability
 	d := &pageData{
 		Texts:     []string{},
@@ -70,31 +70,61 @@ func tabulate(record *traceability.Record) *pageData {
 		d.addTest(i, &trace.Tests[i])
 	}
 
-	rowOf := rowFinder(trace.Tests)
-	for i, r := range pageOutline(trace.Requirements) {
-		d.addRequirement(i, r, rowOf)
+	outline := pageOutline(trace.Requirements)
+	for i, above := range placesAbove(outline) {
+		d.addRequirement(i, outline[i], above, rowOf)
 	}
+	requirementOf := requirementFinder(outline)
 	for i, f := range causesFirst(record.Run.Findings) {
-		d.addFinding(i, f, rowOf)
+		d.addFinding(i, f, requirementOf(f), rowOf)
 	}
 	if review := record.Run.Review; review != nil {
-		for _, remark := range review.Weakened {
-			row, _ := rowOf(remark.Test, remark.File)
-			d.add("weakenings", row, d.text(remark.Details), d.text(remark.Reason))
-		}
+		d.addRemarks("weakenings", review.Weakened, rowOf)
+		d.addRemarks("expectations", review.Expectations, rowOf)
+		d.addRemarks("edits", review.Edited, rowOf)
 	}
 
-	for _, p := range trace.Packages {
-		d.add("packages", d.text(p.Package), milliseconds(p.Elapsed))
-	}
+	d.addPackages(record)
+	d.addRuns(&record.Run)
 	d.addPredecessors(-1, trace.Removed)
 	return d
 }
 
-func (d *pageData) addRequirement(i int, r traceability.OutlineEntry, rowOf rowLookup) {
+func (d *pageData) addRemarks(name string, remarks []inventory.Remark, rowOf rowLookup) {
+	for _, remark := range remarks {
+		row, _ := rowOf(remark.Test, remark.File)
+		d.add(name, row, d.text(remark.Details), d.text(remark.Reason))
+	}
+}
+
+func (d *pageData) addPackages(record *traceability.Record) {
+	whyRun := map[string]string{}
+	for _, group := range record.Run.NotReused {
+		for _, dir := range group.Dirs {
+			whyRun[dir] = group.Reason
+		}
+	}
+	for _, p := range record.Traceability.Packages {
+		d.add("packages", d.text(p.Package), milliseconds(p.Elapsed), d.text(whyRun[p.Dir]))
+	}
+}
+
+// addRuns describes the other runs that tests name: those that were reused, and the parts of a merge.
+func (d *pageData) addRuns(run *traceability.Run) {
+	for _, reused := range run.ReusedRuns {
+		d.add("origins", d.text(reused.RunID), d.text(origin(reused)))
+	}
+	if run.Merged != nil {
+		for _, part := range run.Merged.Parts {
+			d.add("parts", d.text(part.RunID), d.text(part.Shard), d.text(ownFlags(part)))
+		}
+	}
+}
+
+func (d *pageData) addRequirement(i int, r traceability.OutlineEntry, above int, rowOf rowLookup) {
 	t := d.text
 	d.add("requirements", t(r.ID), t(string(r.State)), t(r.Title), t(r.Text), t(r.File), r.Line, zeroOrOne(r.OnlySimulated),
-		indentOf(r), t(strings.Join(r.Parents, ", ")), zeroOrOne(r.RolledUp))
+		indentOf(r), t(strings.Join(r.Parents, ", ")), zeroOrOne(r.RolledUp), above)
 
 	for _, test := range r.Tests {
 		row, subtest := rowOf(test.ID, test.File)
@@ -102,7 +132,7 @@ func (d *pageData) addRequirement(i int, r traceability.OutlineEntry, rowOf rowL
 	}
 }
 
-func (d *pageData) addFinding(i int, f finding.Finding, rowOf rowLookup) {
+func (d *pageData) addFinding(i int, f finding.Finding, requirement int, rowOf rowLookup) {
 	var waiver finding.Waiver
 	if f.Waiver != nil {
 		waiver = *f.Waiver
@@ -111,10 +141,10 @@ func (d *pageData) addFinding(i int, f finding.Finding, rowOf rowLookup) {
 	t := d.text
 	row, subtest := rowOf(f.Test, f.File)
 	d.add("findings", t(standing(f)), t(string(f.Code)), t(f.Position()), t(f.Message), t(f.Remedy), t(f.Rerun), t(f.Output),
-		row, t(subtest), t(waiver.Reason), t(waiver.Owner), t(waiver.Expires))
+		row, t(subtest), t(waiver.Reason), t(waiver.Owner), t(waiver.Expires), requirement)
 
 	for _, failure := range f.Failures {
-		d.add("failures", i, t(failure.Name), t(position(failure.File, failure.Line)), t(failure.Message))
+		d.add("failures", i, t(failure.Name), t(position(failure.File, failure.Line)), t(failure.Message), zeroOrOne(failure.Stacks != ""))
 	}
 }
 
@@ -129,10 +159,11 @@ func (d *pageData) addTest(i int, row *traceability.Row) {
 	}
 
 	d.add("tests", t(prefix), t(name), t(string(row.Outcome)), t(row.Reason), t(string(row.Kind)), t(row.Role), t(row.File), row.Line,
-		t(row.Level), t(row.Scope), t(strings.Join(row.Real, ", ")), t(strings.Join(row.Simulated, ", ")), t(row.ReusedFrom))
+		t(row.Level), t(row.Scope), t(strings.Join(row.Real, ", ")), t(strings.Join(row.Simulated, ", ")), t(row.ReusedFrom),
+		t(row.Package))
 
 	for _, place := range row.RanIn {
-		d.add("places", i, t(place.Profile), t(place.Platform), t(string(place.Outcome)))
+		d.add("places", i, t(place.Profile), t(place.Platform), t(string(place.Outcome)), t(place.RunID))
 	}
 	for _, a := range row.Attempts {
 		d.add("attempts", i, t(string(a.Outcome)), milliseconds(a.Elapsed))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"html"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
@@ -42,14 +41,19 @@ func sectionHTML(id, title, body string) string {
 
 // tableHTML shows at most limit rows, and names the file that has the rest.
 func tableHTML(header []string, rows [][]string, limit int, file string) string {
-	if len(rows) == 0 {
+	return tableOf(header, len(rows), limit, file, func(i int) string { return elements("td", rows[i]...) })
+}
+
+// tableOf is tableHTML for a caller that writes the markup of each row's cells.
+func tableOf(header []string, rows, limit int, file string, cells func(row int) string) string {
+	if rows == 0 {
 		return ""
 	}
 	var out strings.Builder
-	for _, row := range rows[:min(len(rows), limit)] {
-		fmt.Fprintf(&out, "<tr>%s</tr>\n", elements("td", row...))
+	for i := range min(rows, limit) {
+		fmt.Fprintf(&out, "<tr>%s</tr>\n", cells(i))
 	}
-	return fmt.Sprintf("<table>\n<tr>%s</tr>\n%s</table>\n%s", elements("th", header...), &out, moreHTML(len(rows)-limit, file))
+	return fmt.Sprintf("<table>\n<tr>%s</tr>\n%s</table>\n%s", elements("th", header...), &out, moreHTML(rows-limit, file))
 }
 
 func moreHTML(more int, file string) string {
@@ -59,59 +63,11 @@ func moreHTML(more int, file string) string {
 	return fmt.Sprintf("<p class=\"faint\">And %d more, in %s.</p>\n", more, file)
 }
 
-// countsLine counts the outcomes. For a run that stopped early it says so, since "0 tests" would suggest that there are none.
-func countsLine(run *traceability.Run) string {
-	if run.Verdict != traceability.Passed && byOutcome(run.Counts) == "" {
-		return "It stopped before any test ran."
-	}
-	return outcomeCounts(run.Counts)
-}
-
-// nextStep says what the verdict asks of the reader.
-func nextStep(run *traceability.Run) string {
-	switch {
-	case run.Merged != nil && len(run.Merged.Lacking) > 0:
-		return "Run what is lacking, then merge again."
-	case run.Verdict == traceability.Interrupted:
-		return "The run was cut short. Run it again."
-	case finding.AnyStops(run.Findings):
-		return "Fix what is listed below, then run it again."
-	case run.Verdict != traceability.Passed:
-		return "This run does not prove the suite."
-	case !run.Complete:
-		return "Nothing to fix, but only a whole run proves the suite."
-	}
-	return "Nothing to fix."
-}
-
 func errorsTitle(verdict traceability.Verdict) string {
 	if verdict == traceability.Refused || verdict == traceability.Blocked || verdict == traceability.Interrupted {
 		return "Why it stopped"
 	}
 	return "What to fix"
-}
-
-// factsHTML lists the facts. Those that matter little to the verdict are folded away.
-func factsHTML(record *traceability.Record) string {
-	all := facts(record)
-	if r := record.Run.Review; r != nil {
-		all = append(all, fact{"review", reviewHeadline(r, reviewLists(r))})
-	}
-
-	var shown, folded string
-	for _, f := range all {
-		pair := elements("dt", f.label) + elements("dd", f.text) + "\n"
-		if slices.Contains([]string{"slowest", "shuffle", "root", "service", "canaries"}, f.label) {
-			folded += pair
-		} else {
-			shown += pair
-		}
-	}
-
-	if folded != "" {
-		folded = "<details class=\"fold\"><summary>More about this run</summary><dl>\n" + folded + "</dl></details>\n"
-	}
-	return "<dl>\n" + shown + "</dl>\n" + folded
 }
 
 func lackingHTML(m *traceability.Merged) string {
@@ -126,31 +82,34 @@ func partsHTML(m *traceability.Merged) string {
 	return sectionHTML("parts", "Parts", tableHTML(header, rows, len(rows), traceability.RunFile))
 }
 
-// reviewHTML renders each list of the review folded, except those of what the suite has lost.
-func reviewHTML(r *inventory.Review) string {
-	if r == nil {
-		return ""
+// reuseHTML says which runs results were carried over from, and why --reuse ran the other packages.
+func reuseHTML(record *traceability.Record) string {
+	results := map[string]int{}
+	for i := range record.Traceability.Tests {
+		results[record.Traceability.Tests[i].ReusedFrom]++
 	}
-	lists := reviewLists(r)
-	var out strings.Builder
-	for _, l := range lists {
-		open := ""
-		if slices.Contains([]string{"weakened", "removed", "loosened"}, l.label) {
-			open = " open"
-		}
-		header, rows := l.table()
-		fmt.Fprintf(&out, "<details class=\"fold\"%s>%s\n%s</details>\n",
-			open, elements("summary", l.title), tableHTML(header, rows, reviewPageRows, traceability.RunFile))
+
+	var carried, declined [][]string
+	for _, run := range record.Run.ReusedRuns {
+		carried = append(carried, []string{run.RunID, origin(run), finding.Count(results[run.RunID], "result")})
 	}
-	return sectionHTML("review", reviewHeadline(r, lists), out.String())
+	for _, group := range record.Run.NotReused {
+		declined = append(declined, []string{finding.Some(group.Dirs), group.Reason + exemption(group.Cause)})
+	}
+
+	const limit = 20
+	return sectionHTML("reuse", "Reuse",
+		tableHTML([]string{"Reused from run", "Of", "Carried over"}, carried, limit, traceability.RunFile)+
+			tableHTML([]string{"Not reused", "Why"}, declined, limit, traceability.RunFile))
 }
 
 // plainHTML is what a reader without scripts gets: the findings, the requirements, and the tests that did not pass.
 func plainHTML(record *traceability.Record) string {
 	var requirements, tests [][]string
+	waived := waiverNotes(record.Run.Findings)
 	for _, r := range pageOutline(record.Traceability.Requirements) {
 		margin := strings.Repeat("\u2003", indentOf(r))
-		requirements = append(requirements, []string{margin + r.ID, r.Title, string(r.State) + basisNote(*r.Requirement)})
+		requirements = append(requirements, []string{margin + r.ID, r.Title, string(r.State) + basisNote(*r.Requirement) + waived[r.ID]})
 	}
 	for i := range record.Traceability.Tests {
 		if row := &record.Traceability.Tests[i]; row.Outcome != inventory.Passed {
@@ -200,7 +159,7 @@ func writeFindingHTML(out *strings.Builder, f finding.Finding) {
 
 	switch {
 	case f.Waiver != nil:
-		out.WriteString(elements("p", f.Waiver.Reason))
+		out.WriteString(elements("p", waiverText(f.Waiver)))
 	case f.Rerun != "":
 		fmt.Fprintf(out, `<div class="command"><code>%s</code></div>`, htmlText(f.Rerun))
 	default:

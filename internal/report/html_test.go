@@ -78,6 +78,10 @@ func hostilePageRecord() *traceability.Record {
 			Failures: []finding.Failure{{Name: h, File: h, Message: h}}},
 		{Test: "unknown" + h, Waiver: &finding.Waiver{Reason: h, Owner: h, Expires: h}},
 	}
+	record.Run.Review = &inventory.Review{Base: h, Edited: []inventory.Remark{{Test: h, File: h}, {Test: "gone" + h, Details: h}}}
+	record.Run.ReusedRuns = []traceability.ReusedRun{{RunID: h, Commit: h}}
+	record.Run.NotReused = []traceability.NotReused{{Reason: h, Dirs: []string{h}}}
+	record.Run.Merged = &traceability.Merged{Parts: []traceability.Part{{RunID: h, Flags: []string{h}}}}
 	was := []traceability.Predecessor{{ID: h, File: h, Reason: h}}
 	record.Traceability = traceability.Traceability{
 		Tests: []traceability.Row{{
@@ -203,6 +207,40 @@ func TestHTMLLinksToTheRightDeclaration(t *testing.T) {
 	} {
 		if row, rest := rowOf(c.id, c.file); row != c.row || rest != c.rest {
 			t.Errorf("%q in %q: got %d, %q, want %d, %q", c.id, c.file, row, rest, c.row, c.rest)
+		}
+	}
+}
+
+func TestHTMLAdvisesOnFailuresAndOnWhatIsLacking(t *testing.T) {
+	for _, c := range []struct {
+		name         string
+		fails, lacks bool
+	}{{"failure", true, false}, {"shard", false, true}, {"both", true, true}} {
+		run := pageRecord(1).Run
+		run.Merged = &traceability.Merged{}
+		if c.lacks {
+			run.Merged.Lacking = []string{"shard 2/2"}
+		}
+		if !c.fails {
+			run.Findings = nil
+		}
+		if advice := nextStep(&run); strings.Contains(advice, "Fix") != c.fails || strings.Contains(advice, "lacking") != c.lacks {
+			t.Errorf("%s: the advice is %q", c.name, advice)
+		}
+	}
+}
+
+func TestHTMLFindsTheRequirementOfAFinding(t *testing.T) {
+	requirementOf := requirementFinder(traceability.Outline([]traceability.Requirement{
+		{ID: "A-1", File: "r.xlsx", Line: 2}, {ID: "B-1", File: "r.xlsx", Line: 2}, {ID: "A-2", File: "r.xlsx", Line: 3},
+	}))
+	for _, c := range []struct {
+		line     int
+		subjects []string
+		want     int
+	}{{2, []string{"B-1"}, 1}, {2, nil, -1}, {3, nil, 2}, {3, []string{"GONE-1"}, -1}, {4, nil, -1}} {
+		if got := requirementOf(finding.Finding{File: "r.xlsx", Line: c.line, Subjects: c.subjects}); got != c.want {
+			t.Errorf("line %d, about %q: got %d, want %d", c.line, c.subjects, got, c.want)
 		}
 	}
 }

@@ -82,6 +82,8 @@ type junitBuilder struct {
 	suites map[string]*junitSuite
 	// room is how many more bytes of output fit in the file.
 	room int
+	// stop says why the run ended before its tests, or is empty.
+	stop string
 }
 
 // junitReport renders junit.xml. CI systems show a <testcase> without a child element as green. So every owed test
@@ -93,7 +95,7 @@ func junitReport(record *traceability.Record) ([]byte, error) {
 }
 
 func writeJUnit(w io.Writer, record *traceability.Record) error {
-	j := junitBuilder{suites: map[string]*junitSuite{}, room: junitOutput}
+	j := junitBuilder{suites: map[string]*junitSuite{}, room: junitOutput, stop: whyStopped(&record.Run)}
 	shownRed := j.addTests(record)
 	j.addFindings(record, shownRed)
 	j.addVerdict(&record.Run)
@@ -108,6 +110,22 @@ func writeJUnit(w io.Writer, record *traceability.Record) error {
 	}
 	_ = out.WriteByte('\n')
 	return out.Flush()
+}
+
+// whyStopped names the first cause for which a run was refused or blocked. It is empty for any other run.
+func whyStopped(run *traceability.Run) string {
+	const mostBytes = 300 // Every case repeats it.
+	causes := byStanding(causesFirst(run.Findings))["error"]
+	stopped := run.Verdict == traceability.Refused || run.Verdict == traceability.Blocked
+	if !stopped || len(causes) == 0 {
+		return ""
+	}
+
+	why := fmt.Sprintf("the run was %s: %s [%s]", run.Verdict, clip(causes[0].Message, mostBytes), causes[0].Code)
+	if len(causes) > 1 {
+		why += ", and " + finding.Count(len(causes)-1, "more error")
+	}
+	return why
 }
 
 // addTests adds a case for each selected test. It returns the ids of those that got a failure or an error.
@@ -151,14 +169,16 @@ func (j *junitBuilder) addFindings(record *traceability.Record, shownRed map[str
 	}
 }
 
-// addVerdict adds a case for a run that did not pass although no finding stops it, so that the file is not all green.
+// addVerdict adds a case for a run that did not pass for a cause that no finding gives, such as a lacking shard.
 func (j *junitBuilder) addVerdict(run *traceability.Run) {
-	if run.Verdict == traceability.Passed || finding.AnyStops(run.Findings) {
+	lacking := lackingFacts(run.Merged)
+	explained := finding.AnyStops(run.Findings) && len(lacking) == 0
+	if run.Verdict == traceability.Passed || explained {
 		return
 	}
 
 	message := "the run is " + string(run.Verdict)
-	for _, f := range lackingFacts(run.Merged) {
+	for _, f := range lacking {
 		message += ", lacking " + f.text
 	}
 	j.add(junitCase{Class: "canonrun", Name: "verdict", Error: j.note(string(run.Verdict), message, nil)}, 0)
@@ -200,6 +220,9 @@ func (j *junitBuilder) caseOf(record *traceability.Record, row traceability.Row,
 	message := outcome
 	if len(findings) > 0 {
 		message = findings[0].Message
+	} else if row.Reason == "" && j.stop != "" && j.room > 0 {
+		message += ": " + j.stop
+		j.room -= 2 * len(j.stop) // A note holds it twice.
 	}
 
 	switch row.Outcome {

@@ -28,7 +28,7 @@ func Markdown(record *traceability.Record) ([]byte, error) {
 	m.findings(run.Findings)
 	header, parts := partTable(run.Merged)
 	m.table("Parts", header, parts)
-	m.requirements(record.Traceability.Requirements)
+	m.requirements(record.Traceability.Requirements, waiverNotes(run.Findings))
 	m.unprovenTests(record.Traceability.Tests)
 	m.roles(&record.Summary)
 	return []byte(m.String()), nil
@@ -70,7 +70,7 @@ func (m *markdown) findings(findings []finding.Finding) {
 	m.table("Waived", []string{"Code", "Where", "What", "Reason"}, waived)
 }
 
-func (m *markdown) requirements(requirements []traceability.Requirement) {
+func (m *markdown) requirements(requirements []traceability.Requirement, waived map[string]string) {
 	var rows [][]string
 	for _, r := range unprovenFirst(requirements) {
 		var tests []string
@@ -78,7 +78,7 @@ func (m *markdown) requirements(requirements []traceability.Requirement) {
 			tests = append(tests, strings.TrimSuffix(fmt.Sprintf("%s (%s)", p.ID, p.Outcome), " (passed)"))
 		}
 		id := strings.Repeat("· ", indentOf(r)) + r.ID
-		rows = append(rows, []string{id, string(r.State) + basisNote(*r.Requirement), r.Title, finding.Some(tests)})
+		rows = append(rows, []string{id, string(r.State) + basisNote(*r.Requirement) + waived[r.ID], r.Title, finding.Some(tests)})
 	}
 	m.table("Requirements", []string{"Id", "State", "Title", "Tests"}, rows)
 }

@@ -10,8 +10,10 @@ import (
 	"github.com/canonrun/canonrun/internal/traceability"
 )
 
-// shownParts is how many parts of a merge a terminal lists.
-const shownParts = 20
+const (
+	shownParts = 20  // parts of a merge that a terminal lists
+	shownFlags = 200 // bytes of a part's flags
+)
 
 // lackingFacts names what a merge lacks. It is empty for a complete merge, and for nil.
 func lackingFacts(m *traceability.Merged) []fact {
@@ -21,16 +23,28 @@ func lackingFacts(m *traceability.Merged) []fact {
 	return []fact{{"lacking", finding.Some(m.Lacking)}}
 }
 
-// partTable has a row for each run that was merged. It is empty for nil.
+// partTable has a row for each run that was merged, and a column of flags if they differ in those. It is empty for nil.
 func partTable(m *traceability.Merged) (header []string, rows [][]string) {
 	if m == nil {
 		return nil, nil
 	}
-	for _, p := range m.Parts {
-		rows = append(rows, []string{p.RunID, p.Shard, p.Profile, p.Platform, string(p.Verdict), roundedTime(p.Elapsed)})
+	header = []string{"Run", "Shard", "Profile", "Platform", "Verdict", "Time"}
+	flagsDiffer := slices.ContainsFunc(m.Parts, func(p traceability.Part) bool { return len(p.Flags) > 0 })
+	if flagsDiffer {
+		header = append(header, "Own flags")
 	}
-	return []string{"Run", "Shard", "Profile", "Platform", "Verdict", "Time"}, rows
+
+	for _, p := range m.Parts {
+		row := []string{p.RunID, p.Shard, p.Profile, p.Platform, string(p.Verdict), roundedTime(p.Elapsed)}
+		if flagsDiffer {
+			row = append(row, ownFlags(p))
+		}
+		rows = append(rows, row)
+	}
+	return header, rows
 }
+
+func ownFlags(p traceability.Part) string { return clip(strings.Join(p.Flags, " "), shownFlags) }
 
 func partFacts(m *traceability.Merged) (all []fact) {
 	_, rows := partTable(m)

@@ -16,6 +16,14 @@ func quarantineText(f finding.Finding) string {
 	return fmt.Sprintf("%s (%s); in quarantine until %s: %s", f.Message, f.Position(), f.Waiver.Expires, f.Waiver.Reason)
 }
 
+// quarantineNote qualifies a count of tests.
+func quarantineNote(findings []finding.Finding) string {
+	if n := len(quarantined(findings)); n > 0 {
+		return fmt.Sprintf(" (%d in quarantine)", n)
+	}
+	return ""
+}
+
 // quarantineFacts names every failure that a quarantine excuses. It is the one way in which a run is green beside a failed test.
 func quarantineFacts(findings []finding.Finding) (all []fact) {
 	for _, f := range quarantined(findings) {

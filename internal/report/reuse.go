@@ -2,8 +2,7 @@ package report
 
 import (
 	"fmt"
-	"maps"
-	"slices"
+	"strings"
 
 	"github.com/canonrun/canonrun/internal/evidence/observation"
 	"github.com/canonrun/canonrun/internal/finding"
@@ -15,16 +14,36 @@ func reuseFacts(record *traceability.Record) []fact {
 	if record.Run.Reused == 0 {
 		return nil
 	}
-	runs := map[string]bool{}
 	packages := map[string]bool{}
 	for i := range record.Traceability.Tests {
 		if row := &record.Traceability.Tests[i]; row.ReusedFrom != "" {
-			runs[row.ReusedFrom] = true
 			packages[row.Package] = true
 		}
 	}
-	return []fact{{"reused", fmt.Sprintf("%s in %s, carried over from run %s", finding.Count(record.Run.Reused, "result"),
-		finding.Count(len(packages), "package"), finding.Some(slices.Sorted(maps.Keys(runs))))}}
+
+	runs := record.Run.ReusedRuns
+	var ids []string
+	for _, run := range runs {
+		ids = append(ids, run.RunID)
+	}
+	source := finding.Some(ids)
+	if len(runs) == 1 && origin(runs[0]) != "" {
+		source += " (" + origin(runs[0]) + ")"
+	}
+	return []fact{{"reused", fmt.Sprintf("%s in %s, carried over from run %s",
+		finding.Count(record.Run.Reused, "result"), finding.Count(len(packages), "package"), source)}}
+}
+
+// origin gives a run's commit and date, as far as they are known.
+func origin(run traceability.ReusedRun) string {
+	var known []string
+	if run.Commit != "" {
+		known = append(known, fmt.Sprintf("commit %.12s", run.Commit))
+	}
+	if !run.StartedAt.IsZero() {
+		known = append(known, run.StartedAt.UTC().Format("2006-01-02 15:04 UTC"))
+	}
+	return strings.Join(known, ", ")
 }
 
 // notReusedFacts gives a line to each of the commonest reasons for which --reuse ran packages.

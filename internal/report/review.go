@@ -29,7 +29,11 @@ type reviewList struct {
 	rows  []reviewRow
 }
 
-type reviewRow struct{ subject, where, what, reason string }
+type reviewRow struct {
+	subject, where, what, reason string
+	// file tells apart the tests that share the subject as their id.
+	file string
+}
 
 func (r reviewRow) cells() [4]string { return [4]string{r.subject, r.where, r.what, r.reason} }
 
@@ -56,7 +60,7 @@ func remarkList(verb, title, noun string, remarks []inventory.Remark) reviewList
 	list := reviewList{label: verb, title: title}
 	tests := map[string]bool{}
 	for _, remark := range remarks {
-		list.rows = append(list.rows, reviewRow{remark.Test, position(remark.File, remark.Line), remark.Details, remark.Reason})
+		list.rows = append(list.rows, reviewRow{remark.Test, position(remark.File, remark.Line), remark.Details, remark.Reason, remark.File})
 		tests[cmp.Or(remark.Test, remark.File)] = true
 	}
 

@@ -35,7 +35,8 @@ func (j *join) assemble(verdict Verdict, complete bool, findings []finding.Findi
 		Run: Run{
 			Schema: RunSchema, Verdict: verdict, Complete: complete, Counts: countOutcomes(j.rows), OtherProfiles: others,
 			Needs: inventory.CountNeeds(excluded), LockChecked: j.inv.LockChecked, Findings: findings, Context: j.observed.Context,
-			Written: j.observed.Rescans.Written(), Reused: reused, NotReused: notReused(j.observed.Grounds),
+			Written: j.observed.Rescans.Written(),
+			Reused:  reused, ReusedRuns: reusedRuns(j.observed.Executions), NotReused: notReused(j.observed),
 		},
 		Traceability: Traceability{
 			Schema: TraceabilitySchema, Complete: complete, LayersAre: layersAre, Removed: j.linkPredecessors(),

@@ -22,9 +22,13 @@ func combine(groups []*join) []Row {
 	rows := groups[0].rows[:0]
 	index := make(map[declaration]int, cap(rows))
 	for _, group := range groups {
+		firstInDir := group.firstExecutions()
 		for _, row := range group.rows {
 			if len(row.Attempts) > 0 || row.declared.Owed() {
-				row.RanIn = []Sighting{{group.place(), row.Outcome}}
+				row.RanIn = []Sighting{{Place: group.place(), Outcome: row.Outcome}}
+				if x := group.executionOf(&row, firstInDir); x != nil && len(row.Attempts) > 0 {
+					row.RanIn[0].RunID = x.Part
+				}
 			}
 			// A pass elsewhere must not stand in for the subtests and links that trouble here kept from being reached.
 			if weight(row.Outcome) > weight(inventory.Passed) {

@@ -31,6 +31,8 @@ type Part struct {
 	RunID string `json:"run_id"`
 	Place
 	Shard string `json:"shard,omitempty"`
+	// Flags holds those of its flags and packages that not every part had.
+	Flags []string `json:"flags,omitempty"`
 	// Verdict is the run's own. A merge under rules 1 did not keep it.
 	Verdict Verdict `json:"verdict,omitempty"`
 	// Elapsed is how long the run took, in seconds.
@@ -56,6 +58,8 @@ type Place struct {
 type Sighting struct {
 	Place
 	Outcome inventory.Outcome `json:"outcome"`
+	// RunID is that of the part that started the test, if one did.
+	RunID string `json:"run_id,omitempty"`
 }
 
 // A Scenario was recorded outside canonrun, which vouches only for its form.
@@ -90,11 +94,12 @@ func (j *join) merged(run fs.FS, reader *events.Reader) (*Record, error) {
 		group.settle()
 		groups = append(groups, group)
 		findings = append(findings, withoutEasing(group.judged(nil))...)
-		summary.describe(g, group)
+		summary.describe(g, group, sharesPlace(g, merge.Groups))
 		review = review.With(group.inv.Review)
 		j.observed.Executions = append(j.observed.Executions, group.observed.Executions...)
 	}
 
+	summary.dropCommonFlags()
 	for _, profile := range summary.Profiles {
 		summary.Lacking = append(summary.Lacking, lackingOf(profile, groups)...)
 	}
@@ -175,12 +180,22 @@ func (j *join) joinGroup(run fs.FS, g observation.Group, reader *events.Reader) 
 
 func (j *join) place() Place { return Place{j.observed.Flags.Profile, j.observed.Toolchain.Platform} }
 
+// sharesPlace reports whether another of the groups ran the same profile on the same platform.
+func sharesPlace(g observation.Group, groups []observation.Group) bool {
+	own := &g.Parts[0]
+	return slices.ContainsFunc(groups, func(other observation.Group) bool {
+		part := &other.Parts[0]
+		return part.RunID != own.RunID && part.Flags.Profile == own.Flags.Profile && part.Toolchain.Platform == own.Toolchain.Platform
+	})
+}
+
 // describe adds a group's runs to Parts, and its missing shards or unfinished run to Lacking.
-func (m *Merged) describe(g observation.Group, group *join) {
+// If another group ran in the same place, it says whose flags a missing shard needs.
+func (m *Merged) describe(g observation.Group, group *join, placeIsShared bool) {
 	place := group.place()
 	named := fmt.Sprintf("profile %s on %s", place.Profile, place.Platform)
 	for _, part := range g.Parts {
-		described := Part{RunID: part.RunID, Place: place, Verdict: Verdict(g.Verdicts[part.RunID])}
+		described := Part{RunID: part.RunID, Place: place, Flags: part.Flags.Shaping(), Verdict: Verdict(g.Verdicts[part.RunID])}
 		described.Elapsed = part.FinishedAt.Sub(part.StartedAt).Round(time.Millisecond).Seconds()
 		if part.Shard != nil {
 			described.Shard = part.Shard.String()
@@ -189,9 +204,23 @@ func (m *Merged) describe(g observation.Group, group *join) {
 	}
 
 	for _, index := range group.missingShards {
-		m.Lacking = append(m.Lacking, fmt.Sprintf("shard %d/%d of %s", index, g.Parts[0].Shard.Count, named))
+		shard := fmt.Sprintf("shard %d/%d of %s", index, g.Parts[0].Shard.Count, named)
+		if placeIsShared {
+			shard += " with the flags of run " + g.Parts[0].RunID
+		}
+		m.Lacking = append(m.Lacking, shard)
 	}
 	if group.observed.Signal != "" || !group.inv.Admitted {
 		m.Lacking = append(m.Lacking, "a run of "+named+" that came to its end")
+	}
+}
+
+// dropCommonFlags leaves each part only the flags that tell it from some other.
+func (m *Merged) dropCommonFlags() {
+	common := where(m.Parts[0].Flags, func(word string) bool {
+		return !slices.ContainsFunc(m.Parts, func(p Part) bool { return !slices.Contains(p.Flags, word) })
+	})
+	for i := range m.Parts {
+		m.Parts[i].Flags = where(m.Parts[i].Flags, func(word string) bool { return !slices.Contains(common, word) })
 	}
 }

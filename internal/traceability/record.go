@@ -79,6 +79,8 @@ type Run struct {
 	Written []string `json:"written,omitempty"`
 	// Reused counts the rows that were carried over from an earlier run.
 	Reused int `json:"reused,omitempty"`
+	// ReusedRuns holds the runs that executed those.
+	ReusedRuns []ReusedRun `json:"reused_runs,omitempty"`
 	// NotReused says why --reuse ran the other packages.
 	NotReused []NotReused `json:"not_reused,omitempty"`
 	// LockChecked is false where there is no manifest.

@@ -161,7 +161,11 @@ func reportUnverified(requirements []Requirement) []finding.Finding {
 		case len(lacking) == 0:
 			continue
 		}
-		found = append(found, inventory.Requirement{ID: r.ID, File: r.File, Line: r.Line}.Finding(UnverifiedRequirement, message))
+		f := inventory.Requirement{ID: r.ID, File: r.File, Line: r.Line}.Finding(UnverifiedRequirement, message)
+		if r.own == StateSuspect && len(lacking) == 0 {
+			f = inventory.AskingForReview(f, r.ID)
+		}
+		found = append(found, f)
 	}
 	return found
 }

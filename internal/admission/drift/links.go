@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/canonrun/canonrun/internal/finding"
+	"github.com/canonrun/canonrun/internal/inventory"
 	"github.com/canonrun/canonrun/internal/manifest"
 )
 
@@ -108,9 +109,8 @@ func (s State) checkLinks(c *Comparison, selected func(dir string) bool) []findi
 	}
 	for _, r := range s.Requirements {
 		if r.Suspect && isSelected[r.ID] {
-			command := "lock --reviewed " + finding.ShellWord(r.ID)
-			found = append(found, r.Finding(SuspectLink, fmt.Sprintf("the text of %s has changed since its links were reviewed", r.ID)).
-				FixWith("Check its tests against the new text, then run `canonrun "+command+"`.", command))
+			f := r.Finding(SuspectLink, fmt.Sprintf("the text of %s has changed since its links were reviewed", r.ID))
+			found = append(found, inventory.AskingForReview(f, r.ID))
 		}
 	}
 

@@ -28,7 +28,10 @@ func (g Group) Pooled() *Observations {
 	all.Shard = nil
 	all.UnsealedArtifacts = nil // Each part answers for its own.
 	for _, part := range g.Parts {
-		all.Executions = append(all.Executions, part.Executions...)
+		for _, x := range part.Executions {
+			x.Part = part.RunID
+			all.Executions = append(all.Executions, x)
+		}
 		all.Signal = cmp.Or(all.Signal, part.Signal)
 		all.Rescans.AfterRun = append(all.Rescans.AfterRun, part.Rescans.AfterRun...)
 		all.Flags.FailFast = all.Flags.FailFast || part.Flags.FailFast

@@ -56,6 +56,8 @@ type Execution struct {
 	// Origin says more of that run.
 	Origin Origin `json:"origin,omitzero"`
 
+	// Part is, in a merge, the id of the run that holds it.
+	Part string `json:"-"`
 	// RetriesOnlyPrinted says that its cases do not count a framework's own retries, which only its output shows.
 	RetriesOnlyPrinted bool `json:"-"`
 	// Troubled says that the binary or a test that it owed did not end well. No verdict rests on it, or on the fields below.

@@ -138,6 +138,26 @@ func (v Values) ToRerun(profile []Setting, standing []string) (words []string) {
 	return words
 }
 
+// Shaping spells what decided which tests ran, and how: the flags, the packages, and the arguments for the binaries.
+func (v Values) Shaping() (words []string) {
+	for _, f := range v.table() {
+		shapes := f.To != Canonrun || f.selects || f.weakens != nil || f.keysResults
+		switch {
+		case !shapes:
+		case f.field.get == nil:
+			words = append(words, v.words(func(other Flag) bool { return other.Name == f.Name })...)
+		case f.field.get() != f.byDefault && f.field.get() != "":
+			words = append(words, f.commandWord(f.field.get()))
+		}
+	}
+
+	words = append(words, v.Packages...)
+	if len(v.Args) > 0 {
+		words = append(words, "-args "+strings.Join(v.Args, " "))
+	}
+	return words
+}
+
 // valueIn returns what a profile's own key gives the flag, or else its default.
 func (f Flag) valueIn(profile []Setting) string {
 	if i := slices.IndexFunc(profile, func(s Setting) bool { return s.Name == f.Name }); i >= 0 && f.ProfileKey {

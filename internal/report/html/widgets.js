@@ -1,5 +1,5 @@
 
-// Elements, lists and the address. Nothing here knows what a test is.
+// Elements and lists. Nothing here knows what a test is.
 
 // el is the only way in which text enters the page, and it never parses markup.
 function el(selector, ...children) {
@@ -48,21 +48,11 @@ function bar(parts) {
   }));
 }
 
-// The address holds the view, as in #test.outcome=failed&at=tests, or #test=ID for one row.
-const address = {
-  read: () => Object.fromEntries(new URLSearchParams(location.hash.slice(1))),
-  of: view => `#${new URLSearchParams(Object.entries(view).filter(([, value]) => value))}`.replaceAll("%2F", "/"),
-  // change keeps the rest of the view, except the row that the address names.
-  change(changes, {step}) {
-    const {test, file, requirement, ...kept} = address.read();
-    history[step ? "pushState" : "replaceState"](null, "", address.of({...kept, ...changes}));
-  },
-};
-
 let printing = false;
 
 // paged draws one page of items at a time, which bounds the document's size.
 // Paper has no next page, so it gets the first `printed` rows, and says how many there are.
+// draw is also given the item before it on the page. turned is told the number of a new page, as an address holds it.
 function paged(items, draw, {size = 10, printed = 1000, counted = false, turned} = {}) {
   let page = 0;
   const rows = el("div.rows"), status = el("span", {role: "status"});
@@ -71,8 +61,8 @@ function paged(items, draw, {size = 10, printed = 1000, counted = false, turned}
     button.onclick = () => {
       if (button.getAttribute("aria-disabled") === "true") return;
       list.show(items, (page + step) * size);
-      turned?.(page);
-      button.scrollIntoView({block: "nearest"});
+      if (list.getBoundingClientRect().top < innerHeight / 10) list.scrollIntoView();
+      turned?.(list.pageNumber());
     };
     return button;
   };
@@ -83,19 +73,23 @@ function paged(items, draw, {size = 10, printed = 1000, counted = false, turned}
     page = Math.floor(Math.max(0, Math.min(at, items.length - 1)) / size);
     const from = printing ? 0 : page * size, to = Math.min(items.length, from + (printing ? printed : size));
     rows.replaceChildren();
-    for (const item of items.slice(from, to)) rows.append(draw(item));
+    items.slice(from, to).forEach((item, i, drawn) => rows.append(...[draw(item, drawn[i - 1])].flat()));
     status.textContent = items.length ? `${number(from + 1)}–${number(to)} of ${number(items.length)}` : "Nothing matches.";
     previous.setAttribute("aria-disabled", from === 0);
     next.setAttribute("aria-disabled", to === items.length);
     previous.hidden = next.hidden = to - from === items.length;
     pager.hidden = next.hidden && !counted;
   };
+  list.pageNumber = () => page ? String(page + 1) : "";
+  list.turnTo = (pageNumber, shown) => list.show(shown, ((parseInt(pageNumber) || 1) - 1) * size);
   list.show();
   return list;
 }
 
 // foldedRow fills itself when it is first opened, and then the address names it.
-function foldedRow(kind, item, {summary, details, addressOf, unfoldedOnPaper}) {
+// An open row is not drawn again, so that it is as the reader left it.
+function foldedRow(kind, item, {summary, details, addressOf, unfoldedOnPaper}, pageAddress) {
+  if (item.open && item.row?.open && !printing) return item.row;
   const head = el("summary", summary(item)), row = el("details.row", {id: `${kind}-${item.index}`}, head);
   const fill = () => row.open && row.children.length === 1 && row.append(fields(details(item)));
   row.open = item.open || printing && unfoldedOnPaper;
@@ -103,8 +97,9 @@ function foldedRow(kind, item, {summary, details, addressOf, unfoldedOnPaper}) {
   row.ontoggle = fill;
   head.onclick = () => {
     item.open = !row.open;
-    address.change(item.open ? addressOf(item) : {}, {step: false});
+    address.change(item.open ? addressOf(item) : pageAddress(), {step: false});
   };
+  if (!printing) item.row = row;
   return row;
 }
 
@@ -125,14 +120,33 @@ function setControl(control, value) {
   control.value = value;
 }
 
+// missingAbove returns the ancestors of an item that the rows down to the previous one do not show, the highest first.
+// A filter or the start of a page may have left them out, and the item would then seem to stand under another's parent.
+function missingAbove(item, previous, above) {
+  const longest = 8; // As deep as rows are indented.
+  const lineage = start => {
+    const all = [];
+    for (let next = start; next && all.length <= longest; next = above(next)) all.push(next);
+    return all;
+  };
+  const shown = lineage(previous), ancestors = lineage(above(item));
+  const nearestShown = ancestors.findIndex(ancestor => shown.includes(ancestor));
+  return (nearestShown < 0 ? ancestors : ancestors.slice(0, nearestShown)).reverse();
+}
+
 // browse puts a search, filters and a list of rows into a section. It returns a function that shows an address's view.
 function browse(kind, items, spec) {
   const {words, filters, order, printed, hint} = spec, size = 25, section = $(`${kind}s`), key = name => `${kind}.${name}`;
   const search = el("input", {type: "search", name: "search", placeholder: hint, "aria-label": `Search ${kind}s`});
   const selects = Object.entries(filters).map(([name, valuesOf]) => filterMenu(name, items.flatMap(valuesOf), order));
   const controls = [search, ...selects], applied = el("p.applied");
-  const turned = page => address.change({[key("page")]: page && page + 1, at: section.id}, {step: false});
-  const list = paged([], item => foldedRow(kind, item, spec), {size, printed, counted: true, turned});
+  const pageAddress = () => ({[key("page")]: list.pageNumber()});
+  const turned = () => address.change({...pageAddress(), at: section.id}, {step: false});
+  const draw = (item, previous) => [
+    ...spec.above ? missingAbove(item, previous, spec.above).map(spec.context) : [],
+    foldedRow(kind, item, spec, pageAddress),
+  ];
+  const list = paged([], draw, {size, printed, counted: true, turned});
   section.append(el("div.filters", {role: "search"}, controls), applied, list);
   section.hidden = !items.length;
 
@@ -154,7 +168,7 @@ function browse(kind, items, spec) {
   return (view, item) => {
     for (const control of controls) setControl(control, view[key(control.name)] ?? "");
     const matches = matching(), at = matches.indexOf(item);
-    if (at < 0) return list.show(matches, ((parseInt(view[key("page")]) || 1) - 1) * size);
+    if (at < 0) return list.turnTo(view[key("page")], matches);
     item.open = true;
     list.show(matches, at);
     const row = $(`${kind}-${item.index}`);

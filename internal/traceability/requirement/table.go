@@ -19,6 +19,8 @@ type header struct {
 	convention *convention
 	// text says of each column whether it is part of a requirement's text.
 	text []bool
+	// lineage says of each column whether it names the parents, and counts only towards the digest.
+	lineage []bool
 	// missing is a column that the manifest's text_columns names and the table lacks, if any.
 	missing string
 	// levels holds the indexes of the columns Title 1, Title 2 and so on, and above the id of the last row that filled each.
@@ -49,6 +51,7 @@ func readHeader(cells []string) (header, bool) {
 		name := columnName(cell)
 		h.names = append(h.names, name)
 		h.text = append(h.text, !bookkeeping.MatchString(name))
+		h.lineage = append(h.lineage, slices.Contains(plainTable.parents, name))
 	}
 
 	h.id = slices.Index(h.names, "id")
@@ -144,20 +147,29 @@ func (h header) requirement(cells []string, file string, line int) inventory.Req
 	slices.SortStableFunc(textColumns, func(a, b int) int {
 		return cmp.Or(cmp.Compare(h.titleRank(a), h.titleRank(b)), cmp.Compare(h.names[a], h.names[b]))
 	})
-	var texts []string
-	for _, i := range textColumns {
-		// A cell such as "yes" means nothing without its column.
-		if name := h.names[i]; len(texts) > 0 && name != "" && !titleColumn.MatchString(name) {
-			cells[i] = name + ": " + cells[i]
-		}
-		texts = append(texts, cells[i])
-	}
+	whole := h.texts(cells, textColumns)
+	own := h.texts(cells, slices.DeleteFunc(textColumns, func(i int) bool { return h.lineage[i] }))
 
-	found.Text = strings.Join(texts, " | ")
-	if len(texts) > 0 {
-		found.Title = texts[0]
+	found.Text = strings.Join(own, " | ")
+	if len(own) > 0 {
+		found.Title = own[0]
+	}
+	if len(own) < len(whole) {
+		found.Digested = strings.Join(whole, " | ")
 	}
 	return found
+}
+
+// texts returns the cells of the columns. All but the title are given their column's name, without which "yes" would mean nothing.
+func (h header) texts(cells []string, columns []int) (texts []string) {
+	for _, i := range columns {
+		text := cells[i]
+		if name := h.names[i]; len(texts) > 0 && name != "" && !titleColumn.MatchString(name) {
+			text = name + ": " + text
+		}
+		texts = append(texts, text)
+	}
+	return texts
 }
 
 // titleRank is lowest for the column that makes the best title.

@@ -120,6 +120,7 @@ func (h *header) chooseText(textColumns []string) {
 		switch {
 		case len(chosen) > 0:
 			h.text[i] = slices.Contains(chosen, name) || levelColumn.MatchString(name) && slices.Contains(chosen, "title")
+			h.lineage[i] = false
 		case h.convention.text != nil:
 			h.text[i] = h.convention.text.MatchString(name)
 		}

@@ -3,6 +3,7 @@ package requirement
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 	"testing"
@@ -89,7 +90,7 @@ func TestExports(t *testing.T) {
 		{name: "Doorstop", text: "uid,level,text,links,header,normative,reviewed\nR1,1,,,h,False,\nR2,2,t,\"S1:ab\nS2\",h,True,cd\n",
 			want: []string{"!R1 [] h", "R2 [S1 S2] h | t"}},
 		{name: "plain", text: "id,text,status,parent,active\nA-1,a,Not rejected,,False\nA-2,b,OBSOLETE,A-1,\n",
-			want: []string{"A-1 [] a | active: False", "!A-2 [A-1] b | parent: A-1"}},
+			want: []string{"A-1 [] a | active: False", "!A-2 [A-1] b"}},
 		{name: "own ids beside a tracker's", text: "id,text,issue key\nA-1,a,S-1\n", want: []string{"A-1 [] a | issue key: S-1"}},
 		{name: "chosen columns", text: "Nr,id,Was,When\nA-1,7,a,now\n",
 			spec: manifest.Specification{IDColumn: "nr", TextColumns: []string{"Was"}},
@@ -154,5 +155,26 @@ func BenchmarkTenThousand(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestParentColumnIsInTheDigestButNotInTheText(t *testing.T) {
+	for _, c := range []struct {
+		name, table string
+		columns     []string
+		// digested is the text whose digest released locks hold.
+		title, text, digested string
+	}{
+		{"last", "id,title,risk,parent\nA-2,b,low,A-1\n", nil, "b", "b | risk: low", "b | parent: A-1 | risk: low"},
+		{"no title column", "id,parent id,what\nA-2,A-1,b\n", nil, "b", "b", "A-1 | what: b"},
+		{"no parent", "id,title,parent\nA-2,b,\n", nil, "b", "b", "b"},
+		{"asked for", "id,title,parent\nA-2,b,A-1\n", []string{"title", "parent"}, "b", "b | parent: A-1", "b | parent: A-1"},
+	} {
+		found, problems := ParseWith("r.csv", []byte(c.table), manifest.Specification{TextColumns: c.columns})
+		if len(found) != 1 || len(problems) > 0 {
+			t.Fatalf("%s: got %v and %v", c.name, found, problems)
+		}
+		sum := sha256.Sum256([]byte(c.digested))
+		wantLines(t, []string{found[0].Title, found[0].Text, found[0].Digest()}, c.title, c.text, fmt.Sprintf("%x", sum[:16]))
 	}
 }
