@@ -29,8 +29,10 @@ func TestBrowserLeadsFromARequirementToItsChildren(t *testing.T) {
 func TestBrowserGivesNoTimeForATestThatHung(t *testing.T) {
 	record := pageRecord(1)
 	record.Traceability.Tests[0].Attempts = []traceability.Attempt{{Outcome: inventory.Unfinished}}
+	record.Traceability.Tests[1].Attempts = []traceability.Attempt{{Outcome: inventory.Failed}}
+	record.Run.Findings[0].Failures = []finding.Failure{{Name: "TestRefund", Stacks: "goroutine 7"}}
 	b := openReport(t, record)
-	b.expect(`["#test-0 .end", "#test-1 .end"].map(s => document.querySelector(s).innerText)`, ",0.25 s")
+	b.expect(`[0, 1, 2].map(i => document.querySelector("#test-" + i + " .end").innerText)`, ",,0.25 s")
 }
 
 // listedRequirements gives the id in each row, in brackets if the row is there only as a parent.
@@ -125,6 +127,8 @@ func TestBrowserSaysWhichPartRanATest(t *testing.T) {
 	record.Traceability.Tests[1].RanIn = []traceability.Sighting{{RunID: "raced"}}
 	b := openReport(t, record)
 	b.shows("#parts", "--race")
+	b.do(chromedp.EmulateViewport(320, 700))
+	b.expect(`document.querySelector("#parts td:last-child").getBoundingClientRect().right < innerWidth`, "true")
 	b.press("#tests [name=part]", "r")
 	b.expect(listedTests, "test-1")
 	b.press("#test-1 summary", kb.Enter)

@@ -55,7 +55,8 @@ func (s stretch) text() string {
 }
 
 func uncoveredList(r *inventory.Review) reviewList {
-	list := reviewList{label: "uncovered", title: "Changed lines that no test ran", count: finding.Count(len(r.Uncovered), "line") + " uncovered"}
+	list := reviewList{label: "uncovered", title: "Changed lines that no test ran"}
+	list.count = finding.Count(len(r.Uncovered), "line") + " uncovered"
 	for _, s := range stretches(r.Uncovered) {
 		list.rows = append(list.rows, reviewRow{subject: s.file, what: s.text()})
 	}

@@ -99,7 +99,7 @@ func reuseHTML(record *traceability.Record) string {
 
 	const limit = 20
 	return sectionHTML("reuse", "Reuse",
-		tableHTML([]string{"Reused from run", "Of", "Carried over"}, carried, limit, traceability.RunFile)+
+		tableHTML([]string{"Reused from run", "Commit and date", "Carried over"}, carried, limit, traceability.RunFile)+
 			tableHTML([]string{"Not reused", "Why"}, declined, limit, traceability.RunFile))
 }
 

@@ -34,6 +34,7 @@ function followAddress(show) {
     const left = history.state;
     show(address.read());
     if (left) place.restore(left);
+    else place.save();
   };
 
   // Safari allows only a few changes of the history a second, so saving waits until the scrolling rests.

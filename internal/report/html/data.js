@@ -54,8 +54,11 @@ for (const [key, rows] of Object.entries(ofTests)) {
 for (const p of proofs) (requirements[p.requirement].proofs ??= []).push(p);
 for (const f of findings) if (f.requirement >= 0) (requirements[f.requirement].findings ??= []).push(f);
 
+const hung = t => t.findings?.some(f => f.failures?.some(failure => failure.hung));
+
 // go gives no time for what never ended.
-for (const row of [...attempts, ...subtests]) if (row.outcome === "unfinished" && !row.ms) delete row.ms;
+const neverEnded = row => row.outcome === "unfinished" || row.outcome === "failed" && hung(tests[row.test]);
+for (const row of [...attempts, ...subtests]) if (!row.ms && neverEnded(row)) delete row.ms;
 for (const a of attempts) if ("ms" in a) tests[a.test].ms = (tests[a.test].ms ?? 0) + a.ms;
 
 const requirementById = keyed(requirements, "id");

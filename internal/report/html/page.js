@@ -162,7 +162,7 @@ const notesOn = t => [
   t.edits && "edited",
   t.findings?.some(isOfBase) && "base's version fails",
   t.findings?.some(isQuarantined) && "in quarantine",
-  t.findings?.some(f => f.failures?.some(failure => failure.hung)) && "hung",
+  hung(t) && "hung",
 ].filter(Boolean);
 
 // failureRate is for a test that was started several times.
