@@ -66,6 +66,7 @@ runs:
 
     # The job's go settings are meant for its own module, and its go may be older than canonrun's go.mod asks.
     - name: Build canonrun
+      id: build
       shell: bash
       env:
         WORK: ${{ steps.folders.outputs.work }}
@@ -90,22 +91,28 @@ runs:
       if: inputs.reuse != '' && inputs.merge == '' && (github.event_name == 'pull_request' || github.event_name == 'merge_group')
       continue-on-error: true # Every test then runs.
       uses: actions/github-script@v8
+      env:
+        ARTIFACT: ${{ inputs.reuse }}
       with:
         script: |
           const {pull_request, merge_group} = context.payload
           const branch = pull_request?.base.ref ?? merge_group.base_ref.replace('refs/heads/', '')
           const {data: own} = await github.rest.actions.getWorkflowRun({...context.repo, run_id: context.runId})
-          // A fork's branch can have the base's name, so the event is what tells them apart.
+          // A fork's branch can have the base's name, so the event is what tells them apart. The newest runs come first,
+          // and one page is enough: an older run's artifacts expire sooner, and less of it could be carried.
           const {data} = await github.rest.actions.listWorkflowRuns(
-            {...context.repo, workflow_id: own.workflow_id, branch, event: 'push', status: 'success'})
-          // Shards start at different times and must agree, so the run must have ended before this one began.
-          const run = data.workflow_runs.find(run => run.updated_at < own.created_at)
-          if (!run) return core.notice(`${branch} has no passing run to reuse, so every test runs`)
-          // A tag can have the base's name too.
-          const {data: since} = await github.rest.repos.compareCommitsWithBasehead(
-            {...context.repo, basehead: `${run.head_sha}...refs/heads/${branch}`, per_page: 1})
-          if (since.behind_by > 0) return core.notice(`${run.head_sha} is not on ${branch}, so every test runs`)
-          core.setOutput('run', run.id)
+            {...context.repo, workflow_id: own.workflow_id, branch, event: 'push', status: 'success', per_page: 10})
+          for (const run of data.workflow_runs) {
+            // Asked for by name, so that it cannot lie on a later page. An expired artifact is still listed.
+            const {data: kept} = await github.rest.actions.listWorkflowRunArtifacts(
+              {...context.repo, run_id: run.id, name: process.env.ARTIFACT})
+            if (kept.artifacts.every(artifact => artifact.expired)) continue
+            // A tag can have the base's name too.
+            const {data: since} = await github.rest.repos.compareCommitsWithBasehead(
+              {...context.repo, basehead: `${run.head_sha}...refs/heads/${branch}`, per_page: 1})
+            if (since.behind_by === 0) return core.setOutput('run', run.id)
+          }
+          core.notice(`${branch} has no passing run that still holds ${process.env.ARTIFACT}, so every test runs`)
 
     - name: Fetch the run to reuse
       id: reused

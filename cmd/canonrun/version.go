@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -16,11 +17,17 @@ func versionCommand(*cobra.Command) action {
 	}
 }
 
-// version is what go stamped into the binary: a tag or a pseudo-version, with
-// +dirty where that is true.
+// archivedCommit is filled in by `git archive`, as .gitattributes asks. GitHub hands an action its source in such an archive.
+const archivedCommit = "$Format:%H$"
+
+// version is what go stamped into the binary: a tag or a pseudo-version, with +dirty where that is true.
+// Source that came without git's history gives its commit.
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
+	}
+	if !strings.HasPrefix(archivedCommit, "$") {
+		return "commit-" + archivedCommit
 	}
 	return "devel"
 }

@@ -29,10 +29,11 @@ jobs:
       - uses: canonrun/canonrun@main
         with:
           # A pull request is checked out as a merge into its base, HEAD^1. The event's base.sha can be older.
+          # With a base, -cover also marks the changed lines that no test ran.
           args: >-
-            --shard ${{ matrix.shard }}/${{ strategy.job-total }} --require-clean
-            ${{ github.event_name == 'pull_request' && '--base HEAD^1' || '' }}
-            ${{ github.event_name == 'merge_group' && format('--base {0}', github.event.merge_group.base_sha) || '' }}
+            --shard ${{ matrix.shard }}/${{ strategy.job-total }} --require-clean -cover
+            ${{ github.event_name == 'pull_request' && '--base HEAD^1 --base-tests' || '' }}
+            ${{ github.event_name == 'merge_group' && format('--base {0} --base-tests', github.event.merge_group.base_sha) || '' }}
           artifact-name: shard-${{ matrix.shard }}
           # A pull request runs only what differs from this artifact of its base branch. Without the line, every test
           # runs. A push always runs afresh: release from such a run.

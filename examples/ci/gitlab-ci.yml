@@ -5,7 +5,7 @@ variables:
   CANONRUN_REPOSITORY: https://github.com/canonrun/canonrun.git
   CANONRUN_REF: main
   # If "true", a merge request runs only what differs from its target branch's last passing run. A branch's own
-  # pipeline always runs afresh: release from such a run.
+  # pipeline always runs afresh: release from such a run. The download needs GitLab Premium or Ultimate.
   REUSE: "true"
 
 workflow:
@@ -27,14 +27,16 @@ install:
     - git -C "$source" checkout --quiet "$CANONRUN_REF"
     - CGO_ENABLED=0 go build -C "$source" -o "$PWD/.gate/bin/" ./cmd/canonrun
     - rm -rf "$source"
-    # The run comes from the target project, never from a cache, which a merge request can write. It is fetched once,
-    # so that the shards agree. The file is written even if empty, so that it replaces one that was committed.
+    # The run comes from the target project, never from a cache, which a merge request can write.
+    # The file is written even if empty, so that it replaces one that was committed.
     - rm -rf .gate/base.tar && touch .gate/base.tar
     - |
       if [ "$REUSE" = true ] && [ -n "$CI_MERGE_REQUEST_PROJECT_ID" ]; then
         branch=$(printf %s "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" | od -An -v -tx1 | tr -d '\n' | tr ' ' %)
         artifacts=$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/jobs/artifacts/$branch
-        curl -fsSL -o .gate/base.tar "$artifacts/raw/.gate/evidence.tar?job=merge&job_token=$CI_JOB_TOKEN" || : >.gate/base.tar
+        if ! curl -fsSL -o .gate/base.tar "$artifacts/raw/.gate/evidence.tar?job=merge&job_token=$CI_JOB_TOKEN"; then
+          echo "There is no run to reuse, so every test runs." && : >.gate/base.tar
+        fi
       fi
   artifacts:
     paths: [.gate/bin, .gate/base.tar]
@@ -57,10 +59,13 @@ shard:
   variables:
     GIT_DEPTH: "0" # --base needs the merge base.
   script:
-    - base= && if [ -s .gate/base.tar ]; then base=$(mktemp -d) && tar -xf .gate/base.tar -C "$base"; fi
+    - earlier= && if [ -s .gate/base.tar ]; then earlier=$(mktemp -d) && tar -xf .gate/base.tar -C "$earlier"; fi
+    # A pipeline for merged results holds the target's newest commits. From the diff's base, their trailers would count too.
+    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    # With a base, -cover also lists the changed lines that no test ran.
     - >-
-      .gate/bin/canonrun --shard auto --require-clean --out ".gate/shards/$CI_NODE_INDEX" ${base:+--reuse "$base"}
-      ${CI_MERGE_REQUEST_DIFF_BASE_SHA:+--base "$CI_MERGE_REQUEST_DIFF_BASE_SHA"}
+      .gate/bin/canonrun --shard auto --require-clean -cover --out ".gate/shards/$CI_NODE_INDEX"
+      ${earlier:+--reuse "$earlier"} ${base:+--base "$base" --base-tests}
   artifacts:
     when: always
     paths: [.gate/shards]
