@@ -32,7 +32,7 @@ func (j *join) add(x *observation.Execution, log *events.Log) {
 	if x.NestsRuns {
 		log.DropNested()
 	}
-	if x.Without != nil {
+	if len(x.Without) > 0 {
 		j.judgeWithout(x, log)
 		return
 	}

@@ -203,8 +203,9 @@ func TestJoin(t *testing.T) {
 		})
 	}
 	for _, rule := range Rules {
-		needsProfile := rule.Code == LowCoverage.Code // The script scale/changed-coverage has it.
-		if !needsProfile && !strings.Contains(all, string(rule.Code)) {
+		// The scripts scale/changed-coverage and frameworks/godog-old have these, which need more than go's events.
+		needsMore := rule.Code == LowCoverage.Code || rule.Code == UnreportedScenarios.Code
+		if !needsMore && !strings.Contains(all, string(rule.Code)) {
 			t.Errorf("no case gives %s", rule.Code)
 		}
 	}

@@ -56,7 +56,7 @@ func TestFingerprintIsOfTheStepsAlone(t *testing.T) {
 		"Funktionalität: C\nGrundlage:\n@t\nSzenario: d\n  Wenn x\n  |1|\n": "de",
 	} {
 		scenarios, err := Parse([]byte(text), dialect)
-		if err != nil || len(scenarios) != 1 || scenarios[0].Fingerprint != "GOLDEN" {
+		if err != nil || len(scenarios) != 1 || scenarios[0].Fingerprint != "c964245a20ed81df788981106c88d0a0" {
 			t.Errorf("%q gave %+v, %v", text, scenarios, err)
 		}
 	}
