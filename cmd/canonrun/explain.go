@@ -61,10 +61,11 @@ func explainName(ctx context.Context, p process, request load.Request, name stri
 			known = append(known, r.ID)
 		}
 	}
-	if strings.Contains(name, "-") && !strings.ContainsAny(name, "./") { // No test's name has a dash.
-		return "", flags.Usagef("there is no code %q%s; `canonrun explain` lists them", name, finding.Suggest(name, known))
-	}
-	if err != nil {
+	looksLikeCode := strings.Contains(name, "-") && !strings.ContainsAny(name, "./ ")
+	noSuchCode := flags.Usagef("there is no code %q%s; `canonrun explain` lists them", name, finding.Suggest(name, known))
+	if err != nil && looksLikeCode {
+		return "", noSuchCode
+	} else if err != nil {
 		return "", err
 	}
 
@@ -86,6 +87,9 @@ func explainName(ctx context.Context, p process, request load.Request, name stri
 		return report.Why(tests, related, inv, testNotes(p, request, collection.Reuse)), nil
 	}
 
+	if looksLikeCode {
+		return "", noSuchCode
+	}
 	hint := finding.Suggest(name, known)
 	if hint == "" && !inv.Admitted {
 		hint = "; the suite is refused, and `canonrun --collect-only --static` says why"

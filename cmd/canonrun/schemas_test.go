@@ -54,7 +54,7 @@ func closedSets(t reflect.Type) *generator.Schema {
 		return oneOf(inventory.Outcomes()...)
 	case reflect.TypeFor[inventory.Kind]():
 		return oneOf(inventory.KindTest, inventory.KindFuzz, inventory.KindExample, inventory.KindBenchmark,
-			inventory.KindMethod, inventory.KindSpec)
+			inventory.KindMethod, inventory.KindSpec, inventory.KindScenario)
 	case reflect.TypeFor[finding.Code]():
 		return oneOf(rulebook.All.Names()...)
 	case reflect.TypeFor[finding.Severity]():

@@ -114,12 +114,20 @@ type Test struct {
 	Tags []string `json:"-"`
 	// Checks counts the Then steps of a scenario.
 	Checks int `json:"-"`
+	// Specs holds the specs that a test of that kind stands for, without the pending ones. Several can have one text.
+	Specs []Spec `json:"-"`
 	// MaySkip says that it calls Skip, or hands its T to a function of the package that does.
 	MaySkip bool `json:"-"`
 	// MayAttr holds the words that a computed t.Attr could be given.
 	MayAttr []string `json:"-"`
 	// DisputedAttrs holds, sorted, the words that rules 1 took for links and today's do not, or the other way round.
 	DisputedAttrs []string `json:"-"`
+}
+
+// A Spec is one call of Ginkgo's It or Entry.
+type Spec struct {
+	Line        int
+	Fingerprint string
 }
 
 // Dir is the folder of the test's package. Unlike the import path, which two

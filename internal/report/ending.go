@@ -160,7 +160,7 @@ func (e Ending) Verdict() string {
 		delete(counts, inventory.CompileOnly)
 	}
 
-	text := outcomeCounts(counts) + quarantineNote(run.Findings) + otherErrors(run.Findings)
+	text := withQuarantine(outcomeCounts(counts), run.Findings) + otherErrors(run.Findings)
 	if e.Brief && e.passed() && !e.Quiet {
 		text += warningsInALine(run.Findings, e.Style)
 	}

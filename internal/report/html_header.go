@@ -15,7 +15,7 @@ func countsLine(run *traceability.Run) string {
 	if run.Verdict != traceability.Passed && byOutcome(run.Counts) == "" {
 		return "It stopped before any test ran."
 	}
-	return strings.Replace(outcomeCounts(run.Counts), " failed", " failed"+quarantineNote(run.Findings), 1)
+	return withQuarantine(outcomeCounts(run.Counts), run.Findings)
 }
 
 // nextStep says what the verdict asks of the reader.

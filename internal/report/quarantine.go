@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/canonrun/canonrun/internal/finding"
 	"github.com/canonrun/canonrun/internal/traceability"
@@ -16,12 +17,12 @@ func quarantineText(f finding.Finding) string {
 	return fmt.Sprintf("%s (%s); in quarantine until %s: %s", f.Message, f.Position(), f.Waiver.Expires, f.Waiver.Reason)
 }
 
-// quarantineNote qualifies a count of tests.
-func quarantineNote(findings []finding.Finding) string {
+// withQuarantine puts the number of excused failures after the count of failed tests.
+func withQuarantine(counts string, findings []finding.Finding) string {
 	if n := len(quarantined(findings)); n > 0 {
-		return fmt.Sprintf(" (%d in quarantine)", n)
+		return strings.Replace(counts, " failed", fmt.Sprintf(" failed (%d in quarantine)", n), 1)
 	}
-	return ""
+	return counts
 }
 
 // quarantineFacts names every failure that a quarantine excuses. It is the one way in which a run is green beside a failed test.

@@ -143,6 +143,8 @@ func reportUnverified(requirements []Requirement) []finding.Finding {
 			switch {
 			case p.Outcome == inventory.NotRun && p.ranInPart:
 				lacking = append(lacking, "a part of "+p.ID+" did not run")
+			case p.Outcome == inventory.NotSelected && !p.elsewhere: // A complete run selects every test, so this pass was cut.
+				lacking = append(lacking, p.ID+" passed, but a part of it was left out")
 			case p.doubted:
 				lacking = append(lacking, p.ID+" passed, but a goroutine that may be its own failed, crashed or raced")
 			case !p.elsewhere:

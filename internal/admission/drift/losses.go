@@ -43,8 +43,11 @@ func (b *Branch) compareChecks() error {
 	kept := map[weakening.Pair]Pair{}
 	for _, p := range b.Kept {
 		b.compareSteps(p)
-		if b.Sources.touches(p) && hasChecks(p.Old) && hasChecks(p.New) {
-			pair := weakening.Pair{Before: refOf(p.Old), After: refOf(p.New)}
+		b.compareSpecs(p)
+		if !b.Sources.touches(p) || !hasChecks(p.Old) || !hasChecks(p.New) {
+			continue
+		}
+		for _, pair := range bodiesOf(p) {
 			pairs = append(pairs, pair)
 			kept[pair] = p
 		}
@@ -64,15 +67,6 @@ func (b *Branch) compareChecks() error {
 		}
 	}
 	return err
-}
-
-// compareSteps adds the loss of a scenario that has fewer Then steps.
-func (b *Branch) compareSteps(p Pair) {
-	if p.New.Checks < p.Old.Checks {
-		what := fmt.Sprintf("has %d of its %d Then steps left", p.New.Checks, p.Old.Checks)
-		loss := weakening.Change{Lost: true, What: what, File: p.New.File, Line: p.New.Line}
-		b.changes = append(b.changes, Change{Fate: manifest.Weakened, Pair: p, Weakens: true, Loss: loss})
-	}
 }
 
 // compareWhatParses compares the checks of the pairs. After a syntax error it tries again folder by folder,

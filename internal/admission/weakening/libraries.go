@@ -41,7 +41,7 @@ func roleOf(typ site) syntax.Receiver {
 // It reports whether it has walked the functions among the arguments.
 func (w *walker) knownCall(c call, v *value) bool {
 	switch name := c.importPath + "." + c.name; {
-	case c.receiver != nil && isTOrAsserter(c.receiver) && w.methodOfT(c, v):
+	case w.conveyCall(c), c.receiver != nil && isTOrAsserter(c.receiver) && w.methodOfT(c, v):
 		return true
 	case c.receiver != nil && len(c.args) > 0 && slices.Contains([]string{"To", "Should", "NotTo", "ToNot", "ShouldNot"}, c.name):
 		w.gomega(c)
@@ -75,7 +75,7 @@ func (w *walker) methodOfT(c call, v *value) bool {
 	case name == "Run" && len(c.args) == 0:
 		w.start = slices.Clone(w.guards)
 	case name == "Run" && len(c.args) == 2:
-		w.subtest(c)
+		w.subtest(c, c.args[1])
 	case name == "Fuzz" && len(c.args) == 1 && c.args[0].fn != nil:
 		w.run(c.args[0].fn, call{at: c.at})
 	case name == "Add":
@@ -98,7 +98,8 @@ func (w *walker) methodOfT(c call, v *value) bool {
 	return true
 }
 
-func (w *walker) subtest(c call) {
+// subtest walks the body of a call whose first argument names it.
+func (w *walker) subtest(c call, body *value) {
 	outer := w.row
 	// In a table, the row stands for its subtest.
 	if _, written := c.at.node.(*ast.CallExpr).Args[0].(*ast.BasicLit); written || outer == nil {
@@ -109,10 +110,10 @@ func (w *walker) subtest(c call) {
 	}
 	w.row.isSubtest = true
 	w.row.name, _ = c.args[0].str()
-	if fn := c.args[1].fn; fn != nil {
+	if fn := body.fn; fn != nil {
 		w.run(fn, call{at: c.at})
 	} else {
-		w.record(&check{kind: delegates, holds: applied("Run", c.args[1]), at: c.at}, w.guards)
+		w.record(&check{kind: delegates, holds: applied("Run", body), at: c.at}, w.guards)
 	}
 	w.row = outer
 }

@@ -50,11 +50,13 @@ func TestReadsAllOfGOROOT(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// One comparison parses each imported package once, so the tests are grouped by their top folder.
 	byDir := map[string][]weakening.Pair{}
 	for p, f := range suite.Files() {
+		top, _, _ := strings.Cut(p.Dir, "/")
 		for _, test := range f.Tests {
 			ref := weakening.Ref{File: test.File, Name: test.Name}
-			byDir[p.Dir] = append(byDir[p.Dir], weakening.Pair{After: ref})
+			byDir[top] = append(byDir[top], weakening.Pair{After: ref})
 		}
 	}
 	if len(byDir) == 0 {

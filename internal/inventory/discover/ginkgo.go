@@ -180,7 +180,11 @@ func (specs *specTree) place(runners []string) {
 	placed := map[[2]string]*inventory.Test{}
 	for _, s := range specs.drafts {
 		key := [2]string{s.test.Name, s.at.file.Path}
+		if !s.pending {
+			s.test.Specs = []inventory.Spec{{Line: s.at.line, Fingerprint: s.test.Fingerprint}}
+		}
 		if first := placed[key]; first != nil {
+			first.Specs = append(first.Specs, s.test.Specs...)
 			first.Covers = syntax.SortedSet(slices.Concat(first.Covers, s.test.Covers))
 			first.Fingerprint = fmt.Sprintf("%x", xxh3.HashString128(first.Fingerprint+s.test.Fingerprint).Bytes())
 			continue
