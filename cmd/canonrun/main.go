@@ -10,8 +10,6 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"golang.org/x/term"
-
 	"github.com/canonrun/canonrun/internal/evidence"
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/fault"
@@ -45,7 +43,7 @@ func (p process) getenv(name string) string { return proc.Getenv(p.environ, name
 
 // interactive reports whether standard error is a terminal that can be drawn on.
 func (p process) interactive() bool {
-	return term.IsTerminal(int(p.stderr.Fd())) && p.getenv("TERM") != "dumb"
+	return p.getenv("TERM") != "dumb" && takesEscapes(p.stderr)
 }
 
 func (p process) style() report.Style {

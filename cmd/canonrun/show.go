@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/canonrun/canonrun/internal/evidence/verify"
 	"github.com/canonrun/canonrun/internal/finding"
@@ -51,7 +50,7 @@ func showCommand(cmd *cobra.Command) action {
 			return 0, err
 		}
 		ending := newEnding(p, trace.Record, folder, *dir)
-		ending.Style = report.Style{Colour: ending.Style.Colour && term.IsTerminal(int(p.stdout.Fd()))}
+		ending.Style = report.Style{Colour: ending.Style.Colour && takesEscapes(p.stdout)}
 		ending.Terminal = false
 		_, err = io.WriteString(p.stdout, p.disarmed(strings.TrimPrefix(ending.Body(), "\n")+ending.Verdict()))
 		return statusPassed, err

@@ -69,15 +69,6 @@ func Suggester(known []string) func(word string) string {
 	}
 }
 
-// ShellWord quotes a word for a POSIX shell, where it needs that.
-func ShellWord(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=,:@+"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
 // Natural compares names as people do: case_2 comes before case_10. Only equal names compare as equal.
 func Natural(a, b string) int {
 	x := a

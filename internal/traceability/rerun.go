@@ -2,7 +2,6 @@ package traceability
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -61,7 +60,7 @@ func (r *Record) ToRerun() map[string]bool {
 // rerun is a command that runs one test, or with no name one package, as this run did.
 func (j *join) rerun(pkg, name string) string {
 	var words []string
-	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+	pattern := "^" + strings.ReplaceAll(j.shell().Literal(name), "/", "$/^") + "$"
 	if top, _, _ := strings.Cut(name, "/"); j.filter.Benchmarks(top) {
 		words = []string{"--run", "^$", "--bench", pattern}
 	} else if name != "" {
@@ -92,7 +91,13 @@ func (j *join) command(name string, rest []string) string {
 	}
 
 	for i, word := range words {
-		words[i] = finding.ShellWord(word)
+		words[i] = j.shell().Word(word)
 	}
 	return strings.Join(words, " ")
+}
+
+// shell is that of the run's system, so that a run replays alike on every other.
+func (j *join) shell() finding.Shell {
+	system, _, _ := strings.Cut(j.observed.Toolchain.Platform, "/")
+	return finding.ShellOf(system)
 }

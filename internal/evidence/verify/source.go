@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -54,17 +55,26 @@ func compareSource(ctx context.Context, record *traceability.Record, request Req
 		return all
 	}
 	sealed := describe(want.Sources, want.Links)
-	here := describe(tree.RecordedMap(snapshot.Sums()), tree.RecordedMap(snapshot.Links()))
+	sums := tree.RecordedMap(snapshot.Sums())
+	links := tree.RecordedMap(snapshot.Links())
+	here := describe(sums, links)
 	for _, e := range snapshot.Denied() {
 		if name := tree.Recorded(e.Path); !e.Apart && !slices.Contains(want.Incidental, name) {
 			check.Problems = append(check.Problems, name+" cannot be read")
 			delete(sealed, name)
 		}
 	}
+	sealedWithLF := describe(withLF(want.Sources, want.Scan), want.Links)
+	hereWithLF := describe(withLF(sums, snapshot.Scan(func(string) bool { return true })), links)
+	var otherLineEnds []string
 	for name, content := range sealed {
-		if now, ok := here[name]; !ok {
+		switch now, ok := here[name]; {
+		case !ok:
 			check.Problems = append(check.Problems, name+" is missing")
-		} else if now != content {
+		case now == content:
+		case hereWithLF[name] == sealedWithLF[name]:
+			otherLineEnds = append(otherLineEnds, name)
+		default:
 			check.Problems = append(check.Problems, name+" differs")
 		}
 	}
@@ -77,6 +87,29 @@ func compareSource(ctx context.Context, record *traceability.Record, request Req
 		}
 	}
 	slices.Sort(check.Problems)
+	if len(otherLineEnds) > 0 {
+		check.Problems = append(check.Problems, lineEndsProblem(otherLineEnds, want.Scan))
+	}
 	check.Note = finding.Count(len(sealed), "file") + " the same in " + root + besides(litter)
 	return check, nil
+}
+
+// withLF returns the checksums that the files would have if their lines ended in LF.
+func withLF(sums map[string]string, scan tree.Scan) map[string]string {
+	all := maps.Clone(sums)
+	maps.Copy(all, scan.WithLF)
+	return all
+}
+
+// lineEndsProblem names at once the files that differ in nothing else, as between two checkouts that is nearly all of them.
+func lineEndsProblem(names []string, sealed tree.Scan) string {
+	slices.Sort(names)
+	ends := "LF"
+	autocrlf := "false"
+	if slices.ContainsFunc(names, func(name string) bool { return sealed.WithLF[name] != "" }) {
+		ends = "CRLF"
+		autocrlf = "true"
+	}
+	return fmt.Sprintf("only the line ends differ in %s (%s): the run had %s, as `git clone -c core.autocrlf=%s` gives",
+		finding.Count(len(names), "file"), finding.Some(names), ends, autocrlf)
 }

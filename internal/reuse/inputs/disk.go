@@ -128,12 +128,14 @@ func (s sight) failed(err error) sight {
 	return s
 }
 
-// listingDigest leaves out canonrun's own folders, which come and go with each run.
+// isOwnEntry reports whether a name is that of one of canonrun's folders, which come and go with each run.
+func isOwnEntry(name string) bool { return strings.HasPrefix(name, ".canonrun") }
+
 func listingDigest(path string) (string, error) {
 	entries, err := os.ReadDir(path)
 	hash := sha256.New()
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".canonrun") {
+		if !isOwnEntry(entry.Name()) {
 			fmt.Fprintf(hash, "%q %s\n", entry.Name(), entry.Type())
 		}
 	}

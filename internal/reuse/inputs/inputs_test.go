@@ -132,3 +132,31 @@ func TestAFileThatEachRunRewritesHoldsOnceItWasSeenBeforeARun(t *testing.T) {
 		}
 	}
 }
+
+func TestAListingThatDescribesItsFilesDependsOnTheirSizes(t *testing.T) {
+	for _, c := range []struct {
+		describes           bool
+		during, after, want string
+	}{
+		{describes: false, after: "longer"},
+		{describes: true},
+		{describes: true, after: "new"},
+		{describes: true, after: "longer", want: "old changed"},
+		{describes: true, during: "longer", want: "it reads old, which changed during the run"},
+	} {
+		s := newScene(t)
+		if c.during != "" {
+			s.write("root/old", c.during)
+		}
+		recorder := NewRecorder(s.start, new(Checker), nil, s.path("work"))
+		recorder.listingsDescribe = c.describes
+		read := recorder.Record(witness.Log{Whole: true, Opened: []string{s.path("root")}}, NewEnvironment(nil, "salt"), nil)
+		if c.after != "" {
+			s.write("root/old", c.after)
+		}
+
+		if got := read.Unknown + NewChecker(s.path("root"), nil).Changed(read, nil).Text; got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -75,11 +76,16 @@ type Recorder struct {
 	work []string
 	// before holds the state that some files had before the run.
 	before map[access]string
+	// listingsDescribe says that a folder's listing gives the size and mode of each entry, so that the witness sees no look at them.
+	listingsDescribe bool
 }
 
 // NewRecorder takes the SHA-256 of the files under the root that the run did not change, and canonrun's own folder for the run.
 func NewRecorder(start *Start, checker *Checker, sums map[string]string, work string) *Recorder {
-	return &Recorder{Start: start, disk: newDisk(start.roots[0], sums), work: spellings(work), before: checker.previewed}
+	return &Recorder{
+		Start: start, disk: newDisk(start.roots[0], sums), work: spellings(work), before: checker.previewed,
+		listingsDescribe: runtime.GOOS == "windows",
+	}
 }
 
 // Record returns the state of all that the log names. Variables count by the value with which the binary started.
@@ -137,7 +143,7 @@ func (r *Recorder) problem(a access, now sight, recordedName string) string {
 // accesses returns the log's paths as they are recorded, sorted. leftRoot says that one of them leads out of the root by "..".
 func (r *Recorder) accesses(log witness.Log) (accesses []access, leftRoot bool) {
 	opened := map[string]bool{}
-	for i, logged := range slices.Concat(log.Opened, log.Looked) {
+	for i, logged := range slices.Concat(log.Opened, log.Looked, r.describedBy(log.Opened)) {
 		path := tidy(logged)
 		if _, own := below(r.work, path); own || describesMachine(path) {
 			continue
@@ -160,6 +166,21 @@ func (r *Recorder) accesses(log witness.Log) (accesses []access, leftRoot bool) 
 		accesses = append(accesses, access{name, opened[name]})
 	}
 	return accesses, leftRoot
+}
+
+// describedBy returns the paths that a test may have looked at through the listings of the folders that it opened.
+func (r *Recorder) describedBy(opened []string) (paths []string) {
+	if !r.listingsDescribe {
+		return nil
+	}
+	for _, folder := range opened {
+		for _, name := range entryNames(folder) {
+			if !isOwnEntry(name) {
+				paths = append(paths, filepath.Join(tidy(folder), name))
+			}
+		}
+	}
+	return paths
 }
 
 // name is a path from the root, so that it holds in another checkout, or else an absolute one.

@@ -7,7 +7,8 @@ package witness
 // The witness sees what package os reports to go's own test cache. It does not see:
 //   - os.Environ, syscall.Getenv, or the variables that the runtime and package time read (GODEBUG, GOMAXPROCS, TZ);
 //   - os.Readlink, os.Executable, os.Hostname, or the target of a link on the way to a path;
-//   - Stat on an open file, which counts as part of opening it; on Windows, DirEntry.Info; Root.Readlink;
+//   - Stat on an open file, which counts as part of opening it; Root.Readlink;
+//   - on Windows, DirEntry.Info and File.Readdir, which count as part of opening the folder;
 //   - that Mkdir, Remove, RemoveAll, Rename, Link, Symlink, Chmod or Truncate failed or succeeded because of what was there;
 //   - raw system calls, syscall.ForkExec, C code, sockets, or what another process reads.
 //

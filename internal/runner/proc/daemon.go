@@ -13,8 +13,7 @@ import (
 type Daemon struct {
 	cmd    *exec.Cmd
 	exited chan struct{}
-	// groups holds the process group that the child started in, and the one that it may make for itself.
-	groups []int
+	groups groups
 	// spawned becomes Exit.Spawned. It may be read only once exited is closed.
 	spawned bool
 }
@@ -32,21 +31,11 @@ func launch(c Command, stdout, stderr *os.File) (*Daemon, error) {
 	d.cmd.Stdin = c.Stdin
 	d.cmd.Stdout = stdout
 	d.cmd.Stderr = stderr
-	d.cmd.SysProcAttr = ownGroup()
 	d.cmd.WaitDelay = exitGrace
-
-	if c.Foreground {
-		release, err := d.joinLedGroup()
-		if err != nil {
-			return nil, err
-		}
-		defer release()
-	}
-	if err := d.cmd.Start(); err != nil {
+	if err := d.startInGroup(c.Foreground); err != nil {
 		return nil, err
 	}
 
-	d.groups = append(d.groups, d.cmd.Process.Pid)
 	go func() {
 		defer fault.Exit()
 		d.spawned = hadChildren(d.cmd.Process.Pid)
@@ -88,14 +77,21 @@ func (d *Daemon) stop(signal syscall.Signal, grace time.Duration) {
 	}
 }
 
-func (d *Daemon) signal(signal syscall.Signal) {
-	for _, group := range d.groups {
-		signalGroup(group, signal)
-	}
-}
-
 // Abort terminates the child, then gives the rest of its group the same grace before killing it.
 func (d *Daemon) Abort(grace time.Duration) {
 	d.Terminate(grace)
 	d.endGroup(grace)
+}
+
+// poll calls done until it returns true, and reports whether that happened within the limit.
+func poll(limit time.Duration, done func() bool) bool {
+	began := time.Now()
+	for !done() {
+		waited := time.Since(began)
+		if waited > limit {
+			return false
+		}
+		time.Sleep(10*time.Millisecond + waited/20) // A call may read the whole process table, so the pauses grow.
+	}
+	return true
 }

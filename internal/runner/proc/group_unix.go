@@ -20,8 +20,32 @@ type process struct {
 	mark string
 }
 
-func signalGroup(group int, sig syscall.Signal) {
-	_ = syscall.Kill(-group, sig) // An empty group is what the caller wants.
+// groups holds the process group that a child started in, and the one that it may make for itself.
+type groups []int
+
+// close has nothing to do: a process group needs no handle.
+func (groups) close() {}
+
+func (d *Daemon) startInGroup(foreground bool) error {
+	d.cmd.SysProcAttr = ownGroup()
+	if foreground {
+		release, err := d.joinLedGroup()
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	if err := d.cmd.Start(); err != nil {
+		return err
+	}
+	d.groups = append(d.groups, d.cmd.Process.Pid)
+	return nil
+}
+
+func (d *Daemon) signal(signal syscall.Signal) {
+	for _, group := range d.groups {
+		_ = syscall.Kill(-group, signal) // An empty group is what the caller wants.
+	}
 }
 
 func (d *Daemon) suspend() { d.signal(syscall.SIGTSTP) }
@@ -121,17 +145,4 @@ func end(patience time.Duration, find func() []process) []process {
 		return len(left) == 0
 	})
 	return survivors
-}
-
-// poll calls done until it returns true, and reports whether that happened within the limit.
-func poll(limit time.Duration, done func() bool) bool {
-	began := time.Now()
-	for !done() {
-		waited := time.Since(began)
-		if waited > limit {
-			return false
-		}
-		time.Sleep(10*time.Millisecond + waited/20) // Each call reads the whole process table, so the pauses grow.
-	}
-	return true
 }

@@ -90,6 +90,7 @@ func Run(ctx context.Context, c Command) (Exit, error) {
 		return Exit{}, errors.Join(err, out.close())
 	}
 	defer leave()
+	defer child.groups.close()
 
 	exit := await(ctx, child, c)
 	if !exit.TimedOut && !exit.Stopped {

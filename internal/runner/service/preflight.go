@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -53,7 +54,7 @@ func Preflight(profile manifest.Profile, root string, environ []string) []findin
 	if requires.Root != "" {
 		if problem := whyNotRoot(environ, requires.Root, root); problem != "" {
 			block(fmt.Sprintf("%s to be the absolute path of this root, and it %s", requires.Root, problem),
-				fmt.Sprintf("Set it: export %s=%s", requires.Root, finding.ShellWord(root)))
+				howToSet(requires.Root, root))
 		}
 	}
 	return found
@@ -104,4 +105,11 @@ func whyNotRoot(environ []string, name, root string) string {
 		return "names another tree: " + path
 	}
 	return ""
+}
+
+func howToSet(variable, value string) string {
+	if runtime.GOOS == "windows" { // Its two shells share no command for this.
+		return fmt.Sprintf("Set it to %s.", value)
+	}
+	return fmt.Sprintf("Set it: export %s=%s", variable, finding.ShellWord(value))
 }
