@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -57,9 +56,6 @@ func TestWatchGoesOnAfterABurstOfWrites(t *testing.T) {
 	save("m_test.go", fmt.Sprintf(source, "second"))
 	awaitRunThatSays("second")
 
-	if err := os.RemoveAll(filepath.Join(cmd.Dir, "data")); err != nil {
-		t.Fatal(err)
-	}
 	save("m_test.go", fmt.Sprintf(source, "third"))
 	awaitRunThatSays("third")
 }

@@ -213,7 +213,7 @@ func (s *Snapshot) walk(ctx context.Context, dir string, into map[string]*Entry,
 			if err := s.walk(ctx, name, into, first); err != nil {
 				return err
 			}
-		case s.Ignores(name), s.isStream(name, child), slices.Contains(s.ownInside, name):
+		case s.Ignores(name), s.isStream(name), slices.Contains(s.ownInside, name):
 		default:
 			into[name] = s.entry(name, child.Type())
 		}
@@ -228,11 +228,11 @@ func unreadable(err error) error {
 	return fmt.Errorf("cannot scan the tree: %w; make it readable, have git ignore it, or exclude it in canonrun.toml", err)
 }
 
-func (s *Snapshot) isStream(name string, child fs.DirEntry) bool {
+func (s *Snapshot) isStream(name string) bool {
 	if len(s.Streams) == 0 || isGoInput(name) {
 		return false
 	}
-	info, err := child.Info()
+	info, err := os.Lstat(s.abs(name)) // On Windows, what a listing says of a file may not identify it.
 	if err == nil && slices.ContainsFunc(s.Streams, func(stream fs.FileInfo) bool { return os.SameFile(info, stream) }) {
 		s.streams[name] = true
 	}

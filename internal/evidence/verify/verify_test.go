@@ -60,6 +60,9 @@ func TestConvertedLineEndsAreNamed(t *testing.T) {
 }
 
 func TestAKeyCountsIfItWasValidAtTheRun(t *testing.T) {
+	if _, err := exec.LookPath("ssh-keygen"); err != nil {
+		t.Skip("needs ssh-keygen")
+	}
 	dir := copyOfReleased(t, "v1/passed")
 	key := filepath.Join(t.TempDir(), "key")
 	must(exec.CommandContext(t.Context(), "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).Output())

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -136,7 +137,11 @@ func TestWhatGoCompiledIsFollowed(t *testing.T) {
 
 	time.AfterFunc(5*quiet, func() { write(t, w, "new", outside+"/notes", "build/other.go", outside+"/lib.go") })
 	expect(t, w, outside+"/lib.go")
-	must(t, os.RemoveAll(w.abs("build")))
+	if err := os.RemoveAll(w.abs("build")); err != nil && runtime.GOOS == "windows" {
+		t.Skip("this file system keeps a removed folder for as long as it is watched:", err)
+	} else {
+		must(t, err)
+	}
 	expect(t, w, "build/gen/new.go", "build/gen/old.go")
 	time.AfterFunc(5*quiet, func() { write(t, w, "new", "build/gen/third.go") })
 	expect(t, w, "build/gen/third.go")
