@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -80,16 +81,18 @@ const shortestConcealed = 6
 
 // concealer writes ${NAME} for a variable's value in a path, so that the value is not sealed as part of it.
 func (e Environment) concealer(names []string) *strings.Replacer {
-	value := func(name string) string { return e.values[variableKey(name)] }
-	slices.SortStableFunc(names, func(a, b string) int { return len(value(b)) - len(value(a)) })
+	slices.SortStableFunc(names, func(a, b string) int { return len(e.inPath(b)) - len(e.inPath(a)) })
 	var pairs []string
 	for _, name := range names {
-		if len(value(name)) >= shortestConcealed {
-			pairs = append(pairs, value(name), "${"+name+"}")
+		if value := e.inPath(name); len(value) >= shortestConcealed {
+			pairs = append(pairs, value, "${"+name+"}")
 		}
 	}
 	return strings.NewReplacer(pairs...)
 }
+
+// inPath returns a variable's value as a recorded path would hold it.
+func (e Environment) inPath(name string) string { return filepath.ToSlash(e.values[variableKey(name)]) }
 
 var concealed = regexp.MustCompile(`\$\{([^}]+)\}`)
 
@@ -102,5 +105,5 @@ func concealedIn(name string) (variables []string) {
 }
 
 func (e Environment) reveal(name string) string {
-	return concealed.ReplaceAllStringFunc(name, func(mark string) string { return e.values[variableKey(mark[2:len(mark)-1])] })
+	return concealed.ReplaceAllStringFunc(name, func(mark string) string { return e.inPath(mark[2 : len(mark)-1]) })
 }

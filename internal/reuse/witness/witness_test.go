@@ -79,7 +79,7 @@ func TestWitness(t *testing.T) {
 		got := run(t, program, "TestReads")
 		in := func(name string) string { return got.dir + filepath.FromSlash("/"+name) }
 		opened := []string{got.dir, in("odd\n\xff"), in("opened"), in("rooted"), in("sub/rooted")}
-		looked := []string{in("looked"), in("sub"), in("sub/") + "../up", in("sub/full"), in("sub/full/of")}
+		looked := []string{in("looked"), in("sub"), in("sub/") + "../up", in("sub/full"), in("sub/full") + "/of"}
 		if !got.Whole || !slices.Equal(got.Opened, opened) || !slices.Equal(got.Looked, looked) {
 			t.Errorf("got %+v, want opened %q and looked %q", got, opened, looked)
 		}

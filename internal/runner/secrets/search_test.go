@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -175,8 +176,13 @@ func TestAnArtifactIsSealedOrNamed(t *testing.T) {
 	draft := &evidence.Draft{Dir: folder(t, map[string]string{observation.EventsFile: ""})}
 	dir := folder(t, map[string]string{"closed/file": "dump"})
 	s := secrets.New(nil, nil, "")
-	err := errors.Join(os.Chmod(filepath.Join(dir, "closed/file"), 0o200), os.Chmod(filepath.Join(dir, "closed"), 0o300),
-		os.Symlink("closed", filepath.Join(dir, "link")), s.Gather(draft, nil, dir))
+	link := filepath.Join(dir, "link")
+	err := os.Symlink("closed", link)
+	if _, missing := os.Lstat(link); missing != nil && runtime.GOOS == "windows" {
+		t.Skip("needs a link, which Windows allows only to some, and Wine only pretends to make")
+	}
+	err = errors.Join(err, os.Chmod(filepath.Join(dir, "closed/file"), 0o200), os.Chmod(filepath.Join(dir, "closed"), 0o300),
+		s.Gather(draft, nil, dir))
 	if err != nil {
 		t.Fatal(err)
 	}

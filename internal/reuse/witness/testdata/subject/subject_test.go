@@ -60,8 +60,10 @@ func TestUnnoticed(t *testing.T) {
 	} {
 		fmt.Println(name, testing.AllocsPerRun(10, read))
 	}
-	files, _ := os.ReadDir("/proc/self/fd")
-	fmt.Println("files", len(files))
+	if runtime.GOOS == "linux" { // Wine has this folder too, and keeps its own descriptors there.
+		files, _ := os.ReadDir("/proc/self/fd")
+		fmt.Println("files", len(files))
+	}
 	fmt.Println("goroutines", runtime.NumGoroutine())
 }
 
