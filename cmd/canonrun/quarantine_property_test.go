@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -69,7 +70,7 @@ func TestAQuarantineIsGreenOnlyWhereAllElsePasses(t *testing.T) {
 	status := func(fates []string, args ...string) (int, []byte) {
 		cmd := exec.Command(program, args...)
 		cmd.Dir = root
-		cmd.Env = append(fates, environ...)
+		cmd.Env = slices.Concat(fates, environ)
 		log, _ := cmd.CombinedOutput() // The status tells.
 		return cmd.ProcessState.ExitCode(), log
 	}
@@ -84,11 +85,14 @@ func TestAQuarantineIsGreenOnlyWhereAllElsePasses(t *testing.T) {
 		fates := []string{"TestA=" + pick("pass fail fail"), "TestB/x=" + pick("pass fail fail"), "TestMain=pass"}
 		want := random.IntN(2)
 		if want == 1 {
-			fates = append(fates, pick("TestA=panic TestB/x=exit TestA=hang TestB=fail TestB/y=fail TestC=fail TestC=panic TestC=hang TestMain=fail"))
+			const unexcused = "TestA=panic TestB/x=exit TestA=hang TestB=fail TestB/y=fail TestC=fail TestC=panic TestC=hang TestMain=fail"
+			fates = append(fates, pick(unexcused))
 		}
 		seen[want]++
 
-		args := []string{"--test-timeout=1s", pick("-failfast -failfast=false"), pick("-shuffle=7 -count=2"), fmt.Sprint("--retries=", random.IntN(2))}
+		args := []string{
+			"--test-timeout=1s", pick("-failfast -failfast=false"), pick("-shuffle=7 -count=2"), fmt.Sprint("--retries=", random.IntN(2)),
+		}
 		if got, log := status(fates, args...); got != want {
 			t.Errorf("%s with %s: status %d, want %d\n%s", fates, args, got, want, log)
 		}

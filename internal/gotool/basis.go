@@ -24,7 +24,8 @@ import (
 type basis struct {
 	// Files count by their content, or their absence.
 	Files []string
-	// Folders count by the names of their sources and what go list reads of them, and Trees likewise with all the folders that ... finds below.
+	// Folders count by the names of their sources and what go list reads of them.
+	// Trees count likewise, with all the folders that ... finds below.
 	Folders, Trees []string
 	// Globs count by the names of all that lies in their matches.
 	Globs []string

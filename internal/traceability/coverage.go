@@ -68,6 +68,7 @@ func (j *join) judgeCoverage(review *inventory.Review, complete, wholePackages b
 
 func belowFloor(total coverage.Total, what string, floor float64) finding.Finding {
 	percent := math.Floor(1000*float64(total.Covered)/float64(total.Statements)) / 10 // Rounded up, it might reach the floor.
-	message := fmt.Sprintf("tests ran %.1f%% of the %s (%d of %d), and the floor is %v%%", percent, what, total.Covered, total.Statements, floor)
+	message := fmt.Sprintf("tests ran %.1f%% of the %s (%d of %d), and the floor is %v%%",
+		percent, what, total.Covered, total.Statements, floor)
 	return LowCoverage.New(message).At(manifest.FileName, 0)
 }

@@ -242,7 +242,8 @@ func (j *join) settle() {
 // judged returns all findings of a settled run, with waivers and severities applied. traced holds those about requirements
 // and coverage.
 func (j *join) judged(traced []finding.Finding) []finding.Finding {
-	found := slices.Concat(admission.JoinUnknownFlags(j.findings), liveFindings(j.observed.Context), admission.Drift(j.changesAfterRun()), traced)
+	drifted := admission.Drift(j.changesAfterRun())
+	found := slices.Concat(admission.JoinUnknownFlags(j.findings), liveFindings(j.observed.Context), drifted, traced)
 	return finding.Sorted(slices.Concat(j.inv.Findings, j.applyPolicy(found)))
 }
 

@@ -60,7 +60,8 @@ func (pkg *folder) noteSuites(root *node) {
 	pkg.suites[root.Name] = append(pkg.suites[root.Name], root.Suites...)
 
 	// godog takes a step for passed if it reports its failure to the outer T.
-	failedUnseen := root.End == events.Fail && root.Name != inventory.MainName && !slices.ContainsFunc(root.subtree, (*node).isUnpassedScenario)
+	testFailed := root.End == events.Fail && root.Name != inventory.MainName
+	failedUnseen := testFailed && !slices.ContainsFunc(root.subtree, (*node).isUnpassedScenario)
 	if failedUnseen || slices.Contains(root.Suites, events.SuiteUnreported) {
 		for _, n := range root.subtree {
 			n.cut = true

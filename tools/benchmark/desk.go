@@ -18,7 +18,8 @@ func (b *bench) deskRatios(ctx context.Context) (_ string, err error) {
 		unchanged.target = 1.5
 	}
 
-	const format = `{{range .GoFiles}}{{println .}}{{end}}{{range .TestGoFiles}}{{println .}}{{end}}{{range .XTestGoFiles}}{{println .}}{{end}}`
+	const format = `{{range .GoFiles}}{{println .}}{{end}}{{range .TestGoFiles}}{{println .}}{{end}}` +
+		`{{range .XTestGoFiles}}{{println .}}{{end}}`
 	files, err := goOutput(ctx, b.dir, "list", "-f", format, b.desk)
 	if err != nil {
 		return "", err

@@ -102,7 +102,8 @@ func TestCompare(t *testing.T) {
 		{"return before a table", "«¦return»\n" + table + `{{"a", 1}, {"b", 2}}` + each, "now returns before a check", ""},
 		{"dead table", "«¦if false {»" + table + `{{"a", 1}, {"b", 2}}` + each + "«¦}»", "now has a condition around a check", ""},
 		{
-			"row switched off", "for _, c := range []struct{ in string; want int; x bool }{{`a`, 1, «false¦true»}} { if c.x { continue };" + each + "}",
+			"row switched off",
+			"for _, c := range []struct{ in string; want int; x bool }{{`a`, 1, «false¦true»}} { if c.x { continue };" + each + "}",
 			"now goes to the next round before a check", "",
 		},
 		{"TestMain", one + "}\nfunc TestMain(m *testing.M) { «leak.Watch(m)¦m.Run()»", "lost a check of TestMain", ""},

@@ -13,12 +13,7 @@ func (m *matching) judge() (changes []Change) {
 	fresh := where(m.after.checks, func(a *check) bool { return a.canFail() && (m.partner[a] == nil || m.partner[a].key() != a.key()) })
 	fresh = fresh[:min(len(fresh), 500)]
 
-	type told struct {
-		what          string
-		lost          bool
-		before, after site
-	}
-	seen := map[told]int{}
+	seen := map[verdict]int{}
 	unreached := where(m.after.checks, m.isInDeadLoop)
 	// Code that went is placed at the check before it, and a row at the row before it.
 	near := m.after.at
@@ -42,14 +37,13 @@ func (m *matching) judge() (changes []Change) {
 		if v.what == "" {
 			continue
 		}
-		key := told{v.what, v.lost, v.before, v.after}
-		if i, again := seen[key]; again {
+		if i, again := seen[v]; again {
 			for !strings.HasPrefix(b.row.subtest(), changes[i].Subtest) {
 				changes[i].Subtest, _ = path.Split(strings.TrimSuffix(changes[i].Subtest, "/"))
 			}
 			continue
 		}
-		seen[key] = len(changes)
+		seen[v] = len(changes)
 		at := cmp.Or(v.after, near)
 		if inTable(b.row) && v.before == b.row.at {
 			at = cmp.Or(v.after, nearRow, near)

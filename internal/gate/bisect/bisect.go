@@ -37,7 +37,8 @@ func Find(ctx context.Context, request load.Request, name string) (Result, error
 		return Result{}, err
 	}
 	if len(p.Profile.Services) > 0 {
-		return Result{}, flags.Usagef("bisect starts no service: start those of profile %s yourself, and give its tags with -tags", p.Profile.Name)
+		return Result{}, flags.Usagef("bisect starts no service: start those of profile %s yourself, and give its tags with -tags",
+			p.Profile.Name)
 	}
 	in, err := gate.Inspect(ctx, p)
 	if err != nil || in.Declared.Suite == nil {

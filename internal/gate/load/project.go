@@ -150,7 +150,7 @@ func (p *Project) settleFlags(given []flags.Setting, request Request) (flags.Val
 			defaults = append(defaults, flags.From(p.Dir, a.Setting)...)
 		}
 	}
-	settings := append(defaults, explicit...)
+	settings := slices.Concat(defaults, explicit)
 	values, err := flags.Settle(settings...)
 	values.PlaceOutputs(p.Dir)
 	values.Profile = p.Profile.Name

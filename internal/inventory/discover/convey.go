@@ -40,7 +40,8 @@ func (f *sourceFile) checkConvey(name string, declaration ast.Node) {
 			found = inventory.SkippedTest.New(name + " skips this " + callee).Fix("Finish it, or delete it.")
 		case callee == "FocusConvey" && !focused:
 			focused = true
-			found = FocusedSpec.New("FocusConvey is a focus, under which GoConvey runs only the blocks that have one too").Fix("Change each FocusConvey to Convey.")
+			found = FocusedSpec.New("FocusConvey is a focus, under which GoConvey runs only the blocks that have one too").
+				Fix("Change each FocusConvey to Convey.")
 		default:
 			return true
 		}

@@ -36,7 +36,9 @@ type pendingFinding struct {
 
 // unreferred reads every file that could refer to the name of a pending finding, whatever platform
 // it is for, and returns those that nothing refers to.
-func unreferred(ctx context.Context, packages []*inventory.Package, source tree.Source, pending []pendingFinding) ([]pendingFinding, error) {
+func unreferred(
+	ctx context.Context, packages []*inventory.Package, source tree.Source, pending []pendingFinding,
+) ([]pendingFinding, error) {
 	referred := make([]atomic.Bool, len(pending))
 	searchFile := func(dir, name string, relevant []int) error {
 		data, err := source.Read(name)

@@ -67,7 +67,7 @@ func readGocheck(x Execution) ([]events.Case, error) {
 	}
 	r.endLog()
 	// Without the totals, only a failure is believed.
-	all := append(r.done, slices.DeleteFunc(r.open, func(c events.Case) bool { return c.End != events.Fail })...)
+	all := slices.Concat(r.done, slices.DeleteFunc(r.open, func(c events.Case) bool { return c.End != events.Fail }))
 	for i, c := range all {
 		all[i].Aborted = c.Aborted || c.End == events.Fail && r.fixtureFailed
 	}

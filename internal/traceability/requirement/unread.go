@@ -19,7 +19,8 @@ var UnreadRequirement = finding.Rule{
 
 // leadingID matches a line that starts with an id, after any section number, tick box or symbol, and goes on.
 // Its groups are the id, and the punctuation that sets it off.
-var leadingID = regexp.MustCompile(`^(?:[^\pL\pN]|\d+[.)][\d.]*|\[[xX]\])*([A-Z][A-Z0-9]*(?:[-_][A-Z][A-Z0-9]*)*[-_][A-Z]?\d+(?:[.-]\d+)*[a-z]?)` +
+var leadingID = regexp.MustCompile(`^(?:[^\pL\pN]|\d+[.)][\d.]*|\[[xX]\])*` +
+	`([A-Z][A-Z0-9]*(?:[-_][A-Z][A-Z0-9]*)*[-_][A-Z]?\d+(?:[.-]\d+)*[a-z]?)` +
 	`(?:([\])】:：|]|\.? [-–—|] )|\.? ).*\pL`)
 
 // htmlTag matches a tag, so that the text of an HTML block can be searched.
