@@ -161,6 +161,9 @@ func (e Ending) Verdict() string {
 	}
 
 	text := withQuarantine(outcomeCounts(counts), run.Findings) + otherErrors(run.Findings)
+	if run.Verdict == traceability.Passed && counts[inventory.Failed] > 0 && len(quarantined(run.Findings)) == 0 {
+		text += "; each failure is a scenario that its test expects to fail"
+	}
 	if e.Brief && e.passed() && !e.Quiet {
 		text += warningsInALine(run.Findings, e.Style)
 	}

@@ -232,6 +232,8 @@ func (j *junitBuilder) caseOf(record *traceability.Record, row traceability.Row,
 		switch excused := quarantined(findings); {
 		case len(excused) > 0 && !finding.AnyStops(findings):
 			c.Skipped = j.note("quarantined", quarantineText(excused[0]), findings)
+		case len(findings) == 0 && record.Run.Verdict == traceability.Passed && row.Kind == inventory.KindScenario:
+			c.Skipped = j.note("expected", "it failed, as its test expects", nil)
 		case len(findings) == 0 && record.Run.Verdict == traceability.Passed:
 			c.Skipped = j.note("quarantined", "it ran a method or spec that is in quarantine", nil)
 		default:

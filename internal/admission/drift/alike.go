@@ -65,7 +65,7 @@ func (c *Comparison) pairByInputs(sources *Sources, eligible func(*inventory.Tes
 	taken := map[*inventory.Test]bool{}
 	for _, old := range only(c.Removed, eligible) {
 		var best *inventory.Test
-		mostKept := 1 // One call or literal in common says nothing.
+		mostKept := 0
 		had := before.inputs(old)
 		for _, t := range only(added[old.Dir()], func(t *inventory.Test) bool { return t.Kind == old.Kind && !taken[t] }) {
 			if inputs[t] == nil {
@@ -73,6 +73,10 @@ func (c *Comparison) pairByInputs(sources *Sources, eligible func(*inventory.Tes
 			}
 			kept := len(only(slices.Collect(maps.Keys(had)), func(input string) bool { return inputs[t][input] }))
 			alike := 4*kept >= 3*len(had) && 2*kept >= len(inputs[t])
+			// One call or literal in common says nothing, unless it is all that both tests of a file have.
+			if kept == 1 {
+				alike = len(had) == 1 && len(inputs[t]) == 1 && t.File == old.File
+			}
 			if alike && kept > mostKept {
 				best = t
 				mostKept = kept
