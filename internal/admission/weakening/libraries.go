@@ -52,6 +52,8 @@ func (w *walker) knownCall(c call, v *value) bool {
 	case name == ".panic", name == ".Fail", syntax.HasAnyPrefix(name, "log.Fatal", "log.Panic"),
 		name == "os.Exit" && len(c.args) == 1 && c.args[0].known != nil:
 		w.fail(c.at, false)
+	case strings.HasPrefix(name, "fmt.Print") && w.checksOutput:
+		w.printInExample(c.at)
 	case syntax.HasAnyPrefix(name, "fmt.Print", "log.Print"):
 		w.fail(c.at, true)
 	case c.name == "GinkgoT":

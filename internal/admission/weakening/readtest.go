@@ -68,6 +68,7 @@ func (r *reader) walk(d decl, suite string, start []guard) *test {
 		w.cases = append(w.cases, filePattern{path.Join(path.Dir(d.file.path), "testdata/fuzz", decl.Name.Name, "*"), true})
 	}
 	if output := syntax.OutputComment(d.file.syntax, decl.Body); output != nil && strings.HasPrefix(decl.Name.Name, "Example") {
+		t.checksOutput = true
 		w.assert(applied("Output", opaque(output.Text())), site{d.file, output})
 	}
 

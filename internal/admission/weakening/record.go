@@ -84,6 +84,16 @@ func (w *walker) fail(at site, logs bool) {
 	}
 }
 
+// printInExample records a print under a condition as a doubtful check. It fails the example, unless the output expects it.
+func (w *walker) printInExample(at site) {
+	before := len(w.checks)
+	w.fail(at, true)
+	for _, c := range w.checks[before:] {
+		c.logs = false
+		c.doubtful = true
+	}
+}
+
 // likenessToCheck ranks the operands of a condition: the higher, the likelier that the operand is the check.
 func likenessToCheck(holds *value) int {
 	switch {

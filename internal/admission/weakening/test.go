@@ -21,6 +21,8 @@ type test struct {
 	calls map[callKey]int
 	// cases holds the patterns that find files of cases, and reads those of other files.
 	cases, reads []filePattern
+	// checksOutput says that it is an example with an output comment, which anything printed besides would fail.
+	checksOutput bool
 	// partial says that the test was too large to read to its end.
 	partial bool
 }

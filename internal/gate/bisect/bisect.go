@@ -136,7 +136,7 @@ type trials struct {
 }
 
 func (t *trials) search() (spoilers []string, why string, err error) {
-	log, failed, err := t.run(nil, "in its whole package")
+	log, failed, err := t.runWhole()
 	if err != nil || !failed {
 		return nil, "it does not fail in its package; if it failed in a shuffled run, give that -shuffle", err
 	}
@@ -165,6 +165,25 @@ func (t *trials) search() (spoilers []string, why string, err error) {
 		}
 	}
 	return spoilers, "", nil
+}
+
+// runWhole runs the package. If another test ends the binary first, it goes on with the tests that are left, as the gate does.
+func (t *trials) runWhole() (*events.Log, bool, error) {
+	log, failed, err := t.run(nil, "in its whole package")
+	left := slices.Clone(t.target.Owed)
+	for err == nil && !hadItsTurn(log, t.top) {
+		before := len(left)
+		left = slices.DeleteFunc(left, func(name string) bool { return hadItsTurn(log, name) })
+		if len(left) == before {
+			break
+		}
+		log, failed, err = t.run(left, "with the tests that are left")
+	}
+	return log, failed, err
+}
+
+func hadItsTurn(log *events.Log, name string) bool {
+	return slices.ContainsFunc(log.Tests, func(test *events.Test) bool { return test.Name == name && !test.Waiting() })
 }
 
 // suspects returns the tests that can have run before the victim ended. A parallel test ends after all others have started.
@@ -214,6 +233,8 @@ func (t *trials) run(only []string, company string) (*events.Log, bool, error) {
 	outcome := "passes"
 	if failed {
 		outcome = "fails"
+	} else if !hadItsTurn(log, t.top) {
+		outcome = "is not reached"
 	}
 	t.observer.Notef("trial %d: it %s %s", t.count, outcome, company)
 	return log, failed, nil
