@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math"
-	"path"
 	"time"
 
 	"github.com/canonrun/canonrun/internal/evidence"
@@ -34,7 +33,7 @@ func NewReader() *Reader {
 type rows struct {
 	Tests []struct {
 		ID         string                 `json:"id"`
-		File       string                 `json:"file"`
+		Package    string                 `json:"package"`
 		Attempts   []traceability.Attempt `json:"attempts"`
 		ReusedFrom string                 `json:"reused_from"`
 	} `json:"tests"`
@@ -68,14 +67,14 @@ func (r *Reader) Read(folder string) error {
 
 	r.started = append(r.started, observed.StartedAt)
 	codes := map[string]int32{}
-	for dir, code := range codeIn {
+	for importPath, code := range codeIn {
 		if _, known := r.codes[code]; !known {
 			r.codes[code] = int32(len(r.codes))
 		}
-		codes[dir] = r.codes[code]
+		codes[importPath] = r.codes[code]
 	}
 	for _, row := range tests.Tests {
-		code, ran := codes[path.Dir(row.File)]
+		code, ran := codes[row.Package]
 		if s := newSample(row.Attempts, observed.Signal != ""); ran && row.ReusedFrom == "" && s.passed+s.failed > 0 {
 			s.run = int32(len(r.started) - 1)
 			s.code = code
@@ -110,7 +109,7 @@ func open(folder string) (*observation.Observations, *rows, error) {
 	return observed, tests, err
 }
 
-// addCodes gives each folder that the run executed a text that is the same wherever the same code ran in the same way.
+// addCodes gives each package that the run executed a text that is the same wherever the same code ran in the same way.
 // Without the package's key, only a clean commit says that.
 func addCodes(codeIn map[string]string, run observation.Observations) {
 	f := run.Flags
@@ -125,7 +124,7 @@ func addCodes(codeIn map[string]string, run observation.Observations) {
 		keys[g.Dir] = g.Key + g.Files
 	}
 	for _, x := range run.Executions {
-		codeIn[x.Dir] = fmt.Sprintf("%.16x", sha256.Sum256([]byte(way+cmp.Or(keys[x.Dir], commit))))
+		codeIn[x.Package] = fmt.Sprintf("%.16x", sha256.Sum256([]byte(way+cmp.Or(keys[x.Dir], commit))))
 	}
 }
 
