@@ -108,8 +108,8 @@ func TestTheChildOfATestIsEnded(t *testing.T) {
 		finding          string
 	}{
 		{"after a pass", "", "-count=1", 0, "[leaked-process]"},
-		{"at the package's timeout", "1", "-timeout=5s", 1, "[package-failed]"},
-		{"at the test's timeout", "1", "--test-timeout=5s", 1, "[test-failed]"},
+		{"at the package's timeout", "1", "-timeout=15s", 1, "[package-failed]"},
+		{"at the test's timeout", "1", "--test-timeout=15s", 1, "[test-failed]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
