@@ -20,7 +20,7 @@ func inNewModule(t *testing.T, source string, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.Command(binary(t), args...)
 	cmd.Dir = t.TempDir()
-	cmd.Env = append(cleanEnviron(t)(t.TempDir()), "TMP="+t.TempDir())
+	cmd.Env = cleanEnviron(t)(t.TempDir())
 	err := os.CopyFS(cmd.Dir, fstest.MapFS{
 		"go.mod":    {Data: []byte("module example.com/m\n\ngo 1.24\n")},
 		"m_test.go": {Data: []byte(source)},

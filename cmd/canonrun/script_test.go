@@ -63,7 +63,7 @@ func cleanEnviron(t *testing.T) func(home string) []string {
 	for i, name := range names[:5] {
 		shared = append(shared, name+"="+values[i])
 	}
-	for _, name := range []string{"SSL_CERT_FILE", "HTTPS_PROXY", "NO_PROXY", "SYSTEMROOT"} {
+	for _, name := range []string{"SSL_CERT_FILE", "HTTPS_PROXY", "NO_PROXY", "SYSTEMROOT", "TMP"} {
 		if value, ok := os.LookupEnv(name); ok {
 			shared = append(shared, name+"="+value)
 		}
@@ -110,6 +110,8 @@ func runScripts(t *testing.T, folder string, extraEnviron ...string) {
 			}
 			env.Cd = root
 			env.Vars = append(append(env.Vars, environ(filepath.Join(env.WorkDir, "home"))...), "ROOT="+root, "PROJECT="+project)
+			temp := filepath.Join(env.WorkDir, ".tmp")
+			env.Vars = append(env.Vars, "TMPDIR="+temp, "TMP="+temp) // Scripts name the first, and Windows reads the second.
 			env.Vars = append(env.Vars, extraEnviron...)
 			return nil
 		},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -25,8 +26,10 @@ func TestWatchGoesOnAfterABurstOfWrites(t *testing.T) {
 	kill := func() { _ = cmd.Process.Kill() } // It may be gone already.
 	defer time.AfterFunc(patience, kill).Stop()
 	defer func() {
-		kill()
-		_ = cmd.Wait() // It was killed.
+		if cmd.Process.Signal(syscall.SIGTERM) != nil { // Windows has no such signal.
+			kill()
+		}
+		_ = cmd.Wait() // It was ended.
 	}()
 
 	lines := bufio.NewScanner(output)
