@@ -111,7 +111,7 @@ func Clean(checkout tree.Checkout) []finding.Finding {
 	}
 	var found []finding.Finding
 	for _, name := range checkout.Dirty {
-		found = append(found, DirtyTree.New("this is absent, or not as it is in the commit").At(tree.Recorded(name), 0))
+		found = append(found, DirtyTree.New("this file was edited, added or deleted since the commit").At(tree.Recorded(name), 0))
 	}
 	return found
 }

@@ -20,7 +20,7 @@ func earlierRun(p *load.Project, flag, name string) (*traceability.Record, error
 	return trace.Record, nil
 }
 
-// readRerun returns the file of each test that --rerun selects, by its id.
+// readRerun returns the folder of each test that --rerun selects, by its id.
 func readRerun(p *load.Project) (map[string]string, error) {
 	if p.Flags.Rerun == verify.Last {
 		return storedFailures(p)
@@ -31,11 +31,11 @@ func readRerun(p *load.Project) (map[string]string, error) {
 	}
 	var failures traceability.Outstanding
 	failures.Add(earlier)
-	if len(failures.Files) == 0 {
+	if len(failures.Dirs) == 0 {
 		return nil, flags.Usagef("--rerun %s: no test failed or lacks an outcome in that run (verdict: %s), so run without --rerun",
 			p.Flags.Rerun, earlier.Run.Verdict)
 	}
-	return failures.Files, nil
+	return failures.Dirs, nil
 }
 
 // storedFailures goes back through the store as far as the last whole run. It passes over a run that is damaged or gone.
@@ -55,8 +55,8 @@ func storedFailures(p *load.Project) (map[string]string, error) {
 			break
 		}
 	}
-	if len(failures.Files) == 0 {
-		return nil, flags.Usagef("--rerun last: no test failed or lacks an outcome in the last run of it, so run without --rerun")
+	if len(failures.Dirs) == 0 {
+		return nil, flags.Usagef("--rerun last: there is nothing to run again, as no test's newest outcome is a failure; run without --rerun")
 	}
-	return failures.Files, nil
+	return failures.Dirs, nil
 }

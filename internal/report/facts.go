@@ -56,7 +56,7 @@ func facts(record *traceability.Record) []fact {
 func gapFacts(complete, lockChecked bool, profile string, others map[string]int, findings []finding.Finding) (all []fact) {
 	add := func(label, text string) { all = append(all, fact{label, text}) }
 	if !complete {
-		add("partial", `the command line can have dropped tests or checks ("complete": false)`)
+		add("partial", `this run alone does not prove the whole suite ("complete": false)`)
 	}
 
 	var parts []string

@@ -42,7 +42,7 @@ func TestWhichTestsAreOutstanding(t *testing.T) {
 		for words := range strings.FieldsSeq(newestFirst) {
 			o.Add(runOf(words))
 		}
-		if _, got := o.Files["m.A"]; got != want {
+		if _, got := o.Dirs["m.A"]; got != want {
 			t.Errorf("%s: got %t", newestFirst, got)
 		}
 	}

@@ -29,17 +29,7 @@ func (r *Record) ToRerun() map[string]bool {
 		}
 	}
 
-	dirs := map[string]string{}
-	for _, p := range r.Traceability.Packages {
-		dirs[p.Package] = p.Dir
-	}
-	dirOf := func(row Row) string {
-		if row.isScenario() {
-			return dirs[row.Package]
-		}
-		return path.Dir(row.File)
-	}
-
+	dirOf := r.packageDirs()
 	unresolved := []inventory.Outcome{inventory.Failed, inventory.Unfinished, inventory.NotRun, inventory.Blocked}
 	ids := map[string]bool{}
 	for _, row := range r.Traceability.Tests {
@@ -55,6 +45,20 @@ func (r *Record) ToRerun() map[string]bool {
 		}
 	}
 	return ids
+}
+
+// packageDirs returns a function that gives the folder of a row's package. A scenario's file can lie elsewhere.
+func (r *Record) packageDirs() func(Row) string {
+	dirs := map[string]string{}
+	for _, p := range r.Traceability.Packages {
+		dirs[p.Package] = p.Dir
+	}
+	return func(row Row) string {
+		if row.isScenario() {
+			return dirs[row.Package]
+		}
+		return path.Dir(row.File)
+	}
 }
 
 // rerun is a command that runs one test, or with no name one package, as this run did.

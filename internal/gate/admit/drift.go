@@ -51,7 +51,11 @@ func Drift(ctx context.Context, p *load.Project, scanned load.Tree, declared loa
 		lock, filledIn := state.ConvertOldLock(config.Lock())
 		d.Findings = filledIn
 		state.MarkSuspects(lock)
-		fromLock = state.Check(lock, selectedDirs(p.Selection, scanned.Modules, suite, refused, lock))
+		selected := selectedDirs(p.Selection, scanned.Modules, suite, refused, lock)
+		fromLock = state.Check(lock, func(dir string) bool {
+			unread := p.Selection.Rerun != nil && scanned.Focus != nil && !scanned.Focus[dir] // It would only seem to be gone.
+			return selected(dir) && !unread
+		})
 		d.LockChecked = true
 		d.Requirements = state.Requirements
 	case config.HasManifest():

@@ -127,7 +127,7 @@ func TestDeclareOwesWhatTheCommandLineSelects(t *testing.T) {
 
 func TestRerunningLeavesTheProjectAsItWas(t *testing.T) {
 	whole, scanned, _ := loaded(t, request(t, files{"b/b_test.go": testFile("TestB")}, ""))
-	narrowed := whole.Rerunning(map[string]string{"m/b.TestB": "b/b_test.go"})
+	narrowed := whole.Rerunning(map[string]string{"m/b.TestB": "b"})
 	declared, err := load.Declare(t.Context(), narrowed, scanned)
 	if err != nil {
 		t.Fatal(err)

@@ -9,7 +9,6 @@ import (
 	"crypto/rand"
 	"io"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -195,14 +194,14 @@ func (p *Project) TestEnviron(commit string) []string {
 	return append(p.ProfileEnviron(), "CANONRUN_ROOT="+p.Root, "CANONRUN_RUN_ID="+p.RunID, "CANONRUN_COMMIT="+commit)
 }
 
-// Rerunning returns a copy of the project that selects only the tests that these files declare under these ids.
-func (p *Project) Rerunning(fileByID map[string]string) *Project {
+// Rerunning returns a copy of the project that selects only the tests with these ids. Each maps to its package's folder.
+func (p *Project) Rerunning(dirByID map[string]string) *Project {
 	narrowed := *p
 	narrowed.Selection.Rerun = map[string]bool{}
 	narrowed.Selection.rerunDirs = map[string]bool{}
-	for id, file := range fileByID {
+	for id, dir := range dirByID {
 		narrowed.Selection.Rerun[id] = true
-		narrowed.Selection.rerunDirs[path.Dir(file)] = true
+		narrowed.Selection.rerunDirs[dir] = true
 	}
 	return &narrowed
 }
