@@ -57,15 +57,15 @@ func quoteForWindows(word string) string {
 
 	var quoted strings.Builder
 	for word != "" {
-		end := strings.IndexAny(word, `"%`)
-		switch {
-		case word[0] == '"':
+		switch word[0] {
+		case '"':
 			quoted.WriteString(`\^"`)
 			word = word[1:]
-		case word[0] == '%':
+		case '%':
 			quoted.WriteString(`^%`)
 			word = word[1:]
 		default:
+			end := strings.IndexAny(word, `"%`)
 			if end < 0 {
 				end = len(word)
 			}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 	"unsafe"
@@ -28,6 +29,7 @@ func (g *groups) close() {
 // startInGroup keeps the child suspended until it is in the job, so that it can start nothing outside.
 // Windows has no background groups, so every child is in the foreground.
 func (d *Daemon) startInGroup(bool) (err error) {
+	joinOwnJob()
 	if d.groups.job, err = newJob(); err != nil {
 		return fmt.Errorf("making a job object for %s: %w", d.cmd.Path, err)
 	}
@@ -51,6 +53,13 @@ func (d *Daemon) startInGroup(bool) (err error) {
 	}
 	return nil
 }
+
+// joinOwnJob puts this process into a job that ends with it. Else a kill would leave for ever a child that is not yet in its own.
+var joinOwnJob = sync.OnceFunc(func() {
+	if job, err := newJob(); err == nil {
+		_ = windows.AssignProcessToJobObject(job, windows.CurrentProcess()) // Each child's own job covers all but that moment.
+	}
+})
 
 func newJob() (windows.Handle, error) {
 	job, err := windows.CreateJobObject(nil, nil)
