@@ -143,10 +143,10 @@ func reportUnverified(requirements []Requirement) []finding.Finding {
 			switch {
 			case p.Outcome == inventory.NotRun && p.ranInPart:
 				lacking = append(lacking, "a part of "+p.ID+" did not run")
-			case p.Outcome == inventory.NotSelected && !p.elsewhere: // A complete run selects every test, so this pass was cut.
-				lacking = append(lacking, p.ID+" passed, but a part of it was left out")
 			case p.doubted:
 				lacking = append(lacking, p.ID+" passed, but a goroutine that may be its own failed, crashed or raced")
+			case p.Outcome == inventory.NotSelected && !p.elsewhere: // A complete run selects every test, so this pass was cut.
+				lacking = append(lacking, p.ID+" passed, but not all of its test did")
 			case !p.elsewhere:
 				lacking = append(lacking, fmt.Sprintf("%s is %s", p.ID, p.Outcome))
 			}
